@@ -1,0 +1,63 @@
+"""What the tests share: where the build and LLVM are, and running a program under limits."""
+import os
+import resource
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("PHISTRESS_BUILD", ROOT / "build"))
+PHISTRESS = BUILD / "phistress"
+SHARED = ROOT.parent / "shared"
+MISMATCH = 42
+
+needs_shared = pytest.mark.skipif(not (SHARED / "ll").is_dir(), reason="the public test files are not in ../shared")
+
+
+def run(*command, status=0, timeout=300, memory=4 << 30, **options):
+    """Runs a command under limits of time and memory, and checks its exit status unless that is None."""
+    def limit():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if memory:
+            resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+
+    options = {"text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    result = subprocess.run([str(word) for word in command], timeout=timeout, preexec_fn=limit, **options)
+    assert status is None or result.returncode == status, f"{command} gave {result.returncode}:\n{result.stderr}"
+    return result
+
+
+def phistress(*arguments, **options):
+    """Runs the program under test. No memory limit, since a build with AddressSanitizer reserves terabytes."""
+    return run(PHISTRESS, *arguments, memory=None, **options)
+
+
+def tool(name):
+    """The path of a program; skips the test if it is not installed."""
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def _llvm_config(option):
+    config = os.environ.get("LLVM_CONFIG") or run(ROOT / "scripts/newest-llvm-config").stdout.strip()
+    return run(config, option).stdout.strip() if config else ""
+
+
+LLVM_BIN = Path(_llvm_config("--bindir"))
+LLVM_VERSION = int(_llvm_config("--version").split(".")[0] or 0)
+
+
+def llvm(name, version=None):
+    """A tool of the LLVM under test, or of the given major version."""
+    return tool(f"{name}-{version}" if version else str(LLVM_BIN / name))
+
+
+def llvm_rejection(path, version=None):
+    """What llvm-as has against a file; empty if it accepts it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        result = run(llvm("llvm-as", version), path, "-o", f"{scratch}/out.bc", status=None, errors="replace")
+    return "" if result.returncode == 0 else result.stderr or f"exit status {result.returncode}"
