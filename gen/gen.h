@@ -1,0 +1,54 @@
+/* The generator: self-checking programs (ir/answer.h) from a shape, features, sizes and a seed. */
+#pragma once
+
+#include "base/buffer.h"
+#include "ir/ir.h"
+
+typedef enum {
+#define FEATURE(id, name, llvm, percent, summary) FEATURE_##id,
+#include "gen/features.def"
+#undef FEATURE
+    FEATURE_COUNT
+} Feature;
+
+typedef uint64_t FeatureSet;
+#define FEATURE_BIT(feature) ((FeatureSet)1 << (feature))
+#define FEATURES_ALL (FEATURE_BIT(FEATURE_COUNT) - 1)
+
+typedef struct {
+    const char *name, *summary;
+    uint32_t oldest_llvm, percent;
+} FeatureInfo;
+
+extern const FeatureInfo feature_table[FEATURE_COUNT];
+
+/* Adds the features of a comma-separated list to `set`. */
+bool features_parse(const char *list, FeatureSet *set, Diagnostic *diagnostic);
+
+/* Those that this major version of LLVM cannot read. */
+FeatureSet features_newer_than(uint32_t llvm_version);
+
+/* Those that the dialect cannot express, or that some LLVM which reads the dialect would reject. */
+FeatureSet features_beyond_dialect(Dialect dialect);
+
+typedef struct {
+    const char *shape; /* NULL for mixed */
+    uint64_t seed;
+    uint32_t fan_in, phis, depth, blocks; /* exact; 0 lets the seed choose */
+    FeatureSet with, without;
+    const char *triple;       /* may be NULL */
+    const char *more_options; /* the rest of the command in the header, such as "--emit c"; may be NULL */
+} GenOptions;
+
+/* False, with what the shape can do, if no case fits the options. Costs nothing. */
+bool gen_options_check(const GenOptions *options, Diagnostic *diagnostic);
+
+/* A new module in DIALECT_PTR, or NULL if the options fail that check. Its header holds the version and the command
+ * that makes it again. If `used` is not NULL it receives the features that were switched on. */
+Module *gen_case(Arena *arena, const GenOptions *options, FeatureSet *used, Diagnostic *diagnostic);
+
+/* Appends that command: "phistress gen --shape ...". */
+void gen_command(const GenOptions *options, Buffer *out);
+
+/* The name and summary of each shape in turn; false past the last. */
+bool gen_shape_at(size_t index, const char **name, const char **summary);

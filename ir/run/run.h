@@ -1,0 +1,29 @@
+/* The interpreter: runs @main, tracking undef and poison, and stops at undefined behaviour.
+ *
+ * A program that "returned" has that one result under every correct compiler, on every target. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef enum { RUN_RETURNED, RUN_UNDEFINED, RUN_OUT_OF_FUEL, RUN_UNSUPPORTED } RunEnd;
+
+typedef struct {
+    uint64_t fuel; /* the instructions that may run; 0 for a default that grows with the module's size */
+
+    /* For the generator, which sets flags in hope: a flag that would make a result poison (nsw, nuw, exact, disjoint,
+     * nneg, samesign, inbounds, nusw, nnan, ninf) is cleared from its instruction instead. */
+    bool clear_broken_flags;
+} RunOptions;
+
+typedef struct {
+    RunEnd end;
+    int32_t status;        /* what @main returned */
+    bool has_checksum;     /* the check of ir/answer.h ran */
+    uint64_t checksum;     /* the value that it compared */
+    uint64_t steps;        /* instructions run */
+    const Instruction *at; /* where it stopped, if it did not return; may be NULL */
+    Diagnostic reason;     /* and why */
+} RunResult;
+
+/* `scratch` holds the working memory; the result does not point into it. */
+RunResult run_module(Arena *scratch, Module *module, RunOptions options);
