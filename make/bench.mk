@@ -1,0 +1,6 @@
+# The benchmarks in bench/. docs/performance.md says what each measures and how long it takes.
+BENCH ?=## benchmarks to run, and --quick for small sizes; by default all, at full size
+
+.PHONY: bench
+bench: all ## measure speed, reach and findings beside the peers
+	PHISTRESS_BUILD='$(abspath $(BUILD))' LLVM_CONFIG='$(LLVM_CONFIG)' $(PYTHON) bench/main.py $(BENCH)
