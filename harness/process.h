@@ -1,0 +1,54 @@
+/* Child processes under limits.
+ *
+ * A warden is a small process that starts children on our behalf, watches the time and memory of each one's whole tree,
+ * and adopts its orphans. When its owner ends, even by SIGKILL, it kills them all and removes the scratch directory. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/diagnostic.h"
+#include "base/vector.h"
+
+#include <signal.h>
+
+typedef struct {
+    double cpu_seconds;  /* past this a child has hung */
+    double wall_seconds; /* so has one that sleeps this long; time spent waiting for a processor does not count */
+    uint64_t memory;     /* resident bytes */
+    uint64_t output;     /* bytes printed, and bytes in any one file */
+} Limits;
+
+/* With defaults in place of zeros. */
+Limits limits_complete(Limits limits);
+
+typedef enum {
+    PROCESS_EXITED,
+    PROCESS_SIGNALLED,
+    PROCESS_OUT_OF_TIME,
+    PROCESS_ASLEEP,
+    PROCESS_OUT_OF_MEMORY,
+    PROCESS_FLOODED,
+    PROCESS_NOT_STARTED,
+    PROCESS_INTERRUPTED,
+} ProcessEnd;
+
+typedef struct {
+    ProcessEnd end;
+    int code; /* the exit status, the signal, or for PROCESS_NOT_STARTED the errno */
+    double cpu_seconds;
+    uint64_t peak_memory;
+} ProcessResult;
+
+typedef struct Warden Warden;
+
+/* Makes a scratch directory under $TMPDIR. `stop` may be NULL; once it is not 0, runs are interrupted. */
+Warden *warden_open(const volatile sig_atomic_t *stop, Diagnostic *diagnostic);
+void warden_close(Warden *warden);
+
+const char *warden_directory(const Warden *warden);
+
+/* Runs words[0], a path, in the scratch directory with no input, and appends what it printed on both streams to `log`:
+ * all of it up to PROCESS_LOG_SIZE, and otherwise the start and the end. A child past a limit first gets SIGXCPU, on
+ * which LLVM and GCC say where they were. */
+ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Buffer *log);
+
+enum { PROCESS_LOG_SIZE = 1 << 20 };
