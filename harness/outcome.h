@@ -1,7 +1,7 @@
 /* What came of giving one case to one recipe. */
 #pragma once
 
-#include "base/span.h"
+#include "corpus/finding.h"
 
 typedef enum {
     VERDICT_PASSED,
@@ -12,27 +12,11 @@ typedef enum {
     VERDICT_INTERRUPTED,
 } Verdict;
 
-typedef enum {
-    KIND_CRASH,
-    KIND_VERIFIER,
-    KIND_WRONG_RESULT,
-    KIND_HANG, /* endless output too */
-    KIND_MEMORY,
-    KIND_SLOW,
-    KIND_ACCEPTS_INVALID,
-    KIND_REJECTS_VALID,
-    KIND_COUNT
-} FindingKind;
-
-/* As finding.json spells them: "wrong-result". */
-const char *finding_kind_name(FindingKind kind);
-bool finding_kind_parse(const char *name, FindingKind *kind);
-
 enum { SIGNATURE_SIZE = 256, PASS_NAME_SIZE = 96 };
 
 typedef struct {
     Verdict verdict;
-    FindingKind kind;
+    FindingKind kind; /* endless output counts as a hang */
 
     /* One line of printable ASCII. For a finding, "kind: pass: detail", which is the same for one fault under any
      * target, triple or flags. For the other verdicts but VERDICT_PASSED, the reason, without names or numbers. */
