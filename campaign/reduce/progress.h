@@ -1,0 +1,20 @@
+/* How far a reduction has come, and when it must pause. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Plain data. Zeroed, it starts a reduction; handed back with the text that came with it, it carries on. */
+typedef struct {
+    uint32_t step;            /* of the reducer's plan */
+    uint32_t chunk, position; /* within that step; a chunk of 0 means that it has not begun */
+    uint32_t idle_steps;      /* since the last one that gained anything */
+    uint32_t runs;            /* of the compiler, so far */
+    bool done;                /* nothing more can be taken away */
+} ReduceProgress;
+
+typedef struct {
+    double seconds;                    /* of wall time from now; 0 for no limit */
+    const volatile sig_atomic_t *stop; /* pause as soon as this is set; may be NULL */
+} ReduceBudget;
