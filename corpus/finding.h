@@ -68,9 +68,13 @@ bool finding_save(const Finding *finding, Diagnostic *diagnostic);
 bool finding_create(Arena *arena, Finding *finding, const char *parent, const FindingFile *files, size_t file_count,
                     Diagnostic *diagnostic);
 
-/* Saves finding.json and adds or replaces the files. Where the file system can exchange two directories, all of it
- * happens at once; elsewhere each file is replaced atomically and finding.json last. */
+/* Saves finding.json and adds or replaces the files. Nothing changes until all are written; if the process dies while
+ * they are moved into place, the next finding_finish_update moves the rest. */
 bool finding_update(const Finding *finding, const FindingFile *files, size_t file_count, Diagnostic *diagnostic);
+bool finding_finish_update(Arena *arena, const char *directory, Diagnostic *diagnostic);
+
+/* Whether `directory` has a finding.json. */
+bool finding_is_at(Arena *arena, const char *directory);
 
 /* The path of STEM.EXT in its directory, preferring .ll; NULL if there is none. `stem` is "case" or "reduced". */
 const char *finding_file(Arena *arena, const Finding *finding, const char *stem);

@@ -14,6 +14,9 @@
 
 enum { STORE_FORMAT = 1 };
 
+/* How the name of anything half made starts, here and in base/file.c. */
+#define STORE_TEMPORARY_PREFIX ".phistress-"
+
 typedef struct {
     const char *directory, *corpus, *findings; /* absolute paths */
     int lock;
