@@ -1,10 +1,33 @@
 /* phistress list: prints the tables that the other commands draw on. */
-#include "cli/command.h"
+#include "cli/list.h"
+
+typedef struct {
+    const char *name;
+    int (*print)(Invocation *invocation);
+} Topic;
+
+static const Topic topics[] = {
+    {"features", list_features},
+};
+
+bool list_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count) {
+    if (!command_parse(invocation, groups, group_count))
+        return false;
+    if (invocation->operands.count)
+        invocation->status = command_misused(invocation, "unexpected argument '%s'", invocation->operands.items[0]);
+    return invocation->operands.count == 0;
+}
 
 static int run(Invocation *invocation) {
+    for (size_t i = 0; invocation->argument_count && i < COUNT_OF(topics); i++)
+        if (strcmp(invocation->arguments[0], topics[i].name) == 0) {
+            invocation->arguments++;
+            invocation->argument_count--;
+            return topics[i].print(invocation);
+        }
     if (!command_parse(invocation, NULL, 0))
         return invocation->status;
-    return command_misused(invocation, "name one table");
+    return command_misused(invocation, "the first word after 'list' must be one of %s", command_list.usage);
 }
 
 const Command command_list = {

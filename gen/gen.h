@@ -13,6 +13,7 @@ typedef enum {
 
 typedef uint64_t FeatureSet;
 #define FEATURE_BIT(feature) ((FeatureSet)1 << (feature))
+#define FEATURE_SET(id) FEATURE_BIT(FEATURE_##id)
 #define FEATURES_ALL (FEATURE_BIT(FEATURE_COUNT) - 1)
 
 typedef struct {
@@ -24,6 +25,9 @@ extern const FeatureInfo feature_table[FEATURE_COUNT];
 
 /* Adds the features of a comma-separated list to `set`. */
 bool features_parse(const char *list, FeatureSet *set, Diagnostic *diagnostic);
+
+/* Appends such a list. */
+void features_write(FeatureSet set, Buffer *out);
 
 /* Those that this major version of LLVM cannot read. */
 FeatureSet features_newer_than(uint32_t llvm_version);

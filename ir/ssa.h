@@ -15,3 +15,18 @@ bool ssa_can_repair(const Function *function);
  * definition plus `suffix`. Paths on which nothing was defined bring undef. A debug record loses its value instead.
  * O(function + the blocks in which the repaired values are live). */
 void ssa_repair(Function *function, const char *suffix);
+
+/* A block that only passes visitors on: whoever comes in along the edge of slot i leaves along exits[i]. */
+typedef struct {
+    Edge **exits;
+} Crossing;
+
+typedef struct {
+    const char *suffix;
+    const Crossing *crossings; /* by block id; `exits` is NULL for an ordinary block. May be NULL. */
+    bool zero_for_undef;
+} RepairOptions;
+
+/* The same, knowing that some paths never run. A value is carried only along those that do, so that it stays live
+ * where it was before and no further; its phi in a crossing has undef for the other visitors. */
+void ssa_repair_with(Function *function, RepairOptions options);
