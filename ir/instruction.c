@@ -23,6 +23,7 @@ Instruction *instruction_clone(Function *function, const Instruction *original) 
     copy->alignment = original->alignment;
     copy->argument_count = original->argument_count;
     copy->opaque = original->opaque;
+    copy->traits = original->traits;
     copy->outdated = original->outdated;
     copy->access_type = original->access_type;
     copy->spelling = original->op == OP_PHI ? NULL : original->spelling;

@@ -24,6 +24,7 @@ typedef struct Module Module;
 
 /* The text that something was read from, with holes for its operands and labels. Defined and used by text/ alone. */
 typedef struct Spelling Spelling;
+typedef struct Layout Layout; /* likewise: where things lie in a module's source */
 
 typedef VECTOR(Value *) Values;
 typedef VECTOR(Instruction *) Instructions;
@@ -83,6 +84,20 @@ typedef struct {
     VECTOR(PhiEntry) entries;
 } PhiOrder;
 
+/* What the text of an opaque instruction says that its fields do not. A call has its callee's traits too. */
+enum {
+    TRAIT_ATOMIC = 1 << 0,
+    TRAIT_CONVERGENT = 1 << 1,
+    TRAIT_NO_DUPLICATE = 1 << 2,
+    TRAIT_RETURNS_TWICE = 1 << 3,
+    TRAIT_SWIFTERROR = 1 << 4,
+    TRAIT_INALLOCA = 1 << 5, /* or preallocated */
+    TRAIT_BYVAL = 1 << 6,
+    TRAIT_IMMARG = 1 << 7,
+    TRAIT_BUNDLES = 1 << 8,
+    TRAIT_METADATA = 1 << 9, /* it has metadata arguments; the locals inside them follow the arguments as operands */
+};
+
 struct Instruction {
     Value value;
     Op op;
@@ -92,6 +107,7 @@ struct Instruction {
     uint32_t argument_count;
     bool opaque;   /* its text says more than these fields do, so only operands and successors may change */
     bool outdated; /* its spelling no longer describes it, and serves only for the comments around it */
+    uint16_t traits;
     Values operands;
     Edges successors; /* one for each label written, so an edge may repeat */
     Type *access_type;
@@ -135,6 +151,7 @@ struct Function {
     Span attributes;    /* printed after the parameters: "noinline nounwind" */
     Value *personality; /* NULL if it has none */
     bool convergent;    /* by its attributes, groups included */
+    uint16_t traits;    /* by its attributes and its parameters' */
     bool removed;       /* left out of the output */
 
     Span source;   /* its bytes within the module's source; empty if it was not read */
@@ -165,9 +182,10 @@ struct Module {
     VECTOR(Global *) globals;
     Map symbols; /* functions and globals by name */
     Span triple, data_layout;
-    Span header;  /* comment lines, printed first */
-    Span source;  /* the text that it was read from; what is outside edited functions is written back as it is */
-    Spans footer; /* lines printed last, such as metadata */
+    Span header; /* comment lines, printed first */
+    Span source; /* the text that it was read from; what is outside edited functions is written back as it is */
+    Layout *layout;
+    Spans footer;            /* lines printed last, such as metadata */
     uint32_t metadata_count; /* the first unused metadata number */
 };
 

@@ -1,0 +1,118 @@
+#include "text/write/names.h"
+
+#include "text/lexer.h"
+#include "text/spelling.h"
+
+/* LLVM refuses a local name of more than 1,024 characters; this leaves room for a counter. */
+enum { LONGEST_HINT = 1000, MOST_DIGITS = 10 };
+
+typedef struct {
+    Arena *arena;
+    Names names;
+    Map taken;
+    Buffer quoted;
+    uint32_t counter, next_number;
+    uint32_t values_read, blocks_read;
+} Namer;
+
+void write_quoted(Buffer *out, Span text) {
+    buffer_putc(out, '"');
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\')
+            buffer_putc(out, (char)byte);
+        else
+            buffer_append(out, (Span){(char[]){'\\', "0123456789ABCDEF"[byte >> 4], "0123456789ABCDEF"[byte & 15]}, 3});
+    }
+    buffer_putc(out, '"');
+}
+
+static Span with_number(Arena *arena, Span stem, uint32_t number) {
+    char digits[MOST_DIGITS];
+    size_t start = sizeof digits;
+    do
+        digits[--start] = (char)('0' + number % 10);
+    while (number /= 10);
+    return arena_concat(arena, stem, (Span){digits + start, sizeof digits - start});
+}
+
+/* One counter serves the whole function, as in LLVM, so a million equal hints cost one probe each. */
+static Span claim(Namer *namer, Span hint) {
+    Span name = hint;
+    void **slot;
+    while (*(slot = map_slot(namer->arena, &namer->taken, name)))
+        name = with_number(namer->arena, span_slice(hint, 0, hint.length < LONGEST_HINT ? hint.length : LONGEST_HINT),
+                           ++namer->counter);
+    *slot = namer;
+    if (name_is_plain(name))
+        return name;
+    namer->quoted.length = 0;
+    write_quoted(&namer->quoted, name);
+    return arena_copy(namer->arena, buffer_span(&namer->quoted));
+}
+
+static void keep_value(Namer *namer, const Value *value) {
+    if (value->id < namer->values_read && value->name.length && value->type->kind != TYPE_VOID)
+        namer->names.values[value->id] = claim(namer, value->name);
+}
+
+static void keep_names_read(Namer *namer, const Function *function) {
+    for (uint32_t i = 0; i < function->arguments.count; i++)
+        keep_value(namer, function->arguments.items[i]);
+    FOR_BLOCKS (block, function) {
+        if (block->id < namer->blocks_read && block->name.length)
+            namer->names.blocks[block->id] = claim(namer, block->name);
+        FOR_INSTRUCTIONS (instruction, block)
+            keep_value(namer, &instruction->value);
+    }
+}
+
+/* `fallback` names what would otherwise be numbered. */
+static void assign(Namer *namer, Span *name, Span hint, Span fallback) {
+    if (name->length)
+        return;
+    if (hint.length > LONGEST_HINT)
+        hint.length = LONGEST_HINT;
+    if (hint.length || fallback.length)
+        *name = claim(namer, hint.length ? hint : fallback);
+    else
+        *name = with_number(namer->arena, (Span){0}, namer->next_number++);
+}
+
+/* What is added to a function that was read gets a name, so that the numbers of the rest stay as they were. */
+static void assign_value(Namer *namer, const Value *value) {
+    bool added = namer->blocks_read && value->id >= namer->values_read;
+    if (value->type->kind != TYPE_VOID)
+        assign(namer, &namer->names.values[value->id], value->name, added ? SPAN("tmp") : (Span){0});
+}
+
+/* LLVM takes a numbered block's address only before or within its function, which holds for those that were read. */
+static void assign_block(Namer *namer, const Block *block) {
+    bool needs_name = block->id >= namer->blocks_read && (namer->blocks_read || block->address_taken);
+    assign(namer, &namer->names.blocks[block->id], block->name, needs_name ? SPAN("bb") : (Span){0});
+}
+
+Names names_assign(Arena *arena, const Function *function) {
+    const Original *original = function_original(function);
+    Namer namer = {.arena = arena};
+    namer.names.values = ARENA_ARRAY(arena, Span, function->value_count);
+    namer.names.blocks = ARENA_ARRAY(arena, Span, function->block_count);
+    map_reserve(arena, &namer.taken, ((size_t)function->value_count + function->block_count) / 2);
+    if (original) {
+        namer.values_read = original->value_count;
+        namer.blocks_read = original->block_count;
+        keep_names_read(&namer, function);
+    }
+    FOR_BLOCKS (block, function)
+        if (block->address_taken && block->name.length)
+            assign_block(&namer, block);
+    for (uint32_t i = 0; i < function->arguments.count; i++)
+        assign_value(&namer, function->arguments.items[i]);
+    FOR_BLOCKS (block, function) {
+        assign_block(&namer, block);
+        FOR_INSTRUCTIONS (instruction, block)
+            assign_value(&namer, &instruction->value);
+    }
+    buffer_free(&namer.quoted);
+    return namer.names;
+}
