@@ -1,0 +1,27 @@
+/* Block coverage of code that was built without instrumentation.
+ *
+ * Every function starts with a breakpoint. The first visit puts one on each of its blocks, and each is removed when it
+ * is hit. The code is swapped for a copy in the coverage map, so a block traps once in all, not once in each process,
+ * and fork has no pages of it to copy. A signal handler does the work, so a process can attach only once. */
+#pragma once
+
+#include "harness/coverage/image.h"
+
+#include <signal.h>
+
+/* Runs in the signal handler, for a block that no process on the map had reached. `offset` is into the code. */
+typedef void BlockHook(uint32_t offset);
+
+/* `map` is a CoverageMap's descriptor, and may be closed afterwards. Code before the offset `first` is left alone; the
+ * hook and this module must lie there or in another image. On failure nothing has changed. */
+bool breakpoints_attach(const Image *image, size_t first, int map, BlockHook *hook, Diagnostic *diagnostic);
+
+/* Where the program's own action for SIGTRAP is kept; a trap that is no breakpoint of ours goes there. NULL until
+ * attached. While attached, the program must neither block that signal nor install a handler for it. */
+struct sigaction *breakpoints_program_action(void);
+
+/* Makes a reached block count as new again. */
+void breakpoints_forget(uint32_t offset);
+
+/* Runs the original code from now on, in this process only. */
+void breakpoints_detach(void);

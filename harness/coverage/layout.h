@@ -1,0 +1,73 @@
+/* The shared memory behind a CoverageMap, as both its owner and the breakpoints see it.
+ *
+ * It is one sparse file: a header, then for each build of LLVM a bit for each byte of its code, set where a reached
+ * block starts, and the copy of that code which every attached process executes. */
+#pragma once
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+#if defined(__x86_64__) && defined(__linux__) && __has_include(<Zydis/Zydis.h>) && !defined(PHISTRESS_NO_BREAKPOINTS)
+#define HAVE_BREAKPOINTS 1
+#else
+#define HAVE_BREAKPOINTS 0
+#endif
+
+enum { COVERAGE_MOST_BUILDS = 8, COVERAGE_MOST_CODE = 1 << 30, HUGE_PAGE_SIZE = 2 << 20, BREAKPOINT = 0xcc };
+
+typedef struct {
+    uint64_t identity; /* 0 in a free slot */
+    uint64_t code_size;
+    uint64_t code_offset; /* in the file; 0 until the code is there and armed */
+    _Atomic uint64_t count;
+} CoverageBuild;
+
+typedef struct {
+    CoverageBuild builds[COVERAGE_MOST_BUILDS];
+} CoverageHeader;
+
+typedef _Atomic uint64_t CoverageWord;
+
+static inline int64_t coverage_bits_offset(int slot) { return (slot + 1) * (int64_t)COVERAGE_MOST_CODE * 2; }
+static inline int64_t coverage_code_area(int slot) { return coverage_bits_offset(slot) + COVERAGE_MOST_CODE / 2; }
+static inline size_t coverage_word_count(uint64_t code_size) { return (size_t)(code_size + 63) / 64; }
+
+/* A writable view of part of the file, or NULL. */
+static inline void *coverage_view(int descriptor, int64_t offset, size_t size) {
+    void *view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
+    return view == MAP_FAILED ? NULL : view;
+}
+
+/* Guards the choice of slots and the copying of code. A record lock, because a killed holder gives it up. */
+static inline void coverage_lock(int descriptor, bool held) {
+    struct flock lock = {.l_type = held ? F_WRLCK : F_UNLCK, .l_len = 1};
+    while (fcntl(descriptor, F_SETLKW, &lock) != 0 && errno == EINTR)
+        continue;
+}
+
+/* The slot of a build, which takes a free one if it is new; -1 if there is none. The lock must be held. */
+static inline int coverage_claim(CoverageHeader *header, uint64_t identity, uint64_t code_size) {
+    for (int slot = 0; slot < COVERAGE_MOST_BUILDS; slot++) {
+        CoverageBuild *build = &header->builds[slot];
+        if (!build->identity) {
+            build->code_size = code_size;
+            build->identity = identity;
+        }
+        if (build->identity == identity && build->code_size == code_size)
+            return slot;
+    }
+    return -1;
+}
+
+/* True if the block was not marked before. */
+static inline bool coverage_mark(CoverageBuild *build, CoverageWord *bits, size_t offset) {
+    uint64_t bit = (uint64_t)1 << offset % 64;
+    if (atomic_fetch_or(&bits[offset / 64], bit) & bit)
+        return false;
+    build->count++;
+    return true;
+}
