@@ -9,7 +9,7 @@
 typedef struct {
     const Function *function;
     const Instruction *at; /* NULL if the fault is not in one instruction */
-    Diagnostic diagnostic; /* text_fault_line gives the line, which is set here only for a frozen function */
+    Diagnostic diagnostic; /* does not name the function; text_fault_line gives the line */
 } Fault;
 
 /* True for a declaration, and for a frozen function that is not marked invalid. */
