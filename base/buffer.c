@@ -51,3 +51,9 @@ void buffer_free(Buffer *buffer) {
     free(buffer->data);
     *buffer = (Buffer){0};
 }
+
+Span buffer_take(Arena *arena, Buffer *buffer) {
+    Span text = arena_copy(arena, buffer_span(buffer));
+    buffer_free(buffer);
+    return text;
+}

@@ -1,7 +1,7 @@
 /* Text under construction, on the heap. A zeroed Buffer is empty; setting `length` to 0 reuses its storage. */
 #pragma once
 
-#include "base/span.h"
+#include "base/arena.h"
 
 typedef struct {
     char *data;
@@ -43,3 +43,6 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 const char *buffer_string(Buffer *buffer);
 
 void buffer_free(Buffer *buffer);
+
+/* Moves the contents into an arena, with a NUL after them, and frees the buffer. */
+Span buffer_take(Arena *arena, Buffer *buffer);

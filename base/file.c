@@ -49,6 +49,13 @@ bool file_read(const char *path, size_t limit, Buffer *out, Diagnostic *diagnost
     return done;
 }
 
+bool file_read_into(Arena *arena, const char *path, size_t limit, Span *text, Diagnostic *diagnostic) {
+    Buffer bytes = {0};
+    bool done = file_read(path, limit, &bytes, diagnostic);
+    *text = buffer_take(arena, &bytes);
+    return done;
+}
+
 bool file_write_all(int descriptor, Span bytes) {
     while (bytes.length) {
         ssize_t written = write(descriptor, bytes.data, bytes.length);

@@ -10,6 +10,7 @@
 
 /* Appends the file to `out`; "-" is standard input. A file of more than `limit` bytes is refused. */
 bool file_read(const char *path, size_t limit, Buffer *out, Diagnostic *diagnostic);
+bool file_read_into(Arena *arena, const char *path, size_t limit, Span *text, Diagnostic *diagnostic);
 
 /* Writes beside `path` and renames, so that a reader sees the old file or the whole new one. A symbolic link is
  * followed, and a device or pipe is written in place. `mode` is subject to the umask. */

@@ -43,7 +43,8 @@ typedef struct {
     bool intermittent;      /* it does not fail on every run */
     bool non_default;       /* it needs options that a compiler's users do not ordinarily pass */
     bool reduction_done;    /* the reducer ran to its end, rather than out of time */
-    Strings aliases;        /* other signatures that turned out to be this finding */
+    uint64_t time_limit, memory_limit, output_limit; /* that it was judged by, in seconds and bytes; 0 if not known */
+    Strings aliases;                                 /* other signatures that turned out to be this finding */
 } Finding;
 
 /* A file of a finding's directory. A name that ends in .sh is made executable. */
@@ -52,6 +53,7 @@ typedef struct {
     Span bytes;
 } FindingFile;
 
+typedef VECTOR(FindingFile) FindingFiles;
 typedef VECTOR(Finding *) Findings;
 
 /* The name of its directory, from the kind and the signature alone: "crash-licm-1f0c2a9b". */

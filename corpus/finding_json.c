@@ -40,6 +40,9 @@ static const Field fields[] = {
     {"intermittent", FIELD_FLAG, offsetof(Finding, intermittent)},
     {"non_default", FIELD_FLAG, offsetof(Finding, non_default)},
     {"reduction_done", FIELD_FLAG, offsetof(Finding, reduction_done)},
+    {"time_limit", FIELD_COUNT, offsetof(Finding, time_limit)},
+    {"memory_limit", FIELD_COUNT, offsetof(Finding, memory_limit)},
+    {"output_limit", FIELD_COUNT, offsetof(Finding, output_limit)},
     {"aliases", FIELD_LIST, offsetof(Finding, aliases)},
     {"recipe", FIELD_JSON, offsetof(Finding, recipe)},
 };

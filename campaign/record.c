@@ -1,0 +1,90 @@
+#include "campaign/record.h"
+#include "base/file.h"
+#include "harness/script.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LOG_HEAD = 48 << 10, LOG_TAIL = 16 << 10 };
+
+Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnostic) {
+    json_t *json = finding->recipe ? json_loads(finding->recipe, 0, NULL) : NULL;
+    Diagnostic cause = {.message = "it has no \"recipe\""};
+    Recipe *recipe = json ? recipe_from_json(arena, json, &cause) : NULL;
+    json_decref(json);
+    if (!recipe)
+        diagnostic_fail(diagnostic, "%s/finding.json: %s", finding->directory, cause.message);
+    return recipe;
+}
+
+Limits record_limits(const Finding *finding, Limits given) {
+    if (given.cpu_seconds == 0)
+        given.cpu_seconds = (double)finding->time_limit;
+    if (!given.memory)
+        given.memory = finding->memory_limit;
+    if (!given.output)
+        given.output = finding->output_limit;
+    return limits_complete(given);
+}
+
+bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic) {
+    const char *path = finding_input(arena, finding);
+    *reduction = (Reduction){.signature = finding->signature, .recipe = record_recipe(arena, finding, diagnostic)};
+    if (!path)
+        return diagnostic_fail(diagnostic, "%s has neither a reduced.ll nor a case.ll", finding->directory);
+    return reduction->recipe && file_read_into(arena, path, FILE_SIZE_LIMIT, &reduction->text, diagnostic);
+}
+
+static const char *recipe_text(Arena *arena, const Recipe *recipe) {
+    json_t *json = recipe_to_json(recipe);
+    char *dumped = json_dumps(json, JSON_COMPACT);
+    const char *text = dumped ? arena_string(arena, span_of(dumped)) : NULL;
+    free(dumped);
+    json_decref(json);
+    return text;
+}
+
+static Span short_log(Arena *arena, Span log) {
+    if (log.length <= LOG_HEAD + LOG_TAIL)
+        return arena_copy(arena, log);
+    Span head = arena_concat(arena, span_slice(log, 0, LOG_HEAD), SPAN("\n[...]\n"));
+    return arena_concat(arena, head, span_slice(log, log.length - LOG_TAIL, log.length));
+}
+
+static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, const char *file, Finding *finding) {
+    const Outcome *outcome = &run->outcome;
+    const Limits *limits = runner_limits(runner);
+    Buffer command = {0};
+    script_command(run->recipe, file, &command);
+    finding->command = buffer_take(arena, &command).data;
+    finding->kind = outcome->kind;
+    finding->signature = arena_string(arena, span_of(outcome->signature));
+    finding->target = run->recipe->target;
+    finding->pass = outcome->pass[0] ? arena_string(arena, span_of(outcome->pass)) : NULL;
+    finding->recipe = recipe_text(arena, run->recipe);
+    finding->time_limit = (uint64_t)ceil(limits->cpu_seconds);
+    finding->memory_limit = limits->memory;
+    finding->output_limit = limits->output;
+    finding->non_default = recipe_has_unusual_options(run->recipe);
+    finding->reduction_done = run->progress.done;
+    finding->compiler = runner_compiler_version(arena, runner, run->recipe, outcome->step);
+}
+
+bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run, const char *stem,
+                     Finding *finding, FindingFiles *files, Diagnostic *diagnostic) {
+    const char *extension = recipe_extension(run->recipe), *file = arena_printf(arena, "%s%s", stem, extension);
+    Buffer text = {0};
+    VECTOR_PUSH(arena, *files, (FindingFile){arena_printf(arena, "%s.ll", stem), run->text});
+    VECTOR_PUSH(arena, *files, (FindingFile){"log", short_log(arena, run->outcome.log)});
+    if (strcmp(extension, ".ll") != 0) {
+        bool translated = recipe_translate(run->recipe, run->text, &text, diagnostic);
+        VECTOR_PUSH(arena, *files, (FindingFile){file, buffer_take(arena, &text)});
+        if (!translated)
+            return false;
+    }
+    describe_fields(arena, runner, run, file, finding);
+    Repro repro = {run->recipe, finding->kind, finding->signature, *runner_limits(runner)};
+    script_repro(&repro, toolchain, file, &text);
+    VECTOR_PUSH(arena, *files, (FindingFile){"repro.sh", buffer_take(arena, &text)});
+    return true;
+}
