@@ -20,7 +20,7 @@ typedef struct {
     int32_t status;        /* what @main returned */
     bool has_checksum;     /* the check of ir/answer.h ran */
     uint64_t checksum;     /* the value that it compared */
-    uint64_t steps;        /* instructions run */
+    uint64_t steps;        /* instructions run; one on a vector, an aggregate or a range of memory counts as several */
     const Instruction *at; /* where it stopped, if it did not return; may be NULL */
     Diagnostic reason;     /* and why */
 } RunResult;

@@ -1,0 +1,270 @@
+/* Objects, their lifetimes, and the checks on every access to them. */
+#include "ir/run/machine.h"
+
+enum { BYTES_PER_FUEL = 16, MOST_PREFERRED_ALIGNMENT = 8 };
+
+static const Cell undefined_byte = {.doubts = DOUBT_UNDEF}, zero_byte;
+
+static Extent both(int32_t bytes) { return (Extent){bytes, bytes}; }
+static Extent sum(Extent a, Extent b) { return (Extent){a.wide + b.wide, a.narrow + b.narrow}; }
+
+/* An object with no stated alignment gets the preferred one, which for a 64-bit scalar is 8 even on narrow targets. */
+static Extent object_alignment(const Layout *layout, uint32_t stated) {
+    int32_t wide = layout->alignment.wide;
+    return stated ? both((int32_t)stated)
+                  : (Extent){wide, wide < MOST_PREFERRED_ALIGNMENT ? wide : MOST_PREFERRED_ALIGNMENT};
+}
+
+static bool reserve(Machine *machine, Object *object, int32_t capacity) {
+    if (machine->memory_bytes + capacity > MOST_MEMORY_BYTES)
+        return false;
+    machine->memory_bytes += capacity;
+    object->little = arena_alloc(machine->arena, 3 * (size_t)capacity + 1);
+    object->big = object->little + capacity;
+    object->marks = object->big + capacity;
+    object->capacity = capacity;
+    return true;
+}
+
+static bool initialize(Machine *machine, Object *object, int32_t offset, const Layout *layout, const Value *constant) {
+    Cell cell;
+    if (constant->kind == CONSTANT_ZERO || constant->kind == CONSTANT_UNDEF || constant->kind == CONSTANT_POISON) {
+        cell = constant->kind == CONSTANT_ZERO ? zero_byte : undefined_byte;
+        cell.doubts |= constant->kind == CONSTANT_POISON ? DOUBT_POISON : 0;
+        bytes_fill(object, offset, layout->stored.wide, &cell);
+        return true;
+    }
+    if (type_is_leaf(layout->type)) {
+        if (!type_is_leaf(constant->type) || (constant->type->kind == TYPE_POINTER) != !layout->type->bits ||
+            !evaluate_constant(machine, constant, &cell))
+            return false;
+        bytes_write(object, offset, layout, &cell);
+        return true;
+    }
+    if (constant->kind != CONSTANT_AGGREGATE || constant->type != layout->type)
+        return false;
+    for (uint64_t i = 0; i < layout->type->count; i++) {
+        Member member = layout_member(layout, i);
+        if (!initialize(machine, object, offset + member.offset.wide, member.layout,
+                        as_constant(constant)->elements[i]))
+            return false;
+    }
+    return true;
+}
+
+static Object global_object(Machine *machine, const Global *global) {
+    const Layout *layout = global->content_type ? layout_of(&machine->layouts, global->content_type) : NULL;
+    if (!layout || !layout->storable || !global->initializer || global->alignment > LAYOUT_MOST_BYTES ||
+        span_find(global->linkage, "externally"))
+        return (Object){0};
+    return (Object){.layout = layout,
+                    .size = layout->size,
+                    .alignment = object_alignment(layout, global->alignment),
+                    .live = true,
+                    .writable = !global->is_constant,
+                    .mergeable = span_find(global->linkage, "unnamed_addr")};
+}
+
+/* A global whose initializer is not modelled keeps its address, and has no bytes. */
+static void fill_global(Machine *machine, Object *object, const Global *global) {
+    if (!object->layout || !reserve(machine, object, object->size.wide))
+        return;
+    bytes_fill(object, 0, object->size.wide, &undefined_byte);
+    if (!initialize(machine, object, 0, object->layout, global->initializer))
+        object->little = NULL;
+}
+
+void memory_start(Machine *machine) {
+    Module *module = machine->module;
+    uint32_t first_global = FIRST_FUNCTION_OBJECT + module->functions.count;
+    uint32_t count = first_global + module->globals.count;
+    Object *objects = ARENA_ARRAY(machine->arena, Object, count);
+    machine->objects.items = objects;
+    machine->objects.count = machine->objects.capacity = machine->object_count = count;
+    const Layout *byte = layout_of(&machine->layouts, type_int(&module->types, 8));
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        if (function->first)
+            objects[FIRST_FUNCTION_OBJECT + i] = (Object){.layout = byte,
+                                                          .size = both(1),
+                                                          .live = true,
+                                                          .mergeable = span_find(function->attributes, "unnamed_addr")};
+    }
+    for (uint32_t i = 0; i < module->globals.count; i++)
+        objects[first_global + i] = global_object(machine, module->globals.items[i]);
+    for (uint32_t i = 0; i < module->globals.count; i++)
+        fill_global(machine, &objects[first_global + i], module->globals.items[i]);
+}
+
+static bool covers(int32_t size, int32_t offset, int32_t length) { return offset >= 0 && length <= size - offset; }
+
+static bool is_aligned(int32_t object, int32_t offset, int32_t wanted) {
+    return wanted <= object && !(offset & (wanted - 1));
+}
+
+static bool depends_on_layout(Machine *machine) {
+    return machine_stop(machine, RUN_UNSUPPORTED, "the access depends on the target's sizes and alignments");
+}
+
+static bool check_pointer(Machine *machine, const Cell *pointer, bool writes) {
+    if (pointer->doubts)
+        return machine_stop_in_doubt(machine, "the address", pointer);
+    const Object *object = &machine->objects.items[pointer->object];
+    if (pointer->object == OBJECT_NULL)
+        return machine_stop(machine, RUN_UNDEFINED, "access through a null pointer");
+    if (!object->little)
+        return machine_stop(machine, RUN_UNSUPPORTED, "the contents of the object are not known, or it is too large");
+    if (object->generation != pointer->generation || !object->live)
+        return machine_stop(machine, RUN_UNDEFINED, "access to a stack slot outside its lifetime");
+    if (machine->calls.items[object->owner].in_tail_call)
+        return machine_stop(machine, RUN_UNDEFINED, "a tail call touches its caller's stack");
+    return !writes || object->writable || machine_stop(machine, RUN_UNDEFINED, "store to a constant");
+}
+
+static bool check_place(Machine *machine, const Object *object, Extent offset, Extent length, Extent alignment) {
+    bool wide = covers(object->size.wide, offset.wide, length.wide);
+    bool narrow = covers(object->size.narrow, offset.narrow, length.narrow);
+    if (!wide && !narrow)
+        return machine_stop(machine, RUN_UNDEFINED, "access out of bounds: %d bytes at offset %d of %d", length.wide,
+                            offset.wide, object->size.wide);
+    if (!wide || !narrow)
+        return depends_on_layout(machine);
+    wide = is_aligned(object->alignment.wide, offset.wide, alignment.wide);
+    narrow = is_aligned(object->alignment.narrow, offset.narrow, alignment.narrow);
+    if (!wide && !narrow)
+        return machine_stop(machine, RUN_UNDEFINED, "misaligned access: align %d at offset %d of an object of align %d",
+                            alignment.wide, offset.wide, object->alignment.wide);
+    return (wide && narrow) || depends_on_layout(machine);
+}
+
+/* The object that a load or store may go ahead on, or NULL. */
+static Object *open_access(Machine *machine, const Step *step, const Cell *pointer) {
+    const Layout *layout = step->layout;
+    uint32_t stated = step->origin->alignment;
+    if (!check_pointer(machine, pointer, step->code == STEP_STORE))
+        return NULL;
+    Object *object = &machine->objects.items[pointer->object];
+    if (!check_place(machine, object, pointer->offset, layout->stored,
+                     stated ? both((int32_t)stated) : layout->alignment))
+        return NULL;
+    if (object->layout->portable && layout->portable && pointer->offset.wide == pointer->offset.narrow)
+        return object;
+    for (uint32_t i = 0; i < layout->leaf_count; i++) {
+        const Member *leaf = &layout->leaves[i];
+        if (!layout_agrees(object->layout, sum(pointer->offset, leaf->offset), leaf->layout->stored)) {
+            depends_on_layout(machine);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+bool memory_load(Machine *machine, const Step *step, Cell *registers) {
+    int32_t offset = registers[step->a].offset.wide;
+    const Object *object = open_access(machine, step, &registers[step->a]);
+    const Member *leaves = step->layout->leaves;
+    for (uint32_t i = 0; object && i < step->layout->leaf_count; i++)
+        registers[step->to + i] = bytes_read(object, offset + leaves[i].offset.wide, leaves[i].layout);
+    return object;
+}
+
+bool memory_store(Machine *machine, const Step *step, const Cell *registers) {
+    const Layout *layout = step->layout;
+    int32_t offset = registers[step->a].offset.wide;
+    Object *object = open_access(machine, step, &registers[step->a]);
+    if (!object)
+        return false;
+    if (type_is_aggregate(layout->type)) {
+        if (!machine_spend(machine, (uint64_t)layout->stored.wide / BYTES_PER_FUEL))
+            return false;
+        bytes_fill(object, offset, layout->stored.wide, &undefined_byte);
+    }
+    for (uint32_t i = 0; i < layout->leaf_count; i++)
+        bytes_write(object, offset + layout->leaves[i].offset.wide, layout->leaves[i].layout, &registers[step->b + i]);
+    return true;
+}
+
+static bool forget_contents(Machine *machine, Object *object) {
+    bytes_fill(object, 0, object->size.wide, &undefined_byte);
+    return machine_spend(machine, (uint64_t)object->size.wide / BYTES_PER_FUEL);
+}
+
+bool memory_allocate(Machine *machine, const Step *step, Cell *registers) {
+    const Layout *layout = step->layout;
+    if (registers[step->a].doubts)
+        return machine_stop_in_doubt(machine, "the size", &registers[step->a]);
+    Wide count = cell_bits(&registers[step->a], step->operation.bits);
+    if (count > MOST_STACK_BYTES || machine->stack_bytes + (int64_t)count * layout->size.wide >= MOST_STACK_BYTES)
+        return machine_stop(machine, RUN_UNSUPPORTED, "the stack passes %d bytes", MOST_STACK_BYTES);
+    if (machine->object_count == machine->objects.count)
+        VECTOR_PUSH(machine->arena, machine->objects, (Object){0});
+    Object *object = &machine->objects.items[machine->object_count];
+    object->size = (Extent){(int32_t)count * layout->size.wide, (int32_t)count * layout->size.narrow};
+    if (object->size.wide >= object->capacity && !reserve(machine, object, object->size.wide + object->capacity + 1))
+        return machine_stop(machine, RUN_UNSUPPORTED, "memory passes %d bytes", MOST_MEMORY_BYTES);
+    object->layout = layout;
+    object->alignment = object_alignment(layout, step->origin->alignment);
+    object->owner = machine->calls.count - 1;
+    object->live = !step->starts_dead;
+    object->writable = true;
+    machine->stack_bytes += (uint32_t)object->size.wide + MOST_PREFERRED_ALIGNMENT;
+    registers[step->to] = (Cell){.object = machine->object_count++, .generation = object->generation};
+    return forget_contents(machine, object);
+}
+
+void memory_release(Machine *machine, const Activation *call) {
+    while (machine->object_count > call->object_count)
+        machine->objects.items[--machine->object_count].generation++;
+    machine->stack_bytes = call->stack_bytes;
+}
+
+bool memory_set_lifetime(Machine *machine, const Step *step, const Cell *registers) {
+    const Cell *pointer = &registers[step->a];
+    Object *object = &machine->objects.items[pointer->doubts ? OBJECT_NULL : pointer->object];
+    if (!object->owner || object->generation != pointer->generation)
+        return machine_stop(machine, RUN_UNSUPPORTED, "a lifetime marker does not name a stack slot");
+    object->live = step->operation.intrinsic == INTRINSIC_LIFETIME_START;
+    return forget_contents(machine, object);
+}
+
+static Object *open_range(Machine *machine, const Cell *pointer, int32_t length, bool writes) {
+    if (!check_pointer(machine, pointer, writes))
+        return NULL;
+    Object *object = &machine->objects.items[pointer->object];
+    if (!check_place(machine, object, pointer->offset, both(length), both(1)))
+        return NULL;
+    return layout_agrees(object->layout, pointer->offset, both(length)) || depends_on_layout(machine) ? object : NULL;
+}
+
+static bool transfer(Machine *machine, Intrinsic intrinsic, const Cell *to, const Cell *from, int32_t length) {
+    Object *target = open_range(machine, to, length, true);
+    if (!target || !machine_spend(machine, (uint64_t)length / BYTES_PER_FUEL))
+        return false;
+    if (intrinsic == INTRINSIC_MEMSET) {
+        bytes_fill(target, to->offset.wide, length, from);
+        return true;
+    }
+    const Object *source = open_range(machine, from, length, false);
+    if (!source)
+        return false;
+    int32_t distance = to->offset.wide - from->offset.wide;
+    if (intrinsic == INTRINSIC_MEMCPY && source == target && distance && distance > -length && distance < length)
+        return machine_stop(machine, RUN_UNDEFINED, "the ranges of a memcpy overlap");
+    bytes_copy(target, to->offset.wide, source, from->offset.wide, length);
+    return true;
+}
+
+bool memory_transfer(Machine *machine, const Step *step, const Cell *registers) {
+    const Cell *count = &registers[step->c];
+    if (count->doubts)
+        return machine_stop_in_doubt(machine, "the length", count);
+    Wide length = cell_bits(count, step->operation.bits);
+    if (length > LAYOUT_MOST_BYTES)
+        return machine_stop(machine, RUN_UNDEFINED, "access out of bounds: the length is beyond any object");
+    Activation *call = &VECTOR_LAST(machine->calls);
+    call->in_tail_call = step->origin->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
+    bool done = !length ||
+                transfer(machine, step->operation.intrinsic, &registers[step->a], &registers[step->b], (int32_t)length);
+    call->in_tail_call = false;
+    return done;
+}

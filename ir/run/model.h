@@ -1,0 +1,37 @@
+/* Which instructions the interpreter, and the writers of other languages, understand. */
+#pragma once
+
+#include "ir/run/layout.h"
+
+/* Why the instruction, which may be a constant expression, is not understood; NULL if it is. In that case all of its
+ * values have modelled types that fit the operation, so callers need check nothing. A phi's entries and the insides of
+ * constants are not looked at. O(operands). */
+const char *model_objection(Layouts *layouts, const Instruction *instruction);
+
+/* Whether it only describes the program to a debugger. */
+bool model_is_debug(const Instruction *instruction);
+
+/* The intrinsic that it calls, or INTRINSIC_NONE. */
+static inline Intrinsic model_intrinsic(const Instruction *instruction) {
+    const Function *callee = instruction_callee(instruction);
+    return callee ? callee->intrinsic : INTRINSIC_NONE;
+}
+
+/* The operation that a vector.reduce intrinsic repeats: an Op, or OP_CALL and an intrinsic. */
+typedef struct {
+    Op op;
+    Intrinsic intrinsic;
+} Reducer;
+
+Reducer model_reducer(Intrinsic reduction);
+
+/* The lane of a shufflevector's two inputs that goes to `lane`, or UINT32_MAX for poison. */
+uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane);
+
+/* The outcomes that satisfy a predicate, and whether it orders integers with their signs. */
+enum { OUTCOME_EQUAL = 1, OUTCOME_GREATER = 2, OUTCOME_LESS = 4, OUTCOME_UNORDERED = 8 };
+uint32_t predicate_outcomes(Predicate predicate);
+static inline bool predicate_is_signed(Predicate predicate) { return predicate >= ICMP_SGT; }
+
+/* Says where an instruction is and what it is, in a few words: "@f, block %loop: %sum = add". */
+void model_describe(const Instruction *instruction, char *text, size_t size);
