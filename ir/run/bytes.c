@@ -30,7 +30,7 @@ static Cell read_images(const Object *object, int32_t offset, int32_t length) {
     return cell_of(bits);
 }
 
-Cell bytes_read(const Object *object, int32_t offset, const Layout *leaf) {
+Cell bytes_read(const Object *object, int32_t offset, const TypeLayout *leaf) {
     const Type *type = leaf->type;
     const uint8_t *marks = object->marks + offset;
     int32_t length = leaf->stored.wide;
@@ -57,7 +57,7 @@ Cell bytes_read(const Object *object, int32_t offset, const Layout *leaf) {
     return pointer;
 }
 
-void bytes_write(Object *object, int32_t offset, const Layout *leaf, const Cell *cell) {
+void bytes_write(Object *object, int32_t offset, const TypeLayout *leaf, const Cell *cell) {
     const Type *type = leaf->type;
     uint8_t *little = object->little + offset, *big = object->big + offset, *marks = object->marks + offset;
     int32_t length = leaf->stored.wide;

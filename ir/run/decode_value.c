@@ -135,7 +135,7 @@ static void decode_call(Decoder *decoder) {
 
 static void decode_address(Decoder *decoder) {
     const Instruction *address = decoder->instruction;
-    const Layout *indexed = layout_of(&decoder->machine->layouts, address->access_type);
+    const TypeLayout *indexed = layout_of(&decoder->machine->layouts, address->access_type);
     uint32_t to = result_register(decoder), count = result_leaves(decoder);
     uint32_t base = decoder_operand(decoder, 0), base_stride = lane_stride(decoder, 0);
     for (uint32_t lane = 0; address->operands.count == 1 && lane < count; lane++)
@@ -156,7 +156,7 @@ static void decode_access(Decoder *decoder) {
     const Instruction *access = decoder->instruction;
     Layouts *layouts = &decoder->machine->layouts;
     bool stores = access->op == OP_STORE;
-    const Layout *layout = layout_of(layouts, stores ? operand_type(decoder, 0) : access->value.type);
+    const TypeLayout *layout = layout_of(layouts, stores ? operand_type(decoder, 0) : access->value.type);
     uint32_t value = stores ? decoder_operand(decoder, 0) : 0, pointer = decoder_operand(decoder, stores);
     layout_leaves(layouts, layout);
     decoder->extra_cost += layout->leaf_count > 1 ? layout->leaf_count : 0;

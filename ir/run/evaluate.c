@@ -43,7 +43,7 @@ static bool evaluate_scalar(Machine *machine, const Value *constant, Cell *cell,
 }
 
 static bool evaluate_address(Machine *machine, Instruction *address, Cell *cell, uint32_t depth) {
-    const Layout *indexed = layout_of(&machine->layouts, address->access_type);
+    const TypeLayout *indexed = layout_of(&machine->layouts, address->access_type);
     if (!evaluate_scalar(machine, instruction_operand(address, 0), cell, depth))
         return false;
     for (uint32_t i = 1; i < address->operands.count; i++) {

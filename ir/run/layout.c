@@ -4,7 +4,7 @@
 
 enum { WIDE_POINTER = 8, NARROW_POINTER = 4, NARROW_SCALAR_ALIGNMENT = 4, NARROW_VECTOR_ALIGNMENT = 8 };
 
-static const Layout *find(Layouts *layouts, const Type *type, uint32_t depth);
+static const TypeLayout *find(Layouts *layouts, const Type *type, uint32_t depth);
 
 static int32_t power_of_two_from(int32_t size) {
     int32_t power = 1;
@@ -20,35 +20,35 @@ static uint32_t capped(uint64_t leaves) {
     return leaves > LAYOUT_MOST_LEAVES ? LAYOUT_MOST_LEAVES + 1 : (uint32_t)leaves;
 }
 
-static void pad_to_alignment(Layout *layout) {
+static void pad_to_alignment(TypeLayout *layout) {
     layout->size = (Extent){(int32_t)round_up(layout->stored.wide, layout->alignment.wide),
                             (int32_t)round_up(layout->stored.narrow, layout->alignment.narrow)};
     layout->portable &= layout->size.wide == layout->size.narrow;
 }
 
-static void align_naturally(Layout *layout, int32_t most_narrow) {
+static void align_naturally(TypeLayout *layout, int32_t most_narrow) {
     layout->alignment =
         (Extent){power_of_two_from(layout->stored.wide), least(power_of_two_from(layout->stored.narrow), most_narrow)};
     pad_to_alignment(layout);
 }
 
-static const Layout *find_leaf(Layouts *layouts, const Type *type) {
-    const Layout **slot = type_is_int(type) ? &layouts->ints[type->bits] : &layouts->others[type->kind];
+static const TypeLayout *find_leaf(Layouts *layouts, const Type *type) {
+    const TypeLayout **slot = type_is_int(type) ? &layouts->ints[type->bits] : &layouts->others[type->kind];
     if (*slot)
         return *slot;
-    Layout *layout = ARENA_NEW(layouts->arena, Layout);
+    TypeLayout *layout = ARENA_NEW(layouts->arena, TypeLayout);
     int32_t bytes = (int32_t)(type->bits + 7) / 8;
-    *layout = (Layout){.type = type, .stored = {bytes, bytes}, .leaf_count = 1, .portable = true, .storable = true};
+    *layout = (TypeLayout){.type = type, .stored = {bytes, bytes}, .leaf_count = 1, .portable = true, .storable = true};
     if (type->kind == TYPE_POINTER)
         layout->stored = (Extent){WIDE_POINTER, NARROW_POINTER};
     align_naturally(layout, NARROW_SCALAR_ALIGNMENT);
     return *slot = layout;
 }
 
-static bool lay_out_sequence(Layouts *layouts, Layout *layout, uint32_t depth) {
+static bool lay_out_sequence(Layouts *layouts, TypeLayout *layout, uint32_t depth) {
     const Type *type = layout->type;
     bool is_vector = type->kind == TYPE_VECTOR;
-    const Layout *element = find(layouts, type->element, depth + 1);
+    const TypeLayout *element = find(layouts, type->element, depth + 1);
     if (!element || type->count > LAYOUT_MOST_BYTES)
         return false;
     if (is_vector && (type->scalable || !type->count || !type_is_leaf(type->element)))
@@ -69,7 +69,7 @@ static bool lay_out_sequence(Layouts *layouts, Layout *layout, uint32_t depth) {
     return true;
 }
 
-static bool add_field(Layout *layout, Member *member, const Layout *field) {
+static bool add_field(TypeLayout *layout, Member *member, const TypeLayout *field) {
     Extent alignment = layout->type->packed ? (Extent){1, 1} : field->alignment;
     int64_t wide = round_up(layout->stored.wide, alignment.wide);
     int64_t narrow = round_up(layout->stored.narrow, alignment.narrow);
@@ -86,13 +86,13 @@ static bool add_field(Layout *layout, Member *member, const Layout *field) {
     return true;
 }
 
-static bool lay_out_struct(Layouts *layouts, Layout *layout, uint32_t depth) {
+static bool lay_out_struct(Layouts *layouts, TypeLayout *layout, uint32_t depth) {
     const Type *type = layout->type;
     layout->fields = ARENA_ARRAY(layouts->arena, Member, type->count);
     layout->alignment = (Extent){1, 1};
     layout->portable = layout->storable = true;
     for (uint64_t i = 0; i < type->count; i++) {
-        const Layout *field = find(layouts, type->fields[i], depth + 1);
+        const TypeLayout *field = find(layouts, type->fields[i], depth + 1);
         if (!field || !add_field(layout, &layout->fields[i], field))
             return false;
     }
@@ -102,18 +102,18 @@ static bool lay_out_struct(Layouts *layouts, Layout *layout, uint32_t depth) {
 }
 
 /* A layout is entered before it is complete, so one that fails, or that contains itself, is found with no alignment. */
-static const Layout *find(Layouts *layouts, const Type *type, uint32_t depth) {
+static const TypeLayout *find(Layouts *layouts, const Type *type, uint32_t depth) {
     if (type_is_leaf(type))
         return find_leaf(layouts, type);
     if (type->kind != TYPE_VECTOR && !type_is_aggregate(type))
         return NULL;
-    Layout *entry = map_get(&layouts->compound, (Span){(const char *)&type, sizeof type});
+    TypeLayout *entry = map_get(&layouts->compound, (Span){(const char *)&type, sizeof type});
     if (entry || depth > LAYOUT_MOST_DEPTH)
         return entry && entry->alignment.wide ? entry : NULL;
-    entry = ARENA_NEW(layouts->arena, Layout);
+    entry = ARENA_NEW(layouts->arena, TypeLayout);
     entry->type = type;
     *map_slot(layouts->arena, &layouts->compound, (Span){(const char *)&entry->type, sizeof type}) = entry;
-    Layout layout = {.type = type};
+    TypeLayout layout = {.type = type};
     if (!(type->kind == TYPE_STRUCT ? lay_out_struct : lay_out_sequence)(layouts, &layout, depth) ||
         layout.depth > LAYOUT_MOST_DEPTH)
         return NULL;
@@ -121,9 +121,9 @@ static const Layout *find(Layouts *layouts, const Type *type, uint32_t depth) {
     return entry;
 }
 
-const Layout *layout_of(Layouts *layouts, const Type *type) { return find(layouts, type, 0); }
+const TypeLayout *layout_of(Layouts *layouts, const Type *type) { return find(layouts, type, 0); }
 
-Member layout_member(const Layout *layout, uint64_t index) {
+Member layout_member(const TypeLayout *layout, uint64_t index) {
     if (layout->fields)
         return layout->fields[index];
     int32_t count = (int32_t)index;
@@ -133,7 +133,7 @@ Member layout_member(const Layout *layout, uint64_t index) {
 }
 
 static void collect_leaves(Member whole, Member *leaves) {
-    const Layout *layout = whole.layout;
+    const TypeLayout *layout = whole.layout;
     if (type_is_leaf(layout->type)) {
         leaves[whole.first_leaf] = whole;
         return;
@@ -147,11 +147,11 @@ static void collect_leaves(Member whole, Member *leaves) {
     }
 }
 
-const Member *layout_leaves(Layouts *layouts, const Layout *layout) {
+const Member *layout_leaves(Layouts *layouts, const TypeLayout *layout) {
     if (!layout->leaves) {
         Member *leaves = ARENA_ARRAY(layouts->arena, Member, layout->leaf_count + 1);
         collect_leaves((Member){.layout = layout}, leaves);
-        ((Layout *)layout)->leaves = leaves;
+        ((TypeLayout *)layout)->leaves = leaves;
     }
     return layout->leaves;
 }
@@ -161,7 +161,7 @@ static uint64_t constant_index(const Instruction *instruction, uint32_t operand)
 }
 
 uint32_t layout_indexed_leaf(Layouts *layouts, const Instruction *instruction) {
-    const Layout *layout = layout_of(layouts, instruction_operand(instruction, 0)->type);
+    const TypeLayout *layout = layout_of(layouts, instruction_operand(instruction, 0)->type);
     uint32_t leaf = 0;
     for (uint32_t i = instruction->op == OP_INSERTVALUE ? 2 : 1; i < instruction->operands.count; i++) {
         Member member = layout_member(layout, constant_index(instruction, i));
@@ -171,8 +171,8 @@ uint32_t layout_indexed_leaf(Layouts *layouts, const Instruction *instruction) {
     return leaf;
 }
 
-Stride layout_stride(const Layout **indexed, const Instruction *getelementptr, uint32_t operand) {
-    const Layout *layout = *indexed;
+Stride layout_stride(const TypeLayout **indexed, const Instruction *getelementptr, uint32_t operand) {
+    const TypeLayout *layout = *indexed;
     const Value *index = instruction_operand(getelementptr, operand);
     if (operand == 1)
         return (Stride){index, layout->size};
@@ -186,7 +186,7 @@ Stride layout_stride(const Layout **indexed, const Instruction *getelementptr, u
 }
 
 /* The last field that starts at or before the offset. */
-static const Member *field_at(const Layout *layout, int64_t wide) {
+static const Member *field_at(const TypeLayout *layout, int64_t wide) {
     uint64_t low = 0, high = layout->type->count;
     while (high - low > 1) {
         uint64_t middle = low + (high - low) / 2;
@@ -195,7 +195,7 @@ static const Member *field_at(const Layout *layout, int64_t wide) {
     return &layout->fields[low];
 }
 
-bool layout_agrees(const Layout *layout, Extent offset, Extent length) {
+bool layout_agrees(const TypeLayout *layout, Extent offset, Extent length) {
     int64_t wide = offset.wide, narrow = offset.narrow;
     if (layout->portable)
         return wide == narrow;

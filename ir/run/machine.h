@@ -21,9 +21,9 @@ enum {
 enum { OBJECT_NULL, OBJECT_LABELS, FIRST_FUNCTION_OBJECT };
 
 typedef struct {
-    uint8_t *little, *big; /* its bytes on a target of each byte order */
-    uint8_t *marks;        /* what each of them is part of */
-    const Layout *layout;  /* it is an array of these; NULL if its contents are not modelled */
+    uint8_t *little, *big;    /* its bytes on a target of each byte order */
+    uint8_t *marks;           /* what each of them is part of */
+    const TypeLayout *layout; /* it is an array of these; NULL if its contents are not modelled */
     Extent size, alignment;
     int32_t capacity;
     uint32_t generation; /* moves on when a stack slot is released */
@@ -115,7 +115,7 @@ typedef struct {
     union {
         uint32_t c, routes[2];
         Extent stride;
-        const Layout *layout;
+        const TypeLayout *layout;
         const CaseTable *table;
         const Numbers *arguments;
         const char *objection;
@@ -210,7 +210,7 @@ bool memory_transfer(Machine *machine, const Step *step, const Cell *registers);
 void memory_release(Machine *machine, const Activation *call);
 
 /* bytes.c. The caller has checked the bounds. */
-Cell bytes_read(const Object *object, int32_t offset, const Layout *leaf);
-void bytes_write(Object *object, int32_t offset, const Layout *leaf, const Cell *cell);
+Cell bytes_read(const Object *object, int32_t offset, const TypeLayout *leaf);
+void bytes_write(Object *object, int32_t offset, const TypeLayout *leaf, const Cell *cell);
 void bytes_fill(Object *object, int32_t offset, int32_t length, const Cell *byte);
 void bytes_copy(Object *to, int32_t to_offset, const Object *from, int32_t from_offset, int32_t length);

@@ -9,7 +9,7 @@ static Extent both(int32_t bytes) { return (Extent){bytes, bytes}; }
 static Extent sum(Extent a, Extent b) { return (Extent){a.wide + b.wide, a.narrow + b.narrow}; }
 
 /* An object with no stated alignment gets the preferred one, which for a 64-bit scalar is 8 even on narrow targets. */
-static Extent object_alignment(const Layout *layout, uint32_t stated) {
+static Extent object_alignment(const TypeLayout *layout, uint32_t stated) {
     int32_t wide = layout->alignment.wide;
     return stated ? both((int32_t)stated)
                   : (Extent){wide, wide < MOST_PREFERRED_ALIGNMENT ? wide : MOST_PREFERRED_ALIGNMENT};
@@ -26,7 +26,8 @@ static bool reserve(Machine *machine, Object *object, int32_t capacity) {
     return true;
 }
 
-static bool initialize(Machine *machine, Object *object, int32_t offset, const Layout *layout, const Value *constant) {
+static bool initialize(Machine *machine, Object *object, int32_t offset, const TypeLayout *layout,
+                       const Value *constant) {
     Cell cell;
     if (constant->kind == CONSTANT_ZERO || constant->kind == CONSTANT_UNDEF || constant->kind == CONSTANT_POISON) {
         cell = constant->kind == CONSTANT_ZERO ? zero_byte : undefined_byte;
@@ -53,7 +54,7 @@ static bool initialize(Machine *machine, Object *object, int32_t offset, const L
 }
 
 static Object global_object(Machine *machine, const Global *global) {
-    const Layout *layout = global->content_type ? layout_of(&machine->layouts, global->content_type) : NULL;
+    const TypeLayout *layout = global->content_type ? layout_of(&machine->layouts, global->content_type) : NULL;
     if (!layout || !layout->storable || !global->initializer || global->alignment > LAYOUT_MOST_BYTES ||
         span_find(global->linkage, "externally"))
         return (Object){0};
@@ -81,7 +82,7 @@ void memory_start(Machine *machine) {
     Object *objects = ARENA_ARRAY(machine->arena, Object, count);
     machine->objects.items = objects;
     machine->objects.count = machine->objects.capacity = machine->object_count = count;
-    const Layout *byte = layout_of(&machine->layouts, type_int(&module->types, 8));
+    const TypeLayout *byte = layout_of(&machine->layouts, type_int(&module->types, 8));
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const Function *function = module->functions.items[i];
         if (function->first)
@@ -139,7 +140,7 @@ static bool check_place(Machine *machine, const Object *object, Extent offset, E
 
 /* The object that a load or store may go ahead on, or NULL. */
 static Object *open_access(Machine *machine, const Step *step, const Cell *pointer) {
-    const Layout *layout = step->layout;
+    const TypeLayout *layout = step->layout;
     uint32_t stated = step->origin->alignment;
     if (!check_pointer(machine, pointer, step->code == STEP_STORE))
         return NULL;
@@ -169,7 +170,7 @@ bool memory_load(Machine *machine, const Step *step, Cell *registers) {
 }
 
 bool memory_store(Machine *machine, const Step *step, const Cell *registers) {
-    const Layout *layout = step->layout;
+    const TypeLayout *layout = step->layout;
     int32_t offset = registers[step->a].offset.wide;
     Object *object = open_access(machine, step, &registers[step->a]);
     if (!object)
@@ -190,7 +191,7 @@ static bool forget_contents(Machine *machine, Object *object) {
 }
 
 bool memory_allocate(Machine *machine, const Step *step, Cell *registers) {
-    const Layout *layout = step->layout;
+    const TypeLayout *layout = step->layout;
     if (registers[step->a].doubts)
         return machine_stop_in_doubt(machine, "the size", &registers[step->a]);
     Wide count = cell_bits(&registers[step->a], step->operation.bits);

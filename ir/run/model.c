@@ -75,7 +75,7 @@ static const char *compare_objection(const Instruction *compare) {
 }
 
 static const char *storage_objection(Layouts *layouts, const Type *type) {
-    const Layout *layout = type ? layout_of(layouts, type) : NULL;
+    const TypeLayout *layout = type ? layout_of(layouts, type) : NULL;
     if (!layout)
         return "the type in memory is not modelled";
     return layout->storable ? NULL : "a vector in memory must have lanes of whole bytes";
