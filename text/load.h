@@ -18,7 +18,7 @@ bool source_from_bytes(Arena *arena, Span bytes, Source *source, Diagnostic *dia
  * case source->bytes.data is NULL. */
 bool source_load(Arena *arena, const char *path, Source *source, Diagnostic *diagnostic);
 
-/* text_read, which also refuses an excerpt and text that holds nothing but comments. */
+/* text_read, which also refuses an excerpt. */
 Module *source_read(Arena *arena, const Source *source, Diagnostic *diagnostic);
 
 /* The text as a campaign wants it: upgraded to the ptr dialect and without optnone. An excerpt stays as it is. */

@@ -117,7 +117,7 @@ static void write_function(Writer *writer, const Function *function) {
         write_new_header(writer, function, original);
     if (function->first) {
         write_blocks(writer);
-        buffer_append(writer->out, original && original->ending.length ? original->ending : SPAN("}"));
+        write_source(writer, original && original->ending.length ? original->ending : SPAN("}"));
     }
     writer->function = NULL;
     arena_reset(&writer->scratch);

@@ -1,0 +1,53 @@
+/* phistress check: our verifier, on each function of each file. */
+#include "cli/command.h"
+#include "cli/input.h"
+
+/* Finding a fault's line takes a pass over the file, so a file of nothing but faults needs a bound. */
+enum { MOST_FAULTS_SHOWN = 100 };
+
+static void note_unchecked(const char *path, const Function *function) {
+    Diagnostic note;
+    diagnostic_fail_at(&note, function->frozen->line, "@%.*s was not checked: %s", SPAN_ARGS(function->value.name),
+                       function->frozen->message);
+    command_report(path, &note);
+}
+
+static int check_module(const char *path, const Module *module) {
+    uint32_t faults = 0;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        Fault fault;
+        if (function->frozen && !function->invalid)
+            note_unchecked(path, function);
+        else if (!verify_function(function, &fault) && faults++ < MOST_FAULTS_SHOWN)
+            input_report_fault(path, &fault);
+    }
+    if (faults > MOST_FAULTS_SHOWN)
+        command_note("%s: %u more functions have faults", path, faults - MOST_FAULTS_SHOWN);
+    return faults ? STATUS_CHECK_FAILED : STATUS_DONE;
+}
+
+static int run_check(Invocation *invocation) {
+    if (!command_parse(invocation, NULL, 0))
+        return invocation->status;
+    if (!invocation->operands.count)
+        return command_misused(invocation, "name at least one file");
+    int worst = STATUS_DONE;
+    Arena arena = {0};
+    for (uint32_t i = 0; i < invocation->operands.count; i++) {
+        const char *path = invocation->operands.items[i];
+        const Module *module = input_module(&arena, path);
+        int status = module ? check_module(path, module) : STATUS_BAD_INPUT;
+        worst = status > worst ? status : worst;
+        arena_reset(&arena);
+    }
+    arena_free(&arena);
+    return worst;
+}
+
+const Command command_check = {
+    .name = "check",
+    .usage = "FILE...",
+    .summary = "verify control flow, dominance and the phi rules, without LLVM",
+    .run = run_check,
+};

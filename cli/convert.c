@@ -1,0 +1,103 @@
+/* phistress convert: one file to another dialect or language. */
+#include "cli/command.h"
+#include "cli/input.h"
+#include "text/emit/emit.h"
+#include "text/upgrade.h"
+
+typedef struct {
+    const char *emit, *dialect, *output;
+} ConvertOptions;
+
+static const Option options[] = {
+    {"emit", "L", "the language to write: llvm, c, gimple, mlir, go or dot", OPTION_TEXT,
+     .offset = offsetof(ConvertOptions, emit)},
+    {"dialect", "D", "the dialect of .ll to write: ptr, typed or legacy", OPTION_TEXT,
+     .offset = offsetof(ConvertOptions, dialect)},
+    {"output", "PATH", "write here rather than to standard output", OPTION_TEXT,
+     .offset = offsetof(ConvertOptions, output), .letter = 'o'},
+    {0},
+};
+
+static Span upgraded(Arena *arena, const char *path, Span text) {
+    Buffer out = {0};
+    Strings losses = {0};
+    text_upgrade(arena, text, &out, &losses);
+    for (uint32_t i = 0; i < losses.count; i++)
+        command_note("%s: %s", path, losses.items[i]);
+    text = arena_copy(arena, buffer_span(&out));
+    buffer_free(&out);
+    return text;
+}
+
+/* Other dialects and languages are all made from the ptr dialect, and from a module that is valid. */
+static Module *valid_ptr_module(const char *path, Module *module) {
+    if (module->dialect != DIALECT_PTR)
+        module = input_read(module->arena, path, &(Source){.text = upgraded(module->arena, path, module->source)});
+    Fault fault;
+    if (!module || verify_module(module, &fault))
+        return module;
+    input_report_fault(path, &fault);
+    return NULL;
+}
+
+static int translate(const char *path, Module *module, const Language *language, Dialect dialect, const char *output) {
+    Buffer out = {0};
+    Diagnostic diagnostic;
+    module = valid_ptr_module(path, module);
+    if (!module)
+        return STATUS_BAD_INPUT;
+    bool done = language ? language->write(module->arena, module, &out, &diagnostic)
+                         : text_write_as(module, dialect, &out, &diagnostic);
+    int status = done ? command_write(output, buffer_span(&out)) : command_report(path, &diagnostic);
+    buffer_free(&out);
+    return status;
+}
+
+/* A file that needed cleaning before it could be read is returned as it was saved. */
+static int copy(const Source *source, const Module *module, const ConvertOptions *chosen) {
+    if (!chosen->emit && !chosen->dialect && !source->from_bitcode && !span_equal(source->text, source->bytes))
+        return command_write(chosen->output, source->bytes);
+    Buffer out = {0};
+    text_write(module, &out);
+    int status = command_write(chosen->output, buffer_span(&out));
+    buffer_free(&out);
+    return status;
+}
+
+static int run_convert(Invocation *invocation) {
+    ConvertOptions chosen = {0};
+    if (!command_parse(invocation, &(OptionGroup){options, &chosen}, 1))
+        return invocation->status;
+    if (invocation->operands.count != 1)
+        return command_misused(invocation, "name one file");
+    Diagnostic diagnostic;
+    Dialect dialect = DIALECT_PTR;
+    const Language *language = language_named(chosen.emit ? chosen.emit : "llvm", &diagnostic);
+    if (!language || (chosen.dialect && !dialect_parse(chosen.dialect, &dialect, &diagnostic)))
+        return command_misused(invocation, "%s", diagnostic.message);
+    bool is_llvm = strcmp(language->name, "llvm") == 0;
+    if (chosen.dialect && !is_llvm)
+        return command_misused(invocation, "--dialect applies only to --emit llvm");
+
+    const char *path = invocation->operands.items[0];
+    Source source;
+    if (!input_load(invocation->arena, path, &source))
+        return STATUS_BAD_INPUT;
+    if (source.is_excerpt && !chosen.emit && !chosen.dialect)
+        return command_write(chosen.output, source.bytes);
+    Module *module = input_read(invocation->arena, path, &source);
+    if (!module)
+        return STATUS_BAD_INPUT;
+    if (chosen.dialect && dialect == DIALECT_PTR)
+        return command_write(chosen.output, upgraded(invocation->arena, path, source.text));
+    if (is_llvm && (!chosen.dialect || dialect == module->dialect))
+        return copy(&source, module, &chosen);
+    return translate(path, module, is_llvm ? NULL : language, dialect, chosen.output);
+}
+
+const Command command_convert = {
+    .name = "convert",
+    .usage = "FILE [--emit L] [--dialect D] [-o PATH]",
+    .summary = "upgrade old syntax, change the dialect, or translate to another language",
+    .run = run_convert,
+};
