@@ -24,6 +24,8 @@ static inline Span span_of(const char *text) { return (Span){text, strlen(text)}
 static inline Span span_slice(Span span, size_t start, size_t end) {
     return (Span){start ? span.data + start : span.data, end - start};
 }
+static inline Span span_between(const char *start, const char *end) { return (Span){start, (size_t)(end - start)}; }
+static inline const char *span_end(Span span) { return span.length ? span.data + span.length : span.data; }
 static inline bool span_equal(Span a, Span b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
 }

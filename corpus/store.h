@@ -14,6 +14,8 @@
 
 enum { STORE_FORMAT = 1 };
 
+#define STORE_DEFAULT_DIRECTORY "phistress-out"
+
 /* How the name of anything half made starts, here and in base/file.c. */
 #define STORE_TEMPORARY_PREFIX ".phistress-"
 

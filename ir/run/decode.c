@@ -109,13 +109,25 @@ static void add_objection(Decoder *decoder) {
     decoder_add(decoder, STEP_UNSUPPORTED, 0, 0, 0)->objection = decoder->objection;
 }
 
+static void add_observation(Decoder *decoder, bool has_run) {
+    const Value *value = &decoder->instruction->value;
+    bool is_number = has_run && (type_is_int(value->type) || type_is_float(value->type));
+    if (decoder->machine->options.observe)
+        decoder_add(decoder, STEP_OBSERVE, 0, is_number ? decoder->register_of[value->id] : 0, 0)->c = is_number;
+}
+
 /* False if the run cannot pass it. */
 static bool decode_instruction(Decoder *decoder, Instruction *instruction) {
     uint32_t start = decoder->steps.count;
     decoder->instruction = instruction;
     decoder->objection = model_objection(&decoder->machine->layouts, instruction);
-    if (!decoder->objection)
-        (op_table[instruction->op].class == CLASS_TERMINATOR ? decode_terminator : decode_value)(decoder);
+    if (!decoder->objection && op_table[instruction->op].class == CLASS_TERMINATOR) {
+        add_observation(decoder, false);
+        decode_terminator(decoder);
+    } else if (!decoder->objection) {
+        decode_value(decoder);
+        add_observation(decoder, true);
+    }
     if (afford(decoder, decoder->steps.count - start) && !decoder->objection)
         return true;
     decoder->steps.count = start;

@@ -49,6 +49,11 @@ static bool record_answer(Machine *machine, const Cell *checksum) {
     return true;
 }
 
+static void observe(const RunOptions *options, const Step *step, const Cell *result) {
+    Wide bits = cell_bits(result, step->origin->value.type->bits);
+    options->observe(options->context, step->origin, step->c && !result->doubts ? &bits : NULL);
+}
+
 /* Any step that leads to the next one and is too rare or too long for the main loop. */
 static bool run_slowly(Machine *machine, const Step *step, Cell *registers) {
     Cell *to = &registers[step->to];
@@ -62,6 +67,7 @@ static bool run_slowly(Machine *machine, const Step *step, Cell *registers) {
     case STEP_TRANSFER: return memory_transfer(machine, step, registers);
     case STEP_LIFETIME: return memory_set_lifetime(machine, step, registers);
     case STEP_ANSWER: return record_answer(machine, a);
+    case STEP_OBSERVE: observe(&machine->options, step, a); return true;
     case STEP_UNREACHABLE: return machine_stop(machine, RUN_UNDEFINED, "reached");
     case STEP_UNSUPPORTED: return machine_stop(machine, RUN_UNSUPPORTED, "%s", step->objection);
     case STEP_ASSUME:

@@ -77,6 +77,7 @@ typedef enum {
     STEP_LIFETIME,     /* of the slot at a */
     STEP_ASSUME,       /* a */
     STEP_ANSWER,       /* a is the checksum */
+    STEP_OBSERVE,      /* a is the result, if c is set */
     STEP_UNREACHABLE,
     STEP_UNSUPPORTED, /* for this `objection` */
 } StepCode;

@@ -13,6 +13,11 @@ typedef struct {
     /* For the generator, which sets flags in hope: a flag that would make a result poison (nsw, nuw, exact, disjoint,
      * nneg, samesign, inbounds, nusw, nnan, ninf) is cleared from its instruction instead. */
     bool clear_broken_flags;
+
+    /* If not NULL, called for each instruction that runs, at the cost of one more unit of fuel. `bits` is its result if
+     * that is a known integer or float, and NULL otherwise and for a terminator. */
+    void (*observe)(void *context, const Instruction *instruction, const Wide *bits);
+    void *context;
 } RunOptions;
 
 typedef struct {

@@ -1,0 +1,7 @@
+/* Ending a long command cleanly on Ctrl-C. */
+#pragma once
+
+#include <signal.h>
+
+/* From now on SIGINT, SIGTERM and SIGHUP only set the flag that this returns. A second one ends the process. */
+const volatile sig_atomic_t *interrupt_catch(void);
