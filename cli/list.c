@@ -8,6 +8,7 @@ typedef struct {
 
 static const Topic topics[] = {
     {"features", list_features},
+    {"mutations", list_mutations},
 };
 
 bool list_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count) {

@@ -96,6 +96,7 @@ enum {
     TRAIT_IMMARG = 1 << 7,
     TRAIT_BUNDLES = 1 << 8,
     TRAIT_METADATA = 1 << 9, /* it has metadata arguments; the locals inside them follow the arguments as operands */
+    TRAIT_NAKED = 1 << 10,
 };
 
 struct Instruction {

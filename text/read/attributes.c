@@ -11,6 +11,7 @@ uint16_t traits_of_word(Span word) {
         {SPAN_INIT("convergent"), TRAIT_CONVERGENT},
         {SPAN_INIT("noduplicate"), TRAIT_NO_DUPLICATE},
         {SPAN_INIT("returns_twice"), TRAIT_RETURNS_TWICE},
+        {SPAN_INIT("naked"), TRAIT_NAKED},
         {SPAN_INIT("swifterror"), TRAIT_SWIFTERROR},
         {SPAN_INIT("inalloca"), TRAIT_INALLOCA},
         {SPAN_INIT("preallocated"), TRAIT_INALLOCA},

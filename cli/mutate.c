@@ -1,0 +1,197 @@
+/* phistress mutate: makes mutants of .ll files. */
+#include "mutate/mutate.h"
+#include "base/choice.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "cli/command.h"
+#include "cli/input.h"
+
+#include <inttypes.h>
+
+enum { MOST_MUTANTS = 100000000, LONGEST_STEM = 100 };
+
+typedef struct {
+    const char *mode, *donor, *output;
+    Strings only;
+    NumberOption steps, seed, count;
+} Arguments;
+
+static const Option options[] = {
+    {"mode", "MODE", "preserve, valid (the default), invalid or text", OPTION_TEXT,
+     .offset = offsetof(Arguments, mode)},
+    {"only", "M,...", "use only these mutations; 'phistress list mutations' names them", OPTION_LIST,
+     .offset = offsetof(Arguments, only)},
+    {"steps", "N", "mutations in each mutant (default 1)", OPTION_NUMBER, offsetof(Arguments, steps), 1,
+     .maximum = MUTATE_MOST_STEPS},
+    {"seed", "N", "the first mutant's seed; the rest count up from it (default: a random one)", OPTION_NUMBER,
+     offsetof(Arguments, seed), 0, .maximum = UINT64_MAX},
+    {"count", "N", "write N mutants into the directory that -o names, taking the files in turn", OPTION_NUMBER,
+     offsetof(Arguments, count), 1, .maximum = MOST_MUTANTS},
+    {"donor", "FILE", "splice from this file (default: from the other files)", OPTION_TEXT,
+     .offset = offsetof(Arguments, donor)},
+    {"output", "PATH", "write here, not to standard output", OPTION_TEXT, offsetof(Arguments, output), .letter = 'o'},
+    {0},
+};
+
+typedef struct {
+    const char *path;
+    Span text;
+    Mode mode;
+} Parent;
+
+typedef struct {
+    Arena *arena;
+    Arguments arguments;
+    MutateOptions options;
+    VECTOR(Parent) parents;
+    Parent donor;
+} Job;
+
+/* Without --mode, it is the one that the mutations named belong to. */
+static int settle_options(Invocation *invocation, Job *job) {
+    const Arguments *given = &job->arguments;
+    MutateOptions *settled = &job->options;
+    Diagnostic diagnostic;
+    for (uint32_t i = 0; i < given->only.count; i++)
+        if (!mutations_parse(given->only.items[i], &settled->only, &diagnostic))
+            return command_misused(invocation, "%s", diagnostic.message);
+    settled->mode = settled->only ? mutations_mode(settled->only) : MODE_VALID;
+    if (given->mode && !mode_parse(span_of(given->mode), &settled->mode, &diagnostic))
+        return command_misused(invocation, "%s", diagnostic.message);
+    if (settled->mode == MODE_COUNT)
+        return command_misused(invocation, "--only names mutations of different modes");
+    if (!mutate_options_check(settled, &diagnostic))
+        return command_misused(invocation, "%s", diagnostic.message);
+    if (!invocation->operands.count)
+        return command_misused(invocation, "name a file to mutate");
+    if (given->count.given && (!given->output || strcmp(given->output, "-") == 0))
+        return command_misused(invocation, "--count needs -o DIRECTORY");
+    settled->steps = (uint32_t)given->steps.value;
+    settled->seed = given->seed.given ? given->seed.value : choice_fresh_seed();
+    return STATUS_DONE;
+}
+
+/* Text mode takes a binary file as it is. */
+static bool load_source(const Job *job, const char *path, Source *source) {
+    Diagnostic diagnostic;
+    if (source_load(job->arena, path, source, &diagnostic))
+        return true;
+    if (job->options.mode != MODE_TEXT || !source->bytes.length) {
+        command_report(source->bytes.data ? path : NULL, &diagnostic);
+        return false;
+    }
+    *source = (Source){.text = source->bytes};
+    return true;
+}
+
+/* An excerpt is refused only where the user asked for what text mode cannot promise. */
+static bool load_parent(const Job *job, const char *path, Parent *parent) {
+    Source source;
+    if (!load_source(job, path, &source))
+        return false;
+    *parent = (Parent){path, source.text, job->options.mode};
+    if (source.is_excerpt && (parent->mode == MODE_TEXT || (!job->arguments.mode && !job->options.only))) {
+        command_note(
+            "%s is an excerpt, not whole IR: its header and line numbers are stripped, and it is mutated as text",
+            path);
+        parent->mode = MODE_TEXT;
+    }
+    if (parent->mode == MODE_TEXT)
+        return true;
+    Arena scratch = {0};
+    const Module *module = input_read(&scratch, path, &source);
+    if (module)
+        input_note_frozen(path, module);
+    arena_free(&scratch);
+    return module;
+}
+
+static bool load_files(Job *job, Strings paths) {
+    for (uint32_t i = 0; i < paths.count; i++) {
+        Parent parent;
+        if (!load_parent(job, paths.items[i], &parent))
+            return false;
+        VECTOR_PUSH(job->arena, job->parents, parent);
+    }
+    Source donor = {0};
+    if (job->arguments.donor && !load_source(job, job->arguments.donor, &donor))
+        return false;
+    job->donor = (Parent){.path = job->arguments.donor, .text = donor.text};
+    return true;
+}
+
+static MutateOptions options_for(const Job *job, uint32_t index, uint64_t seed) {
+    const Parent *parent = &job->parents.items[index], *donor = &job->donor;
+    uint32_t count = job->parents.count;
+    if (!donor->path && count > 1)
+        donor = &job->parents.items[(index + 1 + hash_pair(seed, 0) % (count - 1)) % count];
+    MutateOptions settled = job->options;
+    settled.mode = parent->mode;
+    settled.seed = seed;
+    settled.path = parent->path;
+    if (parent->mode == MODE_VALID || parent->mode == MODE_TEXT) {
+        settled.donor = donor->text;
+        settled.donor_path = donor->path;
+    }
+    return settled;
+}
+
+static int write_mutant(const Job *job, Arena *scratch, const MutateOptions *settled, Span text) {
+    if (!job->arguments.count.given)
+        return command_write(job->arguments.output, text);
+    Span stem = span_of(strcmp(settled->path, "-") == 0 ? "mutant" : file_base_name(settled->path));
+    while (span_starts_with(stem, "."))
+        stem = span_slice(stem, 1, stem.length);
+    if (span_ends_with(stem, ".ll"))
+        stem.length -= strlen(".ll");
+    if (stem.length > LONGEST_STEM)
+        stem = SPAN("mutant");
+    return command_write(
+        arena_printf(scratch, "%s/%.*s-%" PRIu64 ".ll", job->arguments.output, SPAN_ARGS(stem), settled->seed), text);
+}
+
+/* A file with nothing to mutate is reported and dropped, and the others make up the count. */
+static int make_mutants(Job *job, Arena *scratch, Buffer *out) {
+    uint64_t count = job->arguments.count.given ? job->arguments.count.value : 1;
+    for (uint64_t made = 0; made < count;) {
+        uint32_t index = (uint32_t)(made % job->parents.count);
+        Parent *parent = &job->parents.items[index];
+        MutateOptions settled = options_for(job, index, job->options.seed + made);
+        Diagnostic diagnostic;
+        arena_reset(scratch);
+        out->length = 0;
+        if (!mutate_text(scratch, parent->text, &settled, out, NULL, &diagnostic)) {
+            command_report(parent->path, &diagnostic);
+            memmove(parent, parent + 1, (--job->parents.count - index) * sizeof *parent);
+            if (!job->parents.count)
+                return STATUS_BAD_INPUT;
+            continue;
+        }
+        if (made++ == 0 && job->arguments.count.given && !file_make_directories(job->arguments.output, &diagnostic))
+            return command_report(NULL, &diagnostic);
+        if (write_mutant(job, scratch, &settled, buffer_span(out)) != STATUS_DONE)
+            return STATUS_BAD_INPUT;
+    }
+    return STATUS_DONE;
+}
+
+static int run(Invocation *invocation) {
+    Job job = {.arena = invocation->arena};
+    if (!command_parse(invocation, &(OptionGroup){options, &job.arguments}, 1))
+        return invocation->status;
+    if (settle_options(invocation, &job) != STATUS_DONE || !load_files(&job, invocation->operands))
+        return STATUS_BAD_INPUT;
+    Arena scratch = {0};
+    Buffer out = {0};
+    int status = make_mutants(&job, &scratch, &out);
+    buffer_free(&out);
+    arena_free(&scratch);
+    return status;
+}
+
+const Command command_mutate = {
+    .name = "mutate",
+    .usage = "FILE... [options]",
+    .summary = "Make mutants of .ll files, keeping their behaviour, their validity or neither.",
+    .run = run,
+};
