@@ -52,3 +52,6 @@ const char *warden_directory(const Warden *warden);
 ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Buffer *log);
 
 enum { PROCESS_LOG_SIZE = 1 << 20 };
+
+/* Appends a file in that same way. */
+void process_read_log(int descriptor, Buffer *log);

@@ -1,0 +1,18 @@
+/* What a process's descendants are using, by Linux's /proc. Costs a few system calls for each of their threads. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct {
+    double cpu_seconds; /* theirs, and that of the children they have waited for */
+    uint64_t memory;    /* resident bytes */
+    bool awake;         /* some thread runs, or waits for a processor or a disk */
+    pid_t busiest;      /* the one with the most time of its own; 0 if there is none */
+} TreeUsage;
+
+TreeUsage process_tree_usage(pid_t ancestor);
+
+/* Kills and reaps every descendant of the caller, which must be a subreaper. */
+void process_tree_destroy(void);

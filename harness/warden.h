@@ -1,0 +1,17 @@
+/* The warden's own side of harness/process.h, and what passes between the two. */
+#pragma once
+
+#include "harness/process.h"
+
+/* Followed by `size` bytes: the words, each ending in a NUL. The answer is a ProcessResult. */
+typedef struct {
+    Limits limits;
+    uint32_t word_count, size;
+} WardenRequest;
+
+/* Asks the warden to end the current run. */
+#define WARDEN_INTERRUPT SIGUSR1
+
+/* Serves requests from `channel` until it closes, with the children's output going to `log`; then removes `directory`
+ * and ends the process. */
+_Noreturn void warden_serve(int channel, int log, const char *directory);
