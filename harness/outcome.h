@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/finding.h"
+#include "harness/process.h"
 
 typedef enum {
     VERDICT_PASSED,
@@ -25,6 +26,7 @@ typedef struct {
     bool provisional;          /* the signature names no pass yet: runner_blame gives the final one */
 
     uint32_t step; /* the last one that ran */
+    ProcessResult process; /* how it ended */
     Span log;      /* what that step printed, cut in the middle if long; valid until the runner's next run */
 
     double cpu_seconds;   /* of all the steps */

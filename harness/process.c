@@ -47,7 +47,7 @@ static char *make_scratch_directory(Diagnostic *diagnostic) {
 }
 
 /* The log is in memory, so that a full disk cannot cut it short. */
-static bool start_warden(Warden *warden) {
+static bool start_warden(Warden *warden, CoverageMap *map) {
     int ends[2];
     warden->log = memfd_create("log", MFD_CLOEXEC);
     if (warden->log < 0 || fcntl(warden->log, F_SETFL, O_APPEND) != 0 ||
@@ -56,18 +56,18 @@ static bool start_warden(Warden *warden) {
     warden->channel = ends[0];
     warden->process = fork();
     if (warden->process == 0)
-        warden_serve(ends[1], warden->log, warden->directory);
+        warden_serve(ends[1], warden->log, map, warden->directory);
     close(ends[1]);
     return warden->process > 0;
 }
 
-Warden *warden_open(const volatile sig_atomic_t *stop, Diagnostic *diagnostic) {
+Warden *warden_open(const volatile sig_atomic_t *stop, CoverageMap *map, Diagnostic *diagnostic) {
     char *directory = make_scratch_directory(diagnostic);
     if (!directory)
         return NULL;
     Warden *warden = memory_resize(NULL, sizeof *warden);
     *warden = (Warden){.channel = -1, .log = -1, .stop = stop, .directory = directory};
-    if (start_warden(warden))
+    if (start_warden(warden, map))
         return warden;
     diagnostic_fail(diagnostic, "cannot start a process: %s", strerror(errno));
     warden_close(warden);
@@ -100,8 +100,8 @@ static bool send_all(int channel, Span bytes) {
     return true;
 }
 
-static bool send_request(const Warden *warden, Strings words, Limits limits) {
-    WardenRequest request = {.limits = limits_complete(limits), .word_count = words.count};
+static bool send_request(const Warden *warden, Strings words, Limits limits, Launch launch) {
+    WardenRequest request = {.limits = limits_complete(limits), .launch = launch, .word_count = words.count};
     for (uint32_t index = 0; index < words.count; index++)
         request.size += (uint32_t)strlen(words.items[index]) + 1;
     Buffer message = {0};
@@ -125,7 +125,7 @@ static void read_part(int descriptor, off_t start, size_t size, Buffer *log) {
     log->length += length > 0 ? (size_t)length : 0;
 }
 
-void process_read_log(int descriptor, Buffer *log) {
+static void read_log(int descriptor, Buffer *log) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return;
@@ -138,12 +138,12 @@ void process_read_log(int descriptor, Buffer *log) {
     read_part(descriptor, status.st_size - PROCESS_LOG_SIZE / 2, PROCESS_LOG_SIZE / 2, log);
 }
 
-ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Buffer *log) {
+ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Launch launch, Buffer *log) {
     if (warden->stop && *warden->stop)
         return (ProcessResult){.end = PROCESS_INTERRUPTED};
     ProcessResult result;
-    if (ftruncate(warden->log, 0) != 0 || !send_request(warden, words, limits) || !receive_result(warden, &result))
+    if (ftruncate(warden->log, 0) != 0 || !send_request(warden, words, limits, launch) || !receive_result(warden, &result))
         return (ProcessResult){.end = PROCESS_NOT_STARTED, .code = ECHILD};
-    process_read_log(warden->log, log);
+    read_log(warden->log, log);
     return result;
 }

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/diagnostic.h"
 #include "base/vector.h"
+#include "harness/coverage_map.h"
 
 #include <signal.h>
 
@@ -35,23 +36,26 @@ typedef struct {
     ProcessEnd end;
     int code; /* the exit status, the signal, or for PROCESS_NOT_STARTED the errno */
     double cpu_seconds;
-    uint64_t peak_memory;
+    uint64_t peak_memory, new_blocks;
 } ProcessResult;
+
+typedef enum {
+    LAUNCH_FRESH,  /* a new process, as a user would start it: the only way to confirm a finding */
+    LAUNCH_SERVED, /* through a fork server where one attaches, and otherwise fresh */
+    LAUNCH_GUIDED, /* the same, counting new blocks if there is a coverage map */
+} Launch;
 
 typedef struct Warden Warden;
 
-/* Makes a scratch directory under $TMPDIR. `stop` may be NULL; once it is not 0, runs are interrupted. */
-Warden *warden_open(const volatile sig_atomic_t *stop, Diagnostic *diagnostic);
+/* Makes a scratch directory under $TMPDIR. Once `stop` is not 0, runs are interrupted. It and `map` may be NULL. */
+Warden *warden_open(const volatile sig_atomic_t *stop, CoverageMap *map, Diagnostic *diagnostic);
 void warden_close(Warden *warden);
 
 const char *warden_directory(const Warden *warden);
 
 /* Runs words[0], a path, in the scratch directory with no input, and appends what it printed on both streams to `log`:
  * all of it up to PROCESS_LOG_SIZE, and otherwise the start and the end. A child past a limit first gets SIGXCPU, on
- * which LLVM and GCC say where they were. */
-ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Buffer *log);
+ * which LLVM says where it was. */
+ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Launch launch, Buffer *log);
 
 enum { PROCESS_LOG_SIZE = 1 << 20 };
-
-/* Appends a file in that same way. */
-void process_read_log(int descriptor, Buffer *log);

@@ -1,7 +1,6 @@
 #include "harness/process_tree.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -70,9 +69,19 @@ static bool visit_threads(Tree *tree, pid_t process) {
     return awake;
 }
 
-TreeUsage process_tree_usage(pid_t ancestor) {
-    Tree tree = {.count = 0};
-    visit_threads(&tree, ancestor);
+/* The caller has one thread. */
+static void list_own_children(Tree *tree, Spared spared) {
+    tree->count = 0;
+    add_children(tree, "/proc/thread-self/children");
+    for (size_t each = 0; each < spared.count; each++)
+        for (size_t index = 0; index < tree->count; index++)
+            if (tree->members[index] == spared.processes[each])
+                tree->members[index] = tree->members[--tree->count];
+}
+
+TreeUsage process_tree_usage(Spared spared) {
+    Tree tree;
+    list_own_children(&tree, spared);
     TreeUsage usage = {0};
     unsigned long long most = 0;
     for (size_t index = 0; index < tree.count; index++) {
@@ -96,12 +105,9 @@ TreeUsage process_tree_usage(pid_t ancestor) {
 
 /* Only our own children are killed, since their ids cannot be reused before we wait for them. Theirs then become ours,
  * and die in the next round. */
-void process_tree_destroy(void) {
-    while (waitpid(-1, NULL, WNOHANG) >= 0 || errno == EINTR) {
-        Tree tree = {.count = 0};
-        visit_threads(&tree, getpid());
-        if (tree.count == 0)
-            return;
+void process_tree_destroy(Spared spared) {
+    Tree tree;
+    for (list_own_children(&tree, spared); tree.count; list_own_children(&tree, spared)) {
         for (size_t index = 0; index < tree.count; index++)
             kill(tree.members[index], SIGKILL);
         for (size_t index = 0; index < tree.count; index++)

@@ -1,4 +1,4 @@
-/* What a process's descendants are using, by Linux's /proc. Costs a few system calls for each of their threads. */
+/* What this process's descendants are using, by Linux's /proc. Costs a few system calls for each of their threads. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,13 @@ typedef struct {
     pid_t busiest;      /* the one with the most time of its own; 0 if there is none */
 } TreeUsage;
 
-TreeUsage process_tree_usage(pid_t ancestor);
+/* Children of the caller that are left alone. */
+typedef struct {
+    const pid_t *processes;
+    size_t count;
+} Spared;
 
-/* Kills and reaps every descendant of the caller, which must be a subreaper. */
-void process_tree_destroy(void);
+TreeUsage process_tree_usage(Spared spared);
+
+/* Kills and reaps the descendants. The caller must be a subreaper. */
+void process_tree_destroy(Spared spared);

@@ -14,7 +14,7 @@ typedef enum {
     STEP_COMPILE, /* under test: a crash or a hang is a finding, an ordinary error is not */
     STEP_REREAD,  /* the same, but it reads what LLVM itself wrote, so an error is a finding too */
     STEP_REJECT,  /* the same, but the case is invalid, so success is a finding too */
-    STEP_SETUP,   /* does not read the case, so a runner runs it once and keeps its last word, the output file */
+    STEP_SETUP,   /* does not read the case, so a runner does it once; its last word is its output file, or ">FILE" */
     STEP_LINK,    /* not under test: no failure is a finding */
     STEP_RUN,     /* runs the case, which must exit 0 */
     STEP_PRINT,   /* runs the case, which must print 0 */
@@ -35,6 +35,7 @@ typedef struct {
     const char *target;
     const char *language; /* what the first step reads: a name that --emit takes */
     const char *triple;   /* NULL if the steps name none */
+    FeatureSet with;      /* features that a case made for it should have, beyond those that the seed picks */
     FeatureSet without;   /* the features that a case must not have */
     VECTOR(Step) steps;
     VECTOR(SupportFile) files;
@@ -43,6 +44,27 @@ typedef struct {
 } Recipe;
 
 Recipe *recipe_copy(Arena *arena, const Recipe *recipe);
+
+/* Whether the step runs this tool, under its own name or one such as /usr/bin/opt-22. */
+bool step_runs(const Step *step, const char *tool);
+
+bool step_has_word(const Step *step, const char *word);
+bool step_word_is_optional(const Step *step, const char *word);
+static inline bool step_runs_case(const Step *step) { return step->role == STEP_RUN || step->role == STEP_PRINT; }
+
+/* Whether its program is an earlier step's output. */
+static inline bool step_runs_output(const Step *step) { return strncmp(step->words.items[0], "./", 2) == 0; }
+
+/* The file that receives what a set-up step prints, or NULL. */
+const char *step_redirection(const Step *step);
+
+/* These edit a copy. A step's added word follows its tool's name. */
+void step_add_word(Arena *arena, Step *step, const char *word);
+void step_remove_word(Step *step, uint32_t index);
+
+/* Takes out a step that only rewrites the case, as `opt INPUT -o OUTPUT` does, so that the next one reads its input.
+ * False if it is no such step. */
+bool recipe_skip_step(Recipe *recipe, uint32_t index);
 
 /* Whether it runs the case, which must then be a self-checking program that our interpreter runs to status 0. */
 bool recipe_needs_answer(const Recipe *recipe);
@@ -55,6 +77,9 @@ bool recipe_has_unusual_options(const Recipe *recipe);
 
 /* Of the file that the first step reads, with its dot: ".ll", ".c". */
 const char *recipe_extension(const Recipe *recipe);
+
+/* The step's words, with `file` for the case. */
+Strings step_words(Arena *arena, const Step *step, const char *file);
 
 /* Appends the file that the first step reads: `ir` itself, or its translation. */
 bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *diagnostic);

@@ -14,14 +14,8 @@ typedef struct Runner Runner;
 typedef struct {
     Limits limits;                     /* of each step; a field that is 0 takes its default */
     const volatile sig_atomic_t *stop; /* once it is not 0, runs end at once as VERDICT_INTERRUPTED; may be NULL */
-    const char *coverage;              /* the directory of coverage maps that fork servers share; NULL for none */
+    CoverageMap *coverage; /* for LAUNCH_GUIDED; may be NULL */
 } RunnerOptions;
-
-typedef enum {
-    LAUNCH_FRESH,  /* a new process, as a user would start it: the only way to confirm a finding */
-    LAUNCH_SERVED, /* through a fork server where one attaches, and otherwise fresh */
-    LAUNCH_GUIDED, /* the same, counting new blocks */
-} Launch;
 
 /* The toolchain must outlive the runner. Open it before the process grows large: it forks. */
 Runner *runner_open(const Toolchain *toolchain, RunnerOptions options, Diagnostic *diagnostic);

@@ -22,7 +22,7 @@ void script_command(const Recipe *recipe, const char *file, Buffer *out);
 
 /* repro.sh, which takes `file` from its own directory, or the file given as its argument. It uses the compiler's own
  * tools alone, and exits 1 on the bug, 0 when that is fixed and 125 if it cannot run. LLVM_BIN names another LLVM, and
- * a variable such as GCC or QEMU_ARM another tool. */
+ * a variable such as TOOL_GCC or TOOL_QEMU_ARM another tool. */
 void script_repro(const Repro *repro, const Toolchain *toolchain, const char *file, Buffer *out);
 
 /* The RUN lines, as comments of the recipe's language, that head a lit test which fails while the bug is there. Tools

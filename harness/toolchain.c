@@ -32,7 +32,7 @@ static const char *absolute(Arena *arena, const char *path) {
 
 static Span search_path(void) { return span_of(getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin"); }
 
-static const char *find_on_path(Arena *arena, const char *name) {
+const char *program_on_path(Arena *arena, const char *name) {
     if (strchr(name, '/'))
         return is_program(name) ? absolute(arena, name) : NULL;
     Span rest = search_path();
@@ -50,7 +50,7 @@ bool tool_path_parse(Arena *arena, const char *text, ToolPath *tool, Diagnostic 
         return diagnostic_fail(diagnostic, "'%s' is not of the form NAME=PATH", text);
     tool->name = arena_string(arena, span_trim((Span){text, (size_t)(equals - text)}));
     const char *program = arena_string(arena, span_trim(span_of(equals + 1)));
-    tool->path = find_on_path(arena, program);
+    tool->path = program_on_path(arena, program);
     return tool->path || diagnostic_fail(diagnostic, "there is no program '%s' to run as %s", program, tool->name);
 }
 
@@ -66,12 +66,12 @@ const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char 
     if (path)
         return path;
     if (!tool_belongs_to_llvm(name))
-        return find_on_path(arena, name);
+        return program_on_path(arena, name);
     path = toolchain->llvm_directory ? arena_printf(arena, "%s/%s", toolchain->llvm_directory, name) : NULL;
     if (path && is_program(path))
         return path;
     /* Some distributions put clang and lld beside their LLVM rather than in it. */
-    return find_on_path(arena, arena_printf(arena, "%s-%u", name, toolchain->llvm_version));
+    return program_on_path(arena, arena_printf(arena, "%s-%u", name, toolchain->llvm_version));
 }
 
 typedef struct {
@@ -86,7 +86,7 @@ static Span ask(Inquiry *inquiry, const char *program, const char *option) {
     inquiry->output.length = 0;
     if (!program)
         return SPAN("");
-    ProcessResult result = warden_run(inquiry->warden, (Strings){words, 2, 2}, (Limits){0}, &inquiry->output);
+    ProcessResult result = warden_run(inquiry->warden, (Strings){words, 2, 2}, (Limits){0}, LAUNCH_FRESH, &inquiry->output);
     return result.end == PROCESS_EXITED && result.code == 0 ? buffer_span(&inquiry->output) : SPAN("");
 }
 
@@ -108,13 +108,13 @@ static const char *release_in(Arena *arena, Span version_text) {
 }
 
 /* Adds the name that follows `prefix` on each line that starts with it. */
-static void collect_names(Arena *arena, Span text, const char *prefix, Map *set) {
+static void collect_names(Arena *arena, Span text, const char *prefix, bool keep_lines, Map *set) {
     for (Span line; span_next_field(&text, '\n', &line);) {
         if (!span_starts_with(line, prefix))
             continue;
         Span name = name_at(span_slice(line, strlen(prefix), line.length), "-_");
         if (name.length)
-            *map_slot(arena, set, arena_copy(arena, name)) = set;
+            *map_slot(arena, set, arena_copy(arena, name)) = keep_lines ? arena_string(arena, line) : (void *)set;
     }
 }
 
@@ -139,7 +139,7 @@ static const char *newest_llvm(Inquiry *inquiry) {
     Span rest = search_path();
     for (Span directory; span_next_field(&rest, ':', &directory);)
         glob(arena_printf(inquiry->arena, "%.*s/llc-[0-9]*", SPAN_ARGS(directory)), GLOB_APPEND, NULL, &found);
-    const char *plain = find_on_path(inquiry->arena, "llc");
+    const char *plain = program_on_path(inquiry->arena, "llc");
     const char *newest = plain ? home_of(inquiry->arena, plain) : NULL;
     uint32_t newest_version = 0;
     if (newest)
@@ -176,7 +176,7 @@ static Span ask_tool(Inquiry *inquiry, const Toolchain *toolchain, const char *t
 static bool describe_llvm(Inquiry *inquiry, Toolchain *toolchain, Diagnostic *diagnostic) {
     Arena *arena = inquiry->arena;
     Span version = ask_tool(inquiry, toolchain, "llc", "--version");
-    collect_names(arena, text_after(version, "Registered Targets:"), "    ", &toolchain->back_ends);
+    collect_names(arena, text_after(version, "Registered Targets:"), "    ", false, &toolchain->back_ends);
     if (!version.length)
         version = ask_tool(inquiry, toolchain, "opt", "--version");
     toolchain->llvm_release = release_in(arena, version);
@@ -188,13 +188,13 @@ static bool describe_llvm(Inquiry *inquiry, Toolchain *toolchain, Diagnostic *di
     if (toolchain->llvm_version < LLVM_OLDEST_SUPPORTED)
         return diagnostic_fail(diagnostic, "%s holds LLVM %s; the oldest that can be tested is %d",
                                toolchain->llvm_directory, toolchain->llvm_release, LLVM_OLDEST_SUPPORTED);
-    collect_names(arena, ask_tool(inquiry, toolchain, "opt", "--print-passes"), "  ", &toolchain->passes);
-    collect_names(arena, ask_tool(inquiry, toolchain, "llc", "--help-list-hidden"), "  --", &toolchain->options);
+    collect_names(arena, ask_tool(inquiry, toolchain, "opt", "--print-passes"), "  ", true, &toolchain->passes);
+    collect_names(arena, ask_tool(inquiry, toolchain, "llc", "--help-list-hidden"), "  --", false, &toolchain->options);
     return true;
 }
 
 bool toolchain_open(Arena *arena, const char *llvm, Strings overrides, Toolchain *toolchain, Diagnostic *diagnostic) {
-    *toolchain = (Toolchain){.llvm_release = "", .host_triple = ""};
+    *toolchain = (Toolchain){.llvm_release = "", .host_triple = "", .llvm_named = llvm != NULL};
     for (uint32_t index = 0; index < overrides.count; index++) {
         ToolPath tool;
         if (!tool_path_parse(arena, overrides.items[index], &tool, diagnostic))
@@ -203,7 +203,7 @@ bool toolchain_open(Arena *arena, const char *llvm, Strings overrides, Toolchain
     }
     if (llvm && !(toolchain->llvm_directory = bin_directory(arena, llvm)))
         return diagnostic_fail(diagnostic, "%s is not an LLVM's prefix or bin directory: it has no opt or llc", llvm);
-    Inquiry inquiry = {.arena = arena, .warden = warden_open(NULL, diagnostic)};
+    Inquiry inquiry = {.arena = arena, .warden = warden_open(NULL, NULL, diagnostic)};
     if (!inquiry.warden)
         return false;
     if (!llvm)

@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-enum { LLVM_OLDEST_SUPPORTED = 14 };
+enum { LLVM_OLDEST_SUPPORTED = 14, LLVM_NEWEST_TESTED = 22 };
 
 typedef struct {
     const char *name, *path;
@@ -20,7 +20,9 @@ typedef struct {
     uint32_t llvm_version;      /* the major version; 0 if there is no LLVM */
     const char *llvm_release;   /* "22.1.0" */
     const char *host_triple;
-    Map back_ends, passes, options; /* sets: of llc's architectures, of opt's passes, and of both tools' options */
+    bool llvm_named; /* it was asked for, rather than the newest */
+    Map back_ends, options; /* sets: of llc's architectures, and of the options that it shares with opt */
+    Map passes; /* from each of opt's passes to its line of --print-passes, which names its parameters */
     ToolPaths overrides;
 } Toolchain;
 
@@ -30,6 +32,9 @@ bool toolchain_open(Arena *arena, const char *llvm, Strings overrides, Toolchain
 
 /* The absolute path of a tool, or NULL: an override, the LLVM's own, or the first on PATH. */
 const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char *name);
+
+/* The absolute path of the program that a shell would run, or NULL. */
+const char *program_on_path(Arena *arena, const char *name);
 
 /* Whether the tool comes with LLVM, so that only the chosen LLVM's copy will do. */
 bool tool_belongs_to_llvm(const char *name);

@@ -6,6 +6,7 @@
 /* Followed by `size` bytes: the words, each ending in a NUL. The answer is a ProcessResult. */
 typedef struct {
     Limits limits;
+    Launch launch;
     uint32_t word_count, size;
 } WardenRequest;
 
@@ -14,4 +15,4 @@ typedef struct {
 
 /* Serves requests from `channel` until it closes, with the children's output going to `log`; then removes `directory`
  * and ends the process. */
-_Noreturn void warden_serve(int channel, int log, const char *directory);
+_Noreturn void warden_serve(int channel, int log, CoverageMap *map, const char *directory);

@@ -1,0 +1,211 @@
+/* The targets that compile and do not run: parser, opt and llc. */
+#include "harness/draw_llvm.h"
+
+#include "harness/passes.h"
+
+enum { TABLE_LIMIT = 128, LONGEST_LIST = 6 };
+
+bool draw_parser(Draw *draw) {
+    draw_step(draw, draw->options.invalid ? STEP_REJECT : STEP_COMPILE, "llvm-as {} -o case.bc");
+    if (draw->options.invalid)
+        return true;
+    draw_step(draw, STEP_REREAD, "llvm-dis case.bc -o printed.ll");
+    draw_step(draw, STEP_REREAD, "llvm-as printed.ll -o printed.bc");
+    return true;
+}
+
+static void add_platform(Draw *draw, const Platform *platform) {
+    if (platform->triple)
+        draw_words(draw, arena_printf(draw->arena, "-mtriple=%s", platform->triple));
+    draw_words(draw, platform->flags);
+    draw_optional(draw, platform->processor);
+    draw->recipe->triple = platform->triple;
+}
+
+static const char *pass_line(const Draw *draw, Span name) { return map_get(&draw->toolchain->passes, name); }
+
+static bool pass_fits(const Draw *draw, const Platform *platform, const Pass *pass) {
+    Span rest = span_of(pass->after ? pass->after : "");
+    for (Span earlier; span_next_field(&rest, ',', &earlier);)
+        if (!pass_line(draw, earlier))
+            return false;
+    bool instrumentable = !platform->runs && platform->triple && strcmp(platform->triple, "x86_64-unknown-linux-gnu") == 0;
+    if ((pass->scope == PASS_INSTRUMENTS && !instrumentable) || (draw->survey.exotic && (pass->weight < 4 || pass->after)))
+        return false;
+    return pass_line(draw, span_of(pass->name)) && !(pass->without & (draw->survey.features | draw->recipe->with));
+}
+
+/* "name<a;b>", with only the parameters that this LLVM lists. */
+static const char *with_parameters(Draw *draw, const Pass *pass) {
+    const char *line = pass_line(draw, span_of(pass->name));
+    const char *chosen = strstr(line, "no-verify-fixpoint") ? "no-verify-fixpoint" : "";
+    for (int count = 0; pass->parameters && count < 4 && draw_chance(draw, 60); count++) {
+        const char *parameter = draw_item(draw, pass->parameters);
+        const char *name = arena_string(draw->arena, (Span){parameter, strcspn(parameter, "=")});
+        if (strstr(line, name) && !strstr(chosen, name))
+            chosen = arena_printf(draw->arena, "%s%s%s", chosen, *chosen ? ";" : "", parameter);
+    }
+    return *chosen ? arena_printf(draw->arena, "%s<%s>", pass->name, chosen) : pass->name;
+}
+
+static const char *pass_text(Draw *draw, const Pass *pass) {
+    const char *text = with_parameters(draw, pass);
+    if (pass->after)
+        return arena_printf(draw->arena, "function(%s,%s)", pass->after, text);
+    if (pass->scope == PASS_LOOP || pass->scope == PASS_LOOP_MEMORY_SSA)
+        return arena_printf(draw->arena, "%s(%s)", pass->scope == PASS_LOOP ? "loop" : "loop-mssa", text);
+    return text;
+}
+
+/* Most loop passes and both vectorizers do little until the code is in the form that these leave. */
+static const char *draw_warm_up(Draw *draw) {
+    const char *passes = draw_alternative(draw, "sroa|sroa,simplifycfg|sroa,loop(loop-rotate)|sroa,simplifycfg,loop(loop-rotate),loop-mssa(licm)|loop-simplify,lcssa");
+    return draw_chance(draw, 35) ? passes : "";
+}
+
+static void add_pass_list(Draw *draw, const Platform *platform) {
+    uint32_t weights[TABLE_LIMIT] = {0};
+    for (size_t index = 0; index < pass_count; index++)
+        weights[index] = pass_fits(draw, platform, &pass_table[index]) ? pass_table[index].weight : 0;
+    const char *list = draw_warm_up(draw);
+    bool module_passes = false;
+    for (uint32_t count = choice_between(draw->choice, 1, LONGEST_LIST); count--;) {
+        size_t index = draw_weighted(draw, weights, pass_count);
+        const Pass *pass = &pass_table[index < pass_count ? index : 0];
+        draw_without(draw, pass->without);
+        if (draw_chance(draw, 60))
+            draw_knobs(draw, pass->knobs, choice_between(draw->choice, 1, 3));
+        list = arena_printf(draw->arena, "%s%s%s", list, *list ? "," : "", pass_text(draw, pass));
+        module_passes |= pass->scope >= PASS_MODULE;
+        if (pass->scope == PASS_INSTRUMENTS)
+            break;
+    }
+    /* Left to itself, opt takes the whole list to be of the first pass's kind. */
+    draw_optional(draw, arena_printf(draw->arena, module_passes && strchr(list, ',') ? "-passes=module(%s)" : "-passes=%s", list));
+}
+
+void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_percent) {
+    draw_step(draw, STEP_COMPILE, "opt");
+    add_platform(draw, platform);
+    bool pipeline = !draw_chance(draw, 100 - pipeline_percent);
+    if (pipeline) {
+        draw_optional(draw, draw_alternative(draw, "-passes=default<O2>|-passes=default<O3>|-passes=default<O[1|2|3|s|z]>|-passes=[default|default|lto|thinlto]<O[2|3]>"));
+        if (draw_chance(draw, 25))
+            draw_knobs(draw, pipeline_knobs, choice_between(draw->choice, 1, 3));
+    } else {
+        add_pass_list(draw, platform);
+    }
+    /* A pipeline's output is verified anyway, and bisection names the pass at far less cost. */
+    if (!pipeline || draw_chance(draw, 25))
+        draw_optional(draw, "-verify-each");
+    if (!pipeline && draw_chance(draw, 30))
+        draw_knobs(draw, "-verify-analysis-invalidation", 1);
+    draw_words(draw, "-S {} -o opt.ll");
+}
+
+static void add_selector(Draw *draw, const Platform *platform, bool optimising) {
+    if (platform->machine->global_isel && draw->toolchain->llvm_version >= 19 && draw_chance(draw, 15)) {
+        /* What it cannot handle falls back on the usual selector. */
+        draw_words(draw, "-global-isel-abort=0");
+        draw_optional(draw, "-global-isel");
+    } else if (platform->machine->complete && draw_chance(draw, optimising ? 6 : 30)) {
+        draw_optional(draw, optimising ? "-fast-isel" : "-fast-isel=0");
+    }
+}
+
+static void add_code_generator_options(Draw *draw, const Platform *platform) {
+    const Machine *machine = platform->machine;
+    const char *level = draw_alternative(draw, "-O2|-O3|-O[1|2|3]|-O[0|0|1|2]");
+    bool optimising = strcmp(level, "-O0") != 0;
+    draw_optional(draw, level);
+    add_selector(draw, platform, optimising);
+    if (optimising && machine->complete && draw_chance(draw, 8))
+        draw_optional(draw, "-regalloc=basic");
+    if (optimising && machine->complete && draw_chance(draw, 30))
+        draw_knobs(draw, code_generator_knobs, choice_between(draw->choice, 1, 3));
+    if (optimising && draw_chance(draw, 15))
+        draw_knobs(draw, machine->knobs, 1);
+    if (!platform->runs && machine->complete && draw_chance(draw, 20))
+        draw_optional(draw, "-relocation-model=pic");
+    if (optimising && !machine->no_allocator && draw_chance(draw, 10))
+        draw_optional(draw, "-verify-coalescing");
+}
+
+void draw_llc_step(Draw *draw, const Platform *platform) {
+    bool after_opt = draw->recipe->steps.count;
+    draw_step(draw, after_opt ? STEP_REREAD : STEP_COMPILE, "llc");
+    add_platform(draw, platform);
+    add_code_generator_options(draw, platform);
+    draw_optional(draw, "-verify-machineinstrs");
+    bool object = platform->runs || (!platform->machine->assembly_only && draw_chance(draw, 50));
+    draw_words(draw, object ? "-filetype=obj" : NULL);
+    draw_words(draw, after_opt ? "opt.ll" : "{}");
+    draw_words(draw, object ? "-o case.o" : "-o case.s");
+}
+
+static bool machine_fits(const Draw *draw, const Machine *machine, bool for_llc) {
+    if (!toolchain_has(&draw->toolchain->back_ends, span_of(machine->back_end)) || (machine->without & draw->survey.features))
+        return false;
+    if (machine->no_stack_slots && (!for_llc || draw->options.input.length))
+        return false;
+    return machine->windows || !(draw->survey.features & FEATURE_BIT(FEATURE_FUNCLETS));
+}
+
+/* Funclets need Windows' exception handling, and landing pads anything else. */
+static const char *draw_triple(Draw *draw, const Machine *machine) {
+    FeatureSet funclets = FEATURE_BIT(FEATURE_FUNCLETS), pads = FEATURE_BIT(FEATURE_INVOKE);
+    bool open = !draw->options.input.length && !(draw->survey.features & pads);
+    if (!(draw->survey.features & funclets) && !(machine->windows && open && draw_chance(draw, 8))) {
+        draw_without(draw, funclets);
+        return draw_alternative(draw, machine->triples);
+    }
+    draw->recipe->with |= funclets;
+    draw->recipe->without |= pads;
+    return machine->windows;
+}
+
+static bool draw_platform(Draw *draw, bool for_llc, Platform *platform) {
+    const Survey *survey = &draw->survey;
+    if (survey->triple || survey->has_layout || survey->exotic) {
+        *platform = (Platform){.machine = survey->triple ? machine_of_triple(survey->triple) : NULL};
+        if (!platform->machine || !machine_fits(draw, platform->machine, for_llc) || strchr(survey->triple, ' '))
+            return !for_llc;
+        platform->triple = survey->triple;
+    } else {
+        uint32_t weights[TABLE_LIMIT] = {0};
+        /* opt learns only costs and legal types from a back end, and the large ones have most to tell. */
+        for (size_t index = 0; index < machine_count; index++)
+            if (machine_fits(draw, &machine_table[index], for_llc) && (for_llc || machine_table[index].complete))
+                weights[index] = machine_table[index].weight;
+        size_t index = draw_weighted(draw, weights, machine_count);
+        *platform = (Platform){.machine = index < machine_count ? &machine_table[index] : NULL};
+        if (!platform->machine || !(platform->triple = draw_triple(draw, platform->machine)))
+            return !for_llc;
+    }
+    platform->flags = draw_alternative(draw, platform->machine->flags);
+    if (!survey->exotic && draw_chance(draw, 75))
+        platform->processor = draw_alternative(draw, platform->machine->processors);
+    return draw_without(draw, platform->machine->without);
+}
+
+bool draw_opt(Draw *draw) {
+    Platform platform;
+    if (!draw_platform(draw, false, &platform))
+        return false;
+    draw_opt_step(draw, &platform, 25);
+    if (draw_chance(draw, 5))
+        draw_step(draw, STEP_REREAD, "llvm-as opt.ll -o opt.bc");
+    return true;
+}
+
+bool draw_llc(Draw *draw) {
+    Platform platform;
+    if (draw->survey.exotic || !draw_platform(draw, true, &platform))
+        return false;
+    if (platform.machine->no_stack_slots)
+        draw_step(draw, STEP_COMPILE, "opt -passes=sroa -S {} -o opt.ll");
+    else if (platform.machine->weight > 1 && draw_chance(draw, 30))
+        draw_opt_step(draw, &platform, 100);
+    draw_llc_step(draw, &platform);
+    return true;
+}

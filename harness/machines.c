@@ -1,0 +1,125 @@
+#include "harness/machines.h"
+
+#define NO(feature) FEATURE_BIT(FEATURE_##feature)
+#define NO_SMALL_FLOATS (NO(HALF) | NO(BFLOAT))
+#define NO_ODD_JUMPS (NO(INVOKE) | NO(CALLBR) | NO(INDIRECTBR))
+/* What the back ends for small or special processors were never meant for. */
+#define NO_LUXURIES (NO_SMALL_FLOATS | NO_ODD_JUMPS | NO(WIDE_INTS) | NO(VECTORS) | NO(AGGREGATES))
+
+/* The first row whose prefix fits wins, so longer prefixes come first. */
+const Machine machine_table[] = {
+    {.back_end = "x86-64", .family = "x86", .prefixes = "x86_64 amd64", .weight = 20, .complete = true,
+     .triples = "x86_64-unknown-linux-gnu|x86_64-unknown-linux-gnu|x86_64-apple-macosx|x86_64-w64-windows-gnu|x86_64-unknown-linux-gnux32",
+     .windows = "x86_64-pc-windows-msvc",
+     .processors = "-mcpu=[x86-64-v2|x86-64-v3|x86-64-v4|atom|btver2|bdver2|znver3|skylake-avx512|sapphirerapids|alderlake]|-mcpu=znver4 @16|-mcpu=diamondrapids @20|-mattr=+egpr,+ndd,+nf,+ccmp,+cf @19",
+     .knobs = "-x86-early-ifcvt -x86-cmov-converter-force-all -x86-cmov-converter-threshold=0 -x86-br-merging-base-cost=[0|20]"},
+    {.back_end = "x86", .family = "x86", .prefixes = "i386 i486 i586 i686", .weight = 5, .complete = true,
+     .triples = "i686-unknown-linux-gnu", .windows = "i686-pc-windows-msvc", .processors = "-mcpu=[i486|pentium3|pentium4|atom|haswell|skylake-avx512]",
+     .knobs = "-x86-cmov-converter-force-all"},
+    {.back_end = "aarch64", .family = "aarch64", .prefixes = "aarch64 arm64", .weight = 20, .complete = true, .global_isel = true,
+     .triples = "aarch64-unknown-linux-gnu|aarch64-unknown-linux-gnu|arm64-apple-macosx|aarch64_be-unknown-linux-gnu", .windows = "aarch64-pc-windows-msvc",
+     .processors = "-mcpu=[cortex-a53|cortex-a57|cortex-a510|neoverse-n1|neoverse-v1|neoverse-n2|a64fx|apple-m1|falkor|exynos-m5]|-mcpu=neoverse-v2 @16|-mcpu=apple-m4 @19|-mattr=+sve2|-mattr=+cssc @16|-mattr=+cmpbr @21",
+     .knobs = "-aarch64-stress-ccmp -aarch64-enable-gep-opt -aarch64-enable-pipeliner -aarch64-sve-vector-bits-min=[256|512] -aarch64-enable-simd-scalar -enable-machine-outliner"},
+    {.back_end = "riscv64", .family = "riscv", .prefixes = "riscv64", .weight = 14, .complete = true, .global_isel = true, .triples = "riscv64-unknown-linux-gnu",
+     .processors = "-mattr=+m,+a,+f,+d,+c[|,+v|,+v|,+zba,+zbb,+zbs|,+v,+zba,+zbb,+zbs,+zfh]|-mcpu=sifive-u74|-mcpu=[sifive-x280|sifive-p670|spacemit-x60|veyron-v1|xiangshan-nanhu] @19|-mattr=+m,+d,+zicond,+zfa,+zcb,+zbkb @19|-mattr=+m,+xtheadba,+xtheadbb,+xtheadcondmov,+xtheadmemidx @17",
+     .knobs = "-riscv-enable-pipeliner -riscv-v-vector-bits-max=[128|512] -enable-machine-outliner"},
+    {.back_end = "riscv32", .family = "riscv", .prefixes = "riscv32", .weight = 7, .complete = true, .global_isel = true, .triples = "riscv32-unknown-linux-gnu",
+     .processors = "-mattr=+m[|,+c|,+f,+d|,+f,+d,+v|,+zba,+zbb,+zbs|,+zve32x,+zvl128b]|-mcpu=sifive-e76|-mattr=+m,+zdinx @17|-mattr=+m,+zcmp,+zicond @19|-mattr=+m,+zilsd @21"},
+    {.back_end = "arm", .family = "arm", .prefixes = "arm", .weight = 4, .complete = true, .without = NO(BFLOAT),
+     .triples = "armv7a-unknown-linux-gnueabihf|armv8a-unknown-linux-gnueabihf|armebv7a-unknown-linux-gnueabihf|armv5te-unknown-linux-gnueabi", .processors = "-mcpu=cortex-[a8|a9|a15|a57]"},
+    {.back_end = "thumb", .family = "arm", .prefixes = "thumb", .weight = 6, .complete = true, .without = NO(BFLOAT),
+     .triples = "thumbv7a-unknown-linux-gnueabihf|thumbv6m-none-eabi|thumbv7em-none-eabi|thumbv8m.base-none-eabi|thumbv8.1m.main-none-eabi",
+     .processors = "-mcpu=cortex-[m4|m7|m33|m55|m55]|-mcpu=cortex-m85 @15"},
+    {.back_end = "ppc64", .family = "powerpc", .prefixes = "powerpc64 ppc64", .weight = 5, .complete = true, .without = NO_SMALL_FLOATS,
+     .triples = "powerpc64le-unknown-linux-gnu|powerpc64-unknown-linux-gnu", .processors = "-mcpu=pwr[8|9|10]", .knobs = "-ppc-enable-pipeliner -ppc-reduce-cr-logicals -ppc-gpr-icmps=all"},
+    {.back_end = "ppc32", .family = "powerpc", .prefixes = "powerpc ppc", .weight = 2, .without = NO_SMALL_FLOATS,
+     .triples = "powerpc-unknown-linux-gnu", .processors = "-mcpu=[g4|pwr7|440]"},
+    {.back_end = "systemz", .family = "systemz", .prefixes = "s390x", .weight = 4, .complete = true, .without = NO_SMALL_FLOATS,
+     .triples = "s390x-unknown-linux-gnu", .processors = "-mcpu=[z196|z13|z14|z15]|-mcpu=z17 @21"},
+    {.back_end = "mips64", .family = "mips", .prefixes = "mips64", .weight = 2, .without = NO_SMALL_FLOATS,
+     .triples = "mips64[|el]-unknown-linux-gnuabi64", .processors = "-mcpu=[mips64r2|mips64r6|octeon]|-mattr=+mips64r5,+msa,+fp64"},
+    {.back_end = "mips", .family = "mips", .prefixes = "mips", .weight = 2, .without = NO_SMALL_FLOATS,
+     .triples = "mips[|el]-unknown-linux-gnu", .processors = "-mcpu=[mips2|mips32r2|mips32r6]|-mattr=+mips32r5,+msa,+fp64|-mattr=+mips32r2,+dspr2"},
+    {.back_end = "loongarch64", .family = "loongarch", .prefixes = "loongarch64", .weight = 4, .complete = true, .without = NO_SMALL_FLOATS,
+     .triples = "loongarch64-unknown-linux-gnu", .flags = "-mattr=+d", .processors = "-mcpu=la464|-mattr=+lasx @18"},
+    {.back_end = "loongarch32", .family = "loongarch", .prefixes = "loongarch32", .weight = 1, .without = NO_SMALL_FLOATS,
+     .triples = "loongarch32-unknown-linux-gnu", .processors = "-mattr=+d"},
+    {.back_end = "wasm32", .family = "webassembly", .prefixes = "wasm", .weight = 5, .no_allocator = true, .without = NO(BFLOAT) | NO(INDIRECTBR) | NO(CALLBR),
+     .triples = "wasm[32|32|64]-unknown-unknown", .processors = "-mattr=+simd128|-mcpu=[mvp|bleeding-edge]"},
+    {.back_end = "amdgcn", .family = "amdgpu", .prefixes = "amdgcn", .weight = 5, .no_allocator = true, .no_stack_slots = true, .global_isel = true,
+     .without = NO_ODD_JUMPS | NO(BFLOAT) | NO(MEMORY) | NO(POINTERS) | NO(CONSTANT_EXPRESSIONS) | NO(WIDE_INTS),
+     .triples = "amdgcn-amd-amdhsa", .flags = "-mcpu=gfx[803|900|90a|1030]|-mcpu=gfx[942|1100|1200] @19"},
+    {.back_end = "nvptx64", .family = "nvptx", .prefixes = "nvptx", .weight = 2, .no_allocator = true, .assembly_only = true,
+     .without = NO_ODD_JUMPS | NO(BFLOAT) | NO(WIDE_INTS), .triples = "nvptx64-nvidia-cuda", .processors = "-mcpu=sm_[52|70|80]"},
+    {.back_end = "hexagon", .family = "hexagon", .prefixes = "hexagon", .weight = 4, .without = NO_SMALL_FLOATS | NO(CALLBR),
+     .triples = "hexagon-unknown-linux-musl", .processors = "-mcpu=hexagonv[60|66|68]|-mattr=+v68,+hvxv68,+hvx-length128b"},
+    {.back_end = "sparcv9", .family = "sparc", .prefixes = "sparc", .weight = 2, .without = NO_SMALL_FLOATS | NO(CALLBR) | NO(WIDE_INTS),
+     .triples = "sparc[|v9]-unknown-linux-gnu", .processors = "-mcpu=[v9|niagara4]"},
+    {.back_end = "bpf", .family = "bpf", .prefixes = "bpf", .weight = 1, .without = NO_LUXURIES | NO(FLOATS) | NO(DIVISION) | NO(INTRINSICS) | NO(CALLS),
+     .triples = "bpfe[l|b]", .processors = "-mcpu=v[2|3]|-mcpu=v4 @18"},
+    {.back_end = "avr", .family = "avr", .prefixes = "avr", .weight = 1, .without = NO_LUXURIES, .triples = "avr", .flags = "-mcpu=atmega[328p|2560]"},
+    {.back_end = "msp430", .family = "msp430", .prefixes = "msp430", .weight = 1, .without = NO_LUXURIES, .triples = "msp430"},
+    {.back_end = "lanai", .family = "lanai", .prefixes = "lanai", .weight = 1, .without = NO_LUXURIES, .triples = "lanai"},
+    {.back_end = "m68k", .family = "m68k", .prefixes = "m68k", .weight = 1, .without = NO_LUXURIES | NO(FLOATS), .triples = "m68k-unknown-linux-gnu", .processors = "-mcpu=M68020"},
+    {.back_end = "ve", .family = "ve", .prefixes = "ve-", .weight = 1, .without = NO_LUXURIES, .triples = "ve-unknown-linux-gnu"},
+    {.back_end = "xcore", .family = "xcore", .prefixes = "xcore", .weight = 1, .assembly_only = true, .without = NO_LUXURIES, .triples = "xcore"},
+    {.back_end = "xtensa", .family = "xtensa", .prefixes = "xtensa", .weight = 1, .without = NO_LUXURIES, .triples = "xtensa @20"},
+    {.back_end = "csky", .family = "csky", .prefixes = "csky", .weight = 1, .without = NO_LUXURIES, .triples = "csky-unknown-linux-gnu", .flags = "-mcpu=c860"},
+    {.back_end = "arc", .family = "arc", .prefixes = "arc-", .weight = 1, .assembly_only = true, .without = NO_LUXURIES, .triples = "arc-unknown-unknown"},
+    {.back_end = "r600", .family = "amdgpu", .prefixes = "r600", .weight = 0, .no_allocator = true, .no_stack_slots = true, .without = FEATURES_ALL, .triples = "r600"},
+    {.back_end = "spirv64", .family = "spirv", .prefixes = "spirv", .weight = 1, .no_allocator = true,
+     .without = NO_LUXURIES | NO(ODD_INTS) | NO(IRREDUCIBLE) | NO(POINTERS) | NO(CONSTANT_EXPRESSIONS) | NO(INTRINSICS) | NO(DEBUG_RECORDS), .triples = "spirv64-unknown-unknown @20"},
+};
+const size_t machine_count = COUNT_OF(machine_table);
+
+const char code_generator_knobs[] =
+    "-phi-elim-split-all-critical-edges -disable-phi-elim-edge-splitting -no-phi-elim-live-out-early-exit -early-live-intervals "
+    "-join-liveintervals=0 -join-globalcopies -join-splitedges -terminal-rule -twoaddr-reschedule=0 -split-spill-mode=[default|size|speed] "
+    "-enable-local-reassign -greedy-reverse-local-assignment -tail-dup-size=[6|20] -tail-dup-placement-threshold=[8|20] "
+    "-tail-merge-size=1 -enable-tail-merge=0 -stress-early-ifcvt -disable-cgp -disable-lsr -disable-machine-cse -disable-machine-sink "
+    "-disable-early-taildup -addr-sink-new-phis -sink-insts-to-avoid-spills -enable-misched=0 -misched=[ilpmax|ilpmin] "
+    "-pre-RA-sched=[source|list-burr|list-hybrid|list-ilp] -min-jump-table-entries=[2|1000] -jump-table-density=0 -jump-is-expensive "
+    "-enable-ext-tsp-block-placement -enable-shrink-wrap -enable-ipra -frame-pointer=all";
+
+const Machine *machine_of_triple(const char *triple) {
+    for (size_t index = 0; index < machine_count; index++) {
+        Span rest = span_of(machine_table[index].prefixes);
+        for (Span prefix; span_next_field(&rest, ' ', &prefix);)
+            if (strncmp(triple, prefix.data, prefix.length) == 0)
+                return &machine_table[index];
+    }
+    return NULL;
+}
+
+const Machine *machine_of_recipe(const Recipe *recipe) {
+    const char *triple = recipe->triple;
+    for (uint32_t step = 0; !triple && step < recipe->steps.count; step++)
+        for (uint32_t word = 0; !triple && word < recipe->steps.items[step].words.count; word++)
+            triple = strstr(recipe->steps.items[step].words.items[word], "-mtriple=");
+    return !triple ? NULL : machine_of_triple(recipe->triple ? triple : triple + strlen("-mtriple="));
+}
+
+#define START_AARCH64 "bl main; mov x8, #93; svc #0;"
+#define START_ARM "bl main; movs r7, #1; svc #0;"
+#define START_RISCV "call main; li a7, 93; ecall;"
+#define START_MIPS(exit) "addiu $sp, $sp, -32; jal main; nop; move $4, $2; li $2, " exit "; syscall;"
+
+/* Half and bfloat are left out where even moving one calls a conversion routine. */
+const Emulation emulation_table[] = {
+    {"aarch64", "aarch64-unknown-linux-gnu", "qemu-aarch64", 8, 14, "", "-mcpu=[cortex-a53|cortex-a57|neoverse-n1|apple-m1]|-mattr=+sve[|2]", "-cpu max", START_AARCH64, 0},
+    {"aarch64-be", "aarch64_be-unknown-linux-gnu", "qemu-aarch64_be", 1, 14, "", "-mcpu=cortex-a57", NULL, START_AARCH64, NO_SMALL_FLOATS},
+    {"arm", "armv7a-unknown-linux-gnueabihf", "qemu-arm", 2, 14, "-mcpu=cortex-a15", "", NULL, START_ARM, NO_SMALL_FLOATS},
+    {"thumb", "thumbv7a-unknown-linux-gnueabihf", "qemu-arm", 2, 14, "-mcpu=cortex-a15", "", NULL, START_ARM, NO_SMALL_FLOATS},
+    {"riscv64", "riscv64-unknown-linux-gnu", "qemu-riscv64", 6, 15, "-mattr=+m,+a,+f,+d,+c", "-mattr=[+v|+zba,+zbb,+zbs|+v,+zba,+zbb]", "-cpu rv64,v=true,vext_spec=v1.0", START_RISCV, NO_SMALL_FLOATS},
+    {"riscv32", "riscv32-unknown-linux-gnu", "qemu-riscv32", 3, 15, "-mattr=+m,+a,+f,+d,+c", "-mattr=+zba,+zbb,+zbs", NULL, START_RISCV, NO_SMALL_FLOATS},
+    {"ppc64le", "powerpc64le-unknown-linux-gnu", "qemu-ppc64le", 3, 14, "", "-mcpu=pwr[8|9]", "-cpu power9",
+     "lis 2, .TOC.@ha; addi 2, 2, .TOC.@l; stdu 1, -128(1); bl main; nop; li 0, 1; sc;", NO_SMALL_FLOATS},
+    {"ppc", "powerpc-unknown-linux-gnu", "qemu-ppc", 1, 14, "", "", NULL, "stwu 1, -32(1); bl main; li 0, 1; sc;", NO_SMALL_FLOATS},
+    {"s390x", "s390x-unknown-linux-gnu", "qemu-s390x", 3, 18, "-mcpu=z13", "", NULL, "aghi %r15, -160; brasl %r14, main; svc 1;", NO_SMALL_FLOATS},
+    {"mips", "mips-unknown-linux-gnu", "qemu-mips", 1, 14, "-mattr=+noabicalls", "-mcpu=mips32r2", NULL, START_MIPS("4001"), NO_SMALL_FLOATS},
+    {"mipsel", "mipsel-unknown-linux-gnu", "qemu-mipsel", 1, 14, "-mattr=+noabicalls", "-mcpu=mips32r2", NULL, START_MIPS("4001"), NO_SMALL_FLOATS},
+    {"mips64el", "mips64el-unknown-linux-gnuabi64", "qemu-mips64el", 1, 14, "-mattr=+noabicalls", "-mcpu=mips64r2", NULL, "jal main; nop; move $4, $2; li $2, 5058; syscall;", NO_SMALL_FLOATS},
+    {"loongarch64", "loongarch64-unknown-linux-gnu", "qemu-loongarch64", 3, 18, "-mattr=+d,-lsx", "", NULL, "bl main; ori $a7, $zero, 93; syscall 0;", NO_SMALL_FLOATS},
+    {"i686", "i686-unknown-linux-gnu", "qemu-i386", 3, 14, "-mattr=+sse2", "-mcpu=[pentium4|atom|nehalem]", "-cpu max", "call main; movl %eax, %ebx; movl $1, %eax; int $0x80;", NO_SMALL_FLOATS},
+};
+const size_t emulation_count = COUNT_OF(emulation_table);

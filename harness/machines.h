@@ -1,0 +1,50 @@
+/* LLVM's back ends, and the machines whose programs can be run here, with what each can take.
+ *
+ * `triples` and `processors` are alternatives, and `knobs` a list, of patterns (harness/draw.h). */
+#pragma once
+
+#include "harness/recipe.h"
+
+typedef struct {
+    const char *back_end; /* as llc --version lists it */
+    const char *family;   /* shared by the back ends of one code base */
+    const char *prefixes; /* of its triples, between spaces */
+    uint32_t weight;
+    const char *triples;
+    const char *flags; /* without which ordinary code is unsupported */
+    const char *processors, *knobs;
+    FeatureSet without;
+    bool complete;         /* it means to select all of portable IR, so failing to is a bug */
+    bool global_isel;      /* that selector is in real use */
+    bool no_allocator;     /* its registers stay virtual */
+    bool no_stack_slots;   /* allocas of the default address space must be promoted first */
+    bool assembly_only;    /* it writes no object files */
+    const char *windows;   /* a triple that has funclets, if there is one */
+} Machine;
+
+extern const Machine machine_table[];
+extern const size_t machine_count;
+
+/* Options of llc that every back end with a register allocator takes. */
+extern const char code_generator_knobs[];
+
+/* NULL for a triple that is not known. */
+const Machine *machine_of_triple(const char *triple);
+
+/* By its triple, or by a -mtriple among its words. */
+const Machine *machine_of_recipe(const Recipe *recipe);
+
+/* A system that qemu-user emulates. */
+typedef struct {
+    const char *name; /* the target is "cross-NAME" */
+    const char *triple, *emulator;
+    uint32_t weight, oldest_llvm;
+    const char *flags;          /* for every use of llc and opt */
+    const char *processors;     /* those that the emulator has, and that keep the calling convention */
+    const char *emulator_flags; /* may be NULL */
+    const char *start;          /* assembly that calls main and exits with its result; lines end in semicolons */
+    FeatureSet without;
+} Emulation;
+
+extern const Emulation emulation_table[];
+extern const size_t emulation_count;

@@ -1,0 +1,89 @@
+/* RUN lines for lit's own shell, which has no $? and no ulimit: what needs them goes through sh -c. */
+#include "harness/script_parts.h"
+
+#include "harness/oracle.h"
+
+/* Stands for lit's %s until the percent signs of the words themselves have been doubled. */
+#define CASE_MARK "@CASE@"
+
+static const char *comment_of(const Recipe *recipe) { return strcmp(recipe->language, "llvm") == 0 ? ";" : "//"; }
+
+static void write_run_line(const Recipe *recipe, Buffer *command, Buffer *out) {
+    buffer_printf(out, "%s RUN: ", comment_of(recipe));
+    for (const char *at = buffer_string(command); *at; at++) {
+        bool mark = strncmp(at, CASE_MARK, strlen(CASE_MARK)) == 0;
+        buffer_append(out, mark ? SPAN("%s") : *at == '%' ? SPAN("%%") : *at == '\n' ? SPAN(" ") : (Span){at, 1});
+        at += mark ? strlen(CASE_MARK) - 1 : 0;
+    }
+    buffer_putc(out, '\n');
+    command->length = 0;
+}
+
+static void write_file(const Recipe *recipe, const SupportFile *file, Buffer *command, Buffer *out) {
+    Arena arena = {0};
+    Span rest = span_of(file->text);
+    for (Span line; span_next_field(&rest, '\n', &line);) {
+        buffer_puts(command, "echo ");
+        script_word(arena_string(&arena, line), command);
+        buffer_puts(command, " >> ");
+        script_word(file->name, command);
+        write_run_line(recipe, command, out);
+    }
+    arena_free(&arena);
+}
+
+/* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the step did its duty. */
+static void write_guard(const Repro *repro, const Step *step, Buffer *command) {
+    Limits limits = limits_complete(repro->limits);
+    Buffer guard = {0};
+    if (step->role == STEP_SETUP || step->role == STEP_LINK)
+        return;
+    if (repro->kind == FINDING_MEMORY)
+        buffer_printf(&guard, "ulimit -d %llu; ", (unsigned long long)limits.memory / 1024);
+    if (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW || step_runs_case(step))
+        buffer_printf(&guard, "ulimit -t %lu; ", whole_seconds(limits.cpu_seconds));
+    if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_FLOOD))
+        buffer_printf(&guard, "ulimit -f %llu; exec >log 2>&1; ", (unsigned long long)limits.output / 512);
+    if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP))
+        buffer_printf(&guard, "timeout %lu ", whole_seconds(limits.wall_seconds));
+    if (step->role == STEP_PRINT)
+        buffer_puts(&guard, "test \"$(\"$@\")\" = 0");
+    else if (step->role == STEP_REJECT)
+        buffer_puts(&guard, "\"$@\"; test $? = 1");
+    else if (step_runs(step, "llvm-as") && script_may_reject(repro->recipe, step) && repro->kind != FINDING_MEMORY && repro->recipe->steps.count == 1)
+        buffer_puts(&guard, "\"$@\"; test $? -le 1");
+    else if (guard.length)
+        buffer_puts(&guard, "\"$@\"");
+    if (guard.length)
+        buffer_printf(command, "sh -c '%s' sh ", buffer_string(&guard));
+    buffer_free(&guard);
+}
+
+static void write_requirements(const Recipe *recipe, Buffer *out) {
+    bool any = false;
+    for (uint32_t index = 0; index < recipe->steps.count; index++) {
+        const char *tool = recipe->steps.items[index].words.items[0];
+        if (!script_first_uses_tool(recipe, index) || tool[strspn(tool, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
+            continue;
+        if (!any)
+            buffer_printf(out, "%s REQUIRES:", comment_of(recipe));
+        buffer_printf(out, "%s %s", any ? "," : "", tool);
+        any = true;
+    }
+    buffer_puts(out, any ? "\n" : "");
+}
+
+void script_lit(const Repro *repro, Buffer *out) {
+    const Recipe *recipe = repro->recipe;
+    write_requirements(recipe, out);
+    buffer_printf(out, "%s RUN: rm -rf %%t && mkdir %%t && cd %%t\n", comment_of(recipe));
+    Buffer command = {0};
+    for (uint32_t index = 0; index < recipe->files.count; index++)
+        write_file(recipe, &recipe->files.items[index], &command, out);
+    for (uint32_t index = 0; index < recipe->steps.count; index++) {
+        write_guard(repro, &recipe->steps.items[index], &command);
+        script_step(&recipe->steps.items[index], CASE_MARK, &command);
+        write_run_line(recipe, &command, out);
+    }
+    buffer_free(&command);
+}

@@ -1,0 +1,169 @@
+#include "harness/signature.h"
+
+#include "harness/passes.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static Span from(Span text, const char *start) { return span_slice(text, (size_t)(start - text.data), text.length); }
+
+static Span until(Span text, const char *marker) {
+    const char *end = span_find(text, marker);
+    return end ? span_slice(text, 0, (size_t)(end - text.data)) : text;
+}
+
+Span log_after(Span log, const char *marker) {
+    const char *found = span_find(log, marker);
+    return found ? until(from(log, found + strlen(marker)), "\n") : SPAN("");
+}
+
+Span log_after_last(Span log, const char *marker) {
+    Span last = SPAN("");
+    for (const char *found; (found = span_find(log, marker));) {
+        log = from(log, found + strlen(marker));
+        last = until(log, "\n");
+    }
+    return last;
+}
+
+const char *log_holds_any(Span log, const char *const *needles) {
+    while (*needles && !span_find(log, *needles))
+        needles++;
+    return *needles;
+}
+
+/* Of "loop-mssa(licm<allowspeculation>)", "licm". Of an adaptor around several passes, nothing. */
+static Span sole_pass(Span name) {
+    if (!span_ends_with(name, ")"))
+        return name;
+    if (span_find(name, ","))
+        return SPAN("");
+    return until(log_after_last(name, "("), ")");
+}
+
+Span log_running_pass(Span log) {
+    Span entry = log_after_last(log, "\tRunning pass ");
+    if (entry.length) {
+        Span name = span_slice(entry, 1, entry.length);
+        return entry.data[0] == '"' ? sole_pass(until(name, "\" on ")) : until(name, "' on ");
+    }
+    static const char *const gcc_markers[] = {"during GIMPLE pass: ", "during RTL pass: ", "during IPA pass: "};
+    for (size_t index = 0; index < COUNT_OF(gcc_markers) && !entry.length; index++)
+        entry = log_after(log, gcc_markers[index]);
+    return entry;
+}
+
+Span log_last_bisected_pass(Span log, uint32_t *number) {
+    Span line = log_after_last(log, "BISECT: running pass (");
+    uint64_t value = 0;
+    *number = span_to_number(until(line, ")"), &value) ? (uint32_t)value : 0;
+    return until(log_after(line, ") "), " on ");
+}
+
+Span log_frames(Span log) {
+    const char *start = span_find(log, "llvm::sys::RunSignalHandlers()");
+    if (!start)
+        return SPAN("");
+    /* After it come LLVM's handler, then the C library's: the kernel's return path, and abort. */
+    Span rest = from(log, start), line;
+    bool in_library = false;
+    for (Span frames = rest; span_next_field(&rest, '\n', &line); frames = rest) {
+        bool library = span_find(line, " libc.so") || span_find(line, " libpthread") || span_find(line, " libstdc++");
+        if (in_library && !library)
+            return frames;
+        in_library = library;
+    }
+    return SPAN("");
+}
+
+/* A frame is "7  libLLVM.so 0x00007f... llvm::Value::getName() const + 54"; only exported functions have names. */
+static Span frame_function(Span frame) {
+    Span name = until(until(until(log_after(log_after(frame, " 0x"), " "), "("), "<"), " + ");
+    Span after_result_type = log_after_last(name, " ");
+    return after_result_type.length ? after_result_type : name;
+}
+
+enum { OVERFLOW_FRAMES = 200 };
+
+/* The stack may run out anywhere in a cycle of calls, so the cycle goes by its first name in byte order. */
+static Span function_of_cycle(Span frames) {
+    Span least = SPAN(""), frame;
+    for (int count = 0; span_next_field(&frames, '\n', &frame); count++) {
+        Span name = frame_function(frame);
+        size_t shared = name.length < least.length ? name.length : least.length;
+        if (count > OVERFLOW_FRAMES / 2 && name.length && (!least.length || memcmp(name.data, least.data, shared) < 0))
+            least = name;
+    }
+    return least;
+}
+
+void frames_describe(Span frames, char *out, size_t size) {
+    Span rest = frames, frame, first = SPAN("");
+    int count = 0;
+    for (; span_next_field(&rest, '\n', &frame); count++)
+        if (!first.length)
+            first = frame_function(frame);
+    Span top = until(frames, "\n"), address = log_after(top, " 0x");
+    if (count > OVERFLOW_FRAMES)
+        snprintf(out, size, "stack overflow %.*s", SPAN_ARGS(function_of_cycle(frames)));
+    else if (frame_function(top).length || address.length < 3)
+        snprintf(out, size, "%.*s", SPAN_ARGS(first));
+    else /* The place within a page is all of an address that stays the same from run to run. */
+        snprintf(out, size, "0x%.3s under %.*s", address.data + address.length - 3, SPAN_ARGS(first));
+}
+
+/* A word is kept if it is plain English or an identifier of the compiler's own. */
+static bool varies(Span word) {
+    for (size_t index = 0; index < word.length; index++)
+        if (isdigit((unsigned char)word.data[index]) || strchr("%@$/\"`", word.data[index]))
+            return true;
+    return word.data[0] == '\'' || word.data[0] == '#';
+}
+
+void message_generalise(Span message, char *out, size_t size) {
+    size_t length = 0;
+    bool elided = true;
+    for (Span word; span_next_field(&message, ' ', &word);) {
+        word = span_trim(word);
+        bool variable = word.length && varies(word);
+        if (!word.length || (variable && elided))
+            continue;
+        elided = variable;
+        word = variable ? SPAN("_") : word;
+        if (length + word.length + 2 > size)
+            break;
+        length += (size_t)snprintf(out + length, size - length, "%s%.*s", length ? " " : "", SPAN_ARGS(word));
+    }
+    while (length && strchr(" _.!:*", out[length - 1]))
+        length--;
+    out[length] = '\0';
+}
+
+static void make_printable(char *text) {
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}
+
+void outcome_dismiss(Outcome *outcome, Verdict verdict, const char *tool, Span message) {
+    char reason[120];
+    message_generalise(message, reason, sizeof reason);
+    outcome->verdict = verdict;
+    outcome->provisional = false;
+    outcome->pass[0] = '\0';
+    snprintf(outcome->signature, sizeof outcome->signature, "%s: %s", tool, reason);
+    make_printable(outcome->signature);
+}
+
+void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *family, const char *detail) {
+    outcome->verdict = VERDICT_FINDING;
+    outcome->kind = kind;
+    outcome->provisional = false;
+    Span name = pass_usual_name(span_trim(until(pass, "<")));
+    snprintf(outcome->pass, sizeof outcome->pass, "%.*s", SPAN_ARGS(name));
+    bool own = family && pass_differs_by_back_end(outcome->pass);
+    snprintf(outcome->signature, sizeof outcome->signature, "%s: %s%s%s%s%s%s", finding_kind_names[kind], outcome->pass,
+             own ? " (" : "", own ? family : "", own ? ")" : "", *detail ? ": " : "", detail);
+    make_printable(outcome->pass);
+    make_printable(outcome->signature);
+}

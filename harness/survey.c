@@ -1,0 +1,94 @@
+#include "harness/survey.h"
+
+#include "text/lexer.h"
+
+static const struct {
+    const char *word;
+    Feature feature;
+} feature_words[] = {
+    {"invoke", FEATURE_INVOKE}, {"landingpad", FEATURE_INVOKE}, {"resume", FEATURE_INVOKE}, {"callbr", FEATURE_CALLBR}, {"indirectbr", FEATURE_INDIRECTBR},
+    {"blockaddress", FEATURE_INDIRECTBR}, {"catchswitch", FEATURE_FUNCLETS}, {"cleanuppad", FEATURE_FUNCLETS},
+    {"half", FEATURE_HALF}, {"bfloat", FEATURE_BFLOAT}, {"float", FEATURE_FLOATS}, {"double", FEATURE_FLOATS},
+    {"insertvalue", FEATURE_AGGREGATES}, {"extractvalue", FEATURE_AGGREGATES}, {"sdiv", FEATURE_DIVISION}, {"srem", FEATURE_DIVISION},
+    {"ptrtoint", FEATURE_POINTERS}, {"inttoptr", FEATURE_POINTERS},
+};
+
+static const char exotic_words[] =
+    " x86_fp80 ppc_fp128 fp128 x86_amx x86_mmx vscale token addrspace gc swifterror inalloca preallocated musttail va_arg naked "
+    "atomic atomicrmw cmpxchg fence thread_local ifunc prefix prologue presplitcoroutine convergent ptrauth cc module section comdat "
+    "byval byref nest inreg swiftself swiftasync strictfp dllimport dllexport safestack shadowcallstack ssp sspreq sspstrong ";
+
+/* After "llvm.". */
+static const char portable_intrinsics[] =
+    " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul sshl ushl "
+    "fabs copysign sqrt minnum maxnum minimum maximum fmuladd fma floor ceil trunc fptosi fptoui memcpy memmove memset lifetime assume expect dbg "
+    "trap donothing used compiler vector ";
+
+static bool listed(const char *list, Span word) {
+    for (const char *at = list; word.length && (at = memmem(at + 1, strlen(at + 1), word.data, word.length));)
+        if (at[-1] == ' ' && at[word.length] == ' ')
+            return true;
+    return false;
+}
+
+static bool is_calling_convention(Span word) {
+    bool named = span_ends_with(word, "cc") || span_starts_with(word, "amdgpu_") || span_starts_with(word, "spir_") ||
+                 span_starts_with(word, "ptx_") || span_ends_with(word, "_pcs");
+    return named && !span_is(word, "fastcc") && !span_is(word, "ccc") && !span_is(word, "coldcc");
+}
+
+static void note_word(Survey *survey, Span word) {
+    uint64_t width;
+    if (word.data[0] == 'i' && span_to_number(span_slice(word, 1, word.length), &width)) {
+        survey->features |= width > 64 ? FEATURE_BIT(FEATURE_WIDE_INTS) : width & (width - 1) ? FEATURE_BIT(FEATURE_ODD_INTS) : 0;
+        survey->exotic |= width > 256;
+        return;
+    }
+    for (size_t index = 0; index < COUNT_OF(feature_words); index++)
+        if (word.data[0] == feature_words[index].word[0] && span_is(word, feature_words[index].word))
+            survey->features |= FEATURE_BIT(feature_words[index].feature);
+    survey->exotic |= is_calling_convention(word) || listed(exotic_words, word);
+}
+
+static void note_global(Survey *survey, Span name) {
+    if (!span_starts_with(name, "@llvm."))
+        return;
+    Span rest = span_slice(name, strlen("@llvm."), name.length), stem = SPAN("");
+    span_next_field(&rest, '.', &stem);
+    survey->features |= FEATURE_BIT(FEATURE_INTRINSICS);
+    survey->exotic |= !listed(portable_intrinsics, stem) || (span_is(stem, "vector") && !span_starts_with(rest, "reduce."));
+}
+
+/* `before` holds the three tokens before a string, the nearest first. */
+static void note_string(Arena *arena, Survey *survey, Token string, const Token before[3]) {
+    bool assembly = token_is_word(before[0], "asm") || token_is_word(before[1], "asm") || token_is_word(before[2], "asm");
+    if (token_is_word(before[1], "triple"))
+        survey->triple = arena_string(arena, token_name(arena, string));
+    else if (token_is_word(before[1], "datalayout"))
+        survey->has_layout = true;
+    else if (assembly && !token_is(before[0], ','))
+        survey->exotic |= string.text.length > 2;
+    else
+        survey->exotic |= span_starts_with(string.text, "\"target-") || span_find(string.text, "={") || span_is(string.text, "\"deopt\"");
+}
+
+Survey survey_module(Arena *arena, Span text) {
+    Survey survey = {0};
+    Token before[3] = {0};
+    Lexer lexer = lexer_start(text);
+    for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer)) {
+        if (token.kind == TOKEN_WORD)
+            note_word(&survey, token.text);
+        else if (token.kind == TOKEN_GLOBAL)
+            note_global(&survey, token.text);
+        else if (token.kind == TOKEN_STRING)
+            note_string(arena, &survey, token, before);
+        if (token.kind == TOKEN_INTEGER && token_is(before[0], '<'))
+            survey.features |= FEATURE_BIT(FEATURE_VECTORS);
+        survey.exotic |= token_is(token, '(') && token_is_word(before[0], "target");
+        before[2] = before[1];
+        before[1] = before[0];
+        before[0] = token;
+    }
+    return survey;
+}
