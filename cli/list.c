@@ -9,6 +9,7 @@ typedef struct {
 static const Topic topics[] = {
     {"features", list_features},
     {"mutations", list_mutations},
+    {"targets", list_targets},
 };
 
 bool list_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count) {

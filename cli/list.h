@@ -7,4 +7,5 @@
 bool list_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count);
 
 int list_features(Invocation *invocation);
+int list_targets(Invocation *invocation);
 int list_mutations(Invocation *invocation);

@@ -6,7 +6,8 @@
 static void describe(const Target *target, const Toolchain *toolchain, Buffer *out) {
     Diagnostic lack;
     bool ready = target_ready(target, toolchain, &lack);
-    buffer_printf(out, "%-18s %-8s %-7s %s", target->name, ready ? "ready" : "missing", target->language, target->summary);
+    buffer_printf(out, "%-18s %-8s %-7s %s", target->name, ready ? "ready" : "missing", target->language,
+                  target->summary);
     if (!ready)
         buffer_printf(out, "%s%s", *target->summary ? "; " : "", lack.message);
     buffer_putc(out, '\n');
@@ -19,7 +20,8 @@ int list_targets(Invocation *invocation) {
         return invocation->status;
     Toolchain toolchain;
     Targets targets = {0};
-    if (!target_options_toolchain(invocation->arena, &options, NULL, &toolchain) || !target_options_known(invocation->arena, &options, &targets))
+    if (!target_options_toolchain(invocation->arena, &options, NULL, &toolchain) ||
+        !target_options_known(invocation->arena, &options, &targets))
         return STATUS_BAD_INPUT;
     /* Naming a target also puts it to its self-test. */
     if (options.names.count || options.command) {

@@ -5,23 +5,59 @@
 #define FIELD(name) .offset = offsetof(TargetOptions, name)
 
 const Option target_option_table[] = {
-    {.name = "target", .value = "T", .help = "test this target; may be repeated (see 'phistress list targets')", .kind = OPTION_LIST, FIELD(names)},
+    {.name = "target",
+     .value = "T",
+     .help = "test this target; may be repeated (see 'phistress list targets')",
+     .kind = OPTION_LIST,
+     FIELD(names)},
     {.name = "targets", .value = "FILE", .help = "read more targets from a file", .kind = OPTION_LIST, FIELD(files)},
-    {.name = "cmd", .value = "'TOOL ARGS {}'", .help = "test this command, run without a shell; {} is the case", .kind = OPTION_TEXT, FIELD(command)},
+    {.name = "cmd",
+     .value = "'TOOL ARGS {}'",
+     .help = "test this command, run without a shell; {} is the case",
+     .kind = OPTION_TEXT,
+     FIELD(command)},
     {0},
 };
 
 const Option toolchain_option_table[] = {
-    {.name = "llvm", .value = "DIR", .help = "an LLVM's prefix or bin directory (default: the newest)", .kind = OPTION_LIST, FIELD(llvm)},
-    {.name = "tool", .value = "NAME=PATH", .help = "run this program wherever a target runs NAME; may be repeated", .kind = OPTION_LIST, FIELD(tools)},
-    {.name = "timeout", .value = "SECONDS", .help = "CPU time after which a command has hung (default 10)", .kind = OPTION_NUMBER, FIELD(timeout), .minimum = 1, .maximum = 86400},
-    {.name = "memory-limit", .value = "MB", .help = "memory that a command may use (default 2048)", .kind = OPTION_NUMBER, FIELD(memory), .minimum = 64, .maximum = 1 << 24},
-    {.name = "output-limit", .value = "MB", .help = "what a command may print, or write to one file (default 64)", .kind = OPTION_NUMBER, FIELD(output), .minimum = 1, .maximum = 1 << 16},
+    {.name = "llvm",
+     .value = "DIR",
+     .help = "an LLVM's prefix or bin directory (default: the newest)",
+     .kind = OPTION_LIST,
+     FIELD(llvm)},
+    {.name = "tool",
+     .value = "NAME=PATH",
+     .help = "run this program wherever a target runs NAME; may be repeated",
+     .kind = OPTION_LIST,
+     FIELD(tools)},
+    {.name = "timeout",
+     .value = "SECONDS",
+     .help = "CPU time after which a command has hung (default 10)",
+     .kind = OPTION_NUMBER,
+     FIELD(timeout),
+     .minimum = 1,
+     .maximum = 86400},
+    {.name = "memory-limit",
+     .value = "MB",
+     .help = "memory that a command may use (default 2048)",
+     .kind = OPTION_NUMBER,
+     FIELD(memory),
+     .minimum = 64,
+     .maximum = 1 << 24},
+    {.name = "output-limit",
+     .value = "MB",
+     .help = "what a command may print, or write to one file (default 64)",
+     .kind = OPTION_NUMBER,
+     FIELD(output),
+     .minimum = 1,
+     .maximum = 1 << 16},
     {0},
 };
 
 Limits target_options_limits(const TargetOptions *options) {
-    return limits_complete((Limits){.cpu_seconds = (double)options->timeout.value, .memory = options->memory.value << 20, .output = options->output.value << 20});
+    return limits_complete((Limits){.cpu_seconds = (double)options->timeout.value,
+                                    .memory = options->memory.value << 20,
+                                    .output = options->output.value << 20});
 }
 
 static bool report(const char *path, const Diagnostic *diagnostic) {
@@ -30,7 +66,9 @@ static bool report(const char *path, const Diagnostic *diagnostic) {
 }
 
 bool target_options_toolchain(Arena *arena, const TargetOptions *options, const char *fallback, Toolchain *toolchain) {
-    const char *llvm = options->llvm.count ? VECTOR_LAST(options->llvm) : fallback && file_is_directory(fallback) ? fallback : NULL;
+    const char *llvm = options->llvm.count                       ? VECTOR_LAST(options->llvm)
+                       : fallback && file_is_directory(fallback) ? fallback
+                                                                 : NULL;
     Diagnostic diagnostic;
     return toolchain_open(arena, llvm, options->tools, toolchain, &diagnostic) || report(NULL, &diagnostic);
 }
@@ -79,7 +117,8 @@ static bool list_wanted(Arena *arena, const TargetOptions *options, Targets know
     return true;
 }
 
-static bool keep_working(Arena *arena, Targets candidates, bool wanted, const Toolchain *toolchain, Runner *runner, Targets *chosen) {
+static bool keep_working(Arena *arena, Targets candidates, bool wanted, const Toolchain *toolchain, Runner *runner,
+                         Targets *chosen) {
     for (uint32_t index = 0; index < candidates.count; index++) {
         const Target *target = candidates.items[index];
         Diagnostic diagnostic;

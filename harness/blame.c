@@ -35,7 +35,9 @@ static bool fails_alike(Inquest *inquest, const Recipe *variant) {
     return outcome.verdict == VERDICT_FINDING && outcome.kind == inquest->outcome->kind;
 }
 
-static bool passes(Inquest *inquest, const Recipe *variant) { return attempt(inquest, variant).verdict == VERDICT_PASSED; }
+static bool passes(Inquest *inquest, const Recipe *variant) {
+    return attempt(inquest, variant).verdict == VERDICT_PASSED;
+}
 
 static Recipe *with_word(Inquest *inquest, const Recipe *recipe, uint32_t step, const char *word) {
     Recipe *variant = recipe_copy(&inquest->arena, recipe);
@@ -106,7 +108,8 @@ static void blame_compile_failure(Inquest *inquest) {
     uint32_t step = inquest->outcome->step, number;
     Evidence *evidence = &inquest->evidence;
     bool by_flags = step_runs(evidence->step, "mlir-opt");
-    if (by_flags && attempt(inquest, with_fewer_options(inquest, inquest->recipe, step, 0)).verdict == VERDICT_REJECTED) {
+    if (by_flags &&
+        attempt(inquest, with_fewer_options(inquest, inquest->recipe, step, 0)).verdict == VERDICT_REJECTED) {
         outcome_dismiss(inquest->outcome, VERDICT_REJECTED, "mlir-opt", SPAN("the case is invalid"));
         return;
     }
@@ -123,7 +126,8 @@ static void blame_compile_failure(Inquest *inquest) {
 
 static void convict(Inquest *inquest, Span pass, const char *fallback) {
     const Machine *machine = machine_of_recipe(inquest->recipe);
-    outcome_sign(inquest->outcome, FINDING_WRONG_RESULT, pass.length ? pass : span_of(fallback), machine ? machine->family : NULL, "");
+    outcome_sign(inquest->outcome, FINDING_WRONG_RESULT, pass.length ? pass : span_of(fallback),
+                 machine ? machine->family : NULL, "");
 }
 
 static bool find_step(const Recipe *recipe, const char *tool, uint32_t *index) {
@@ -158,7 +162,9 @@ static const struct {
     const char *tool, *flag;
     bool under_test;
 } plain_running[] = {
-    {"qemu-", "-singlestep", false}, {"qemu-", "-one-insn-per-tb", false}, {"node", "--liftoff-only", true},
+    {"qemu-", "-singlestep", false},
+    {"qemu-", "-one-insn-per-tb", false},
+    {"node", "--liftoff-only", true},
 };
 
 static bool blame_engine(Inquest *inquest) {
@@ -181,7 +187,9 @@ static bool blame_binaryen(Inquest *inquest) {
     Recipe *variant = recipe_copy(&inquest->arena, inquest->recipe);
     if (!find_step(variant, "wasm-opt", &step) || !recipe_skip_step(variant, step) || !passes(inquest, variant))
         return false;
-    convict(inquest, span_of(arena_printf(&inquest->arena, "wasm-opt %.*s", SPAN_ARGS(first_failing_option(inquest, step)))), "");
+    convict(inquest,
+            span_of(arena_printf(&inquest->arena, "wasm-opt %.*s", SPAN_ARGS(first_failing_option(inquest, step)))),
+            "");
     return true;
 }
 
@@ -190,21 +198,53 @@ static void blame_back_end(Inquest *inquest, uint32_t llc) {
     if (fails_alike(inquest, unoptimised(inquest, inquest->recipe, llc)))
         convict(inquest, SPAN(""), "code generation");
     else
-        convict(inquest, bisect(inquest, inquest->recipe, llc, fails_alike), step_has_word(step, "-global-isel") ? "global-isel" : "code generation");
+        convict(inquest, bisect(inquest, inquest->recipe, llc, fails_alike),
+                step_has_word(step, "-global-isel") ? "global-isel" : "code generation");
 }
 
 /* GCC has no bisection, so its pass is the first whose absence cures the case. Late passes come first: switching off
  * an early one also hides the faults of those that it feeds. */
-static const char *const gcc_passes[] = {"schedule-insns2", "peephole2", "cprop-registers", "crossjumping", "if-conversion",
-    "gcse", "forward-propagate", "tree-ter", "tree-coalesce-vars", "ivopts", "tree-slp-vectorize", "tree-loop-vectorize",
-    "tree-loop-if-convert", "tree-loop-distribute-patterns", "tree-scev-cprop", "tree-loop-im", "tree-sink", "tree-tail-merge", "tree-pre",
-    "ssa-backprop", "ssa-phiopt", "tree-reassoc", "tree-dominator-opts", "tree-vrp", "thread-jumps", "tree-ch", "tree-dse", "tree-fre", "tree-sra",
-    "tree-forwprop", "tree-ccp", "tree-copy-prop", "tree-dce", "tree-loop-optimize", "inline"};
+static const char *const gcc_passes[] = {"schedule-insns2",
+                                         "peephole2",
+                                         "cprop-registers",
+                                         "crossjumping",
+                                         "if-conversion",
+                                         "gcse",
+                                         "forward-propagate",
+                                         "tree-ter",
+                                         "tree-coalesce-vars",
+                                         "ivopts",
+                                         "tree-slp-vectorize",
+                                         "tree-loop-vectorize",
+                                         "tree-loop-if-convert",
+                                         "tree-loop-distribute-patterns",
+                                         "tree-scev-cprop",
+                                         "tree-loop-im",
+                                         "tree-sink",
+                                         "tree-tail-merge",
+                                         "tree-pre",
+                                         "ssa-backprop",
+                                         "ssa-phiopt",
+                                         "tree-reassoc",
+                                         "tree-dominator-opts",
+                                         "tree-vrp",
+                                         "thread-jumps",
+                                         "tree-ch",
+                                         "tree-dse",
+                                         "tree-fre",
+                                         "tree-sra",
+                                         "tree-forwprop",
+                                         "tree-ccp",
+                                         "tree-copy-prop",
+                                         "tree-dce",
+                                         "tree-loop-optimize",
+                                         "inline"};
 
 static void blame_gcc(Inquest *inquest, uint32_t step) {
     bool optimiser = !fails_alike(inquest, unoptimised(inquest, inquest->recipe, step));
     for (size_t index = 0; optimiser && index < COUNT_OF(gcc_passes); index++) {
-        if (passes(inquest, with_word(inquest, inquest->recipe, step, arena_printf(&inquest->arena, "-fno-%s", gcc_passes[index])))) {
+        if (passes(inquest, with_word(inquest, inquest->recipe, step,
+                                      arena_printf(&inquest->arena, "-fno-%s", gcc_passes[index])))) {
             convict(inquest, SPAN(""), arena_printf(&inquest->arena, "gcc %s", gcc_passes[index]));
             return;
         }
@@ -234,9 +274,14 @@ static void blame_wrong_result(Inquest *inquest) {
 void runner_blame(Runner *runner, const Recipe *recipe, Span ir, Launch launch, Outcome *outcome) {
     if (outcome->verdict != VERDICT_FINDING || !outcome->provisional)
         return;
-    Inquest inquest = {.runner = runner, .recipe = recipe, .ir = ir, .launch = launch == LAUNCH_GUIDED ? LAUNCH_SERVED : launch, .outcome = outcome};
+    Inquest inquest = {.runner = runner,
+                       .recipe = recipe,
+                       .ir = ir,
+                       .launch = launch == LAUNCH_GUIDED ? LAUNCH_SERVED : launch,
+                       .outcome = outcome};
     Span log = arena_copy(&inquest.arena, outcome->log);
-    inquest.evidence = (Evidence){.recipe = recipe, .step = &recipe->steps.items[outcome->step], .result = outcome->process, .log = log};
+    inquest.evidence = (Evidence){
+        .recipe = recipe, .step = &recipe->steps.items[outcome->step], .result = outcome->process, .log = log};
     if (outcome->kind == FINDING_WRONG_RESULT)
         blame_wrong_result(&inquest);
     else
@@ -255,7 +300,9 @@ static bool only_verifiers_are_slow(Runner *runner, const Recipe *recipe, Span i
     Recipe *variant = recipe_copy(&inquest.arena, recipe);
     Step *step = &variant->steps.items[outcome->step];
     for (uint32_t at = 1; at < step->words.count; at++)
-        if (step_word_is_optional(step, step->words.items[at]) && (strstr(step->words.items[at], "-verify-") == step->words.items[at] || strstr(step->words.items[at], "-fchecking")))
+        if (step_word_is_optional(step, step->words.items[at]) &&
+            (strstr(step->words.items[at], "-verify-") == step->words.items[at] ||
+             strstr(step->words.items[at], "-fchecking")))
             step_remove_word(step, at--);
     bool innocent = step->words.count < recipe->steps.items[outcome->step].words.count && passes(&inquest, variant);
     outcome->log = runner_show_log(runner, log);
@@ -265,8 +312,8 @@ static bool only_verifiers_are_slow(Runner *runner, const Recipe *recipe, Span i
 
 Outcome runner_confirm(Runner *runner, const Recipe *recipe, Span ir) {
     Outcome outcome = runner_run(runner, recipe, ir, LAUNCH_FRESH);
-    if (outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_HANG && outcome.process.end == PROCESS_OUT_OF_TIME &&
-        only_verifiers_are_slow(runner, recipe, ir, &outcome))
+    if (outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_HANG &&
+        outcome.process.end == PROCESS_OUT_OF_TIME && only_verifiers_are_slow(runner, recipe, ir, &outcome))
         outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, recipe->target, SPAN("the verifiers take too long"));
     runner_blame(runner, recipe, ir, LAUNCH_SERVED, &outcome);
     return outcome;

@@ -6,7 +6,9 @@
 
 bool draw_chance(Draw *draw, uint32_t percent) { return !draw->options.plain && choice_percent(draw->choice, percent); }
 
-static uint32_t draw_below(Draw *draw, uint32_t bound) { return draw->options.plain ? 0 : choice_below(draw->choice, bound); }
+static uint32_t draw_below(Draw *draw, uint32_t bound) {
+    return draw->options.plain ? 0 : choice_below(draw->choice, bound);
+}
 
 size_t draw_weighted(Draw *draw, const uint32_t *weights, size_t count) {
     uint32_t total = 0;
@@ -97,20 +99,26 @@ static void add_options(Draw *draw, const char *list, uint32_t count, const Map 
 }
 
 void draw_flags(Draw *draw, const char *list, uint32_t count) { add_options(draw, list, count, NULL); }
-void draw_knobs(Draw *draw, const char *list, uint32_t count) { add_options(draw, list, count, &draw->toolchain->options); }
+void draw_knobs(Draw *draw, const char *list, uint32_t count) {
+    add_options(draw, list, count, &draw->toolchain->options);
+}
 
 bool draw_without(Draw *draw, FeatureSet features) {
     draw->recipe->without |= features;
     return !(draw->survey.features & features);
 }
 
-bool draw_has_tool(Draw *draw, const char *name) { return recipe_find_tool(draw->arena, draw->recipe, draw->toolchain, name) != NULL; }
+bool draw_has_tool(Draw *draw, const char *name) {
+    return recipe_find_tool(draw->arena, draw->recipe, draw->toolchain, name) != NULL;
+}
 
 static FeatureSet beyond_language(const char *name) {
     Diagnostic diagnostic;
     const Language *language = language_named(name, &diagnostic);
     FeatureSet supported = 0;
-    return language && language->features && features_parse(language->features, &supported, &diagnostic) ? FEATURES_ALL & ~supported : 0;
+    return language && language->features && features_parse(language->features, &supported, &diagnostic)
+               ? FEATURES_ALL & ~supported
+               : 0;
 }
 
 /* LLVM 14 reads `ptr` only when told to. */
@@ -120,14 +128,16 @@ static void allow_opaque_pointers(Draw *draw) {
         return;
     for (uint32_t index = 0; index < draw->recipe->steps.count; index++) {
         Step *step = &draw->recipe->steps.items[index];
-        if (step_runs(step, "opt") || step_runs(step, "llc") || step_runs(step, "llvm-as") || step_runs(step, "llvm-dis"))
+        if (step_runs(step, "opt") || step_runs(step, "llc") || step_runs(step, "llvm-as") ||
+            step_runs(step, "llvm-dis"))
             step_add_word(draw->arena, step, "-opaque-pointers");
     }
 }
 
 enum { ATTEMPTS = 8 };
 
-Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolchain, Choice *choice, DrawOptions options) {
+Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolchain, Choice *choice,
+                    DrawOptions options) {
     Draw draw = {.arena = arena, .target = target, .toolchain = toolchain, .choice = choice, .options = options};
     bool is_llvm = strcmp(target->language, "llvm") == 0;
     draw.survey = survey_module(arena, options.input);
@@ -139,7 +149,8 @@ Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolcha
         without |= features_newer_than(toolchain->llvm_version);
     for (int attempt = 0; attempt < ATTEMPTS && (!options.invalid || target->takes & TAKES_INVALID); attempt++) {
         draw.recipe = ARENA_NEW(arena, Recipe);
-        *draw.recipe = (Recipe){.target = target->name, .language = target->language, .llvm = toolchain->llvm_directory};
+        *draw.recipe =
+            (Recipe){.target = target->name, .language = target->language, .llvm = toolchain->llvm_directory};
         for (uint32_t index = 0; index < toolchain->overrides.count; index++)
             VECTOR_PUSH(arena, draw.recipe->tools, toolchain->overrides.items[index]);
         for (uint32_t index = 0; index < target->tools.count; index++)

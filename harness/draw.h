@@ -14,7 +14,8 @@ struct Draw {
     const Toolchain *toolchain;
     Choice *choice;
     DrawOptions options;
-    Survey survey; /* of options.input; its features include options.with, and its triple is options.triple if not its own */
+    Survey survey; /* of options.input; its features include options.with, and its triple is options.triple if not its
+                      own */
     Recipe *recipe;
 };
 

@@ -1,12 +1,15 @@
 /* The targets that read another language than LLVM's. */
 #include "harness/draw.h"
 
-static const char gcc_flags[] =
-    "-funroll-loops -fpeel-loops -funswitch-loops -fsplit-loops -fsplit-paths -ftracer -ftree-vectorize -fvect-cost-model=unlimited "
-    "-floop-interchange -floop-unroll-and-jam -ftree-loop-distribution -fpredictive-commoning -ftree-partial-pre -fipa-pta -fipa-cp-clone "
-    "-fweb -frename-registers -fgcse-sm -fgcse-las -fgcse-after-reload -flive-range-shrinkage -fira-region=[one|all] -fnon-call-exceptions "
-    "-fno-tree-[dce|ccp|fre|pre|vrp|forwprop|copy-prop|dominator-opts|ch|ter|coalesce-vars|sra|loop-im|scev-cprop] -fno-tree-[dce|ccp|fre|forwprop|copy-prop] "
-    "-fno-[inline|ivopts|dce|if-conversion|thread-jumps|guess-branch-probability] -fPIC -g";
+static const char gcc_flags[] = "-funroll-loops -fpeel-loops -funswitch-loops -fsplit-loops -fsplit-paths -ftracer "
+                                "-ftree-vectorize -fvect-cost-model=unlimited "
+                                "-floop-interchange -floop-unroll-and-jam -ftree-loop-distribution "
+                                "-fpredictive-commoning -ftree-partial-pre -fipa-pta -fipa-cp-clone "
+                                "-fweb -frename-registers -fgcse-sm -fgcse-las -fgcse-after-reload "
+                                "-flive-range-shrinkage -fira-region=[one|all] -fnon-call-exceptions "
+                                "-fno-tree-[dce|ccp|fre|pre|vrp|forwprop|copy-prop|dominator-opts|ch|ter|coalesce-vars|"
+                                "sra|loop-im|scev-cprop] -fno-tree-[dce|ccp|fre|forwprop|copy-prop] "
+                                "-fno-[inline|ivopts|dce|if-conversion|thread-jumps|guess-branch-probability] -fPIC -g";
 
 static void add_host_processor(Draw *draw) {
 #ifdef __x86_64__
@@ -24,7 +27,8 @@ static void link_and_run(Draw *draw) {
 }
 
 /* GCC skips the passes before the named one. Only those that need nothing from the skipped ones are fit to start. */
-static const char gimple_starts[] = "-DSTART=\"[optimized|optimized|ccp|fre|pre|dom|vrp|phiopt|forwprop|dce|sink|reassoc|copyprop|fix_loops]\"";
+static const char gimple_starts[] =
+    "-DSTART=\"[optimized|optimized|ccp|fre|pre|dom|vrp|phiopt|forwprop|dce|sink|reassoc|copyprop|fix_loops]\"";
 
 /* Fused multiply-adds round differently from the case's own arithmetic. */
 bool draw_gcc(Draw *draw) {
@@ -47,7 +51,8 @@ bool draw_clang(Draw *draw) {
     draw_optional(draw, draw_alternative(draw, "-O2|-O3|-O[0|1|s|z]"));
     add_host_processor(draw);
     if (draw_chance(draw, 30))
-        draw_flags(draw, "-g -fPIC -funroll-loops -fno-unroll-loops -fno-inline -fno-vectorize -fno-slp-vectorize -fwrapv", 2);
+        draw_flags(
+            draw, "-g -fPIC -funroll-loops -fno-unroll-loops -fno-inline -fno-vectorize -fno-slp-vectorize -fwrapv", 2);
     link_and_run(draw);
     return true;
 }
@@ -58,14 +63,18 @@ bool draw_tcc(Draw *draw) {
     return true;
 }
 
-static const char mlir_passes[] = "--canonicalize --canonicalize=region-simplify=aggressive --cse --sccp --remove-dead-values --int-range-optimizations "
-    "--arith-unsigned-when-equivalent --lift-cf-to-scf --inline --control-flow-sink --loop-invariant-code-motion --mem2reg --symbol-dce";
+static const char mlir_passes[] = "--canonicalize --canonicalize=region-simplify=aggressive --cse --sccp "
+                                  "--remove-dead-values --int-range-optimizations "
+                                  "--arith-unsigned-when-equivalent --lift-cf-to-scf --inline --control-flow-sink "
+                                  "--loop-invariant-code-motion --mem2reg --symbol-dce";
 
 bool draw_mlir(Draw *draw) {
     draw_step(draw, STEP_COMPILE, "mlir-opt --mlir-disable-threading");
     draw_flags(draw, mlir_passes, draw->options.plain ? 1 : choice_between(draw->choice, 1, 5));
     draw_words(draw, "{} -o opt.mlir");
-    draw_step(draw, STEP_COMPILE, "mlir-opt --mlir-disable-threading --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts opt.mlir -o llvm.mlir");
+    draw_step(draw, STEP_COMPILE,
+              "mlir-opt --mlir-disable-threading --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts "
+              "opt.mlir -o llvm.mlir");
     draw_step(draw, STEP_PRINT, "mlir-runner -e main --entry-point-result=i32 llvm.mlir");
     return true;
 }
@@ -73,7 +82,8 @@ bool draw_mlir(Draw *draw) {
 /* The compiler and the linker are run directly, because `go build` would put every case in the user's cache. */
 bool draw_go(Draw *draw) {
     draw_step(draw, STEP_SETUP, "go list -export -deps -f");
-    VECTOR_PUSH(draw->arena, VECTOR_LAST(draw->recipe->steps).words, "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}");
+    VECTOR_PUSH(draw->arena, VECTOR_LAST(draw->recipe->steps).words,
+                "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}");
     draw_words(draw, "os math math/bits >go-imports");
     draw_step(draw, STEP_COMPILE, "go tool compile -p main -importcfg go-imports");
     draw_optional(draw, "-d=ssa/check/on");

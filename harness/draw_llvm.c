@@ -29,8 +29,10 @@ static bool pass_fits(const Draw *draw, const Platform *platform, const Pass *pa
     for (Span earlier; span_next_field(&rest, ',', &earlier);)
         if (!pass_line(draw, earlier))
             return false;
-    bool instrumentable = !platform->runs && platform->triple && strcmp(platform->triple, "x86_64-unknown-linux-gnu") == 0;
-    if ((pass->scope == PASS_INSTRUMENTS && !instrumentable) || (draw->survey.exotic && (pass->weight < 4 || pass->after)))
+    bool instrumentable =
+        !platform->runs && platform->triple && strcmp(platform->triple, "x86_64-unknown-linux-gnu") == 0;
+    if ((pass->scope == PASS_INSTRUMENTS && !instrumentable) ||
+        (draw->survey.exotic && (pass->weight < 4 || pass->after)))
         return false;
     return pass_line(draw, span_of(pass->name)) && !(pass->without & (draw->survey.features | draw->recipe->with));
 }
@@ -59,7 +61,8 @@ static const char *pass_text(Draw *draw, const Pass *pass) {
 
 /* Most loop passes and both vectorizers do little until the code is in the form that these leave. */
 static const char *draw_warm_up(Draw *draw) {
-    const char *passes = draw_alternative(draw, "sroa|sroa,simplifycfg|sroa,loop(loop-rotate)|sroa,simplifycfg,loop(loop-rotate),loop-mssa(licm)|loop-simplify,lcssa");
+    const char *passes = draw_alternative(draw, "sroa|sroa,simplifycfg|sroa,loop(loop-rotate)|sroa,simplifycfg,loop("
+                                                "loop-rotate),loop-mssa(licm)|loop-simplify,lcssa");
     return draw_chance(draw, 35) ? passes : "";
 }
 
@@ -81,7 +84,8 @@ static void add_pass_list(Draw *draw, const Platform *platform) {
             break;
     }
     /* Left to itself, opt takes the whole list to be of the first pass's kind. */
-    draw_optional(draw, arena_printf(draw->arena, module_passes && strchr(list, ',') ? "-passes=module(%s)" : "-passes=%s", list));
+    draw_optional(draw, arena_printf(draw->arena,
+                                     module_passes && strchr(list, ',') ? "-passes=module(%s)" : "-passes=%s", list));
 }
 
 void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_percent) {
@@ -89,7 +93,8 @@ void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_perce
     add_platform(draw, platform);
     bool pipeline = !draw_chance(draw, 100 - pipeline_percent);
     if (pipeline) {
-        draw_optional(draw, draw_alternative(draw, "-passes=default<O2>|-passes=default<O3>|-passes=default<O[1|2|3|s|z]>|-passes=[default|default|lto|thinlto]<O[2|3]>"));
+        draw_optional(draw, draw_alternative(draw, "-passes=default<O2>|-passes=default<O3>|-passes=default<O[1|2|3|s|"
+                                                   "z]>|-passes=[default|default|lto|thinlto]<O[2|3]>"));
         if (draw_chance(draw, 25))
             draw_knobs(draw, pipeline_knobs, choice_between(draw->choice, 1, 3));
     } else {
@@ -144,7 +149,8 @@ void draw_llc_step(Draw *draw, const Platform *platform) {
 }
 
 static bool machine_fits(const Draw *draw, const Machine *machine, bool for_llc) {
-    if (!toolchain_has(&draw->toolchain->back_ends, span_of(machine->back_end)) || (machine->without & draw->survey.features))
+    if (!toolchain_has(&draw->toolchain->back_ends, span_of(machine->back_end)) ||
+        (machine->without & draw->survey.features))
         return false;
     if (machine->no_stack_slots && (!for_llc || draw->options.input.length))
         return false;

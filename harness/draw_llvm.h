@@ -6,13 +6,14 @@
 
 /* What opt and llc are both told of the machine. */
 typedef struct {
-    const Machine *machine; /* NULL if the case keeps to a triple or layout of its own that no row describes */
-    const char *triple;     /* NULL to name none */
+    const Machine *machine;        /* NULL if the case keeps to a triple or layout of its own that no row describes */
+    const char *triple;            /* NULL to name none */
     const char *flags, *processor; /* words; may be NULL */
-    bool runs;              /* the output is linked and run */
+    bool runs;                     /* the output is linked and run */
 } Platform;
 
-/* Adds a step from the case to opt.ll: a default pipeline in `pipeline_percent` of draws, and otherwise a short list. */
+/* Adds a step from the case to opt.ll: a default pipeline in `pipeline_percent` of draws, and otherwise a short list.
+ */
 void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_percent);
 
 /* Adds a step from the last one's opt.ll, or from the case, to case.o. */

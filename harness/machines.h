@@ -14,12 +14,12 @@ typedef struct {
     const char *flags; /* without which ordinary code is unsupported */
     const char *processors, *knobs;
     FeatureSet without;
-    bool complete;         /* it means to select all of portable IR, so failing to is a bug */
-    bool global_isel;      /* that selector is in real use */
-    bool no_allocator;     /* its registers stay virtual */
-    bool no_stack_slots;   /* allocas of the default address space must be promoted first */
-    bool assembly_only;    /* it writes no object files */
-    const char *windows;   /* a triple that has funclets, if there is one */
+    bool complete;       /* it means to select all of portable IR, so failing to is a bug */
+    bool global_isel;    /* that selector is in real use */
+    bool no_allocator;   /* its registers stay virtual */
+    bool no_stack_slots; /* allocas of the default address space must be promoted first */
+    bool assembly_only;  /* it writes no object files */
+    const char *windows; /* a triple that has funclets, if there is one */
 } Machine;
 
 extern const Machine machine_table[];

@@ -10,30 +10,93 @@
 
 enum { DETAIL_SIZE = 128 };
 
-const char *const oracle_internal_errors[] = {"LLVM ERROR: ", "error in backend: ", "Stack dump:", "PLEASE submit a bug report",
-    "UNREACHABLE executed", ": Assertion ", "Assertion failed", "nternal compiler error", "nternal error", "INTERNAL ERROR",
-    "Sanitizer: ", ": runtime error: ", "panic: ", "panicked at", "# Fatal error in", "Bad machine code", "error after opts", NULL};
+const char *const oracle_internal_errors[] = {"LLVM ERROR: ",
+                                              "error in backend: ",
+                                              "Stack dump:",
+                                              "PLEASE submit a bug report",
+                                              "UNREACHABLE executed",
+                                              ": Assertion ",
+                                              "Assertion failed",
+                                              "nternal compiler error",
+                                              "nternal error",
+                                              "INTERNAL ERROR",
+                                              "Sanitizer: ",
+                                              ": runtime error: ",
+                                              "panic: ",
+                                              "panicked at",
+                                              "# Fatal error in",
+                                              "Bad machine code",
+                                              "error after opts",
+                                              NULL};
 
-const char *const oracle_usage_errors[] = {"Unknown command line argument", "unknown pass name", "unknown function pass",
-    "unknown module pass", "unknown loop pass", "pass parameter", "Cannot find option named", "unrecognized command-line option",
-    "unknown argument", "Unknown option", "bad option", "unable to get target for", "No available targets", "bad value",
-    "is not a recognized processor", "is not a recognized feature", "error while loading shared libraries", NULL};
+const char *const oracle_usage_errors[] = {"Unknown command line argument",
+                                           "unknown pass name",
+                                           "unknown function pass",
+                                           "unknown module pass",
+                                           "unknown loop pass",
+                                           "pass parameter",
+                                           "Cannot find option named",
+                                           "unrecognized command-line option",
+                                           "unknown argument",
+                                           "Unknown option",
+                                           "bad option",
+                                           "unable to get target for",
+                                           "No available targets",
+                                           "bad value",
+                                           "is not a recognized processor",
+                                           "is not a recognized feature",
+                                           "error while loading shared libraries",
+                                           NULL};
 
-static const char *const machine_troubles[] = {"No space left on device", "Disk quota exceeded", "Too many open files",
-    "Resource temporarily unavailable", "IO failure on output stream", NULL};
+static const char *const machine_troubles[] = {"No space left on device",     "Disk quota exceeded",
+                                               "Too many open files",         "Resource temporarily unavailable",
+                                               "IO failure on output stream", NULL};
 
-static const char *const memory_errors[] = {"LLVM ERROR: out of memory", "std::bad_alloc", "out of memory allocating",
-    "virtual memory exhausted", "Sanitizer: out of memory", "MemoryError", NULL};
+static const char *const memory_errors[] = {"LLVM ERROR: out of memory",
+                                            "std::bad_alloc",
+                                            "out of memory allocating",
+                                            "virtual memory exhausted",
+                                            "Sanitizer: out of memory",
+                                            "MemoryError",
+                                            NULL};
 
 /* A fatal error that holds one of these is a refusal, not a fault... */
-static const char *const refusals[] = {"upported", "support", "nable to", "mplemented", "annot ", "an't ", "ould not ", "ouldn't",
-    "only ", "Only ", "equire", "not allowed", "must ", "not available", "too many", "too large", "exceed", "out of range",
-    "ran out of registers", "did not reach a fixpoint", "does not preserve MemorySSA", "nvalid ", "libcall", "Undefined ", "nknown ",
-    "without ", "disabled", "not handle", "incompatible", "ailed to ", NULL};
+static const char *const refusals[] = {"upported",
+                                       "support",
+                                       "nable to",
+                                       "mplemented",
+                                       "annot ",
+                                       "an't ",
+                                       "ould not ",
+                                       "ouldn't",
+                                       "only ",
+                                       "Only ",
+                                       "equire",
+                                       "not allowed",
+                                       "must ",
+                                       "not available",
+                                       "too many",
+                                       "too large",
+                                       "exceed",
+                                       "out of range",
+                                       "ran out of registers",
+                                       "did not reach a fixpoint",
+                                       "does not preserve MemorySSA",
+                                       "nvalid ",
+                                       "libcall",
+                                       "Undefined ",
+                                       "nknown ",
+                                       "without ",
+                                       "disabled",
+                                       "not handle",
+                                       "incompatible",
+                                       "ailed to ",
+                                       NULL};
 
 /* ...unless it holds one of these too. */
-static const char *const confessions[] = {"Do not know how to ", "without invalidating", "unexpectedly changed", "infinite loop",
-    "trying to spill", "Incomplete scavenging", "Cannot scavenge", NULL};
+static const char *const confessions[] = {
+    "Do not know how to ", "without invalidating",  "unexpectedly changed", "infinite loop",
+    "trying to spill",     "Incomplete scavenging", "Cannot scavenge",      NULL};
 
 static const char *tool_of(const Evidence *evidence) { return file_base_name(evidence->step->words.items[0]); }
 
@@ -47,7 +110,8 @@ static bool succeeded(ProcessResult result) { return result.end == PROCESS_EXITE
 /* A wrapper in a shell reports its child's signal as a status. */
 static int fatal_signal(ProcessResult result) {
     int number = result.end == PROCESS_SIGNALLED ? result.code : result.code - 128;
-    bool fault = number == SIGSEGV || number == SIGABRT || number == SIGILL || number == SIGBUS || number == SIGFPE || number == SIGTRAP;
+    bool fault = number == SIGSEGV || number == SIGABRT || number == SIGILL || number == SIGBUS || number == SIGFPE ||
+                 number == SIGTRAP;
     return result.end == PROCESS_SIGNALLED || fault ? number : 0;
 }
 
@@ -78,7 +142,8 @@ static void sign(const Evidence *evidence, Outcome *outcome, FindingKind kind, S
     if (evidence->culprit.length)
         pass = evidence->culprit;
     outcome_sign(outcome, kind, pass.length ? pass : span_of(tool_of(evidence)), family_of(evidence), detail);
-    outcome->provisional = !pass.length && can_bisect(evidence) && (kind == FINDING_VERIFIER || span_find(evidence->log, "Stack dump:"));
+    outcome->provisional =
+        !pass.length && can_bisect(evidence) && (kind == FINDING_VERIFIER || span_find(evidence->log, "Stack dump:"));
 }
 
 static void sign_message(const Evidence *evidence, Outcome *outcome, FindingKind kind, Span pass, Span message) {
@@ -97,8 +162,10 @@ static bool judge_limits(const Evidence *evidence, Outcome *outcome) {
     if (end == PROCESS_OUT_OF_TIME)
         sign(evidence, outcome, FINDING_HANG, log_running_pass(evidence->log), "");
     else if (end == PROCESS_ASLEEP || end == PROCESS_FLOODED)
-        outcome_sign(outcome, FINDING_HANG, span_of(tool_of(evidence)), NULL, end == PROCESS_ASLEEP ? HANG_ASLEEP : HANG_FLOOD);
-    else if (end == PROCESS_OUT_OF_MEMORY || (!succeeded(evidence->result) && log_holds_any(evidence->log, memory_errors)))
+        outcome_sign(outcome, FINDING_HANG, span_of(tool_of(evidence)), NULL,
+                     end == PROCESS_ASLEEP ? HANG_ASLEEP : HANG_FLOOD);
+    else if (end == PROCESS_OUT_OF_MEMORY ||
+             (!succeeded(evidence->result) && log_holds_any(evidence->log, memory_errors)))
         sign(evidence, outcome, FINDING_MEMORY, log_running_pass(evidence->log), "");
     else
         return false;
@@ -110,14 +177,16 @@ static bool judge_machine_verifier(const Evidence *evidence, Outcome *outcome) {
     if (!message.length)
         return false;
     Span banner = log_after(before(evidence->log, "*** Bad machine code: "), "# After ");
-    sign_message(evidence, outcome, FINDING_VERIFIER, banner.length ? banner : log_running_pass(evidence->log), before(message, " ***"));
+    sign_message(evidence, outcome, FINDING_VERIFIER, banner.length ? banner : log_running_pass(evidence->log),
+                 before(message, " ***"));
     return true;
 }
 
 /* The IR verifier's own words are the first line that is not a warning, a trace or a quoted instruction. */
 static Span verifier_message(Span log) {
     for (Span line; span_next_field(&log, '\n', &line);)
-        if (line.length && line.data[0] != ' ' && !span_starts_with(line, "BISECT: ") && !span_find(line, "arning: ") && !span_starts_with(line, "remark: "))
+        if (line.length && line.data[0] != ' ' && !span_starts_with(line, "BISECT: ") && !span_find(line, "arning: ") &&
+            !span_starts_with(line, "remark: "))
             return line;
     return SPAN("");
 }
@@ -134,7 +203,8 @@ static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {
     if (span_find(log, "llvm::UpgradeDebugInfo") || step_runs(evidence->step, "llvm-as"))
         dismiss(evidence, outcome, VERDICT_REJECTED, verifier_message(log));
     else
-        sign_message(evidence, outcome, FINDING_VERIFIER, before(log_after(fatal, "after pass \""), "\""), verifier_message(log));
+        sign_message(evidence, outcome, FINDING_VERIFIER, before(log_after(fatal, "after pass \""), "\""),
+                     verifier_message(log));
     return true;
 }
 
@@ -142,7 +212,8 @@ static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {
 static void judge_selection(const Evidence *evidence, Outcome *outcome, Span message) {
     const Machine *machine = machine_of_recipe(evidence->recipe);
     Span operation = before(before(log_after(message, " = "), " "), "<");
-    if (machine && machine->complete && operation.length && !span_find(message, "intrinsic") && !span_find(message, "f16")) {
+    if (machine && machine->complete && operation.length && !span_find(message, "intrinsic") &&
+        !span_find(message, "f16")) {
         char detail[DETAIL_SIZE];
         snprintf(detail, sizeof detail, "cannot select %.*s", SPAN_ARGS(operation));
         sign(evidence, outcome, FINDING_CRASH, log_running_pass(evidence->log), detail);
@@ -158,7 +229,8 @@ static bool judge_fatal_error(const Evidence *evidence, Outcome *outcome) {
     if (!message.length)
         return false;
     /* LLVM's own tools print a stack for the errors that they hold to be bugs. */
-    bool deliberate = step_runs(evidence->step, "llvm-as") || (can_bisect(evidence) && !span_find(evidence->log, "Stack dump:") && evidence->recipe->triple);
+    bool deliberate = step_runs(evidence->step, "llvm-as") ||
+                      (can_bisect(evidence) && !span_find(evidence->log, "Stack dump:") && evidence->recipe->triple);
     if (span_starts_with(message, "Cannot select: "))
         judge_selection(evidence, outcome, message);
     else if (!log_holds_any(message, confessions) && (deliberate || log_holds_any(message, refusals)))
@@ -185,8 +257,9 @@ static bool judge_internal_compiler_error(const Evidence *evidence, Outcome *out
 }
 
 /* Each is followed by the words that say most about the fault. */
-static const char *const detail_markers[] = {": Assertion ", "Assertion failed", "UNREACHABLE executed", "SUMMARY: ", ": runtime error: ",
-    "panic: ", "panicked at", "# Check failed: ", "nternal error", "INTERNAL ERROR", "nternal compiler error", NULL};
+static const char *const detail_markers[] = {
+    ": Assertion ", "Assertion failed", "UNREACHABLE executed", "SUMMARY: ",      ": runtime error: ",      "panic: ",
+    "panicked at",  "# Check failed: ", "nternal error",        "INTERNAL ERROR", "nternal compiler error", NULL};
 
 static void judge_crash(const Evidence *evidence, Outcome *outcome) {
     Span log = evidence->log, pass = log_running_pass(log), frames = log_frames(log);
@@ -209,11 +282,14 @@ static void judge_error(const Evidence *evidence, Outcome *outcome) {
         dismiss(evidence, outcome, VERDICT_CANNOT_RUN, message);
     else if (evidence->step->role == STEP_REJECT)
         outcome->verdict = VERDICT_PASSED;
-    else if (step_runs(evidence->step, "mlir-opt") && evidence->step->optional.count && span_find(log, "see current operation") && !log_holds_any(message, refusals)) {
+    else if (step_runs(evidence->step, "mlir-opt") && evidence->step->optional.count &&
+             span_find(log, "see current operation") && !log_holds_any(message, refusals)) {
         sign_message(evidence, outcome, FINDING_VERIFIER, SPAN(""), message);
         outcome->provisional = !evidence->culprit.length;
-    } else if (!broken && !span_find(log, ".ll:") && !span_find(log, ".bc:") && strcmp(evidence->recipe->language, "llvm") == 0 && evidence->recipe->triple)
-        dismiss(evidence, outcome, VERDICT_UNSUPPORTED, span_find(message, "): ") ? log_after_last(message, "): ") : message);
+    } else if (!broken && !span_find(log, ".ll:") && !span_find(log, ".bc:") &&
+               strcmp(evidence->recipe->language, "llvm") == 0 && evidence->recipe->triple)
+        dismiss(evidence, outcome, VERDICT_UNSUPPORTED,
+                span_find(message, "): ") ? log_after_last(message, "): ") : message);
     else if (evidence->step->role == STEP_REREAD && !evidence->recipe->triple)
         sign_message(evidence, outcome, FINDING_REJECTS_VALID, SPAN(""), message);
     else
@@ -228,7 +304,8 @@ static void judge_compiler(const Evidence *evidence, Outcome *outcome) {
             sign(evidence, outcome, FINDING_ACCEPTS_INVALID, SPAN(""), "");
         return;
     }
-    if (dismiss_if(evidence, outcome, VERDICT_CANNOT_RUN, oracle_usage_errors) || judge_machine_verifier(evidence, outcome) || judge_ir_verifier(evidence, outcome) ||
+    if (dismiss_if(evidence, outcome, VERDICT_CANNOT_RUN, oracle_usage_errors) ||
+        judge_machine_verifier(evidence, outcome) || judge_ir_verifier(evidence, outcome) ||
         judge_fatal_error(evidence, outcome) || judge_internal_compiler_error(evidence, outcome))
         return;
     /* A parser's error quotes the case, which may hold any words. */
@@ -244,7 +321,8 @@ static bool program_failed(const Evidence *evidence) {
     ProcessResult result = evidence->result;
     bool direct = step_runs_output(evidence->step);
     if (result.end == PROCESS_EXITED)
-        return result.code == ANSWER_MISMATCH_STATUS || (result.code != 126 && result.code != 127 && (direct || !evidence->log.length));
+        return result.code == ANSWER_MISMATCH_STATUS ||
+               (result.code != 126 && result.code != 127 && (direct || !evidence->log.length));
     /* An emulator may lack an instruction. */
     return direct || result.end != PROCESS_SIGNALLED || result.code != SIGILL;
 }
@@ -278,7 +356,8 @@ void oracle_judge(const Evidence *evidence, Outcome *outcome) {
     outcome->signature[0] = outcome->pass[0] = '\0';
     outcome->provisional = false;
     /* No fault of a compiler's raises these: they come from the user, or from a kernel that is short of memory. */
-    bool killed = result.end == PROCESS_SIGNALLED && (result.code == SIGKILL || result.code == SIGTERM || result.code == SIGINT || result.code == SIGHUP);
+    bool killed = result.end == PROCESS_SIGNALLED &&
+                  (result.code == SIGKILL || result.code == SIGTERM || result.code == SIGINT || result.code == SIGHUP);
     if (result.end == PROCESS_INTERRUPTED)
         dismiss(evidence, outcome, VERDICT_INTERRUPTED, SPAN("interrupted"));
     else if (result.end == PROCESS_NOT_STARTED)

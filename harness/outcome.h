@@ -25,9 +25,9 @@ typedef struct {
     char pass[PASS_NAME_SIZE]; /* the pass to blame; empty if it is not known */
     bool provisional;          /* the signature names no pass yet: runner_blame gives the final one */
 
-    uint32_t step; /* the last one that ran */
+    uint32_t step;         /* the last one that ran */
     ProcessResult process; /* how it ended */
-    Span log;      /* what that step printed, cut in the middle if long; valid until the runner's next run */
+    Span log;              /* what that step printed, cut in the middle if long; valid until the runner's next run */
 
     double cpu_seconds;   /* of all the steps */
     uint64_t peak_memory; /* in bytes, of the largest step */

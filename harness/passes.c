@@ -2,18 +2,30 @@
 
 #include <ctype.h>
 
-#define UNSTRUCTURED (FEATURE_BIT(FEATURE_INVOKE) | FEATURE_BIT(FEATURE_CALLBR) | FEATURE_BIT(FEATURE_INDIRECTBR) | FEATURE_BIT(FEATURE_FUNCLETS))
+#define UNSTRUCTURED                                                                                                   \
+    (FEATURE_BIT(FEATURE_INVOKE) | FEATURE_BIT(FEATURE_CALLBR) | FEATURE_BIT(FEATURE_INDIRECTBR) |                     \
+     FEATURE_BIT(FEATURE_FUNCLETS))
 
 /* Left out: printers, analyses, passes that lower a front end's own intrinsics, and those that need a profile or a code
  * generator's state. llc runs the last kind. */
 const Pass pass_table[] = {
     {.name = "instcombine", .weight = 8, .knobs = "-instcombine-max-num-phis=[2|4096] -instcombine-code-sinking=0"},
-    {.name = "simplifycfg", .weight = 8,
-     .parameters = "forward-switch-cond switch-to-lookup switch-range-to-icmp switch-to-arithmetic no-keep-loops hoist-common-insts sink-common-insts hoist-loads-stores-with-cond-faulting speculate-unpredictables bonus-inst-threshold=[0|4|20]",
-     .knobs = "-phi-node-folding-threshold=[0|10|100] -two-entry-phi-node-folding-threshold=[20|200] -simplifycfg-max-small-block-size=100 -simplifycfg-merge-cond-stores-aggressively -simplifycfg-branch-fold-threshold=50"},
-    {.name = "jump-threading", .weight = 6, .knobs = "-jump-threading-threshold=[20|100] -jump-threading-implication-search-threshold=20"},
+    {.name = "simplifycfg",
+     .weight = 8,
+     .parameters = "forward-switch-cond switch-to-lookup switch-range-to-icmp switch-to-arithmetic no-keep-loops "
+                   "hoist-common-insts sink-common-insts hoist-loads-stores-with-cond-faulting "
+                   "speculate-unpredictables bonus-inst-threshold=[0|4|20]",
+     .knobs = "-phi-node-folding-threshold=[0|10|100] -two-entry-phi-node-folding-threshold=[20|200] "
+              "-simplifycfg-max-small-block-size=100 -simplifycfg-merge-cond-stores-aggressively "
+              "-simplifycfg-branch-fold-threshold=50"},
+    {.name = "jump-threading",
+     .weight = 6,
+     .knobs = "-jump-threading-threshold=[20|100] -jump-threading-implication-search-threshold=20"},
     {.name = "dfa-jump-threading", .weight = 5, .knobs = "-dfa-cost-threshold=[500|5000] -dfa-early-exit-heuristic=0"},
-    {.name = "gvn", .weight = 5, .parameters = "no-pre no-load-pre split-backedge-load-pre no-memdep", .knobs = "-gvn-add-phi-translation"},
+    {.name = "gvn",
+     .weight = 5,
+     .parameters = "no-pre no-load-pre split-backedge-load-pre no-memdep",
+     .knobs = "-gvn-add-phi-translation"},
     {.name = "newgvn", .weight = 4, .knobs = "-enable-store-refinement -enable-phi-of-ops=0"},
     {.name = "gvn-hoist", .weight = 3},
     {.name = "gvn-sink", .weight = 3},
@@ -37,7 +49,9 @@ const Pass pass_table[] = {
     {.name = "mldst-motion", .weight = 1, .parameters = "split-footer-bb"},
     {.name = "mergeicmps", .weight = 1},
     {.name = "sink", .weight = 1},
-    {.name = "speculative-execution", .weight = 1, .knobs = "-spec-exec-max-speculation-cost=100 -spec-exec-max-not-hoisted=100"},
+    {.name = "speculative-execution",
+     .weight = 1,
+     .knobs = "-spec-exec-max-speculation-cost=100 -spec-exec-max-not-hoisted=100"},
     {.name = "tailcallelim", .weight = 2},
     {.name = "callsite-splitting", .weight = 2, .knobs = "-callsite-splitting-duplication-threshold=100"},
     {.name = "consthoist", .weight = 2, .knobs = "-consthoist-gep -consthoist-with-block-frequency=0"},
@@ -59,24 +73,53 @@ const Pass pass_table[] = {
     {.name = "scalarizer", .weight = 3, .parameters = "load-store min-bits=[16|32|64]"},
     {.name = "vector-combine", .weight = 3},
     {.name = "load-store-vectorizer", .weight = 1},
-    {.name = "slp-vectorizer", .weight = 9, .knobs = "-slp-threshold=[-5|-20|-100|-99999] -slp-threshold=[-10|-1000] -slp-revec -slp-vectorize-non-power-of-2 -slp-min-tree-size=1 -slp-min-reg-size=[32|64] -slp-vectorize-hor-store"},
-    {.name = "loop-vectorize", .weight = 9,
-     .knobs = "-force-vector-width=[2|4|8] -force-vector-width=[1|4] -force-vector-interleave=[1|2|4] -vectorizer-min-trip-count=1 -prefer-inloop-reductions -prefer-predicate-over-epilogue=[predicate-else-scalar-epilogue|predicate-dont-vectorize] "
-              "-epilogue-vectorization-force-VF=2 -enable-interleaved-mem-accesses -enable-masked-interleaved-mem-accesses -vectorizer-maximize-bandwidth -force-ordered-reductions -force-target-instruction-cost=1"},
-    {.name = "loop-unroll", .weight = 5, .parameters = "O[1|3] partial runtime upperbound no-peeling",
-     .knobs = "-unroll-count=[2|3|4] -unroll-runtime-multi-exit -unroll-runtime-epilog=[0|1] -unroll-force-peel-count=[1|2] -unroll-remainder -unroll-add-parallel-reductions -enable-peeling-for-iv"},
+    {.name = "slp-vectorizer",
+     .weight = 9,
+     .knobs = "-slp-threshold=[-5|-20|-100|-99999] -slp-threshold=[-10|-1000] -slp-revec -slp-vectorize-non-power-of-2 "
+              "-slp-min-tree-size=1 -slp-min-reg-size=[32|64] -slp-vectorize-hor-store"},
+    {.name = "loop-vectorize",
+     .weight = 9,
+     .knobs =
+         "-force-vector-width=[2|4|8] -force-vector-width=[1|4] -force-vector-interleave=[1|2|4] "
+         "-vectorizer-min-trip-count=1 -prefer-inloop-reductions "
+         "-prefer-predicate-over-epilogue=[predicate-else-scalar-epilogue|predicate-dont-vectorize] "
+         "-epilogue-vectorization-force-VF=2 -enable-interleaved-mem-accesses -enable-masked-interleaved-mem-accesses "
+         "-vectorizer-maximize-bandwidth -force-ordered-reductions -force-target-instruction-cost=1"},
+    {.name = "loop-unroll",
+     .weight = 5,
+     .parameters = "O[1|3] partial runtime upperbound no-peeling",
+     .knobs =
+         "-unroll-count=[2|3|4] -unroll-runtime-multi-exit -unroll-runtime-epilog=[0|1] -unroll-force-peel-count=[1|2] "
+         "-unroll-remainder -unroll-add-parallel-reductions -enable-peeling-for-iv"},
     {.name = "loop-fusion", .weight = 3, .knobs = "-loop-fusion-peel-max-count=3"},
-    {.name = "loop-distribute", .weight = 2, .knobs = "-enable-loop-distribute -enable-loop-distribute -loop-distribute-non-if-convertible"},
+    {.name = "loop-distribute",
+     .weight = 2,
+     .knobs = "-enable-loop-distribute -enable-loop-distribute -loop-distribute-non-if-convertible"},
     {.name = "loop-load-elim", .weight = 1},
     {.name = "loop-versioning", .weight = 2},
     {.name = "loop-sink", .weight = 1},
     {.name = "irce", .weight = 2, .knobs = "-irce-skip-profitability-checks"},
     {.name = "fix-irreducible", .weight = 2, .after = "lower-switch", .without = UNSTRUCTURED},
-    {.name = "unify-loop-exits", .weight = 2, .after = "lower-switch", .without = UNSTRUCTURED, .knobs = "-max-booleans-in-control-flow-hub=[0|2]"},
-    {.name = "structurizecfg", .weight = 2, .after = "unreachableblockelim,lower-switch,mergereturn,fix-irreducible,unify-loop-exits", .without = UNSTRUCTURED},
+    {.name = "unify-loop-exits",
+     .weight = 2,
+     .after = "lower-switch",
+     .without = UNSTRUCTURED,
+     .knobs = "-max-booleans-in-control-flow-hub=[0|2]"},
+    {.name = "structurizecfg",
+     .weight = 2,
+     .after = "unreachableblockelim,lower-switch,mergereturn,fix-irreducible,unify-loop-exits",
+     .without = UNSTRUCTURED},
 
-    {.name = "indvars", .scope = PASS_LOOP, .weight = 7, .knobs = "-replexitval=[always|noharduse] -scev-cheap-expansion-budget=100 -scalar-evolution-use-expensive-range-sharpening"},
-    {.name = "loop-reduce", .scope = PASS_LOOP, .weight = 5, .knobs = "-lsr-preferred-addressing-mode=[preindexed|postindexed] -lsr-exp-narrow -lsr-insns-cost=0 -lsr-drop-solution"},
+    {.name = "indvars",
+     .scope = PASS_LOOP,
+     .weight = 7,
+     .knobs = "-replexitval=[always|noharduse] -scev-cheap-expansion-budget=100 "
+              "-scalar-evolution-use-expensive-range-sharpening"},
+    {.name = "loop-reduce",
+     .scope = PASS_LOOP,
+     .weight = 5,
+     .knobs = "-lsr-preferred-addressing-mode=[preindexed|postindexed] -lsr-exp-narrow -lsr-insns-cost=0 "
+              "-lsr-drop-solution"},
     {.name = "loop-term-fold", .scope = PASS_LOOP, .weight = 1},
     {.name = "loop-rotate", .scope = PASS_LOOP, .weight = 4, .knobs = "-rotation-max-header-size=200"},
     {.name = "loop-deletion", .scope = PASS_LOOP, .weight = 3},
@@ -86,17 +129,34 @@ const Pass pass_table[] = {
     {.name = "loop-bound-split", .scope = PASS_LOOP, .weight = 2},
     {.name = "loop-flatten", .scope = PASS_LOOP, .weight = 2, .knobs = "-loop-flatten-cost-threshold=100"},
     {.name = "loop-interchange", .scope = PASS_LOOP, .weight = 3, .knobs = "-loop-interchange-threshold=-1000"},
-    {.name = "loop-unroll-and-jam", .scope = PASS_LOOP, .weight = 3, .knobs = "-allow-unroll-and-jam -allow-unroll-and-jam -unroll-and-jam-count=[2|4]"},
+    {.name = "loop-unroll-and-jam",
+     .scope = PASS_LOOP,
+     .weight = 3,
+     .knobs = "-allow-unroll-and-jam -allow-unroll-and-jam -unroll-and-jam-count=[2|4]"},
     {.name = "loop-predication", .scope = PASS_LOOP, .weight = 1},
-    {.name = "loop-versioning-licm", .scope = PASS_LOOP, .weight = 1, .knobs = "-licm-versioning-invariant-threshold=0"},
+    {.name = "loop-versioning-licm",
+     .scope = PASS_LOOP,
+     .weight = 1,
+     .knobs = "-licm-versioning-invariant-threshold=0"},
     {.name = "canon-freeze", .scope = PASS_LOOP, .weight = 1},
-    {.name = "licm", .scope = PASS_LOOP_MEMORY_SSA, .weight = 5, .parameters = "no-allowspeculation", .knobs = "-licm-control-flow-hoisting -licm-force-thread-model-single"},
+    {.name = "licm",
+     .scope = PASS_LOOP_MEMORY_SSA,
+     .weight = 5,
+     .parameters = "no-allowspeculation",
+     .knobs = "-licm-control-flow-hoisting -licm-force-thread-model-single"},
     {.name = "lnicm", .scope = PASS_LOOP_MEMORY_SSA, .weight = 1},
-    {.name = "simple-loop-unswitch", .scope = PASS_LOOP_MEMORY_SSA, .weight = 5, .parameters = "nontrivial nontrivial", .knobs = "-unswitch-threshold=[200|500] -enable-nontrivial-unswitch"},
+    {.name = "simple-loop-unswitch",
+     .scope = PASS_LOOP_MEMORY_SSA,
+     .weight = 5,
+     .parameters = "nontrivial nontrivial",
+     .knobs = "-unswitch-threshold=[200|500] -enable-nontrivial-unswitch"},
     {.name = "loop-simplifycfg", .scope = PASS_LOOP_MEMORY_SSA, .weight = 3},
     {.name = "loop-instsimplify", .scope = PASS_LOOP_MEMORY_SSA, .weight = 1},
 
-    {.name = "ipsccp", .scope = PASS_MODULE, .weight = 3, .knobs = "-force-specialization -funcspec-min-function-size=1 -funcspec-on-address"},
+    {.name = "ipsccp",
+     .scope = PASS_MODULE,
+     .weight = 3,
+     .knobs = "-force-specialization -funcspec-min-function-size=1 -funcspec-on-address"},
     {.name = "inline", .scope = PASS_MODULE, .weight = 2, .knobs = "-inline-threshold=2000"},
     {.name = "partial-inliner", .scope = PASS_MODULE, .weight = 1, .knobs = "-skip-partial-inlining-cost-analysis"},
     {.name = "attributor", .scope = PASS_MODULE, .weight = 2},
@@ -106,7 +166,10 @@ const Pass pass_table[] = {
     {.name = "deadargelim", .scope = PASS_MODULE, .weight = 1},
     {.name = "globalopt", .scope = PASS_MODULE, .weight = 1},
     {.name = "mergefunc", .scope = PASS_MODULE, .weight = 1},
-    {.name = "hotcoldsplit", .scope = PASS_MODULE, .weight = 2, .knobs = "-hotcoldsplit-threshold=[-100|0] -hotcoldsplit-threshold=-1"},
+    {.name = "hotcoldsplit",
+     .scope = PASS_MODULE,
+     .weight = 2,
+     .knobs = "-hotcoldsplit-threshold=[-100|0] -hotcoldsplit-threshold=-1"},
     {.name = "iroutliner", .scope = PASS_MODULE, .weight = 2, .knobs = "-ir-outlining-no-cost"},
     {.name = "loop-extract", .scope = PASS_MODULE, .weight = 1, .parameters = "single"},
     {.name = "asan", .scope = PASS_INSTRUMENTS, .weight = 1},
@@ -117,10 +180,14 @@ const Pass pass_table[] = {
 const size_t pass_count = COUNT_OF(pass_table);
 
 const char pipeline_knobs[] =
-    "-enable-dfa-jump-thread -enable-gvn-hoist -enable-gvn-sink -enable-newgvn -enable-loopinterchange -enable-loop-flatten "
-    "-enable-loop-distribute -enable-unroll-and-jam -enable-loop-versioning-licm -enable-partial-inlining -hot-cold-split "
-    "-extra-vectorizer-passes -enable-nontrivial-unswitch -slp-threshold=[-5|-20|-100] -slp-threshold=-1000 -force-vector-width=[2|4|8] "
-    "-force-vector-interleave=[1|2|4] -vectorizer-min-trip-count=1 -unroll-runtime -unroll-threshold=0 -inline-threshold=[0|1000] "
+    "-enable-dfa-jump-thread -enable-gvn-hoist -enable-gvn-sink -enable-newgvn -enable-loopinterchange "
+    "-enable-loop-flatten "
+    "-enable-loop-distribute -enable-unroll-and-jam -enable-loop-versioning-licm -enable-partial-inlining "
+    "-hot-cold-split "
+    "-extra-vectorizer-passes -enable-nontrivial-unswitch -slp-threshold=[-5|-20|-100] -slp-threshold=-1000 "
+    "-force-vector-width=[2|4|8] "
+    "-force-vector-interleave=[1|2|4] -vectorizer-min-trip-count=1 -unroll-runtime -unroll-threshold=0 "
+    "-inline-threshold=[0|1000] "
     "-jump-threading-threshold=50 -phi-node-folding-threshold=20 -replexitval=always -prefer-inloop-reductions "
     "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue";
 
@@ -129,30 +196,63 @@ const char pipeline_knobs[] =
 static const struct {
     const char *other, *usual;
 } aliases[] = {
-    {"IndVarSimplifyPass", "indvars"}, {"LoopStrengthReducePass", "loop-reduce"}, {"Loop Strength Reduction", "loop-reduce"},
-    {"CorrelatedValuePropagationPass", "correlated-propagation"}, {"LoopFusePass", "loop-fusion"},
-    {"LoopFullUnrollPass", "loop-unroll-full"}, {"LoopIdiomRecognizePass", "loop-idiom"}, {"LoopLoadEliminationPass", "loop-load-elim"},
-    {"CanonicalizeFreezeInLoopsPass", "canon-freeze"}, {"Canonicalize Freeze Instructions in Loops", "canon-freeze"},
-    {"PromotePass", "mem2reg"}, {"RegToMemPass", "reg2mem"}, {"StraightLineStrengthReducePass", "slsr"},
-    {"Straight line strength reduction", "slsr"}, {"MergedLoadStoreMotionPass", "mldst-motion"}, {"SinkingPass", "sink"},
-    {"ConstantHoistingPass", "consthoist"}, {"Constant Hoisting", "consthoist"}, {"BreakCriticalEdgesPass", "break-crit-edges"},
-    {"InlinerPass", "inline"}, {"HotColdSplittingPass", "hotcoldsplit"}, {"LoopExtractorPass", "loop-extract"},
-    {"PostOrderFunctionAttrsPass", "function-attrs"}, {"ArgumentPromotionPass", "argpromotion"},
-    {"DeadArgumentEliminationPass", "deadargelim"}, {"MergeFunctionsPass", "mergefunc"}, {"IRNormalizerPass", "normalize"},
-    {"AddressSanitizerPass", "asan"}, {"MemorySanitizerPass", "msan"}, {"DataFlowSanitizerPass", "dfsan"},
-    {"PGOInstrumentationGen", "pgo-instr-gen"}, {"Structurize control flow", "structurizecfg"},
+    {"IndVarSimplifyPass", "indvars"},
+    {"LoopStrengthReducePass", "loop-reduce"},
+    {"Loop Strength Reduction", "loop-reduce"},
+    {"CorrelatedValuePropagationPass", "correlated-propagation"},
+    {"LoopFusePass", "loop-fusion"},
+    {"LoopFullUnrollPass", "loop-unroll-full"},
+    {"LoopIdiomRecognizePass", "loop-idiom"},
+    {"LoopLoadEliminationPass", "loop-load-elim"},
+    {"CanonicalizeFreezeInLoopsPass", "canon-freeze"},
+    {"Canonicalize Freeze Instructions in Loops", "canon-freeze"},
+    {"PromotePass", "mem2reg"},
+    {"RegToMemPass", "reg2mem"},
+    {"StraightLineStrengthReducePass", "slsr"},
+    {"Straight line strength reduction", "slsr"},
+    {"MergedLoadStoreMotionPass", "mldst-motion"},
+    {"SinkingPass", "sink"},
+    {"ConstantHoistingPass", "consthoist"},
+    {"Constant Hoisting", "consthoist"},
+    {"BreakCriticalEdgesPass", "break-crit-edges"},
+    {"InlinerPass", "inline"},
+    {"HotColdSplittingPass", "hotcoldsplit"},
+    {"LoopExtractorPass", "loop-extract"},
+    {"PostOrderFunctionAttrsPass", "function-attrs"},
+    {"ArgumentPromotionPass", "argpromotion"},
+    {"DeadArgumentEliminationPass", "deadargelim"},
+    {"MergeFunctionsPass", "mergefunc"},
+    {"IRNormalizerPass", "normalize"},
+    {"AddressSanitizerPass", "asan"},
+    {"MemorySanitizerPass", "msan"},
+    {"DataFlowSanitizerPass", "dfsan"},
+    {"PGOInstrumentationGen", "pgo-instr-gen"},
+    {"Structurize control flow", "structurizecfg"},
     {"Fixup each natural loop to have a single exit block", "unify-loop-exits"},
-    {"Convert irreducible control-flow into natural loops", "fix-irreducible"}, {"Global Value Numbering", "gvn"},
-    {"CodeGen Prepare", "codegenprepare"}, {"Machine Common Subexpression Elimination", "machine-cse"},
-    {"Eliminate PHI nodes for register allocation", "phi-node-elimination"}, {"Simple Register Coalescing", "register-coalescer"},
-    {"Register Coalescer", "register-coalescer"}, {"register coalescing", "register-coalescer"},
-    {"Greedy Register Allocator", "greedy"}, {"greedy register allocator", "greedy"}, {"splitting live range around region", "greedy"},
-    {"splitting live range around basic blocks", "greedy"}, {"spilling", "greedy"},
-    {"Early Tail Duplication", "early-tailduplication"}, {"Tail Duplication", "tailduplication"},
-    {"Control Flow Optimizer", "branch-folder"}, {"Two-Address instruction pass", "two-address-instruction"},
-    {"Finalize ISel and expand pseudo-instructions", "finalize-isel"}, {"Prologue/Epilogue Insertion & Frame Finalization", "prolog-epilog"},
-    {"Post-RA pseudo instruction expansion pass", "post-ra-pseudos"}, {"InstructionSelect", "instruction-select"}, {"Legalizer", "legalizer"},
-    {"RegBankSelect", "regbankselect"}, {"IRTranslator", "irtranslator"},
+    {"Convert irreducible control-flow into natural loops", "fix-irreducible"},
+    {"Global Value Numbering", "gvn"},
+    {"CodeGen Prepare", "codegenprepare"},
+    {"Machine Common Subexpression Elimination", "machine-cse"},
+    {"Eliminate PHI nodes for register allocation", "phi-node-elimination"},
+    {"Simple Register Coalescing", "register-coalescer"},
+    {"Register Coalescer", "register-coalescer"},
+    {"register coalescing", "register-coalescer"},
+    {"Greedy Register Allocator", "greedy"},
+    {"greedy register allocator", "greedy"},
+    {"splitting live range around region", "greedy"},
+    {"splitting live range around basic blocks", "greedy"},
+    {"spilling", "greedy"},
+    {"Early Tail Duplication", "early-tailduplication"},
+    {"Tail Duplication", "tailduplication"},
+    {"Control Flow Optimizer", "branch-folder"},
+    {"Two-Address instruction pass", "two-address-instruction"},
+    {"Finalize ISel and expand pseudo-instructions", "finalize-isel"},
+    {"Prologue/Epilogue Insertion & Frame Finalization", "prolog-epilog"},
+    {"Post-RA pseudo instruction expansion pass", "post-ra-pseudos"},
+    {"InstructionSelect", "instruction-select"},
+    {"Legalizer", "legalizer"},
+    {"RegBankSelect", "regbankselect"},
+    {"IRTranslator", "irtranslator"},
 };
 
 static bool same_but_for_spelling(Span name, const char *usual) {
@@ -168,7 +268,8 @@ static bool same_but_for_spelling(Span name, const char *usual) {
 }
 
 Span pass_usual_name(Span name) {
-    if (span_find(name, "Instruction Selection") || (span_ends_with(name, "-isel") && !span_is(name, "finalize-isel") && !span_is(name, "global-isel")))
+    if (span_find(name, "Instruction Selection") ||
+        (span_ends_with(name, "-isel") && !span_is(name, "finalize-isel") && !span_is(name, "global-isel")))
         return SPAN("isel");
     for (size_t index = 0; index < COUNT_OF(aliases); index++)
         if (span_is(name, aliases[index].other))
@@ -180,7 +281,9 @@ Span pass_usual_name(Span name) {
 }
 
 bool pass_differs_by_back_end(const char *name) {
-    static const char *const names[] = {"isel", "finalize-isel", "prolog-epilog", "post-ra-pseudos", "instruction-select", "legalizer", "regbankselect", "global-isel", "code generation"};
+    static const char *const names[] = {
+        "isel",      "finalize-isel", "prolog-epilog", "post-ra-pseudos", "instruction-select",
+        "legalizer", "regbankselect", "global-isel",   "code generation"};
     for (size_t index = 0; index < COUNT_OF(names); index++)
         if (strcmp(name, names[index]) == 0)
             return true;

@@ -142,7 +142,8 @@ ProcessResult warden_run(Warden *warden, Strings words, Limits limits, Launch la
     if (warden->stop && *warden->stop)
         return (ProcessResult){.end = PROCESS_INTERRUPTED};
     ProcessResult result;
-    if (ftruncate(warden->log, 0) != 0 || !send_request(warden, words, limits, launch) || !receive_result(warden, &result))
+    if (ftruncate(warden->log, 0) != 0 || !send_request(warden, words, limits, launch) ||
+        !receive_result(warden, &result))
         return (ProcessResult){.end = PROCESS_NOT_STARTED, .code = ECHILD};
     read_log(warden->log, log);
     return result;

@@ -8,7 +8,9 @@
 #include <ctype.h>
 #include <unistd.h>
 
-static const char *copy_text(Arena *arena, const char *text) { return text ? arena_string(arena, span_of(text)) : NULL; }
+static const char *copy_text(Arena *arena, const char *text) {
+    return text ? arena_string(arena, span_of(text)) : NULL;
+}
 
 static Strings copy_strings(Arena *arena, Strings strings) {
     Strings copy = {0};
@@ -19,11 +21,16 @@ static Strings copy_strings(Arena *arena, Strings strings) {
 
 Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
     Recipe *copy = ARENA_NEW(arena, Recipe);
-    *copy = (Recipe){.target = copy_text(arena, recipe->target), .language = copy_text(arena, recipe->language),
-        .triple = copy_text(arena, recipe->triple), .with = recipe->with, .without = recipe->without, .llvm = copy_text(arena, recipe->llvm)};
+    *copy = (Recipe){.target = copy_text(arena, recipe->target),
+                     .language = copy_text(arena, recipe->language),
+                     .triple = copy_text(arena, recipe->triple),
+                     .with = recipe->with,
+                     .without = recipe->without,
+                     .llvm = copy_text(arena, recipe->llvm)};
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const Step *step = &recipe->steps.items[index];
-        VECTOR_PUSH(arena, copy->steps, (Step){step->role, copy_strings(arena, step->words), copy_strings(arena, step->optional)});
+        VECTOR_PUSH(arena, copy->steps,
+                    (Step){step->role, copy_strings(arena, step->words), copy_strings(arena, step->optional)});
     }
     for (uint32_t index = 0; index < recipe->files.count; index++) {
         const SupportFile *file = &recipe->files.items[index];
@@ -39,7 +46,8 @@ Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
 bool step_runs(const Step *step, const char *tool) {
     const char *name = file_base_name(step->words.items[0]);
     size_t length = strlen(tool);
-    return strncmp(name, tool, length) == 0 && (!name[length] || (name[length] == '-' && isdigit((unsigned char)name[length + 1])));
+    return strncmp(name, tool, length) == 0 &&
+           (!name[length] || (name[length] == '-' && isdigit((unsigned char)name[length + 1])));
 }
 
 static bool holds(Strings strings, const char *word) {
@@ -111,8 +119,23 @@ bool recipe_needs_answer(const Recipe *recipe) {
 bool recipe_expects_rejection(const Recipe *recipe) { return recipe->steps.items[0].role == STEP_REJECT; }
 
 static bool is_ordinary(const char *word) {
-    static const char *const prefixes[] = {"-O", "-mcpu=", "-mattr=", "-march=", "-mtune=", "-verify-", "-fchecking", "-fPI", "-g", "-relocation-model=", "-frame-pointer=",
-        "-passes=default<", "-passes=lto<", "-passes=thinlto<", "--canonicalize", "--cse", "-d=ssa/check"};
+    static const char *const prefixes[] = {"-O",
+                                           "-mcpu=",
+                                           "-mattr=",
+                                           "-march=",
+                                           "-mtune=",
+                                           "-verify-",
+                                           "-fchecking",
+                                           "-fPI",
+                                           "-g",
+                                           "-relocation-model=",
+                                           "-frame-pointer=",
+                                           "-passes=default<",
+                                           "-passes=lto<",
+                                           "-passes=thinlto<",
+                                           "--canonicalize",
+                                           "--cse",
+                                           "-d=ssa/check"};
     if (span_starts_with(span_of(word), "-passes="))
         if (strchr(word, ','))
             return false;
@@ -156,7 +179,8 @@ bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *di
 }
 
 const char *recipe_find_tool(Arena *arena, const Recipe *recipe, const Toolchain *toolchain, const char *name) {
-    bool moved = toolchain->llvm_named && tool_belongs_to_llvm(name) && (!recipe->llvm || strcmp(recipe->llvm, toolchain->llvm_directory) != 0);
+    bool moved = toolchain->llvm_named && tool_belongs_to_llvm(name) &&
+                 (!recipe->llvm || strcmp(recipe->llvm, toolchain->llvm_directory) != 0);
     const char *own = moved || tool_paths_get(toolchain->overrides, name) ? NULL : tool_paths_get(recipe->tools, name);
     return own && access(own, X_OK) == 0 ? own : toolchain_find(arena, toolchain, name);
 }

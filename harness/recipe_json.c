@@ -3,7 +3,7 @@
 
 static const char *const role_names[] = {
     [STEP_COMPILE] = "compile", [STEP_REREAD] = "reread", [STEP_REJECT] = "reject", [STEP_SETUP] = "setup",
-    [STEP_LINK] = "link", [STEP_RUN] = "run", [STEP_PRINT] = "print",
+    [STEP_LINK] = "link",       [STEP_RUN] = "run",       [STEP_PRINT] = "print",
 };
 
 /* JSON holds only UTF-8, and a path need not be that. Such a word is stored as an array of its bytes. */
@@ -51,7 +51,8 @@ static json_t *step_to_json(const Step *step) {
 }
 
 json_t *recipe_to_json(const Recipe *recipe) {
-    json_t *json = json_object(), *steps = json_array(), *files = json_object(), *tools = json_object(), *without = json_array();
+    json_t *json = json_object(), *steps = json_array(), *files = json_object(), *tools = json_object(),
+           *without = json_array();
     set_text(json, "target", recipe->target);
     set_text(json, "language", recipe->language);
     set_text(json, "triple", recipe->triple);
@@ -88,8 +89,10 @@ static bool step_from_json(Arena *arena, const json_t *json, Step *step) {
     while (role && index < COUNT_OF(role_names) && strcmp(role, role_names[index]) != 0)
         index++;
     *step = (Step){.role = (StepRole)index};
-    return role && index < COUNT_OF(role_names) && words_from_json(arena, json_object_get(json, "words"), &step->words) &&
-           words_from_json(arena, json_object_get(json, "optional"), &step->optional) && step->words.count > (step->role == STEP_SETUP);
+    return role && index < COUNT_OF(role_names) &&
+           words_from_json(arena, json_object_get(json, "words"), &step->words) &&
+           words_from_json(arena, json_object_get(json, "optional"), &step->optional) &&
+           step->words.count > (step->role == STEP_SETUP);
 }
 
 static bool is_file_name(const char *name) { return *name && *name != '.' && !strchr(name, '/'); }
@@ -97,8 +100,10 @@ static bool is_file_name(const char *name) { return *name && *name != '.' && !st
 static bool read_steps(Arena *arena, const json_t *steps, Recipe *recipe, Diagnostic *diagnostic) {
     for (size_t index = 0; index < json_array_size(steps); index++) {
         Step step;
-        if (!step_from_json(arena, json_array_get(steps, index), &step) || (step_redirection(&step) && !is_file_name(step_redirection(&step))))
-            return diagnostic_fail(diagnostic, "step %zu of the recipe needs a known role and a list of words", index + 1);
+        if (!step_from_json(arena, json_array_get(steps, index), &step) ||
+            (step_redirection(&step) && !is_file_name(step_redirection(&step))))
+            return diagnostic_fail(diagnostic, "step %zu of the recipe needs a known role and a list of words",
+                                   index + 1);
         VECTOR_PUSH(arena, recipe->steps, step);
     }
     return recipe->steps.count || diagnostic_fail(diagnostic, "the recipe has no steps");
@@ -106,7 +111,8 @@ static bool read_steps(Arena *arena, const json_t *steps, Recipe *recipe, Diagno
 
 static bool read_files(Arena *arena, json_t *files, Recipe *recipe, Diagnostic *diagnostic) {
     for (void *entry = json_object_iter(files); entry; entry = json_object_iter_next(files, entry)) {
-        SupportFile file = {arena_string(arena, span_of(json_object_iter_key(entry))), text_from_json(arena, json_object_iter_value(entry))};
+        SupportFile file = {arena_string(arena, span_of(json_object_iter_key(entry))),
+                            text_from_json(arena, json_object_iter_value(entry))};
         if (!file.text || !is_file_name(file.name))
             return diagnostic_fail(diagnostic, "the recipe's file '%s' needs a plain name and a text", file.name);
         VECTOR_PUSH(arena, recipe->files, file);
@@ -116,7 +122,8 @@ static bool read_files(Arena *arena, json_t *files, Recipe *recipe, Diagnostic *
 
 static void read_tools(Arena *arena, json_t *tools, Recipe *recipe) {
     for (void *entry = json_object_iter(tools); entry; entry = json_object_iter_next(tools, entry)) {
-        ToolPath tool = {arena_string(arena, span_of(json_object_iter_key(entry))), text_from_json(arena, json_object_iter_value(entry))};
+        ToolPath tool = {arena_string(arena, span_of(json_object_iter_key(entry))),
+                         text_from_json(arena, json_object_iter_value(entry))};
         if (tool.path)
             VECTOR_PUSH(arena, recipe->tools, tool);
     }

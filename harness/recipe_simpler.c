@@ -60,7 +60,8 @@ static const char *without_parameters(Arena *arena, const char *word) {
 
 static const char *shorter_list(Arena *arena, const char *word, uint32_t *index) {
     Span list = span_of(word + strlen(passes_prefix));
-    bool in_module = span_starts_with(list, module_prefix) && split_passes(arena, list).count == 1 && span_ends_with(list, ")");
+    bool in_module =
+        span_starts_with(list, module_prefix) && split_passes(arena, list).count == 1 && span_ends_with(list, ")");
     Spans passes = split_passes(arena, in_module ? span_slice(list, strlen(module_prefix), list.length - 1) : list);
     for (uint32_t pass = 0; passes.count > 1 && pass < passes.count; pass++)
         if (chosen(index))
@@ -99,7 +100,8 @@ Recipe *recipe_simpler(Arena *arena, const Recipe *recipe, uint32_t index) {
     if (stop_early(simpler, &index) || skip_a_step(arena, simpler, &index))
         return simpler;
     for (uint32_t step = 0; step < simpler->steps.count; step++)
-        if (shorten_passes(arena, &simpler->steps.items[step], &index) || drop_a_flag(&simpler->steps.items[step], &index))
+        if (shorten_passes(arena, &simpler->steps.items[step], &index) ||
+            drop_a_flag(&simpler->steps.items[step], &index))
             return simpler;
     return NULL;
 }

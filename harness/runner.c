@@ -102,7 +102,8 @@ static uint64_t setup_key(const Recipe *recipe, Strings words) {
 static uint64_t *setup_record(Runner *runner, const Step *step) {
     Span output = span_of(step_redirection(step) ? step_redirection(step) : VECTOR_LAST(step->words));
     if (!map_get(&runner->kept, output))
-        *map_slot(&runner->arena, &runner->kept, arena_copy(&runner->arena, output)) = ARENA_NEW(&runner->arena, uint64_t);
+        *map_slot(&runner->arena, &runner->kept, arena_copy(&runner->arena, output)) =
+            ARENA_NEW(&runner->arena, uint64_t);
     return map_get(&runner->kept, output);
 }
 
@@ -139,7 +140,8 @@ Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, L
     for (uint32_t index = 0; index < recipe->steps.count && outcome.verdict == VERDICT_PASSED; index++) {
         const Step *step = &recipe->steps.items[index];
         ProcessResult result = outcome.process = run_step(runner, recipe, step, file, launch);
-        oracle_judge(&(Evidence){.recipe = recipe, .step = step, .result = result, .log = buffer_span(&runner->log)}, &outcome);
+        oracle_judge(&(Evidence){.recipe = recipe, .step = step, .result = result, .log = buffer_span(&runner->log)},
+                     &outcome);
         outcome.step = index;
         outcome.cpu_seconds += result.cpu_seconds;
         outcome.new_blocks += (uint32_t)result.new_blocks;
@@ -177,11 +179,13 @@ const char *runner_compiler_version(Arena *arena, Runner *runner, const Recipe *
         step--;
     const Step *compiler = &recipe->steps.items[step];
     const char *name = compiler->words.items[0];
-    const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name), step_runs(compiler, "go") ? "version" : "--version"};
+    const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name),
+                           step_runs(compiler, "go") ? "version" : "--version"};
     Buffer output = {0};
     ProcessResult result = {.end = PROCESS_NOT_STARTED};
     if (words[0])
-        result = warden_run(runner->warden, (Strings){words, 2, 2}, (Limits){.cpu_seconds = 1, .output = 1 << 20}, LAUNCH_FRESH, &output);
+        result = warden_run(runner->warden, (Strings){words, 2, 2}, (Limits){.cpu_seconds = 1, .output = 1 << 20},
+                            LAUNCH_FRESH, &output);
     Span line = result.end == PROCESS_EXITED && result.code == 0 ? version_line(buffer_span(&output)) : SPAN("");
     Span release = log_after(line, "LLVM version ");
     const char *version = release.length ? arena_printf(arena, "LLVM %.*s", SPAN_ARGS(release))

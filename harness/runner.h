@@ -14,7 +14,7 @@ typedef struct Runner Runner;
 typedef struct {
     Limits limits;                     /* of each step; a field that is 0 takes its default */
     const volatile sig_atomic_t *stop; /* once it is not 0, runs end at once as VERDICT_INTERRUPTED; may be NULL */
-    CoverageMap *coverage; /* for LAUNCH_GUIDED; may be NULL */
+    CoverageMap *coverage;             /* for LAUNCH_GUIDED; may be NULL */
 } RunnerOptions;
 
 /* The toolchain must outlive the runner. Open it before the process grows large: it forks. */

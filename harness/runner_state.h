@@ -8,8 +8,8 @@ struct Runner {
     const Toolchain *toolchain;
     Limits limits;
     Warden *warden;
-    Arena arena; /* lasts as long as the runner */
-    Map kept;    /* from the output of each set-up step to the hash of what made it */
+    Arena arena;   /* lasts as long as the runner */
+    Map kept;      /* from the output of each set-up step to the hash of what made it */
     Arena scratch; /* lasts for one run */
     Buffer text, log, shown_log;
 };

@@ -4,56 +4,55 @@
 
 /* Sizes are taken as pointers, whose width is right on every machine. The loops are volatile so that
  * none becomes a call to itself. */
-static const char memory_routines[] =
-    "define ptr @memmove(ptr %to, ptr %from, ptr %size) {\n"
-    "entry:\n"
-    "  %count = ptrtoint ptr %size to i32\n"
-    "  %forwards = icmp ult ptr %to, %from\n"
-    "  br label %test\n"
-    "test:\n"
-    "  %done = phi i32 [ 0, %entry ], [ %next, %copy ]\n"
-    "  %more = icmp ult i32 %done, %count\n"
-    "  br i1 %more, label %copy, label %end\n"
-    "copy:\n"
-    "  %next = add i32 %done, 1\n"
-    "  %mirror = sub i32 %count, %next\n"
-    "  %at = select i1 %forwards, i32 %done, i32 %mirror\n"
-    "  %source = getelementptr i8, ptr %from, i32 %at\n"
-    "  %place = getelementptr i8, ptr %to, i32 %at\n"
-    "  %byte = load volatile i8, ptr %source\n"
-    "  store volatile i8 %byte, ptr %place\n"
-    "  br label %test\n"
-    "end:\n"
-    "  ret ptr %to\n"
-    "}\n"
-    "define ptr @memcpy(ptr %to, ptr %from, ptr %size) {\n"
-    "  %same = call ptr @memmove(ptr %to, ptr %from, ptr %size) nobuiltin\n"
-    "  ret ptr %to\n"
-    "}\n"
-    "define ptr @memset(ptr %to, i32 %value, ptr %size) {\n"
-    "entry:\n"
-    "  %count = ptrtoint ptr %size to i32\n"
-    "  %byte = trunc i32 %value to i8\n"
-    "  br label %test\n"
-    "test:\n"
-    "  %done = phi i32 [ 0, %entry ], [ %next, %fill ]\n"
-    "  %more = icmp ult i32 %done, %count\n"
-    "  br i1 %more, label %fill, label %end\n"
-    "fill:\n"
-    "  %next = add i32 %done, 1\n"
-    "  %place = getelementptr i8, ptr %to, i32 %done\n"
-    "  store volatile i8 %byte, ptr %place\n"
-    "  br label %test\n"
-    "end:\n"
-    "  ret ptr %to\n"
-    "}\n"
-    "define void @_Unwind_Resume(ptr %exception) {\n"
-    "  unreachable\n"
-    "}\n"
-    "define void @__aeabi_unwind_cpp_pr0() {\n"
-    "  unreachable\n"
-    "}\n"
-    "@__aeabi_unwind_cpp_pr1 = alias void (), ptr @__aeabi_unwind_cpp_pr0\n";
+static const char memory_routines[] = "define ptr @memmove(ptr %to, ptr %from, ptr %size) {\n"
+                                      "entry:\n"
+                                      "  %count = ptrtoint ptr %size to i32\n"
+                                      "  %forwards = icmp ult ptr %to, %from\n"
+                                      "  br label %test\n"
+                                      "test:\n"
+                                      "  %done = phi i32 [ 0, %entry ], [ %next, %copy ]\n"
+                                      "  %more = icmp ult i32 %done, %count\n"
+                                      "  br i1 %more, label %copy, label %end\n"
+                                      "copy:\n"
+                                      "  %next = add i32 %done, 1\n"
+                                      "  %mirror = sub i32 %count, %next\n"
+                                      "  %at = select i1 %forwards, i32 %done, i32 %mirror\n"
+                                      "  %source = getelementptr i8, ptr %from, i32 %at\n"
+                                      "  %place = getelementptr i8, ptr %to, i32 %at\n"
+                                      "  %byte = load volatile i8, ptr %source\n"
+                                      "  store volatile i8 %byte, ptr %place\n"
+                                      "  br label %test\n"
+                                      "end:\n"
+                                      "  ret ptr %to\n"
+                                      "}\n"
+                                      "define ptr @memcpy(ptr %to, ptr %from, ptr %size) {\n"
+                                      "  %same = call ptr @memmove(ptr %to, ptr %from, ptr %size) nobuiltin\n"
+                                      "  ret ptr %to\n"
+                                      "}\n"
+                                      "define ptr @memset(ptr %to, i32 %value, ptr %size) {\n"
+                                      "entry:\n"
+                                      "  %count = ptrtoint ptr %size to i32\n"
+                                      "  %byte = trunc i32 %value to i8\n"
+                                      "  br label %test\n"
+                                      "test:\n"
+                                      "  %done = phi i32 [ 0, %entry ], [ %next, %fill ]\n"
+                                      "  %more = icmp ult i32 %done, %count\n"
+                                      "  br i1 %more, label %fill, label %end\n"
+                                      "fill:\n"
+                                      "  %next = add i32 %done, 1\n"
+                                      "  %place = getelementptr i8, ptr %to, i32 %done\n"
+                                      "  store volatile i8 %byte, ptr %place\n"
+                                      "  br label %test\n"
+                                      "end:\n"
+                                      "  ret ptr %to\n"
+                                      "}\n"
+                                      "define void @_Unwind_Resume(ptr %exception) {\n"
+                                      "  unreachable\n"
+                                      "}\n"
+                                      "define void @__aeabi_unwind_cpp_pr0() {\n"
+                                      "  unreachable\n"
+                                      "}\n"
+                                      "@__aeabi_unwind_cpp_pr1 = alias void (), ptr @__aeabi_unwind_cpp_pr0\n";
 
 /* llc expands wide division in line when asked to, so a routine can be the bare instruction. Shifts are expanded
  * unless a function is optimised for size. */
@@ -68,10 +67,12 @@ static const struct {
 static void write_arithmetic(Buffer *out, char mode, unsigned width) {
     for (size_t index = 0; index < COUNT_OF(arithmetic_routines); index++) {
         bool shifts = arithmetic_routines[index].shifts;
-        buffer_printf(out, "define i%u @__%s%ci3(i%u %%a, i%u %%%s) {\n", width, arithmetic_routines[index].name, mode, width, shifts ? 32 : width, shifts ? "count" : "b");
+        buffer_printf(out, "define i%u @__%s%ci3(i%u %%a, i%u %%%s) {\n", width, arithmetic_routines[index].name, mode,
+                      width, shifts ? 32 : width, shifts ? "count" : "b");
         if (shifts)
             buffer_printf(out, "  %%b = zext i32 %%count to i%u\n", width);
-        buffer_printf(out, "  %%c = %s i%u %%a, %%b\n  ret i%u %%c\n}\n", arithmetic_routines[index].operation, width, width);
+        buffer_printf(out, "  %%c = %s i%u %%a, %%b\n  ret i%u %%c\n}\n", arithmetic_routines[index].operation, width,
+                      width);
     }
 }
 
@@ -84,7 +85,8 @@ static void write_division_pair(Buffer *out, const char *name, const char *quoti
                   "  %%half = insertvalue { i64, i64 } zeroinitializer, i64 %%q, 0\n"
                   "  %%pair = insertvalue { i64, i64 } %%half, i64 %%r, 1\n"
                   "  ret { i64, i64 } %%pair\n"
-                  "}\n", name, quotient, remainder);
+                  "}\n",
+                  name, quotient, remainder);
 }
 
 const char *runtime_text(Arena *arena, const char *start, RuntimeArithmetic arithmetic) {

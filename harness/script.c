@@ -46,7 +46,6 @@ void script_command(const Recipe *recipe, const char *file, Buffer *out) {
     }
 }
 
-
 bool script_first_uses_tool(const Recipe *recipe, uint32_t step) {
     for (uint32_t earlier = 0; earlier < step; earlier++)
         if (strcmp(recipe->steps.items[earlier].words.items[0], recipe->steps.items[step].words.items[0]) == 0)
@@ -55,7 +54,6 @@ bool script_first_uses_tool(const Recipe *recipe, uint32_t step) {
 }
 
 bool script_may_reject(const Recipe *recipe, const Step *step) {
-    return step->role == STEP_REJECT || (step->role == STEP_COMPILE && (step_runs(step, "llvm-as") || strcmp(recipe->target, "cmd") == 0));
+    return step->role == STEP_REJECT ||
+           (step->role == STEP_COMPILE && (step_runs(step, "llvm-as") || strcmp(recipe->target, "cmd") == 0));
 }
-
-

@@ -50,7 +50,8 @@ static void write_guard(const Repro *repro, const Step *step, Buffer *command) {
         buffer_puts(&guard, "test \"$(\"$@\")\" = 0");
     else if (step->role == STEP_REJECT)
         buffer_puts(&guard, "\"$@\"; test $? = 1");
-    else if (step_runs(step, "llvm-as") && script_may_reject(repro->recipe, step) && repro->kind != FINDING_MEMORY && repro->recipe->steps.count == 1)
+    else if (step_runs(step, "llvm-as") && script_may_reject(repro->recipe, step) && repro->kind != FINDING_MEMORY &&
+             repro->recipe->steps.count == 1)
         buffer_puts(&guard, "\"$@\"; test $? -le 1");
     else if (guard.length)
         buffer_puts(&guard, "\"$@\"");
@@ -63,7 +64,8 @@ static void write_requirements(const Recipe *recipe, Buffer *out) {
     bool any = false;
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const char *tool = recipe->steps.items[index].words.items[0];
-        if (!script_first_uses_tool(recipe, index) || tool[strspn(tool, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
+        if (!script_first_uses_tool(recipe, index) ||
+            tool[strspn(tool, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
             continue;
         if (!any)
             buffer_printf(out, "%s REQUIRES:", comment_of(recipe));

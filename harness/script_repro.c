@@ -56,14 +56,16 @@ static const char locate_function[] =
 static const char *bug_test(const Repro *repro) {
     switch (repro->kind) {
     case FINDING_HANG:
-        return strstr(repro->signature, HANG_FLOOD) ? "[ $status = 153 ] || [ \"$(wc -c <log)\" -ge $((blocks * 512)) ]"
-                                                    : "[ $status = 124 ] || [ $status = 137 ] || [ $status = 152 ] || grep -q 'Killed signal' log";
+        return strstr(repro->signature, HANG_FLOOD)
+                   ? "[ $status = 153 ] || [ \"$(wc -c <log)\" -ge $((blocks * 512)) ]"
+                   : "[ $status = 124 ] || [ $status = 137 ] || [ $status = 152 ] || grep -q 'Killed signal' log";
     case FINDING_SLOW: return "[ $status = 124 ] || [ $status = 137 ] || [ $status = 152 ]";
     case FINDING_MEMORY: return "[ $status != 0 ]";
     case FINDING_ACCEPTS_INVALID: return "[ $status = 0 ]";
     case FINDING_WRONG_RESULT:
     case FINDING_REJECTS_VALID: return "false";
-    case FINDING_VERIFIER: return "[ $status != 0 ] && { faulted || grep -q -e 'see current operation' -e 'Trip Count' log; }";
+    case FINDING_VERIFIER:
+        return "[ $status != 0 ] && { faulted || grep -q -e 'see current operation' -e 'Trip Count' log; }";
     default: return "[ $status -gt 128 ] && [ $status != 137 ] || { [ $status != 0 ] && faulted; }";
     }
 }
@@ -71,21 +73,28 @@ static const char *bug_test(const Repro *repro) {
 static void write_functions(const Repro *repro, Buffer *out) {
     Limits limits = limits_complete(repro->limits);
     bool asleep = repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP);
-    unsigned long cpu = whole_seconds(limits.cpu_seconds) * (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW ? 1 : 3);
-    buffer_printf(out, "blocks=%llu\nattempt() {\n    (\n        ulimit -c 0; ulimit -f $blocks; ulimit -t %lu\n", (unsigned long long)limits.output / 512, cpu);
+    unsigned long cpu =
+        whole_seconds(limits.cpu_seconds) * (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW ? 1 : 3);
+    buffer_printf(out, "blocks=%llu\nattempt() {\n    (\n        ulimit -c 0; ulimit -f $blocks; ulimit -t %lu\n",
+                  (unsigned long long)limits.output / 512, cpu);
     if (repro->kind == FINDING_MEMORY)
         buffer_printf(out, "        ulimit -d %llu\n", (unsigned long long)limits.memory / 1024);
-    buffer_printf(out, "        exec timeout -k 5 %lu \"$@\"\n    ) >log 2>&1 </dev/null\n", asleep ? whole_seconds(limits.wall_seconds) : 20 * cpu + 60);
-    buffer_puts(out, "    status=$?\n    tail -c 65536 log >&2\n    [ $status != 126 ] && [ $status != 127 ] || exit 125\n}\n");
+    buffer_printf(out, "        exec timeout -k 5 %lu \"$@\"\n    ) >log 2>&1 </dev/null\n",
+                  asleep ? whole_seconds(limits.wall_seconds) : 20 * cpu + 60);
+    buffer_puts(
+        out, "    status=$?\n    tail -c 65536 log >&2\n    [ $status != 126 ] && [ $status != 127 ] || exit 125\n}\n");
     if (strstr(bug_test(repro), "faulted"))
         write_matcher("faulted", oracle_internal_errors, out);
     write_matcher("misused", oracle_usage_errors, out);
-    buffer_printf(out, "compile() {\n    attempt \"$@\"\n    if [ $status != 0 ] && misused; then exit 125; fi\n"
-                  "    if %s; then exit 1; fi\n    [ $status = 0 ] || exit \"$on_error\"\n}\n", bug_test(repro));
+    buffer_printf(out,
+                  "compile() {\n    attempt \"$@\"\n    if [ $status != 0 ] && misused; then exit 125; fi\n"
+                  "    if %s; then exit 1; fi\n    [ $status = 0 ] || exit \"$on_error\"\n}\n",
+                  bug_test(repro));
     if (!recipe_needs_answer(repro->recipe))
         return;
     bool prints = VECTOR_LAST(repro->recipe->steps).role == STEP_PRINT;
-    buffer_printf(out, "check() {\n    attempt \"$@\"\n    [ $status = 0 ]%s || exit 1\n}\n", prints ? " && [ \"$(cat log)\" = 0 ]" : "");
+    buffer_printf(out, "check() {\n    attempt \"$@\"\n    [ $status = 0 ]%s || exit 1\n}\n",
+                  prints ? " && [ \"$(cat log)\" = 0 ]" : "");
 }
 
 static void write_file(const SupportFile *file, Buffer *out) {
@@ -123,8 +132,10 @@ void script_repro(const Repro *repro, const Toolchain *toolchain, const char *fi
     buffer_puts(out, "#!/bin/sh\n# ");
     for (const char *at = repro->signature; *at; at++)
         buffer_putc(out, *at == '\n' ? ' ' : *at);
-    buffer_puts(out, "\n#\n# usage: repro.sh [CASE]\n# Exits 1 if the bug is there, 0 if it is fixed, and 125 if it cannot tell.\n"
-                     "# LLVM_BIN names the bin directory of another LLVM, and each TOOL_ variable below another program.\n\n");
+    buffer_puts(
+        out,
+        "\n#\n# usage: repro.sh [CASE]\n# Exits 1 if the bug is there, 0 if it is fixed, and 125 if it cannot tell.\n"
+        "# LLVM_BIN names the bin directory of another LLVM, and each TOOL_ variable below another program.\n\n");
     buffer_puts(out, locate_function);
     for (uint32_t index = 0; index < recipe->steps.count; index++)
         if (script_first_uses_tool(recipe, index))
@@ -133,8 +144,10 @@ void script_repro(const Repro *repro, const Toolchain *toolchain, const char *fi
     write_functions(repro, out);
     buffer_puts(out, "\n[ $# -gt 0 ] || set -- \"$(dirname -- \"$0\")\"/");
     script_word(file, out);
-    buffer_printf(out, "\nwork=$(mktemp -d) || exit 125\ntrap 'rm -rf \"$work\"' EXIT\ntrap 'exit 125' HUP INT TERM\n"
-                  "cp -- \"$1\" \"$work/case%s\" && cd \"$work\" || exit 125\nexport LC_ALL=C TMPDIR=\"$work\"\n", extension);
+    buffer_printf(out,
+                  "\nwork=$(mktemp -d) || exit 125\ntrap 'rm -rf \"$work\"' EXIT\ntrap 'exit 125' HUP INT TERM\n"
+                  "cp -- \"$1\" \"$work/case%s\" && cd \"$work\" || exit 125\nexport LC_ALL=C TMPDIR=\"$work\"\n",
+                  extension);
     for (uint32_t index = 0; index < recipe->files.count; index++)
         write_file(&recipe->files.items[index], out);
     buffer_putc(out, '\n');

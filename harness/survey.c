@@ -6,23 +6,39 @@ static const struct {
     const char *word;
     Feature feature;
 } feature_words[] = {
-    {"invoke", FEATURE_INVOKE}, {"landingpad", FEATURE_INVOKE}, {"resume", FEATURE_INVOKE}, {"callbr", FEATURE_CALLBR}, {"indirectbr", FEATURE_INDIRECTBR},
-    {"blockaddress", FEATURE_INDIRECTBR}, {"catchswitch", FEATURE_FUNCLETS}, {"cleanuppad", FEATURE_FUNCLETS},
-    {"half", FEATURE_HALF}, {"bfloat", FEATURE_BFLOAT}, {"float", FEATURE_FLOATS}, {"double", FEATURE_FLOATS},
-    {"insertvalue", FEATURE_AGGREGATES}, {"extractvalue", FEATURE_AGGREGATES}, {"sdiv", FEATURE_DIVISION}, {"srem", FEATURE_DIVISION},
-    {"ptrtoint", FEATURE_POINTERS}, {"inttoptr", FEATURE_POINTERS},
+    {"invoke", FEATURE_INVOKE},
+    {"landingpad", FEATURE_INVOKE},
+    {"resume", FEATURE_INVOKE},
+    {"callbr", FEATURE_CALLBR},
+    {"indirectbr", FEATURE_INDIRECTBR},
+    {"blockaddress", FEATURE_INDIRECTBR},
+    {"catchswitch", FEATURE_FUNCLETS},
+    {"cleanuppad", FEATURE_FUNCLETS},
+    {"half", FEATURE_HALF},
+    {"bfloat", FEATURE_BFLOAT},
+    {"float", FEATURE_FLOATS},
+    {"double", FEATURE_FLOATS},
+    {"insertvalue", FEATURE_AGGREGATES},
+    {"extractvalue", FEATURE_AGGREGATES},
+    {"sdiv", FEATURE_DIVISION},
+    {"srem", FEATURE_DIVISION},
+    {"ptrtoint", FEATURE_POINTERS},
+    {"inttoptr", FEATURE_POINTERS},
 };
 
-static const char exotic_words[] =
-    " x86_fp80 ppc_fp128 fp128 x86_amx x86_mmx vscale token addrspace gc swifterror inalloca preallocated musttail va_arg naked "
-    "atomic atomicrmw cmpxchg fence thread_local ifunc prefix prologue presplitcoroutine convergent ptrauth cc module section comdat "
-    "byval byref nest inreg swiftself swiftasync strictfp dllimport dllexport safestack shadowcallstack ssp sspreq sspstrong ";
+static const char exotic_words[] = " x86_fp80 ppc_fp128 fp128 x86_amx x86_mmx vscale token addrspace gc swifterror "
+                                   "inalloca preallocated musttail va_arg naked "
+                                   "atomic atomicrmw cmpxchg fence thread_local ifunc prefix prologue "
+                                   "presplitcoroutine convergent ptrauth cc module section comdat "
+                                   "byval byref nest inreg swiftself swiftasync strictfp dllimport dllexport safestack "
+                                   "shadowcallstack ssp sspreq sspstrong ";
 
 /* After "llvm.". */
-static const char portable_intrinsics[] =
-    " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul sshl ushl "
-    "fabs copysign sqrt minnum maxnum minimum maximum fmuladd fma floor ceil trunc fptosi fptoui memcpy memmove memset lifetime assume expect dbg "
-    "trap donothing used compiler vector ";
+static const char portable_intrinsics[] = " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl "
+                                          "fshr sadd uadd ssub usub smul umul sshl ushl "
+                                          "fabs copysign sqrt minnum maxnum minimum maximum fmuladd fma floor ceil "
+                                          "trunc fptosi fptoui memcpy memmove memset lifetime assume expect dbg "
+                                          "trap donothing used compiler vector ";
 
 static bool listed(const char *list, Span word) {
     for (const char *at = list; word.length && (at = memmem(at + 1, strlen(at + 1), word.data, word.length));)
@@ -40,7 +56,9 @@ static bool is_calling_convention(Span word) {
 static void note_word(Survey *survey, Span word) {
     uint64_t width;
     if (word.data[0] == 'i' && span_to_number(span_slice(word, 1, word.length), &width)) {
-        survey->features |= width > 64 ? FEATURE_BIT(FEATURE_WIDE_INTS) : width & (width - 1) ? FEATURE_BIT(FEATURE_ODD_INTS) : 0;
+        survey->features |= width > 64            ? FEATURE_BIT(FEATURE_WIDE_INTS)
+                            : width & (width - 1) ? FEATURE_BIT(FEATURE_ODD_INTS)
+                                                  : 0;
         survey->exotic |= width > 256;
         return;
     }
@@ -56,12 +74,14 @@ static void note_global(Survey *survey, Span name) {
     Span rest = span_slice(name, strlen("@llvm."), name.length), stem = SPAN("");
     span_next_field(&rest, '.', &stem);
     survey->features |= FEATURE_BIT(FEATURE_INTRINSICS);
-    survey->exotic |= !listed(portable_intrinsics, stem) || (span_is(stem, "vector") && !span_starts_with(rest, "reduce."));
+    survey->exotic |=
+        !listed(portable_intrinsics, stem) || (span_is(stem, "vector") && !span_starts_with(rest, "reduce."));
 }
 
 /* `before` holds the three tokens before a string, the nearest first. */
 static void note_string(Arena *arena, Survey *survey, Token string, const Token before[3]) {
-    bool assembly = token_is_word(before[0], "asm") || token_is_word(before[1], "asm") || token_is_word(before[2], "asm");
+    bool assembly =
+        token_is_word(before[0], "asm") || token_is_word(before[1], "asm") || token_is_word(before[2], "asm");
     if (token_is_word(before[1], "triple"))
         survey->triple = arena_string(arena, token_name(arena, string));
     else if (token_is_word(before[1], "datalayout"))
@@ -69,7 +89,8 @@ static void note_string(Arena *arena, Survey *survey, Token string, const Token 
     else if (assembly && !token_is(before[0], ','))
         survey->exotic |= string.text.length > 2;
     else
-        survey->exotic |= span_starts_with(string.text, "\"target-") || span_find(string.text, "={") || span_is(string.text, "\"deopt\"");
+        survey->exotic |= span_starts_with(string.text, "\"target-") || span_find(string.text, "={") ||
+                          span_is(string.text, "\"deopt\"");
 }
 
 Survey survey_module(Arena *arena, Span text) {

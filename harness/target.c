@@ -4,32 +4,100 @@
 #include "harness/script.h"
 #include "text/emit/emit.h"
 
-#define OPT {"opt", "llvm-@"}
-#define LLC {"llc", "llvm-@"}
-#define GCC {"gcc", "gcc"}
-#define LLD {"ld.lld", "lld-@"}
+#define OPT                                                                                                            \
+    { "opt", "llvm-@" }
+#define LLC                                                                                                            \
+    { "llc", "llvm-@" }
+#define GCC                                                                                                            \
+    { "gcc", "gcc" }
+#define LLD                                                                                                            \
+    { "ld.lld", "lld-@" }
 
 static const Target built_in[] = {
-    {.name = "parser", .summary = "LLVM's parser and verifier, and reading back what it writes", .language = "llvm",
-     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_INVALID, .weight = 10, .needs = {{"llvm-as", "llvm-@"}, {"llvm-dis", "llvm-@"}}, .draw = draw_parser},
-    {.name = "opt", .summary = "default pipelines, single passes and short lists, with the verifiers on", .language = "llvm",
-     .takes = TAKES_GENERATED | TAKES_VALID, .weight = 25, .needs = {OPT}, .draw = draw_opt},
-    {.name = "llc", .summary = "every back end, selector and level, with the machine verifier on", .language = "llvm",
-     .takes = TAKES_GENERATED | TAKES_VALID, .weight = 25, .needs = {LLC, OPT}, .draw = draw_llc},
-    {.name = "exec", .summary = "optimise, compile, run here, and compare with the known answer", .language = "llvm",
-     .takes = TAKES_GENERATED, .weight = 18, .needs = {OPT, LLC, GCC}, .draw = draw_exec},
-    {.name = "cross", .summary = "the same on other machines, under qemu-user", .language = "llvm",
-     .takes = TAKES_GENERATED, .weight = 10, .needs = {OPT, LLC, LLD}, .draw = draw_cross},
-    {.name = "wasm", .summary = "the same for WebAssembly, through binaryen and V8's optimising tier", .language = "llvm",
-     .takes = TAKES_GENERATED, .weight = 2, .needs = {OPT, LLC, {"wasm-ld", "lld-@"}, {"node", "nodejs"}}, .draw = draw_wasm},
-    {.name = "gcc-gimple", .summary = "GCC on our own phis, across levels and starting passes, with -fchecking", .language = "gimple",
-     .takes = TAKES_GENERATED, .weight = 3, .needs = {GCC}, .draw = draw_gcc},
-    {.name = "gcc", .summary = "GCC on C with gotos, with -fchecking", .language = "c", .takes = TAKES_GENERATED, .weight = 2, .needs = {GCC}, .draw = draw_gcc},
-    {.name = "clang", .summary = "clang on C with gotos", .language = "c", .takes = TAKES_GENERATED, .weight = 2, .needs = {{"clang", "clang-@"}, GCC}, .draw = draw_clang},
-    {.name = "tcc", .summary = "the Tiny C Compiler on C with gotos", .language = "c", .takes = TAKES_GENERATED, .weight = 1, .needs = {{"tcc", "tcc"}}, .draw = draw_tcc},
-    {.name = "mlir", .summary = "MLIR's passes over block arguments", .language = "mlir", .takes = TAKES_GENERATED, .weight = 2,
-     .needs = {{"mlir-opt", "mlir-@-tools"}, {"mlir-runner", "mlir-@-tools"}}, .draw = draw_mlir},
-    {.name = "go", .summary = "Go's compiler, with its SSA checks on", .language = "go", .takes = TAKES_GENERATED, .weight = 1, .needs = {{"go", "golang-go"}}, .draw = draw_go},
+    {.name = "parser",
+     .summary = "LLVM's parser and verifier, and reading back what it writes",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_INVALID,
+     .weight = 10,
+     .needs = {{"llvm-as", "llvm-@"}, {"llvm-dis", "llvm-@"}},
+     .draw = draw_parser},
+    {.name = "opt",
+     .summary = "default pipelines, single passes and short lists, with the verifiers on",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID,
+     .weight = 25,
+     .needs = {OPT},
+     .draw = draw_opt},
+    {.name = "llc",
+     .summary = "every back end, selector and level, with the machine verifier on",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID,
+     .weight = 25,
+     .needs = {LLC, OPT},
+     .draw = draw_llc},
+    {.name = "exec",
+     .summary = "optimise, compile, run here, and compare with the known answer",
+     .language = "llvm",
+     .takes = TAKES_GENERATED,
+     .weight = 18,
+     .needs = {OPT, LLC, GCC},
+     .draw = draw_exec},
+    {.name = "cross",
+     .summary = "the same on other machines, under qemu-user",
+     .language = "llvm",
+     .takes = TAKES_GENERATED,
+     .weight = 10,
+     .needs = {OPT, LLC, LLD},
+     .draw = draw_cross},
+    {.name = "wasm",
+     .summary = "the same for WebAssembly, through binaryen and V8's optimising tier",
+     .language = "llvm",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = {OPT, LLC, {"wasm-ld", "lld-@"}, {"node", "nodejs"}},
+     .draw = draw_wasm},
+    {.name = "gcc-gimple",
+     .summary = "GCC on our own phis, across levels and starting passes, with -fchecking",
+     .language = "gimple",
+     .takes = TAKES_GENERATED,
+     .weight = 3,
+     .needs = {GCC},
+     .draw = draw_gcc},
+    {.name = "gcc",
+     .summary = "GCC on C with gotos, with -fchecking",
+     .language = "c",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = {GCC},
+     .draw = draw_gcc},
+    {.name = "clang",
+     .summary = "clang on C with gotos",
+     .language = "c",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = {{"clang", "clang-@"}, GCC},
+     .draw = draw_clang},
+    {.name = "tcc",
+     .summary = "the Tiny C Compiler on C with gotos",
+     .language = "c",
+     .takes = TAKES_GENERATED,
+     .weight = 1,
+     .needs = {{"tcc", "tcc"}},
+     .draw = draw_tcc},
+    {.name = "mlir",
+     .summary = "MLIR's passes over block arguments",
+     .language = "mlir",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = {{"mlir-opt", "mlir-@-tools"}, {"mlir-runner", "mlir-@-tools"}},
+     .draw = draw_mlir},
+    {.name = "go",
+     .summary = "Go's compiler, with its SSA checks on",
+     .language = "go",
+     .takes = TAKES_GENERATED,
+     .weight = 1,
+     .needs = {{"go", "golang-go"}},
+     .draw = draw_go},
 };
 
 void targets_built_in(Arena *arena, Targets *targets) {
@@ -38,8 +106,13 @@ void targets_built_in(Arena *arena, Targets *targets) {
     for (size_t index = 0; index < emulation_count; index++) {
         const Emulation *emulation = &emulation_table[index];
         Target *target = ARENA_NEW(arena, Target);
-        *target = (Target){.name = arena_printf(arena, "cross-%s", emulation->name), .summary = arena_printf(arena, "cross, for %s alone", emulation->triple),
-            .language = "llvm", .takes = TAKES_GENERATED, .needs = {OPT, LLC, LLD, {emulation->emulator, "qemu-user"}}, .draw = draw_cross, .data = emulation};
+        *target = (Target){.name = arena_printf(arena, "cross-%s", emulation->name),
+                           .summary = arena_printf(arena, "cross, for %s alone", emulation->triple),
+                           .language = "llvm",
+                           .takes = TAKES_GENERATED,
+                           .needs = {OPT, LLC, LLD, {emulation->emulator, "qemu-user"}},
+                           .draw = draw_cross,
+                           .data = emulation};
         VECTOR_PUSH(arena, *targets, target);
     }
 }
@@ -57,8 +130,9 @@ static bool lacks(const Need *need, const Toolchain *toolchain, Diagnostic *diag
     const char *mark = strchr(need->package, '@');
     if (!mark)
         return diagnostic_fail(diagnostic, "needs %s, from the package %s", need->tool, need->package);
-    return diagnostic_fail(diagnostic, "needs %s, from the package %.*s%u%s", need->tool, (int)(mark - need->package), need->package,
-                           toolchain->llvm_version ? toolchain->llvm_version : LLVM_NEWEST_TESTED, mark + 1);
+    return diagnostic_fail(diagnostic, "needs %s, from the package %.*s%u%s", need->tool, (int)(mark - need->package),
+                           need->package, toolchain->llvm_version ? toolchain->llvm_version : LLVM_NEWEST_TESTED,
+                           mark + 1);
 }
 
 static Recipe *plain_recipe(Arena *arena, const Target *target, const Toolchain *toolchain) {
@@ -98,16 +172,20 @@ static bool report_misconfigured(const Recipe *recipe, const char *what, Span lo
     buffer_printf(&file, "case%s", recipe_extension(recipe));
     script_command(recipe, buffer_string(&file), &command);
     log = span_trim(span_slice(log, 0, log.length < 400 ? log.length : 400));
-    diagnostic_fail(diagnostic, "is misconfigured: %s\n  %s%s%.*s", what, buffer_string(&command), log.length ? "\n  " : "", SPAN_ARGS(log));
+    diagnostic_fail(diagnostic, "is misconfigured: %s\n  %s%s%.*s", what, buffer_string(&command),
+                    log.length ? "\n  " : "", SPAN_ARGS(log));
     buffer_free(&command);
     buffer_free(&file);
     return false;
 }
 
-static bool passes_self_test(Arena *arena, const Recipe *recipe, bool check_verdict, Runner *runner, Diagnostic *diagnostic) {
+static bool passes_self_test(Arena *arena, const Recipe *recipe, bool check_verdict, Runner *runner,
+                             Diagnostic *diagnostic) {
     Outcome outcome = runner_run(runner, recipe, TRIVIAL_PROGRAM("0"), LAUNCH_FRESH);
     if (outcome.verdict != VERDICT_PASSED)
-        return report_misconfigured(recipe, arena_printf(arena, "it fails on a trivial program (%s)", outcome.signature), outcome.log, diagnostic);
+        return report_misconfigured(recipe,
+                                    arena_printf(arena, "it fails on a trivial program (%s)", outcome.signature),
+                                    outcome.log, diagnostic);
     if (!check_verdict || runner_run(runner, recipe, TRIVIAL_PROGRAM("42"), LAUNCH_FRESH).verdict != VERDICT_PASSED)
         return true;
     return report_misconfigured(recipe, "its run command hides the program's exit status", SPAN(""), diagnostic);
@@ -116,8 +194,9 @@ static bool passes_self_test(Arena *arena, const Recipe *recipe, bool check_verd
 bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *runner, Diagnostic *diagnostic) {
     Arena arena = {0};
     const Recipe *recipe = plain_recipe(&arena, target, toolchain);
-    bool works = recipe ? passes_self_test(&arena, recipe, target->from_user && recipe_needs_answer(recipe), runner, diagnostic)
-                        : diagnostic_fail(diagnostic, "is not ready");
+    bool works =
+        recipe ? passes_self_test(&arena, recipe, target->from_user && recipe_needs_answer(recipe), runner, diagnostic)
+               : diagnostic_fail(diagnostic, "is not ready");
     arena_free(&arena);
     return works;
 }

@@ -30,7 +30,7 @@ struct Target {
     FeatureSet without;   /* beyond those that its language and each recipe rule out */
     bool (*draw)(Draw *); /* see harness/draw.h */
     const void *data;     /* for `draw` */
-    bool from_user; /* its commands are the user's, and stay as they were written */
+    bool from_user;       /* its commands are the user's, and stay as they were written */
     ToolPaths tools;      /* binaries of this target's own */
 };
 

@@ -38,7 +38,8 @@ static bool set_like(Reading *reading, const char *value) {
 }
 
 static bool has_own_commands(Reading *reading) {
-    return !reading->copied || diagnostic_fail(reading->diagnostic, "a target that is like another has that one's language and commands");
+    return !reading->copied ||
+           diagnostic_fail(reading->diagnostic, "a target that is like another has that one's language and commands");
 }
 
 static bool set_language(Reading *reading, const char *value) {
@@ -52,7 +53,8 @@ static bool add_step(Reading *reading, StepRole role, const char *value) {
     UserTarget *user = reading->user;
     if (user->steps.count && step_runs_case(&VECTOR_LAST(user->steps)))
         return diagnostic_fail(reading->diagnostic, "'run' must be the last command");
-    return has_own_commands(reading) && user_target_add_step(reading->arena, user, role, value, reading->directory, reading->diagnostic);
+    return has_own_commands(reading) &&
+           user_target_add_step(reading->arena, user, role, value, reading->directory, reading->diagnostic);
 }
 
 static bool add_compile(Reading *reading, const char *value) { return add_step(reading, STEP_COMPILE, value); }
@@ -60,7 +62,8 @@ static bool add_link(Reading *reading, const char *value) { return add_step(read
 static bool add_run(Reading *reading, const char *value) { return add_step(reading, STEP_RUN, value); }
 
 static bool add_variation(Reading *reading, const char *value) {
-    return has_own_commands(reading) && user_target_add_variation(reading->arena, reading->user, value, reading->diagnostic);
+    return has_own_commands(reading) &&
+           user_target_add_variation(reading->arena, reading->user, value, reading->diagnostic);
 }
 
 static bool add_without(Reading *reading, const char *value) {
@@ -101,15 +104,17 @@ static const struct {
     const char *name;
     bool (*set)(Reading *reading, const char *value);
 } keys[] = {
-    {"language", set_language}, {"compile", add_compile}, {"link", add_link}, {"run", add_run}, {"vary", add_variation},
-    {"without", add_without}, {"like", set_like}, {"tool", add_tool}, {"weight", set_weight}, {"summary", set_summary},
+    {"language", set_language}, {"compile", add_compile}, {"link", add_link}, {"run", add_run},
+    {"vary", add_variation},    {"without", add_without}, {"like", set_like}, {"tool", add_tool},
+    {"weight", set_weight},     {"summary", set_summary},
 };
 
 static bool finish_section(Reading *reading) {
     UserTarget *user = reading->user;
     Diagnostic cause;
     if (user && !reading->copied && !user_target_finish(user, &cause))
-        return diagnostic_fail_at(reading->diagnostic, reading->section_line, "target '%s': %s", user->target.name, cause.message);
+        return diagnostic_fail_at(reading->diagnostic, reading->section_line, "target '%s': %s", user->target.name,
+                                  cause.message);
     if (user)
         VECTOR_PUSH(reading->arena, *reading->targets, &user->target);
     return true;
@@ -119,9 +124,12 @@ static bool start_section(Reading *reading) {
     if (!finish_section(reading))
         return false;
     Span inside = span_slice(reading->line, 1, reading->line.length);
-    const char *name = arena_string(reading->arena, span_trim((Span){inside.data, strcspn(arena_string(reading->arena, inside), "]")}));
-    if (!*name || strlen(name) > NAME_LIMIT || name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
-        return diagnostic_fail_at(reading->diagnostic, reading->line_number, "a target's name is up to %d letters, digits and + - . _", NAME_LIMIT);
+    const char *name = arena_string(reading->arena,
+                                    span_trim((Span){inside.data, strcspn(arena_string(reading->arena, inside), "]")}));
+    if (!*name || strlen(name) > NAME_LIMIT ||
+        name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
+        return diagnostic_fail_at(reading->diagnostic, reading->line_number,
+                                  "a target's name is up to %d letters, digits and + - . _", NAME_LIMIT);
     if (targets_find(*reading->targets, name) || strcmp(name, "cmd") == 0)
         return diagnostic_fail_at(reading->diagnostic, reading->line_number, "there is a target '%s' already", name);
     reading->user = user_target_new(reading->arena, name);
@@ -153,7 +161,10 @@ static bool set_key(Reading *reading, const char *name) {
     for (size_t index = 0; separator && index < COUNT_OF(keys); index++)
         if (strcmp(name, keys[index].name) == 0)
             return keys[index].set(reading, separator + 1 + strspn(separator + 1, " \t"));
-    return diagnostic_fail(reading->diagnostic, "unknown key '%s'; the keys are language, compile, link, run, vary, without, like, tool, weight and summary", name);
+    return diagnostic_fail(
+        reading->diagnostic,
+        "unknown key '%s'; the keys are language, compile, link, run, vary, without, like, tool, weight and summary",
+        name);
 }
 
 static int handle_key(void *context, const char *section, const char *name, const char *value) {

@@ -37,7 +37,9 @@ static bool split_words(Arena *arena, const char *text, Strings *words, Diagnost
         if (!end)
             return diagnostic_fail(diagnostic, "a quote is not closed in: %s", text);
         if (is_shell_operator((Span){at, (size_t)(end - at)}))
-            return diagnostic_fail(diagnostic, "no shell runs the command, so '%s' would be an argument; use sh -c '... \"$0\"' {}", VECTOR_LAST(*words));
+            return diagnostic_fail(diagnostic,
+                                   "no shell runs the command, so '%s' would be an argument; use sh -c '... \"$0\"' {}",
+                                   VECTOR_LAST(*words));
         at = end;
     }
     return true;
@@ -45,7 +47,8 @@ static bool split_words(Arena *arena, const char *text, Strings *words, Diagnost
 
 static const char *existing_path(Arena *arena, const char *directory, const char *word) {
     char *base = directory ? realpath(directory, NULL) : NULL;
-    const char *path = base ? arena_printf(arena, "%s/%s", base, word + (span_starts_with(span_of(word), "./") ? 2 : 0)) : NULL;
+    const char *path =
+        base ? arena_printf(arena, "%s/%s", base, word + (span_starts_with(span_of(word), "./") ? 2 : 0)) : NULL;
     free(base);
     return path && file_exists(path) && (strchr(word, '/') || !file_is_directory(path)) ? path : NULL;
 }
@@ -70,7 +73,8 @@ static bool is_output_of(const UserTarget *user, const char *word) {
     return false;
 }
 
-static const char *settle_word(Arena *arena, const UserTarget *user, Strings words, uint32_t index, const char *directory) {
+static const char *settle_word(Arena *arena, const UserTarget *user, Strings words, uint32_t index,
+                               const char *directory) {
     const char *word = words.items[index], *mark = strstr(word, output_mark);
     if (mark)
         return arena_printf(arena, "%.*s./case.out%s", (int)(mark - word), word, mark + strlen(output_mark));
@@ -81,7 +85,8 @@ static const char *settle_word(Arena *arena, const UserTarget *user, Strings wor
     return searched || is_output_of(user, word) ? word : anchored(arena, word, directory);
 }
 
-bool user_target_add_step(Arena *arena, UserTarget *user, StepRole role, const char *command, const char *directory, Diagnostic *diagnostic) {
+bool user_target_add_step(Arena *arena, UserTarget *user, StepRole role, const char *command, const char *directory,
+                          Diagnostic *diagnostic) {
     Step step = {.role = role};
     if (!split_words(arena, command, &step.words, diagnostic))
         return false;
@@ -122,7 +127,8 @@ bool user_target_finish(UserTarget *user, Diagnostic *diagnostic) {
     if (!step_mentions(&user->steps.items[0], "{}"))
         return diagnostic_fail(diagnostic, "the first command needs {} where the case's file goes");
     bool runs = step_runs_case(&VECTOR_LAST(user->steps));
-    user->target.takes = runs || strcmp(user->target.language, "llvm") != 0 ? TAKES_GENERATED : TAKES_GENERATED | TAKES_VALID;
+    user->target.takes =
+        runs || strcmp(user->target.language, "llvm") != 0 ? TAKES_GENERATED : TAKES_GENERATED | TAKES_VALID;
     user->target.without |= runs ? FEATURE_BIT(FEATURE_FUNCLETS) : 0;
     return true;
 }
@@ -173,13 +179,20 @@ static bool draw_user(Draw *draw) {
 
 UserTarget *user_target_new(Arena *arena, const char *name) {
     UserTarget *user = ARENA_NEW(arena, UserTarget);
-    user->target = (Target){.name = arena_string(arena, span_of(name)), .summary = "", .language = "llvm", .weight = 10, .draw = draw_user, .data = user, .from_user = true};
+    user->target = (Target){.name = arena_string(arena, span_of(name)),
+                            .summary = "",
+                            .language = "llvm",
+                            .weight = 10,
+                            .draw = draw_user,
+                            .data = user,
+                            .from_user = true};
     return user;
 }
 
 const Target *target_from_command(Arena *arena, const char *command, Diagnostic *diagnostic) {
     UserTarget *user = user_target_new(arena, "cmd");
     user->target.summary = arena_string(arena, span_of(command));
-    bool made = user_target_add_step(arena, user, STEP_COMPILE, command, NULL, diagnostic) && user_target_finish(user, diagnostic);
+    bool made = user_target_add_step(arena, user, STEP_COMPILE, command, NULL, diagnostic) &&
+                user_target_finish(user, diagnostic);
     return made ? &user->target : NULL;
 }

@@ -15,7 +15,8 @@ UserTarget *user_target_new(Arena *arena, const char *name);
 
 /* A relative path to something that exists, from `directory` or else from the current one, is made absolute, since the
  * command will run elsewhere. `directory` may be NULL. */
-bool user_target_add_step(Arena *arena, UserTarget *user, StepRole role, const char *command, const char *directory, Diagnostic *diagnostic);
+bool user_target_add_step(Arena *arena, UserTarget *user, StepRole role, const char *command, const char *directory,
+                          Diagnostic *diagnostic);
 
 /* Alternatives between bars: "-O1 | -O2 -g | ". */
 bool user_target_add_variation(Arena *arena, UserTarget *user, const char *alternatives, Diagnostic *diagnostic);

@@ -86,7 +86,8 @@ static Span ask(Inquiry *inquiry, const char *program, const char *option) {
     inquiry->output.length = 0;
     if (!program)
         return SPAN("");
-    ProcessResult result = warden_run(inquiry->warden, (Strings){words, 2, 2}, (Limits){0}, LAUNCH_FRESH, &inquiry->output);
+    ProcessResult result =
+        warden_run(inquiry->warden, (Strings){words, 2, 2}, (Limits){0}, LAUNCH_FRESH, &inquiry->output);
     return result.end == PROCESS_EXITED && result.code == 0 ? buffer_span(&inquiry->output) : SPAN("");
 }
 

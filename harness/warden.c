@@ -117,7 +117,10 @@ static ServerSlot *slot_for(Post *post, const char *tool, bool guided) {
 static bool start_served(Watch *watch, ServerSlot *slot, Strings words) {
     if (!slot || !slot->server)
         return false;
-    ServerRun run = {.words = words, .output = watch->post->log, .cpu_seconds = cpu_backstop(watch->limits), .file_size = watch->limits.output};
+    ServerRun run = {.words = words,
+                     .output = watch->post->log,
+                     .cpu_seconds = cpu_backstop(watch->limits),
+                     .file_size = watch->limits.output};
     watch->child = server_spawn(slot->server, &run);
     if (watch->child > 0)
         return true;
@@ -179,7 +182,8 @@ static bool child_has_ended(const Watch *watch) {
 static void await(Watch *watch) {
     watch->last_look = now();
     while (!child_has_ended(watch)) {
-        struct pollfd events[] = {{.fd = watch->post->signals, .events = POLLIN}, {.fd = watch->post->channel, .events = POLLIN}};
+        struct pollfd events[] = {{.fd = watch->post->signals, .events = POLLIN},
+                                  {.fd = watch->post->channel, .events = POLLIN}};
         poll(events, COUNT_OF(events), TICK_MILLISECONDS);
         if (asked_to_stop(watch->post->signals) || events[1].revents) {
             watch->condemned = true;
