@@ -40,6 +40,8 @@ static bool pass_fits(const Draw *draw, const Platform *platform, const Pass *pa
 /* "name<a;b>", with only the parameters that this LLVM lists. */
 static const char *with_parameters(Draw *draw, const Pass *pass) {
     const char *line = pass_line(draw, span_of(pass->name));
+    if (!line)
+        return pass->name;
     const char *chosen = strstr(line, "no-verify-fixpoint") ? "no-verify-fixpoint" : "";
     for (int count = 0; pass->parameters && count < 4 && draw_chance(draw, 60); count++) {
         const char *parameter = draw_item(draw, pass->parameters);
@@ -60,32 +62,44 @@ static const char *pass_text(Draw *draw, const Pass *pass) {
 }
 
 /* Most loop passes and both vectorizers do little until the code is in the form that these leave. */
-static const char *draw_warm_up(Draw *draw) {
-    const char *passes = draw_alternative(draw, "sroa|sroa,simplifycfg|sroa,loop(loop-rotate)|sroa,simplifycfg,loop("
-                                                "loop-rotate),loop-mssa(licm)|loop-simplify,lcssa");
-    return draw_chance(draw, 35) ? passes : "";
+static Strings draw_warm_up(Draw *draw) {
+    Strings passes = {0};
+    Span rest = span_of(draw_alternative(draw, "sroa|sroa simplifycfg|sroa loop(loop-rotate)|loop-simplify lcssa|"
+                                               "sroa simplifycfg loop(loop-rotate) loop-mssa(licm)"));
+    for (Span pass; span_next_field(&rest, ' ', &pass);)
+        VECTOR_PUSH(draw->arena, passes, arena_string(draw->arena, pass));
+    return passes;
+}
+
+/* Left to itself, opt takes the whole list to be of the first pass's kind. */
+static const char *join_passes(Arena *arena, Strings passes, bool in_module) {
+    const char *list = "";
+    for (uint32_t index = 0; index < passes.count; index++) {
+        Span pass = span_of(passes.items[index]);
+        bool wrap = in_module && (span_starts_with(pass, "loop(") || span_starts_with(pass, "loop-mssa("));
+        list = arena_printf(arena, wrap ? "%s%sfunction(%s)" : "%s%s%s", list, index ? "," : "", pass.data);
+    }
+    return arena_printf(arena, in_module && passes.count > 1 ? "-passes=module(%s)" : "-passes=%s", list);
 }
 
 static void add_pass_list(Draw *draw, const Platform *platform) {
     uint32_t weights[TABLE_LIMIT] = {0};
     for (size_t index = 0; index < pass_count; index++)
         weights[index] = pass_fits(draw, platform, &pass_table[index]) ? pass_table[index].weight : 0;
-    const char *list = draw_warm_up(draw);
-    bool module_passes = false;
+    Strings passes = draw_chance(draw, 35) ? draw_warm_up(draw) : (Strings){0};
+    bool in_module = false;
     for (uint32_t count = choice_between(draw->choice, 1, LONGEST_LIST); count--;) {
         size_t index = draw_weighted(draw, weights, pass_count);
         const Pass *pass = &pass_table[index < pass_count ? index : 0];
         draw_without(draw, pass->without);
         if (draw_chance(draw, 60))
             draw_knobs(draw, pass->knobs, choice_between(draw->choice, 1, 3));
-        list = arena_printf(draw->arena, "%s%s%s", list, *list ? "," : "", pass_text(draw, pass));
-        module_passes |= pass->scope >= PASS_MODULE;
+        VECTOR_PUSH(draw->arena, passes, pass_text(draw, pass));
+        in_module |= pass->scope >= PASS_MODULE;
         if (pass->scope == PASS_INSTRUMENTS)
             break;
     }
-    /* Left to itself, opt takes the whole list to be of the first pass's kind. */
-    draw_optional(draw, arena_printf(draw->arena,
-                                     module_passes && strchr(list, ',') ? "-passes=module(%s)" : "-passes=%s", list));
+    draw_optional(draw, join_passes(draw->arena, passes, in_module));
 }
 
 void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_percent) {
@@ -206,7 +220,8 @@ bool draw_opt(Draw *draw) {
 
 bool draw_llc(Draw *draw) {
     Platform platform;
-    if (draw->survey.exotic || !draw_platform(draw, true, &platform))
+    /* A front end's own output says which processor its exotic parts are for. */
+    if ((draw->survey.exotic && !draw->survey.names_processor) || !draw_platform(draw, true, &platform))
         return false;
     if (platform.machine->no_stack_slots)
         draw_step(draw, STEP_COMPILE, "opt -passes=sroa -S {} -o opt.ll");

@@ -13,7 +13,7 @@ const Machine machine_table[] = {
      .prefixes = "x86_64 amd64",
      .weight = 20,
      .complete = true,
-     .triples = "x86_64-unknown-linux-gnu|x86_64-unknown-linux-gnu|x86_64-apple-macosx|x86_64-w64-windows-gnu|x86_64-"
+     .triples = "x86_64-unknown-linux-gnu|x86_64-unknown-linux-gnu|x86_64-apple-macosx|x86_64-"
                 "unknown-linux-gnux32",
      .windows = "x86_64-pc-windows-msvc",
      .processors = "-mcpu=[x86-64-v2|x86-64-v3|x86-64-v4|atom|btver2|bdver2|znver3|skylake-avx512|sapphirerapids|"
@@ -53,7 +53,7 @@ const Machine machine_table[] = {
          "-mattr=+m,+a,+f,+d,+c[|,+v|,+v|,+zba,+zbb,+zbs|,+v,+zba,+zbb,+zbs,+zfh]|-mcpu=sifive-u74|-mcpu=[sifive-x280|"
          "sifive-p670|spacemit-x60|veyron-v1|xiangshan-nanhu] @19|-mattr=+m,+d,+zicond,+zfa,+zcb,+zbkb "
          "@19|-mattr=+m,+xtheadba,+xtheadbb,+xtheadcondmov,+xtheadmemidx @17",
-     .knobs = "-riscv-enable-pipeliner -riscv-v-vector-bits-max=[128|512] -enable-machine-outliner"},
+     .knobs = "-riscv-enable-pipeliner -enable-machine-outliner"},
     {.back_end = "riscv32",
      .family = "riscv",
      .prefixes = "riscv32",

@@ -142,8 +142,9 @@ static void sign(const Evidence *evidence, Outcome *outcome, FindingKind kind, S
     if (evidence->culprit.length)
         pass = evidence->culprit;
     outcome_sign(outcome, kind, pass.length ? pass : span_of(tool_of(evidence)), family_of(evidence), detail);
-    outcome->provisional =
-        !pass.length && can_bisect(evidence) && (kind == FINDING_VERIFIER || span_find(evidence->log, "Stack dump:"));
+    bool within_passes = span_find(evidence->log, "\tRunning pass ") ||
+                         (!step_runs(evidence->step, "llc") && span_find(evidence->log, "PassManager<"));
+    outcome->provisional = !pass.length && can_bisect(evidence) && (kind == FINDING_VERIFIER || within_passes);
 }
 
 static void sign_message(const Evidence *evidence, Outcome *outcome, FindingKind kind, Span pass, Span message) {

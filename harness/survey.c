@@ -26,12 +26,13 @@ static const struct {
     {"inttoptr", FEATURE_POINTERS},
 };
 
-static const char exotic_words[] = " x86_fp80 ppc_fp128 fp128 x86_amx x86_mmx vscale token addrspace gc swifterror "
-                                   "inalloca preallocated musttail va_arg naked "
-                                   "atomic atomicrmw cmpxchg fence thread_local ifunc prefix prologue "
-                                   "presplitcoroutine convergent ptrauth cc module section comdat "
-                                   "byval byref nest inreg swiftself swiftasync strictfp dllimport dllexport safestack "
-                                   "shadowcallstack ssp sspreq sspstrong ";
+static const char exotic_words[] =
+    " catchswitch cleanuppad x86_fp80 ppc_fp128 fp128 x86_amx x86_mmx vscale token addrspace gc swifterror "
+    "inalloca preallocated musttail va_arg naked "
+    "atomic atomicrmw cmpxchg fence thread_local ifunc prefix prologue "
+    "presplitcoroutine convergent ptrauth cc module section comdat "
+    "byval byref nest inreg swiftself swiftasync strictfp dllimport dllexport safestack "
+    "shadowcallstack ssp sspreq sspstrong ";
 
 /* After "llvm.". */
 static const char portable_intrinsics[] = " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl "
@@ -39,6 +40,9 @@ static const char portable_intrinsics[] = " abs smax smin umax umin scmp ucmp ct
                                           "fabs copysign sqrt minnum maxnum minimum maximum fmuladd fma floor ceil "
                                           "trunc fptosi fptoui memcpy memmove memset lifetime assume expect dbg "
                                           "trap donothing used compiler vector ";
+
+static const char plain_debug_nodes[] = " !DICompileUnit !DIFile !DISubprogram !DISubroutineType !DILocation "
+                                        "!DILocalVariable !DIBasicType !DIExpression !DILexicalBlock !DIArgList ";
 
 static bool listed(const char *list, Span word) {
     for (const char *at = list; word.length && (at = memmem(at + 1, strlen(at + 1), word.data, word.length));)
@@ -86,11 +90,12 @@ static void note_string(Arena *arena, Survey *survey, Token string, const Token 
         survey->triple = arena_string(arena, token_name(arena, string));
     else if (token_is_word(before[1], "datalayout"))
         survey->has_layout = true;
+    else if (span_starts_with(string.text, "\"target-"))
+        survey->exotic = survey->names_processor = true;
     else if (assembly && !token_is(before[0], ','))
         survey->exotic |= string.text.length > 2;
     else
-        survey->exotic |= span_starts_with(string.text, "\"target-") || span_find(string.text, "={") ||
-                          span_is(string.text, "\"deopt\"");
+        survey->exotic |= span_find(string.text, "={") || span_is(string.text, "\"deopt\"");
 }
 
 Survey survey_module(Arena *arena, Span text) {
@@ -104,6 +109,8 @@ Survey survey_module(Arena *arena, Span text) {
             note_global(&survey, token.text);
         else if (token.kind == TOKEN_STRING)
             note_string(arena, &survey, token, before);
+        else if (token.kind == TOKEN_METADATA && span_starts_with(token.text, "!DI"))
+            survey.exotic |= !listed(plain_debug_nodes, token.text);
         if (token.kind == TOKEN_INTEGER && token_is(before[0], '<'))
             survey.features |= FEATURE_BIT(FEATURE_VECTORS);
         survey.exotic |= token_is(token, '(') && token_is_word(before[0], "target");
