@@ -83,8 +83,10 @@ static int run_convert(Invocation *invocation) {
     Source source;
     if (!input_load(invocation->arena, path, &source))
         return STATUS_BAD_INPUT;
-    if (source.is_excerpt && !chosen.emit && !chosen.dialect)
+    if (source.is_excerpt && !chosen.emit && !chosen.dialect) {
+        command_note("%s: this is an excerpt, not whole IR, and is copied as it is", path);
         return command_write(chosen.output, source.bytes);
+    }
     Module *module = input_read(invocation->arena, path, &source);
     if (!module)
         return STATUS_BAD_INPUT;

@@ -60,13 +60,20 @@ static void read_word_attribute(Reader *reader, Attributes *attributes) {
         advance(reader);
 }
 
+bool names_result(const Reader *reader) {
+    Lexer ahead = reader->lexer;
+    return reader->token.kind == TOKEN_STRING && token_is(lexer_next(&ahead), '=') &&
+           lexer_next(&ahead).kind == TOKEN_WORD;
+}
+
 Attributes read_attributes(Reader *reader, bool (*stops)(const Reader *)) {
     Attributes attributes = {0};
     const char *start = reader->token.text.data;
     for (;;) {
         Token token = reader->token;
         bool is_group = token.kind == TOKEN_HASH && token_is_numbered(token);
-        if ((token.kind != TOKEN_WORD && token.kind != TOKEN_STRING && !is_group) || stops(reader))
+        if ((token.kind != TOKEN_WORD && token.kind != TOKEN_STRING && !is_group) || stops(reader) ||
+            names_result(reader))
             break;
         if (token.kind == TOKEN_WORD) {
             read_word_attribute(reader, &attributes);

@@ -134,7 +134,7 @@ static void add_entries(Reader *reader, Instruction *phi) {
 
 static void read_instruction(Reader *reader, Block *block, const char **cursor) {
     Token name = {TOKEN_END, {reader->token.text.data, 0}};
-    if (reader->token.kind == TOKEN_LOCAL) {
+    if (reader->token.kind == TOKEN_LOCAL || names_result(reader)) {
         name = reader->token;
         advance(reader);
         expect(reader, '=');

@@ -115,7 +115,15 @@ static Type *written_signature(Reader *reader, Type *written, const Value *calle
     return is_old ? written->element : NULL;
 }
 
-static bool ends_call(const Reader *reader) { return at_instruction(reader) || token_is_word(reader->token, "to"); }
+/* LLVM 2.0 had attributes named zext and sext. Unlike the instructions, they have no type after them. */
+static bool ends_call(const Reader *reader) {
+    if (!token_is_word(reader->token, "zext") && !token_is_word(reader->token, "sext"))
+        return at_instruction(reader) || token_is_word(reader->token, "to");
+    Lexer ahead = reader->lexer;
+    Token next = lexer_next(&ahead);
+    return opcode_of(reader, next) == WORD_OTHER && !token_is_word(next, "to") && !token_is(next, ',') &&
+           !token_is(lexer_next(&ahead), '=');
+}
 
 static void read_arguments(Reader *reader, Type *written) {
     Instruction *call = &reader->draft.fields;

@@ -82,6 +82,16 @@ static void read_type_entity(Reader *reader) {
     keep_entity(reader, &reader->module->layout->types, start);
 }
 
+/* A global that cannot be read stays text, as do the uses of it. */
+static void read_global_entity(Reader *reader) {
+    const char *start = reader->token.text.data;
+    read_global(reader);
+    if (reader->failed && !reader->failed_at_end) {
+        reader_seek(reader, start, reader->lexer.end);
+        read_other(reader);
+    }
+}
+
 static EntityReader *word_entity(const Reader *reader) {
     static const struct {
         Span word;
@@ -94,6 +104,7 @@ static EntityReader *word_entity(const Reader *reader) {
         {SPAN_INIT("source_filename"), read_other},
         {SPAN_INIT("module"), read_other},
         {SPAN_INIT("deplibs"), read_other},
+        {SPAN_INIT("implementation"), read_other},
         {SPAN_INIT("type"), read_type_entity},
         {SPAN_INIT("uselistorder"), skip_use_list_order},
         {SPAN_INIT("uselistorder_bb"), skip_use_list_order},
@@ -107,7 +118,7 @@ static EntityReader *word_entity(const Reader *reader) {
 static EntityReader *entity_reader(const Reader *reader) {
     static EntityReader *const by_sigil[TOKEN_PUNCTUATION + 1] = {
         [TOKEN_LOCAL] = read_type_entity,
-        [TOKEN_GLOBAL] = read_global,
+        [TOKEN_GLOBAL] = read_global_entity,
         [TOKEN_METADATA] = read_metadata_definition,
         [TOKEN_COMDAT] = read_other,
     };

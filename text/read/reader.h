@@ -172,6 +172,10 @@ typedef struct {
 
 /* Takes attributes and other modifiers, up to the first token that `stops`. */
 Attributes read_attributes(Reader *reader, bool (*stops)(const Reader *));
+
+/* Whether the token is a result's name as LLVM 2.0 wrote it, in quotes with no sigil, and not an attribute. */
+bool names_result(const Reader *reader);
+
 uint16_t traits_of_word(Span word);
 uint16_t traits_of_group(const Reader *reader, Token group);
 uint32_t read_address_space(Reader *reader);

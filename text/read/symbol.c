@@ -44,7 +44,8 @@ static void read_parameters(Reader *reader, Parameters *parameters) {
 static bool ends_attributes(const Reader *reader) {
     Token token = reader->token;
     return token_is_word(token, "personality") || token_is_word(token, "prefix") || token_is_word(token, "prologue") ||
-           token_is_word(token, "begin") || at_entity(reader);
+           token_is_word(token, "begin") || token_is_word(token, "global") || token_is_word(token, "constant") ||
+           at_entity(reader);
 }
 
 static void skip_typed_constant(Reader *reader) {

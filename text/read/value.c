@@ -100,6 +100,8 @@ static WordReader *word_reader(Span word) {
 
 bool at_value(const Reader *reader) {
     Token token = reader->token;
+    if (token_is_word(token, "zext") || token_is_word(token, "sext"))
+        return token_is(peek(reader), '('); /* otherwise they are LLVM 2.0's attributes */
     return token.kind == TOKEN_WORD &&
            (word_reader(token.text) || opcode_of(reader, token) < OP_COUNT || token_is_word(token, "blockaddress"));
 }

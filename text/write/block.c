@@ -101,7 +101,7 @@ static void write_instruction(Writer *writer, const Instruction *instruction) {
     buffer_append(writer->out, instruction->trailer);
     if (instruction->op == OP_DEBUG_RECORD && !instruction->opaque)
         PUT(writer, ")");
-    if (writer->use_counts && instruction->value.type->kind != TYPE_VOID)
+    if (writer->use_counts && !spelling && instruction->value.type->kind != TYPE_VOID)
         write_use_count(writer, &instruction->value);
     buffer_append(writer->out, spelling ? spelling_after(spelling) : SPAN("\n"));
 }
@@ -166,7 +166,7 @@ static uint32_t *count_uses(Arena *arena, const Function *function) {
 
 void write_blocks(Writer *writer) {
     const Function *function = writer->function;
-    bool commented = writer->module->dialect == DIALECT_LEGACY && !function_original(function);
+    bool commented = writer->module->dialect == DIALECT_LEGACY && !function->spelling;
     writer->use_counts = commented ? count_uses(&writer->scratch, function) : NULL;
     FOR_BLOCKS (block, function) {
         write_label(writer, block);

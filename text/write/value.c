@@ -144,8 +144,9 @@ void write_block_name(Writer *writer, const Block *block) { write_local(writer, 
 
 void write_name_over(Writer *writer, Span written, char sigil, Span name) {
     bool is_label = sigil == ':';
-    if (written.length > 1 && written.data[!is_label] == '"' && !name_is_number(name)) {
-        Span old = token_name(&writer->scratch, (Token){is_label ? TOKEN_LABEL : TOKEN_LOCAL, written});
+    if (written.length > 1 && written.data[written.length - 1 - is_label] == '"' && !name_is_number(name)) {
+        TokenKind kind = is_label ? TOKEN_LABEL : written.data[0] == '"' ? TOKEN_STRING : TOKEN_LOCAL;
+        Span old = token_name(&writer->scratch, (Token){kind, written});
         if (span_equal(old, token_name(&writer->scratch, (Token){TOKEN_STRING, name}))) {
             buffer_append(writer->out, written);
             return;
