@@ -48,6 +48,6 @@ static int run_check(Invocation *invocation) {
 const Command command_check = {
     .name = "check",
     .usage = "FILE...",
-    .summary = "verify control flow, dominance and the phi rules, without LLVM",
+    .summary = "Verify control flow, dominance and the phi rules, without LLVM.",
     .run = run_check,
 };

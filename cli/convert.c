@@ -100,6 +100,6 @@ static int run_convert(Invocation *invocation) {
 const Command command_convert = {
     .name = "convert",
     .usage = "FILE [--emit L] [--dialect D] [-o PATH]",
-    .summary = "upgrade old syntax, change the dialect, or translate to another language",
+    .summary = "Upgrade old syntax, change the dialect, or translate to another language.",
     .run = run_convert,
 };

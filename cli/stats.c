@@ -119,6 +119,6 @@ static int run_stats(Invocation *invocation) {
 const Command command_stats = {
     .name = "stats",
     .usage = "FILE... [--json]",
-    .summary = "count blocks, phis, fan-in and loop depth",
+    .summary = "Count blocks, phis, fan-in and loop depth.",
     .run = run_stats,
 };

@@ -205,7 +205,8 @@ static bool misspell(Mutator *mutator, Span name, Span written) {
 bool mutate_bad_numbering(Mutator *mutator) {
     Span first = unused_word(mutator, "numbered.one");
     Span second = unused_word(mutator, "numbered.zero");
-    return build_pair(mutator, first, second) && misspell(mutator, first, SPAN("1")) && misspell(mutator, second, SPAN("0"));
+    return build_pair(mutator, first, second) && misspell(mutator, first, SPAN("1")) &&
+           misspell(mutator, second, SPAN("0"));
 }
 
 bool mutate_redefinition(Mutator *mutator) {

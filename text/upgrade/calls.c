@@ -11,7 +11,7 @@ static bool prefix_at(const Rewrite *rewrite, uint32_t at, const char *prefix) {
 
 static uint32_t find_type(const Rewrite *rewrite, uint32_t at) {
     for (int steps = 0; steps < MOST_PREFIX_TOKENS && !type_starts_at(rewrite, at); steps++)
-        at = group_end(rewrite, at);
+        at = after_group(rewrite, at);
     return at;
 }
 
@@ -31,7 +31,7 @@ static void upgrade_parameter(Upgrader *upgrader, Range item) {
     Rewrite *rewrite = &upgrader->rewrite;
     Range type = type_range(rewrite, item.first), pointee = pointee_of(upgrader, type);
     bool after_value = false;
-    for (uint32_t at = type.end; at < item.end; at = group_end(rewrite, at)) {
+    for (uint32_t at = type.end; at < item.end; at = after_group(rewrite, at)) {
         after_value |= token_at(rewrite, at).kind != TOKEN_WORD && !word_at(rewrite, at - 1, "align") &&
                        !word_at(rewrite, at - 1, "dereferenceable");
         if ((!word_among(rewrite, at, old_attributes) && !word_at(rewrite, at, "inalloca")) ||
@@ -50,9 +50,9 @@ static void upgrade_parameter(Upgrader *upgrader, Range item) {
 
 static uint32_t split_list(const Rewrite *rewrite, uint32_t open, Range *items, uint32_t room) {
     uint32_t count = 0;
-    for (uint32_t at = open + 1; at < partner_of(rewrite, open); at = item_end(rewrite, at) + 1, count++)
+    for (uint32_t at = open + 1; at < partner_of(rewrite, open); at = after_item(rewrite, at) + 1, count++)
         if (count < room)
-            items[count] = (Range){at, item_end(rewrite, at)};
+            items[count] = (Range){at, after_item(rewrite, at)};
     return count;
 }
 
@@ -70,7 +70,7 @@ static void upgrade_memory_intrinsic(Rewrite *rewrite, uint32_t name, bool is_ca
     Span alignment = token_at(rewrite, items[3].end - 1).text;
     uint64_t number;
     for (uint32_t i = 0; is_call && span_to_number(alignment, &number) && number > 1 && i < 2u - is_set; i++)
-        rewrite_after(rewrite, type_end(rewrite, items[i].first) - 1,
+        rewrite_after(rewrite, after_type(rewrite, items[i].first) - 1,
                       arena_printf(rewrite->arena, " align %.*s", SPAN_ARGS(alignment)));
     if (count == 5) {
         rewrite_drop(rewrite, (Range){items[3].first, items[4].first});
@@ -85,15 +85,15 @@ static void upgrade_memory_intrinsic(Rewrite *rewrite, uint32_t name, bool is_ca
 
 static void upgrade_parameters(Upgrader *upgrader, uint32_t open) {
     Rewrite *rewrite = &upgrader->rewrite;
-    for (uint32_t at = open + 1; at < partner_of(rewrite, open); at = item_end(rewrite, at) + 1)
-        upgrade_parameter(upgrader, (Range){at, item_end(rewrite, at)});
+    for (uint32_t at = open + 1; at < partner_of(rewrite, open); at = after_item(rewrite, at) + 1)
+        upgrade_parameter(upgrader, (Range){at, after_item(rewrite, at)});
 }
 
 /* An unnamed zext instruction may follow a call, and is told from the attribute by its operand. */
 static bool is_trailing_attribute(const Rewrite *rewrite, uint32_t at, bool is_call) {
     Token token = token_at(rewrite, at);
     if (word_among(rewrite, at, " zext sext "))
-        return !is_call || !word_at(rewrite, value_end(rewrite, type_end(rewrite, at + 1)), "to") ||
+        return !is_call || !word_at(rewrite, after_value(rewrite, after_type(rewrite, at + 1)), "to") ||
                !type_starts_at(rewrite, at + 1);
     if (token.kind == TOKEN_HASH)
         return token_is_numbered(token);
@@ -110,7 +110,7 @@ static uint32_t upgrade_trailing_attributes(Rewrite *rewrite, uint32_t at, uint3
             rewrite_word(rewrite, at, "");
         } else if (mark_at(rewrite, at + 1, '(')) {
             if (word_at(rewrite, at, "notes"))
-                rewrite_drop(rewrite, (Range){at, group_end(rewrite, at + 1)});
+                rewrite_drop(rewrite, (Range){at, after_group(rewrite, at + 1)});
             at = partner_of(rewrite, at + 1);
         }
     }
@@ -124,8 +124,8 @@ static bool is_old_debug_intrinsic(const Upgrader *upgrader, uint32_t name) {
 static void find_body(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     while (at < rewrite->tokens.count && !mark_at(rewrite, at, '{') && !word_among(rewrite, at, " begin define "))
-        at = group_end(rewrite, at);
-    upgrader->body = (Range){at, group_end(rewrite, at)};
+        at = after_group(rewrite, at);
+    upgrader->body = (Range){at, after_group(rewrite, at)};
     upgrader->has_personality = false;
     if (word_at(rewrite, at, "begin"))
         while (upgrader->body.end < rewrite->tokens.count &&
@@ -139,7 +139,7 @@ uint32_t upgrade_function(Upgrader *upgrader, uint32_t at) {
     if (token_at(rewrite, name).kind != TOKEN_GLOBAL || !mark_at(rewrite, name + 1, '('))
         return at;
     if (is_old_debug_intrinsic(upgrader, name)) {
-        uint32_t end = group_end(rewrite, name + 1);
+        uint32_t end = after_group(rewrite, name + 1);
         while (is_trailing_attribute(rewrite, end, false))
             end++;
         rewrite_drop(rewrite, (Range){at, end});
@@ -147,7 +147,7 @@ uint32_t upgrade_function(Upgrader *upgrader, uint32_t at) {
     }
     upgrade_memory_intrinsic(rewrite, name, false);
     upgrade_parameters(upgrader, name + 1);
-    uint32_t end = upgrade_trailing_attributes(rewrite, group_end(rewrite, name + 1), upgrader->result.first, false);
+    uint32_t end = upgrade_trailing_attributes(rewrite, after_group(rewrite, name + 1), upgrader->result.first, false);
     if (word_at(rewrite, at, "define"))
         find_body(upgrader, end);
     return at;
@@ -166,7 +166,7 @@ static void upgrade_callee_type(Upgrader *upgrader, Range written) {
     uint32_t open = partner_of(rewrite, function.end - 1);
     Buffer type = {0};
     buffer_printf(&type, "%.*s (", RANGE_ARGS(rewrite, ((Range){function.first, open})));
-    for (uint32_t at = open + 1; at < function.end - 1; at = item_end(rewrite, at) + 1) {
+    for (uint32_t at = open + 1; at < function.end - 1; at = after_item(rewrite, at) + 1) {
         Range parameter = mark_at(rewrite, at, '.') ? (Range){at, at + 1} : type_range(rewrite, at);
         buffer_printf(&type, "%s%.*s", at > open + 1 ? ", " : "", RANGE_ARGS(rewrite, parameter));
     }
@@ -184,7 +184,7 @@ static void upgrade_asm_operands(Upgrader *upgrader, uint32_t open) {
         if (!indirect && (span_starts_with(each, "=") || span_starts_with(each, "~")))
             continue;
         Range type = type_range(rewrite, at), pointee = pointee_of(upgrader, type);
-        at = item_end(rewrite, at) + 1;
+        at = after_item(rewrite, at) + 1;
         if (indirect && pointee.end && !span_find(range_text(rewrite, (Range){type.end, at}), "elementtype"))
             rewrite_after(rewrite, type.end - 1,
                           arena_printf(rewrite->arena, " elementtype(%.*s)", RANGE_ARGS(rewrite, pointee)));
@@ -194,13 +194,13 @@ static void upgrade_asm_operands(Upgrader *upgrader, uint32_t open) {
 uint32_t upgrade_call(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     Range written = type_range(rewrite, find_type(rewrite, at + 1));
-    uint32_t callee = written.end, open = value_end(rewrite, callee);
+    uint32_t callee = written.end, open = after_value(rewrite, callee);
     if (!mark_at(rewrite, open, '('))
         return at;
-    uint32_t end = upgrade_trailing_attributes(rewrite, group_end(rewrite, open), written.first, true);
+    uint32_t end = upgrade_trailing_attributes(rewrite, after_group(rewrite, open), written.first, true);
     if (is_old_debug_intrinsic(upgrader, callee)) {
         while (mark_at(rewrite, end, ',') && token_at(rewrite, end + 1).kind == TOKEN_METADATA)
-            end = group_end(rewrite, end + 2 + mark_at(rewrite, end + 2, '!'));
+            end = after_group(rewrite, end + 2 + mark_at(rewrite, end + 2, '!'));
         rewrite_drop(rewrite, (Range){instruction_start(rewrite, at), end});
         upgrader->losses |= 1 << LOSS_DEBUG_INFO;
         return end - 1;

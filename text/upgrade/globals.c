@@ -27,17 +27,17 @@ uint32_t upgrade_alias(Upgrader *upgrader, uint32_t at) {
 
 static bool is_pair(const Upgrader *upgrader, Range group) {
     const Rewrite *rewrite = &upgrader->rewrite;
-    uint32_t comma = item_end(rewrite, group.first + 1);
+    uint32_t comma = after_item(rewrite, group.first + 1);
     return mark_at(rewrite, group.first, '{') && mark_at(rewrite, comma, ',') &&
-           item_end(rewrite, comma + 1) == group.end - 1;
+           after_item(rewrite, comma + 1) == group.end - 1;
 }
 
 /* The lists of constructors and destructors gained a third field in LLVM 3.5. */
 static uint32_t upgrade_constructors(Upgrader *upgrader, uint32_t name) {
     Rewrite *rewrite = &upgrader->rewrite;
-    uint32_t end = entity_end(rewrite, name);
+    uint32_t end = after_entity(rewrite, name);
     for (uint32_t at = name + 1; at < end; at++) {
-        Range group = {at, group_end(rewrite, at)};
+        Range group = {at, after_group(rewrite, at)};
         if (mark_at(rewrite, at, '('))
             at = group.end - 1;
         if (!is_pair(upgrader, resolve_type(upgrader, group)))
@@ -58,7 +58,7 @@ uint32_t upgrade_global(Upgrader *upgrader, uint32_t at) {
         return at;
     uint32_t end = at + 2;
     while ((token_at(rewrite, end).kind == TOKEN_WORD && !type_starts_at(rewrite, end)) || mark_at(rewrite, end, '('))
-        end = group_end(rewrite, end);
+        end = after_group(rewrite, end);
     upgrader->named_global_end = end;
     if (word_at(rewrite, at + 2, "dllimport") && !word_at(rewrite, at + 3, "external"))
         rewrite_before(rewrite, at + 2, "external ");
@@ -73,11 +73,12 @@ uint32_t upgrade_metadata(Upgrader *upgrader, uint32_t at) {
     Span name = token_at(rewrite, at).text;
     Range range = {at, at};
     if (span_starts_with(name, "!llvm.dbg.") && mark_at(rewrite, at + 1, '='))
-        range.end = group_end(rewrite, at + 3);
+        range.end = after_group(rewrite, at + 3);
     else if (span_is(name, "!dbg") || (span_is(name, "!DIAssignID") && !mark_at(rewrite, at + 1, '(')))
-        range = (Range){at - mark_at(rewrite, at - 1, ','), group_end(rewrite, at + 1 + mark_at(rewrite, at + 1, '!'))};
+        range =
+            (Range){at - mark_at(rewrite, at - 1, ','), after_group(rewrite, at + 1 + mark_at(rewrite, at + 1, '!'))};
     else if (mark_at(rewrite, at + 1, '('))
-        range.end = group_end(rewrite, at + 1);
+        range.end = after_group(rewrite, at + 1);
     if (!upgrader->has_old_debug_info || range.end == at)
         return at;
     if (mark_at(rewrite, at + 1, '('))

@@ -17,7 +17,7 @@ Range resolve_type(const Upgrader *upgrader, Range type) {
 static Range scalar_of(const Upgrader *upgrader, Range type) {
     const Rewrite *rewrite = &upgrader->rewrite;
     type = resolve_type(upgrader, type);
-    if (mark_at(rewrite, type.first, '<') && group_end(rewrite, type.first) == type.end &&
+    if (mark_at(rewrite, type.first, '<') && after_group(rewrite, type.first) == type.end &&
         word_at(rewrite, type.first + 2, "x"))
         return resolve_type(upgrader, (Range){type.first + 3, type.end - 1});
     return type;
@@ -80,14 +80,14 @@ uint32_t upgrade_arithmetic(Upgrader *upgrader, uint32_t at) {
 }
 
 static uint32_t typed_value_end(const Rewrite *rewrite, uint32_t at) {
-    return value_end(rewrite, type_end(rewrite, at));
+    return after_value(rewrite, after_type(rewrite, at));
 }
 
 /* Before LLVM 3.4 a bitcast could change the address space. */
 uint32_t upgrade_bitcast(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     Range from = type_range(rewrite, at + 1 + mark_at(rewrite, at + 1, '('));
-    Range to = type_range(rewrite, value_end(rewrite, from.end) + 1);
+    Range to = type_range(rewrite, after_value(rewrite, from.end) + 1);
     if (!pointee_of(upgrader, from).end || !pointee_of(upgrader, to).end)
         return at;
     Span old = address_space_of(rewrite, scalar_of(upgrader, from));
@@ -124,7 +124,7 @@ uint32_t upgrade_cmpxchg(Upgrader *upgrader, uint32_t at) {
 
 uint32_t upgrade_landingpad(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
-    Range personality = {type_end(rewrite, at + 1), 0};
+    Range personality = {after_type(rewrite, at + 1), 0};
     if (!word_at(rewrite, personality.first, "personality"))
         return at;
     personality.end = typed_value_end(rewrite, personality.first + 1);
@@ -169,7 +169,7 @@ uint32_t upgrade_free(Upgrader *upgrader, uint32_t at) {
 static bool returns_fields(const Upgrader *upgrader, uint32_t at) {
     const Rewrite *rewrite = &upgrader->rewrite;
     Range result = resolve_type(upgrader, upgrader->result), first = resolve_type(upgrader, type_range(rewrite, at));
-    if (!mark_at(rewrite, result.first, '{') || group_end(rewrite, result.first) != result.end ||
+    if (!mark_at(rewrite, result.first, '{') || after_group(rewrite, result.first) != result.end ||
         word_at(rewrite, at, "void"))
         return false;
     uint32_t end = typed_value_end(rewrite, at);

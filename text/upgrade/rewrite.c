@@ -104,7 +104,7 @@ void rewrite_drop(Rewrite *rewrite, Range range) {
         add_edit(rewrite, start, line_start < start ? line_end : end, "");
 }
 
-uint32_t group_end(const Rewrite *rewrite, uint32_t at) {
+uint32_t after_group(const Rewrite *rewrite, uint32_t at) {
     uint32_t partner = partner_of(rewrite, at);
     return (partner > at ? partner : at) + 1;
 }
@@ -134,13 +134,13 @@ static bool is_function_type_attribute(const Rewrite *rewrite, uint32_t at) {
            mark_at(rewrite, at - 1, ')') && mark_at(rewrite, at + 1, '*');
 }
 
-uint32_t type_end(const Rewrite *rewrite, uint32_t at) {
+uint32_t after_type(const Rewrite *rewrite, uint32_t at) {
     if (!type_starts_at(rewrite, at))
         return at;
-    at = group_end(rewrite, at);
+    at = after_group(rewrite, at);
     while (mark_at(rewrite, at, '*') || mark_at(rewrite, at, '(') || word_at(rewrite, at, "addrspace") ||
            is_function_type_attribute(rewrite, at))
-        at = group_end(rewrite, at);
+        at = after_group(rewrite, at);
     return at;
 }
 
@@ -155,27 +155,27 @@ uint32_t type_start(const Rewrite *rewrite, uint32_t last) {
     return partner_of(rewrite, last) < last ? partner_of(rewrite, last) : last;
 }
 
-uint32_t value_end(const Rewrite *rewrite, uint32_t at) {
+uint32_t after_value(const Rewrite *rewrite, uint32_t at) {
     enum { MOST_WORDS = 5 };
     bool is_asm = word_at(rewrite, at, "asm");
     if (word_at(rewrite, at, "c"))
         return at + 2;
     if (!is_asm && !opcode_at(rewrite, at) && !word_among(rewrite, at, " blockaddress splat "))
-        return group_end(rewrite, at);
+        return after_group(rewrite, at);
     for (int words = 0; words < MOST_WORDS && token_at(rewrite, at).kind == TOKEN_WORD; words++)
         at++;
-    return is_asm ? at + 3 : group_end(rewrite, at);
+    return is_asm ? at + 3 : after_group(rewrite, at);
 }
 
-uint32_t item_end(const Rewrite *rewrite, uint32_t at) {
+uint32_t after_item(const Rewrite *rewrite, uint32_t at) {
     while (at < rewrite->tokens.count && !mark_at(rewrite, at, ',') && token_nesting(token_at(rewrite, at)) >= 0)
-        at = group_end(rewrite, at);
+        at = after_group(rewrite, at);
     return at;
 }
 
-uint32_t entity_end(const Rewrite *rewrite, uint32_t at) {
+uint32_t after_entity(const Rewrite *rewrite, uint32_t at) {
     do
-        at = group_end(rewrite, at);
+        at = after_group(rewrite, at);
     while (at < rewrite->tokens.count &&
            (!mark_at(rewrite, at + 1, '=') || token_at(rewrite, at).kind == TOKEN_STRING) &&
            !word_among(rewrite, at, " define declare attributes module target uselistorder implementation "));

@@ -58,11 +58,11 @@ void rewrite_drop(Rewrite *rewrite, Range range);
 
 /* These give the index after a token or the group that it opens; after a type; after a value; after an item of a
  * list; and after a top-level entity. */
-uint32_t group_end(const Rewrite *rewrite, uint32_t at);
-uint32_t type_end(const Rewrite *rewrite, uint32_t at);
-uint32_t value_end(const Rewrite *rewrite, uint32_t at);
-uint32_t item_end(const Rewrite *rewrite, uint32_t at);
-uint32_t entity_end(const Rewrite *rewrite, uint32_t at);
+uint32_t after_group(const Rewrite *rewrite, uint32_t at);
+uint32_t after_type(const Rewrite *rewrite, uint32_t at);
+uint32_t after_value(const Rewrite *rewrite, uint32_t at);
+uint32_t after_item(const Rewrite *rewrite, uint32_t at);
+uint32_t after_entity(const Rewrite *rewrite, uint32_t at);
 
 bool type_starts_at(const Rewrite *rewrite, uint32_t at);
 bool opcode_at(const Rewrite *rewrite, uint32_t at);

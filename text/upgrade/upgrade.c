@@ -28,7 +28,7 @@ static uint32_t upgrade_metadata_word(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     if (!mark_at(rewrite, at - 1, '=') || in_body(upgrader, at))
         return at;
-    uint32_t end = group_end(rewrite, at + 2);
+    uint32_t end = after_group(rewrite, at + 2);
     for (uint32_t each = at; each < end; each++)
         if (word_at(rewrite, each, "metadata"))
             drop_word(upgrader, each);
@@ -58,7 +58,7 @@ static uint32_t upgrade_inrange(Upgrader *upgrader, uint32_t at) {
 
 static uint32_t upgrade_libraries(Upgrader *upgrader, uint32_t at) {
     upgrader->losses |= 1 << LOSS_LIBRARIES;
-    return drop(upgrader, at, group_end(&upgrader->rewrite, at + 2));
+    return drop(upgrader, at, after_group(&upgrader->rewrite, at + 2));
 }
 
 static uint32_t upgrade_target(Upgrader *upgrader, uint32_t at) {
@@ -179,7 +179,7 @@ static bool marks_new_syntax(const Rewrite *rewrite, uint32_t at) {
     if (!word_among(rewrite, at, " load getelementptr "))
         return word_at(rewrite, at, "ptr");
     at += 1 + word_among(rewrite, at + 1, " inbounds volatile ");
-    return mark_at(rewrite, type_end(rewrite, at + mark_at(rewrite, at, '(')), ',');
+    return mark_at(rewrite, after_type(rewrite, at + mark_at(rewrite, at, '(')), ',');
 }
 
 static void survey(Upgrader *upgrader) {

@@ -54,5 +54,5 @@ uint32_t find_function_name(const Rewrite *rewrite, uint32_t at, Range *result);
 /* The last stage, on text in the ptr dialect. Returns the losses. */
 uint32_t upgrade_model(Arena *arena, Span text, Buffer *out);
 
-static inline Range type_range(const Rewrite *rewrite, uint32_t at) { return (Range){at, type_end(rewrite, at)}; }
+static inline Range type_range(const Rewrite *rewrite, uint32_t at) { return (Range){at, after_type(rewrite, at)}; }
 #define RANGE_ARGS(rewrite, range) SPAN_ARGS(range_text(rewrite, range))
