@@ -58,7 +58,7 @@ void edge_release(Edge *edge) {
         detach(edge);
 }
 
-/* Branch weights go too, since LLVM wants one for each label. Attachments cannot hold a comma. */
+/* Branch weights go too, since LLVM wants one for each label. They may be written in place, as !{...}. */
 static void labels_changed(Instruction *terminator) {
     if (terminator->op != OP_SWITCH && terminator->op != OP_INDIRECTBR)
         return; /* the others have a fixed number of labels, and are just being built */
@@ -70,8 +70,8 @@ static void labels_changed(Instruction *terminator) {
     size_t start = (size_t)(weights - trailer.data), end = start;
     while (start > 0 && trailer.data[start] != ',')
         start--;
-    while (end < trailer.length && trailer.data[end] != ',')
-        end++;
+    for (int depth = 0; end < trailer.length && (depth || trailer.data[end] != ','); end++)
+        depth += (trailer.data[end] == '{') - (trailer.data[end] == '}');
     terminator->trailer = arena_concat(terminator->block->function->module->arena, span_slice(trailer, 0, start),
                                        span_slice(trailer, end, trailer.length));
 }

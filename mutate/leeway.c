@@ -34,6 +34,10 @@ static Leeway instruction_leeway(const Instruction *instruction) {
     for (size_t i = 0; callee && i < COUNT_OF(callee_limits); i++)
         if (span_starts_with(callee->value.name, callee_limits[i].prefix))
             return callee_limits[i].leeway;
+    /* Such values may pass through phis, but there is no constant to give a new entry. */
+    Span type = instruction->value.type->name;
+    if (span_is(type, "x86_amx") || span_starts_with(type, "target"))
+        return LEEWAY_IN_PLACE;
     /* Funclet pads are tokens, so this also keeps edges from crossing between funclets. */
     bool fixes_flow = instruction->traits & TRAITS_FIXING_FLOW || instruction->value.type->kind == TYPE_TOKEN ||
                       instruction->op == OP_UNKNOWN;

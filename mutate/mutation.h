@@ -15,7 +15,7 @@ typedef enum {
     LEEWAY_NONE,
     LEEWAY_IN_PLACE, /* operands, phis, order, and blocks put on edges */
     LEEWAY_CUT,      /* blocks cut, with control flow between the pieces that joins again */
-    LEEWAY_FLOW,     /* new edges between old blocks, and copied code */
+    LEEWAY_FLOW,     /* edges between old blocks added or removed, and copied code */
     LEEWAY_REPAIR,   /* edges that break dominance, for ssa_repair to mend */
 } Leeway;
 
