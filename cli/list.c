@@ -7,6 +7,7 @@ typedef struct {
 } Topic;
 
 static const Topic topics[] = {
+    {"shapes", list_shapes},
     {"features", list_features},
     {"mutations", list_mutations},
     {"targets", list_targets},
@@ -35,6 +36,6 @@ static int run(Invocation *invocation) {
 const Command command_list = {
     .name = "list",
     .usage = "shapes|features|mutations|targets",
-    .summary = "Describe the shapes, features, mutations or targets.",
+    .summary = "describe the shapes, features, mutations or targets",
     .run = run,
 };

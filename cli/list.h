@@ -6,6 +6,7 @@
 /* command_parse for a table, which takes options but no further operands. */
 bool list_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count);
 
+int list_shapes(Invocation *invocation);
 int list_features(Invocation *invocation);
 int list_targets(Invocation *invocation);
 int list_mutations(Invocation *invocation);

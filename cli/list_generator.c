@@ -11,3 +11,17 @@ int list_features(Invocation *invocation) {
         printf("%-21s %s\n", feature_table[i].name, feature_table[i].summary);
     return STATUS_DONE;
 }
+
+int list_shapes(Invocation *invocation) {
+    if (!list_parse(invocation, NULL, 0))
+        return invocation->status;
+    Buffer sizes = {0};
+    const char *name, *summary;
+    for (size_t i = 0; gen_shape_at(i, &name, &summary); i++) {
+        sizes.length = 0;
+        gen_shape_sizes(name, &sizes);
+        printf("%-14s %s (%s)\n", name, summary, buffer_string(&sizes));
+    }
+    buffer_free(&sizes);
+    return STATUS_DONE;
+}

@@ -56,3 +56,6 @@ void gen_command(const GenOptions *options, Buffer *out);
 
 /* The name and summary of each shape in turn; false past the last. */
 bool gen_shape_at(size_t index, const char **name, const char **summary);
+
+/* Appends the sizes that a shape can make exact: "--fan-in 2 to 1000". */
+void gen_shape_sizes(const char *name, Buffer *out);

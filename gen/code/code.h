@@ -1,0 +1,99 @@
+/* The ordinary code around the phis. All of it is free of undefined behaviour by construction, whatever its operands.
+ *
+ * A pointer in the pool or in a variable always points at an element of an i32 array. */
+#pragma once
+
+#include "gen/state.h"
+
+/* types.c */
+
+/* Chooses the types that the case uses, from its features. */
+void code_draw_palette(Gen *gen);
+
+/* One of them. Each feature's type is returned once before any is drawn at random. */
+Type *code_type(Gen *gen);
+
+/* i8, i16, i32 or i64; or, if `floats` and the case has them, float or double. */
+Type *code_element_type(Gen *gen, bool floats);
+
+Value *code_constant(Gen *gen, Type *type);
+
+static inline bool type_is_computable_float(const Type *type) {
+    return type->kind == TYPE_FLOAT || type->kind == TYPE_DOUBLE;
+}
+
+/* convert.c */
+
+/* An i32 that changes with the value, on every target alike. All NaNs give one digest. */
+Value *code_digest(Gen *gen, Value *value);
+
+/* A value of `type` that depends on `value`. */
+Value *code_convert(Gen *gen, Value *value, Type *type);
+
+/* Folds an i32 into a checksum, so that a change of either changes the result. */
+Value *code_mix(Gen *gen, Value *sum, Value *word);
+
+/* operands.c */
+
+/* Adds a value to the pool, and returns it. */
+Value *code_keep(Gen *gen, Value *value);
+
+/* A recent value of the pool, of any type; and one of this type, converted if need be. */
+Value *code_recent(Gen *gen);
+Value *code_pick(Gen *gen, Type *type);
+
+/* A constant, a value at hand, or an expression of up to `depth` levels. */
+Value *code_operand(Gen *gen, Type *type, uint32_t depth);
+
+/* An i32 that varies from row to row. */
+Value *code_entropy(Gen *gen);
+
+/* A compare of `value` with something; a vector of i1 for a vector. It need not ever vary. */
+Value *code_compare(Gen *gen, Value *value, uint32_t depth);
+
+/* An i1 for a branch. Unless the style says otherwise, it is true about half the time. */
+Value *code_condition(Gen *gen);
+
+/* operations.c */
+
+void code_draw_style(Gen *gen, bool plain);
+
+/* A new value of the same type, computed from `value` and operands of up to `depth` levels. */
+Value *code_derive(Gen *gen, Value *value, uint32_t depth);
+
+/* The same by one operation that loses nothing of `value`, where the type has one. */
+Value *code_nudge(Gen *gen, Value *value);
+
+/* Observes one use of each requested operation's feature that has not appeared yet. */
+void code_show_unseen(Gen *gen);
+
+/* intrinsics.c, lanes.c and memory.c: operations with code_derive's contract. */
+
+Value *code_int_intrinsic(Gen *gen, Value *value, uint32_t depth);
+Value *code_overflow(Gen *gen, Value *value, uint32_t depth);
+Value *code_float_intrinsic(Gen *gen, Value *value, uint32_t depth);
+Value *code_lanes(Gen *gen, Value *value, uint32_t depth);
+Value *code_member(Gen *gen, Value *value, uint32_t depth);
+Value *code_load(Gen *gen, Value *value, uint32_t depth);
+
+/* A pointer that depends on the i32 `word`. */
+Value *code_pointer(Gen *gen, Value *word);
+
+/* Stores something to an array, through a pointer or to a stack slot. */
+void code_store(Gen *gen);
+
+/* statements.c */
+
+/* Makes the checksum depend on the values. */
+void code_observe(Gen *gen, Value *value);
+void code_observe_all(Gen *gen, Value *const *values, uint32_t count);
+
+/* Gives up to `count` of the frame's variables new values. */
+void code_assign(Gen *gen, uint32_t count);
+
+/* What a shape puts wherever any code could stand. In a plain shape that is nothing; otherwise statements and, in a
+ * mixed case, whole regions, so the current block may change. */
+void code_filler(Gen *gen);
+
+/* The same, but never a region. */
+void code_straight_filler(Gen *gen);

@@ -1,0 +1,125 @@
+/* The types of a case, and constants of them. */
+#include "gen/code/code.h"
+#include "gen/inputs.h"
+
+static Type *draw_odd_int(Gen *gen) {
+    static const uint8_t widths[] = {2, 3, 4, 5, 7, 9, 12, 15, 17, 24, 31, 33, 40, 48, 63};
+    return type_int(&gen->module->types, GEN_OF(gen, widths));
+}
+
+static Type *draw_wide_int(Gen *gen) {
+    static const uint8_t widths[] = {65, 72, 96, 127, 128, 128, 128};
+    return type_int(&gen->module->types, GEN_OF(gen, widths));
+}
+
+Type *code_element_type(Gen *gen, bool floats) {
+    if (floats && gen_has(gen, FEATURE_FLOATS) && gen_percent(gen, 35))
+        return gen_percent(gen, 60) ? gen->f32 : gen->f64;
+    Type *const ints[] = {gen->i8, gen->i16, gen->i32, gen->i32, gen->i64};
+    return GEN_OF(gen, ints);
+}
+
+static Type *draw_vector(Gen *gen) {
+    static const uint8_t lanes[] = {1, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8, 8, 16};
+    Type *element = code_element_type(gen, true);
+    if (gen_requested(gen, FEATURE_BOOLS) && gen_percent(gen, 15))
+        element = gen->i1;
+    else if (gen_requested(gen, FEATURE_ODD_INTS) && gen_percent(gen, 15))
+        element = draw_odd_int(gen);
+    return type_vector(&gen->module->types, element, GEN_OF(gen, lanes));
+}
+
+/* Made of the types that are in the palette already, so an aggregate may hold an earlier one. */
+static Type *draw_aggregate(Gen *gen) {
+    Type *fields[3];
+    uint32_t count = gen_between(gen, 1, COUNT_OF(fields));
+    for (uint32_t i = 0; i < count; i++)
+        fields[i] = CHOICE_IN(&gen->choice, gen->palette);
+    if (gen_percent(gen, 30))
+        return type_array(&gen->module->types, fields[0], count);
+    return type_struct(&gen->module->types, fields, count);
+}
+
+static const Feature type_features[] = {FEATURE_BOOLS,   FEATURE_ODD_INTS, FEATURE_WIDE_INTS,
+                                        FEATURE_FLOATS,  FEATURE_HALF,     FEATURE_BFLOAT,
+                                        FEATURE_VECTORS, FEATURE_POINTERS, FEATURE_AGGREGATES};
+
+static Type *draw_type_of(Gen *gen, Feature feature) {
+    switch (feature) {
+    case FEATURE_BOOLS: return gen->i1;
+    case FEATURE_ODD_INTS: return draw_odd_int(gen);
+    case FEATURE_WIDE_INTS: return draw_wide_int(gen);
+    case FEATURE_FLOATS: return gen_percent(gen, 55) ? gen->f32 : gen->f64;
+    case FEATURE_HALF: return type_plain(&gen->module->types, TYPE_HALF);
+    case FEATURE_BFLOAT: return type_plain(&gen->module->types, TYPE_BFLOAT);
+    case FEATURE_VECTORS: return draw_vector(gen);
+    case FEATURE_POINTERS: return gen->pointer;
+    default: return draw_aggregate(gen);
+    }
+}
+
+void code_draw_palette(Gen *gen) {
+    gen->palette.count = 0;
+    VECTOR_PUSH(gen->arena, gen->palette, gen->i32);
+    for (uint32_t count = gen_between(gen, 1, 3); count; count--)
+        VECTOR_PUSH(gen->arena, gen->palette, code_element_type(gen, false));
+    for (size_t i = 0; i < COUNT_OF(type_features); i++) {
+        uint32_t most = type_features[i] == FEATURE_VECTORS ? 3 : type_features[i] == FEATURE_FLOATS ? 2 : 1;
+        for (uint32_t count = gen_requested(gen, type_features[i]) ? gen_between(gen, 1, most) : 0; count; count--)
+            VECTOR_PUSH(gen->arena, gen->palette, draw_type_of(gen, type_features[i]));
+    }
+}
+
+Type *code_type(Gen *gen) {
+    for (size_t i = 0; gen->requested & ~gen->seen && i < COUNT_OF(type_features); i++)
+        if (!(gen->seen & FEATURE_BIT(type_features[i])) && gen_wants(gen, type_features[i], 0))
+            return draw_type_of(gen, type_features[i]);
+    return CHOICE_IN(&gen->choice, gen->palette);
+}
+
+static Wide draw_bits(Gen *gen, uint32_t width) {
+    Wide power = (Wide)1 << gen_below(gen, width), top = (Wide)1 << (width - 1);
+    switch (gen_below(gen, 16)) {
+    case 0:
+    case 1: return 0;
+    case 2:
+    case 3: return 1;
+    case 4: return ~(Wide)0;
+    case 5: return power;
+    case 6: return power - 1;
+    case 7: return -power;
+    case 8: return top - gen_below(gen, 2);
+    case 9: return -(Wide)gen_skewed(gen, 1, 200);
+    case 10: return choice_bits(&gen->choice) * (power | 1);
+    default: return gen_skewed(gen, 2, 300);
+    }
+}
+
+/* Quarters of small numbers, which every float type holds exactly. */
+static Value *draw_float(Gen *gen, Type *type) {
+    static const double usual[] = {0.0, -0.0, 1.0, -1.0, 0.5, 2.0};
+    if (gen_percent(gen, 40))
+        return constant_float(gen->module, type, GEN_OF(gen, usual));
+    return constant_float(gen->module, type, ((double)gen_below(gen, 200) - 60) / 4);
+}
+
+static Value *draw_pointer(Gen *gen) {
+    const Array *array = array_of(gen, gen->i32);
+    if (!gen_wants(gen, FEATURE_CONSTANT_EXPRESSIONS, 80))
+        return &array->global->value;
+    return array_constant_address(gen, array, gen_between(gen, 1, array_mask(gen)));
+}
+
+Value *code_constant(Gen *gen, Type *type) {
+    if (type->kind == TYPE_POINTER)
+        return draw_pointer(gen);
+    if (type_is_aggregate(type) || (type->kind == TYPE_VECTOR && gen_percent(gen, 45))) {
+        Value *members[16];
+        for (uint64_t i = 0; i < type->count; i++)
+            members[i] = code_constant(gen, type_member(type, i));
+        return constant_aggregate(gen->module, type, members);
+    }
+    if (type_is_float(type_scalar(type)))
+        return draw_float(gen, type);
+    return constant_bits(gen->module, type, draw_bits(gen, type_scalar(type)->bits));
+}

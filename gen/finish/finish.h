@@ -1,0 +1,29 @@
+/* What is done to a function once its shape stands. None of it changes the function's result, and all of it keeps
+ * within the exact sizes that were asked for. */
+#pragma once
+
+#include "gen/state.h"
+
+/* Empty blocks, duplicate edges, unreachable code and single-entry phis, as the features ask. */
+void finish_edges(Gen *gen);
+
+/* Splits every critical edge that can be. */
+void finish_without_critical_edges(Gen *gen);
+
+/* Cuts blocks in two until the function has `count`. False if it has more already. */
+bool finish_block_count(Gen *gen, uint32_t count);
+
+/* Turns some branches into invoke, callbr and indirectbr. */
+void finish_terminators(Gen *gen);
+
+/* Names, flags, attributes and branch weights. The flags are a hope: the interpreter clears those that do not hold.
+ * `value_name` is as in Shape. */
+void finish_marks(Gen *gen, const char *value_name);
+
+void finish_debug_records(Gen *gen);
+
+/* Adds @main, which calls each subject on each row and compares the checksum; its expected value is not set yet. */
+void finish_main(Gen *gen);
+
+/* The function's present edges, shuffled. */
+Edges finish_list_edges(Gen *gen);

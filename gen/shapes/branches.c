@@ -1,0 +1,127 @@
+/* The small parts of mixed cases: branches that meet again, and one counted loop. */
+#include "gen/code/code.h"
+#include "gen/flow.h"
+#include "gen/inputs.h"
+#include "gen/shapes/shapes.h"
+
+enum { MOST_ARMS = 8 };
+
+/* `selector` is an i1 for two arms, and otherwise an integer below `arms`. One arm may go straight to the join. */
+static Instruction *build_dispatch(Gen *gen, Value *selector, uint32_t arms, Join *join) {
+    uint32_t direct = gen_has(gen, FEATURE_CRITICAL_EDGES) ? gen_below(gen, arms + 1) : arms;
+    Block *targets[MOST_ARMS] = {0};
+    for (uint32_t i = 0; i < arms; i++)
+        targets[i] = i == direct ? join->block : gen_block(gen, arms > 2 ? "case" : i ? "else" : "then");
+    if (selector->type == gen->i1)
+        return build_branch(&gen->at, selector, targets[0], targets[1]);
+    Instruction *dispatch = build_switch(&gen->at, selector, targets[0]);
+    for (uint32_t i = 1; i < arms; i++)
+        edge_add_case(dispatch, gen_int(gen, selector->type, i), targets[i]);
+    return dispatch;
+}
+
+static void build_arms(Gen *gen, Value *selector, uint32_t arms, Join *join) {
+    Edges edges = build_dispatch(gen, selector, arms, join)->successors;
+    Value **values = frame_save(gen);
+    for (uint32_t i = 0; i < edges.count; i++) {
+        frame_restore(gen, values);
+        gen->pool.count = join->pool_mark;
+        if (edges.items[i]->to == join->block) {
+            join_arrive(gen, join, edges.items[i]);
+            continue;
+        }
+        gen_move_to(gen, edges.items[i]->to);
+        code_assign(gen, gen_between(gen, 1, 2));
+        code_filler(gen);
+        join_jump(gen, join);
+    }
+    join_enter(gen, join);
+}
+
+/* A phi that tells which way the join was reached, so that jump threading can send each way on directly. */
+static Value *build_phi_selector(Gen *gen, const Join *join, uint32_t arms) {
+    Type *type = arms == 2 && gen_has(gen, FEATURE_BOOLS) ? gen->i1 : code_element_type(gen, false);
+    Instruction *phi = phi_new(join->block, NULL, type, SPAN("way"));
+    uint32_t first = gen_below(gen, arms);
+    for (uint32_t i = 0; i < join->arrivals.count; i++)
+        phi_set(phi, join->arrivals.items[i].edge, gen_int(gen, type, (first + i) % arms));
+    code_keep(gen, &phi->value);
+    if (type == gen->i1 || arms > 2 || gen_percent(gen, 30))
+        return &phi->value;
+    return build_compare_int(&gen->at, gen_percent(gen, 50) ? ICMP_EQ : ICMP_SGT, &phi->value, 0);
+}
+
+static void build_branches(Gen *gen, Sizes sizes) {
+    Frame frame;
+    bool own_frame = gen->frame->variables.count == 1 || gen_percent(gen, 30);
+    if (own_frame) {
+        frame_open(gen, &frame, gen_percent(gen, 50));
+        for (uint32_t i = 0; i < sizes.phis; i++)
+            frame_add(gen, code_operand(gen, code_type(gen), 0), "merged", false);
+    }
+    uint32_t arms = sizes.fan_in;
+    Value *selector = arms == 2 ? code_condition(gen) : input_selector(gen, "which", NULL, arms);
+    for (uint32_t rounds = 3; selector; rounds--) {
+        Join join = join_new(gen, "join");
+        build_arms(gen, selector, arms, &join);
+        arms = gen_between(gen, 2, arms);
+        selector = rounds && gen_wants(gen, FEATURE_PHI_BRANCHES, 45) ? build_phi_selector(gen, &join, arms) : NULL;
+    }
+    if (own_frame)
+        frame_close(gen);
+}
+
+const Shape shape_branches = {
+    .name = "branches",
+    .sizes = {[SIZE_FAN_IN] = {2, 0, 4, MOST_ARMS}, [SIZE_PHIS] = {1, 0, 3, 8}},
+    .weight = 20,
+    .function_name = "choose",
+    .build = build_branches,
+};
+
+/* Makes a variable an induction variable, or a recurrence on the counter, which scalar evolution can follow. */
+static void step_variable(Gen *gen, const Loop *loop, Value *invariant) {
+    static const Op ops[] = {OP_ADD, OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_XOR};
+    Value **variable = frame_variable(gen, gen_between(gen, 1, gen->frame->variables.count - 1));
+    Type *type = (*variable)->type;
+    if (!type_is_int(type))
+        return;
+    uint32_t kind = gen_below(gen, 4);
+    Value *other = *frame_variable(gen, gen_between(gen, 1, gen->frame->variables.count - 1));
+    Value *step = kind == 0 ? code_constant(gen, type)
+                            : code_convert(gen,
+                                           kind == 1   ? loop->counter
+                                           : kind == 2 ? invariant
+                                                       : other,
+                                           type);
+    *variable = code_keep(gen, build_binary(&gen->at, GEN_OF(gen, ops), *variable, step));
+}
+
+static void build_counted_loop(Gen *gen, Sizes sizes) {
+    Frame frame;
+    frame_open(gen, &frame, gen_percent(gen, 45));
+    for (uint32_t i = 0; i < sizes.phis; i++)
+        frame_add(gen, code_operand(gen, code_type(gen), 0), "carried", false);
+    Value *invariant = code_recent(gen);
+    Loop loop;
+    loop_begin(gen, &loop, loop_draw_plan(gen, gen->weight > 1 ? 4 : gen_percent(gen, 15) ? 24 : 7, true));
+    for (uint32_t count = gen_below(gen, sizes.phis + 1); count; count--)
+        step_variable(gen, &loop, invariant);
+    loop_maybe_branch_out(gen, &loop);
+    code_assign(gen, gen_below(gen, 2));
+    code_filler(gen);
+    loop_maybe_branch_out(gen, &loop);
+    loop_end(gen, &loop);
+    frame_close(gen);
+    if (!loop.plan.guarded && gen_percent(gen, 30))
+        code_observe(gen, loop.counter);
+}
+
+const Shape shape_counted_loop = {
+    .name = "counted-loop",
+    .sizes = {[SIZE_PHIS] = {1, 0, 4, 12}},
+    .weight = 24,
+    .loops = true,
+    .function_name = "count",
+    .build = build_counted_loop,
+};
