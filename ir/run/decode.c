@@ -4,8 +4,6 @@
 
 enum { MOST_ROUTE_COST = INT32_MAX };
 
-#define UNMODELLED_CONSTANT "a constant is not modelled"
-
 static uint32_t new_registers(Decoder *decoder, uint32_t count) {
     Cells *registers = &decoder->registers;
     if (registers->capacity - registers->count < count) {
@@ -42,7 +40,7 @@ uint32_t decoder_register(Decoder *decoder, const Value *value) {
         return 0;
     uint32_t first = new_registers(decoder, count);
     if (!evaluate_constant(decoder->machine, value, &decoder->registers.items[first]))
-        decoder->objection = UNMODELLED_CONSTANT;
+        decoder->objection = MODEL_UNKNOWN_CONSTANT;
     return first;
 }
 
@@ -139,7 +137,7 @@ static void add_phi_moves(Decoder *decoder, Route *route, const Instruction *phi
     uint32_t count = decoder_leaves(decoder, phi->value.type), to = decoder->register_of[phi->value.id];
     if (count > LAYOUT_MOST_LEAVES || entry == &phi->value || !afford(decoder, count))
         return;
-    if (!entry || entry->type != phi->value.type) {
+    if (!entry || !model_types_alike(entry->type, phi->value.type)) {
         decoder->objection = "an entry is missing or of another type";
         return;
     }

@@ -58,13 +58,9 @@ static bool evaluate_address(Machine *machine, Instruction *address, Cell *cell,
 }
 
 static bool evaluate_expression(Machine *machine, Instruction *expression, Cell *cell, uint32_t depth) {
-    OpClass class = op_table[expression->op].class;
-    bool is_address = expression->op == OP_GETELEMENTPTR;
-    if (!is_address && class != CLASS_INT_BINARY && class != CLASS_CAST && class != CLASS_COMPARE)
+    if (!model_folds(&machine->layouts, expression))
         return false;
-    if (!type_is_leaf(expression->value.type) || model_objection(&machine->layouts, expression))
-        return false;
-    if (is_address)
+    if (expression->op == OP_GETELEMENTPTR)
         return evaluate_address(machine, expression, cell, depth);
     Cell operands[2] = {zero, zero};
     for (uint32_t i = 0; i < expression->operands.count; i++)
@@ -79,7 +75,8 @@ static bool evaluate_aggregate(Machine *machine, const Constant *aggregate, Cell
     const Type *type = aggregate->value.type;
     for (uint64_t i = 0; i < type->count; i++) {
         const Value *element = aggregate->elements[i];
-        if (element->type != type_member(type, i) || !evaluate_at_depth(machine, element, cells, depth + 1))
+        if (!model_types_alike(element->type, type_member(type, i)) ||
+            !evaluate_at_depth(machine, element, cells, depth + 1))
             return false;
         cells += layout_leaf_count(&machine->layouts, element->type);
     }

@@ -11,8 +11,6 @@
 
 enum {
     MOST_CALL_DEPTH = 1000,
-    MOST_STACK_BYTES = 1 << 21,
-    MOST_MEMORY_BYTES = 1 << 26,
     SPARE_CELLS = 1 << 22, /* registers and steps, beyond those in proportion to the module's size */
 };
 

@@ -16,7 +16,7 @@ static Extent object_alignment(const TypeLayout *layout, uint32_t stated) {
 }
 
 static bool reserve(Machine *machine, Object *object, int32_t capacity) {
-    if (machine->memory_bytes + capacity > MOST_MEMORY_BYTES)
+    if (machine->memory_bytes + capacity > MODEL_MEMORY_BYTES)
         return false;
     machine->memory_bytes += capacity;
     object->little = arena_alloc(machine->arena, 3 * (size_t)capacity + 1);
@@ -195,14 +195,14 @@ bool memory_allocate(Machine *machine, const Step *step, Cell *registers) {
     if (registers[step->a].doubts)
         return machine_stop_in_doubt(machine, "the size", &registers[step->a]);
     Wide count = cell_bits(&registers[step->a], step->operation.bits);
-    if (count > MOST_STACK_BYTES || machine->stack_bytes + (int64_t)count * layout->size.wide >= MOST_STACK_BYTES)
-        return machine_stop(machine, RUN_UNSUPPORTED, "the stack passes %d bytes", MOST_STACK_BYTES);
+    if (count > MODEL_STACK_BYTES || machine->stack_bytes + (int64_t)count * layout->size.wide >= MODEL_STACK_BYTES)
+        return machine_stop(machine, RUN_UNSUPPORTED, "the stack passes %d bytes", MODEL_STACK_BYTES);
     if (machine->object_count == machine->objects.count)
         VECTOR_PUSH(machine->arena, machine->objects, (Object){0});
     Object *object = &machine->objects.items[machine->object_count];
     object->size = (Extent){(int32_t)count * layout->size.wide, (int32_t)count * layout->size.narrow};
     if (object->size.wide >= object->capacity && !reserve(machine, object, object->size.wide + object->capacity + 1))
-        return machine_stop(machine, RUN_UNSUPPORTED, "memory passes %d bytes", MOST_MEMORY_BYTES);
+        return machine_stop(machine, RUN_UNSUPPORTED, "memory passes %d bytes", MODEL_MEMORY_BYTES);
     object->layout = layout;
     object->alignment = object_alignment(layout, step->origin->alignment);
     object->owner = machine->calls.count - 1;

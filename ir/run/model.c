@@ -21,8 +21,7 @@ static bool is_bools_like(Type *type, const Type *model) {
 }
 static const char *typed(bool well) { return well ? NULL : ILL_TYPED; }
 
-/* Typed pointers are all one type here. */
-static bool alike(const Type *a, const Type *b) {
+bool model_types_alike(const Type *a, const Type *b) {
     return a == b || (a && b && a->kind == TYPE_POINTER && b->kind == TYPE_POINTER);
 }
 
@@ -30,7 +29,7 @@ static bool has_operands(const Instruction *instruction, uint32_t first, uint32_
     if (instruction->operands.count != first + count)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!alike(operand_type(instruction, first + i), type))
+        if (!model_types_alike(operand_type(instruction, first + i), type))
             return false;
     return true;
 }
@@ -149,8 +148,8 @@ static const char *lane_objection(const Instruction *instruction) {
     const Type *vector = operand_type(instruction, 0);
     if (!lanes(vector) || !type_is_int(operand_type(instruction, count - 1)))
         return ILL_TYPED;
-    return typed(count == 2 ? alike(result, vector->element)
-                            : result == vector && alike(operand_type(instruction, 1), vector->element));
+    return typed(count == 2 ? model_types_alike(result, vector->element)
+                            : result == vector && model_types_alike(operand_type(instruction, 1), vector->element));
 }
 
 static bool is_overflow_result(const Type *result, Type *operand) {
@@ -214,10 +213,10 @@ static const char *call_objection(const Instruction *call) {
         return "operand bundles are not modelled";
     if (!signature || signature->kind != TYPE_FUNCTION || signature->variadic)
         return "variadic calls are not modelled";
-    if (signature->count != call->argument_count || !alike(signature->element, call->value.type))
+    if (signature->count != call->argument_count || !model_types_alike(signature->element, call->value.type))
         return ILL_TYPED;
     for (uint32_t i = 0; i < call->argument_count; i++)
-        if (!alike(signature->fields[i], operand_type(call, i + 1)))
+        if (!model_types_alike(signature->fields[i], operand_type(call, i + 1)))
             return ILL_TYPED;
     if (instruction_operand(call, 0)->kind == CONSTANT_ASM)
         return assembly_objection(call);
@@ -274,10 +273,10 @@ static const char *other_objection(Layouts *layouts, const Instruction *instruct
     case OP_EXTRACTELEMENT:
     case OP_INSERTELEMENT:
     case OP_SHUFFLEVECTOR: return lane_objection(instruction);
-    case OP_EXTRACTVALUE: return typed(alike(indexed_type(instruction, 1), result));
+    case OP_EXTRACTVALUE: return typed(model_types_alike(indexed_type(instruction, 1), result));
     case OP_INSERTVALUE:
         return typed(instruction->operands.count > 2 && operand_type(instruction, 0) == result &&
-                     alike(indexed_type(instruction, 2), operand_type(instruction, 1)));
+                     model_types_alike(indexed_type(instruction, 2), operand_type(instruction, 1)));
     case OP_CALL: return call_objection(instruction);
     default: return "this instruction is not modelled";
     }
@@ -296,7 +295,7 @@ static bool has_modelled_types(Layouts *layouts, const Instruction *instruction)
 
 const char *model_objection(Layouts *layouts, const Instruction *instruction) {
     Type *result = instruction->value.type;
-    if (instruction->opaque)
+    if (instruction->opaque && (!instruction_is_call(instruction) || instruction->traits & MODEL_UNKNOWN_TRAITS))
         return "its text says more than is modelled";
     if (!has_modelled_types(layouts, instruction))
         return "one of its types is not modelled";
@@ -310,6 +309,13 @@ const char *model_objection(Layouts *layouts, const Instruction *instruction) {
     case CLASS_PAD: return "exceptions are not modelled";
     default: return other_objection(layouts, instruction);
     }
+}
+
+bool model_folds(Layouts *layouts, const Instruction *expression) {
+    OpClass class = op_table[expression->op].class;
+    return (expression->op == OP_GETELEMENTPTR || class == CLASS_INT_BINARY || class == CLASS_CAST ||
+            class == CLASS_COMPARE) &&
+           type_is_leaf(expression->value.type) && !model_objection(layouts, expression);
 }
 
 bool model_is_debug(const Instruction *instruction) {

@@ -125,8 +125,9 @@ static bool start(Machine *machine) {
     const Type *status = entry_point->signature->element;
     if (!type_is_int(status) || status->bits != 32)
         return machine_stop(machine, RUN_UNSUPPORTED, "@main does not return i32");
-    if (module_find(module, SPAN("llvm.global_ctors")) || module_find(module, SPAN("llvm.global_dtors")))
-        return machine_stop(machine, RUN_UNSUPPORTED, "constructors and destructors are not modelled");
+    for (uint32_t i = 0; i < module->globals.count; i++)
+        if (model_is_constructor_list(module->globals.items[i]))
+            return machine_stop(machine, RUN_UNSUPPORTED, "constructors and destructors are not modelled");
     machine->check = answer_find_check(module);
     machine->code = ARENA_ARRAY(machine->arena, Code *, module->functions.count);
     VECTOR_PUSH(machine->arena, machine->calls, (Activation){0});

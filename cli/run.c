@@ -1,0 +1,67 @@
+/* phistress run: interprets a file's @main. */
+#include "ir/run/run.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "ir/verify.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    NumberOption fuel;
+} Settings;
+
+static const Option options[] = {
+    {.name = "fuel",
+     .value = "N",
+     .help = "give up after N steps (default: 20 million, and more for a large file)",
+     .kind = OPTION_NUMBER,
+     .offset = offsetof(Settings, fuel),
+     .minimum = 1,
+     .maximum = UINT64_MAX},
+    {0},
+};
+
+static const char *const end_names[] = {[RUN_RETURNED] = "returned",
+                                        [RUN_UNDEFINED] = "undefined",
+                                        [RUN_OUT_OF_FUEL] = "out of fuel",
+                                        [RUN_UNSUPPORTED] = "unsupported"};
+
+static int report(const RunResult *result) {
+    Buffer out = {0};
+    if (result->has_checksum)
+        buffer_printf(&out, "checksum %" PRIu64 "\n", result->checksum);
+    if (result->end == RUN_RETURNED)
+        buffer_printf(&out, "%s %" PRId32 "\n", end_names[result->end], result->status);
+    else
+        buffer_printf(&out, "%s: %s\n", end_names[result->end], result->reason.message);
+    int status = command_write(NULL, buffer_span(&out));
+    buffer_free(&out);
+    bool passed = result->end == RUN_RETURNED && result->status == 0;
+    return status != STATUS_DONE || passed ? status : STATUS_CHECK_FAILED;
+}
+
+static int run(Invocation *invocation) {
+    Settings settings = {0};
+    if (!command_parse(invocation, &(OptionGroup){options, &settings}, 1))
+        return invocation->status;
+    if (invocation->operands.count != 1)
+        return command_misused(invocation, "name one file");
+    const char *path = invocation->operands.items[0];
+    Module *module = input_module(invocation->arena, path);
+    Fault fault;
+    if (!module)
+        return STATUS_BAD_INPUT;
+    if (!verify_module(module, &fault)) {
+        input_report_fault(path, &fault);
+        return STATUS_BAD_INPUT;
+    }
+    RunResult result = run_module(invocation->arena, module, (RunOptions){.fuel = settings.fuel.value});
+    return report(&result);
+}
+
+const Command command_run = {
+    .name = "run",
+    .usage = "FILE [--fuel N]",
+    .summary = "interpret a file's main, stopping at undefined behaviour",
+    .run = run,
+};
