@@ -1,7 +1,9 @@
 /* The input of GCC's GIMPLE front end (gcc -fgimple), in SSA form with the module's own phis.
  *
  * That front end checks little and crashes on the rest. A statement holds one operation whose types match exactly, so a
- * signed one takes conversions on each side. What it cannot parse, or would not mark volatile, is a call to C. */
+ * signed one takes conversions on each side. What it cannot parse, or would not mark volatile, is a call to C.
+ * Its local arrays are in no scope, on which later passes crash, so the stack is a global. */
+#include "ir/builder.h"
 #include "text/emit/c_family.h"
 #include "text/emit/writers.h"
 
@@ -11,9 +13,12 @@ enum { FIRST_BLOCK = 2 };
 static const char prelude[] =
     "// Build with gcc -fgimple. When optimising, -DSTARTWITH='\"pass\"' skips the passes before that one.\n"
     "#ifdef STARTWITH\n"
-    "#define GIMPLE __GIMPLE(ssa, startwith(STARTWITH))\n"
+    "// What is learnt about a callee would leave its callers to be repaired by a pass that may be skipped.\n"
+    "#define GIMPLE __attribute__((noipa)) __GIMPLE(ssa, startwith(STARTWITH))\n"
+    "#define HELPER static __attribute__((noipa, unused))\n"
     "#else\n"
     "#define GIMPLE __GIMPLE(ssa)\n"
+    "#define HELPER static inline\n"
     "#endif\n"
     "#define NOINLINE __attribute__((noinline))\n"
     "\n"
@@ -30,15 +35,15 @@ static const char prelude[] =
     "\n"
     "#define AT(type, p) ((struct __attribute__((packed, may_alias)) { type value; } *)(p))->value\n"
     "#define VOLATILE_ACCESS(type) \\\n"
-    "    static inline type load_##type(ptr p) { return AT(volatile type, p); } \\\n"
-    "    static inline void store_##type(type value, ptr p) { AT(volatile type, p) = value; }\n"
+    "    HELPER type load_##type(ptr p) { return AT(volatile type, p); } \\\n"
+    "    HELPER void store_##type(type value, ptr p) { AT(volatile type, p) = value; }\n"
     "VOLATILE_ACCESS(u8) VOLATILE_ACCESS(u16) VOLATILE_ACCESS(u32) VOLATILE_ACCESS(u64)\n"
     "VOLATILE_ACCESS(float) VOLATILE_ACCESS(double) VOLATILE_ACCESS(ptr)\n"
     "#ifdef __SIZEOF_INT128__\n"
     "VOLATILE_ACCESS(u128)\n"
     "#endif\n"
-    "static inline float divide_float(float x, float y) { return x / y; }\n"
-    "static inline double divide_double(double x, double y) { return x / y; }\n"
+    "HELPER float divide_float(float x, float y) { return x / y; }\n"
+    "HELPER double divide_double(double x, double y) { return x / y; }\n"
     "\n";
 
 /* SSA names are numbered from 1, across the whole function. */
@@ -77,7 +82,7 @@ static void declare(Printer *printer, const Type *type, bool is_signed, uint32_t
     buffer_puts(out, ";\n");
 }
 
-/* $x and $y are a new signed name for operand 0's type, $z for the result's, and $p a new address.
+/* $x is a new signed name for operand 0's type, $z for the result's, and $p a new address.
  * $a, $b and $c are the last name that was made, and the two before it. */
 static void print_escape(Printer *printer, const Instruction *instruction, char letter) {
     if (letter <= 'c') {
@@ -102,10 +107,10 @@ static const char *pattern_of(const Instruction *instruction) {
         [OP_PTRTOINT] = "$p = (address) $0; $r = ($T) $a",
         [OP_INTTOPTR] = "$p = (address) $0; $r = ($T) $a",
         [OP_BITCAST] = "$r = __VIEW_CONVERT <$T> ($0)",
-        [OP_ALLOCA] = "$r = &slot$r_bytes",
         [OP_LOAD] = "$r = __MEM <$m, 8> ((ptr) $0)",
         [OP_STORE] = "__MEM <$m, 8> ((ptr) $1) = $0",
         [OP_GETELEMENTPTR] = "$p = (address) $1; $r = $0 + $a",
+        [OP_FREEZE] = "$r = $0",
         [OP_SELECT] = "$r = $0 ? $1 : $2",
     };
     Op op = instruction->op;
@@ -162,9 +167,6 @@ static void print_branch(Printer *printer, const Instruction *branch) {
 static void print_statement(Printer *printer, const Instruction *instruction) {
     if (instruction->value.type->kind != TYPE_VOID)
         declare(printer, instruction->value.type, false, instruction->value.id);
-    if (instruction->op == OP_ALLOCA)
-        buffer_printf(&printer->preamble, "    unsigned char slot_%u_bytes[%u];\n", instruction->value.id + 1,
-                      (uint32_t)instruction->access_type->count);
     if (instruction->op == OP_PHI) {
         print_phi(printer, instruction);
     } else if (instruction->successors.count) {
@@ -183,10 +185,23 @@ static bool is_switch_target(const Block *block) {
     return false;
 }
 
+/* Outside a phi, a constant pointer may only be assigned to a name. A freeze stands for that copy. */
+static void name_constant_pointers(Instruction *instruction) {
+    Builder builder = builder_before(instruction);
+    for (uint32_t i = 0; instruction->op != OP_PHI && i < instruction->operands.count; i++) {
+        Value *operand = instruction_operand(instruction, i);
+        if (as_global(operand) || operand->kind == CONSTANT_ZERO)
+            instruction_set_operand(instruction, i, build_unary(&builder, OP_FREEZE, operand, operand->type));
+    }
+}
+
 static void define(Printer *printer, const Function *function) {
     c_print_signature(printer, function, " GIMPLE ");
     print_text(printer, " {\n");
     size_t start = printer->out->length;
+    FOR_BLOCKS (block, function)
+        FOR_INSTRUCTIONS (instruction, block)
+            name_constant_pointers(instruction);
     printer->next_number = function->value_count;
     FOR_BLOCKS (block, function) {
         const Instruction *labelled = is_switch_target(block) ? block_first_non_phi(block) : NULL;
@@ -209,7 +224,10 @@ static void print_gimple(Printer *printer) {
 }
 
 bool write_gimple(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
-    static const Syntax syntax = {
-        {.most_bits = 128, .strict_addresses = true}, c_print_type, print_gimple_value, print_escape, print_gimple};
+    static const Syntax syntax = {{.most_bits = 128, .no_allocas = true, .strict_addresses = true},
+                                  c_print_type,
+                                  print_gimple_value,
+                                  print_escape,
+                                  print_gimple};
     return print_module(&syntax, scratch, module, out, diagnostic);
 }

@@ -1,0 +1,308 @@
+"""Self-checking programs for the tests of the interpreter and the writers, and running one in each language.
+
+A program here compares its checksum with EXPECTED, a placeholder that `with_answer` fills in.
+"""
+import os
+import re
+import struct
+
+from support import llvm, phistress, run, tool
+
+EXPECTED = "123456789"
+FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
+FLOAT_SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
+INTEGER_WIDTHS = [1, 2, 7, 8, 16, 24, 32, 33, 48, 63, 64, 65, 96, 128]
+INTEGER_PREDICATES = "eq ne ugt uge ult ule sgt sge slt sle".split()
+FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
+
+MIX = """
+@hash = internal global i64 1, align 8
+define internal void @mix(i64 %x) noinline {
+  %old = load i64, ptr @hash, align 8
+  %joined = xor i64 %old, %x
+  %spread = mul i64 %joined, 6364136223846793005
+  %high = lshr i64 %spread, 29
+  %new = xor i64 %spread, %high
+  store i64 %new, ptr @hash, align 8
+  ret void
+}
+define i32 @main() {
+  call void @test()
+  %checksum = load i64, ptr @hash, align 8
+  %checksum.ok = icmp eq i64 %checksum, """ + EXPECTED + """
+  %status = select i1 %checksum.ok, i32 0, i32 42
+  ret i32 %status
+}
+"""
+
+
+def suffix(type_name):
+    vector = re.fullmatch(r"<(\d+) x (\w+)>", type_name)
+    return f"v{vector[1]}{suffix(vector[2])}" if vector else FLOAT_SUFFIXES.get(type_name, type_name)
+
+
+class Body:
+    """Straight-line code on %a, %b and %c that hashes each result."""
+
+    def __init__(self):
+        self.lines, self.declarations = [], set()
+
+    def value(self, text):
+        self.lines.append(f"%v{len(self.lines)} = {text}")
+        return f"%v{len(self.lines) - 1}"
+
+    def call(self, result, name, overloads, *arguments):
+        name = ".".join(["@llvm", name, *map(suffix, overloads)])
+        self.declarations.add(f"declare {result} {name}({', '.join(a.rsplit(' ', 1)[0] for a in arguments)})")
+        return self.value(f"call {result} {name}({', '.join(arguments)})")
+
+    def mix(self, type_name, value):
+        vector = re.fullmatch(r"<(\d+) x (\w+)>", type_name)
+        if vector:
+            for lane in range(int(vector[1])):
+                self.mix(vector[2], self.value(f"extractelement {type_name} {value}, i32 {lane}"))
+        elif type_name in FLOAT_BITS:
+            integer = f"i{FLOAT_BITS[type_name]}"
+            is_nan = self.value(f"fcmp uno {type_name} {value}, {value}")
+            bits = self.value(f"bitcast {type_name} {value} to {integer}")
+            self.mix(integer, self.value(f"select i1 {is_nan}, {integer} 1, {integer} {bits}"))
+        else:
+            width = int(type_name[1:])
+            if width > 64:
+                high = self.value(f"lshr {type_name} {value}, 64")
+                self.mix("i64", self.value(f"trunc {type_name} {high} to i64"))
+            if width != 64:
+                value = self.value(f"{'zext' if width < 64 else 'trunc'} {type_name} {value} to i64")
+            self.lines.append(f"call void @mix(i64 {value})")
+
+    def hash(self, type_name, text):
+        self.mix(type_name, self.value(text))
+
+    def over_pairs(self, type_name, constants):
+        """The program that runs the code on every pair of the constants, with a third that varies too."""
+        count = len(constants)
+        loads = [f"%{name}.at = getelementptr {type_name}, ptr @table, i32 %{name}.index\n"
+                 f"  %{name} = load volatile {type_name}, ptr %{name}.at" for name in "abc"]
+        code = "\n  ".join(loads + self.lines)
+        return f"""; Every operation on {type_name}.
+@table = internal global [{count} x {type_name}] [{", ".join(f"{type_name} {c}" for c in constants)}]
+define internal void @test() {{
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %a.index = udiv i32 %i, {count}
+  %b.index = urem i32 %i, {count}
+  %sum = add i32 %a.index, %i
+  %c.index = urem i32 %sum, {count}
+  {code}
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, {count * count}
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}}
+""" + "\n".join(sorted(self.declarations)) + MIX
+
+
+def edge_integers(width):
+    top = 1 << (width - 1)
+    values = [0, 1, 2, 3, -1, -2, top, top - 1, top + 1, width, width - 1, 1 << (width // 2), -(1 << (width // 2)),
+              (1 << 24) + 1, (1 << 53) + 1, (1 << 62) + (1 << 38) + 1, 0x9E3779B97F4A7C15F39CC0605CEDC835]
+    return sorted({value % (1 << width) for value in values})
+
+
+def add_integer_operations(body, t, width, shaped, splat):
+    """`shaped` gives a scalar type as many lanes as `t`, and `splat` makes a constant of `t`."""
+    flag = shaped("i1")
+    for op in ["add", "sub", "mul", "and", "or", "xor"]:
+        body.hash(t, f"{op} {t} %a, %b")
+    amount = body.value(f"urem {t} %b, {splat(width)}")
+    for op in ["shl", "lshr", "ashr"]:
+        body.hash(t, f"{op} {t} %a, {amount}")
+        body.hash(t, f"{op} {t} %a, {splat(width - 1)}")
+    is_zero = body.value(f"icmp eq {t} %b, zeroinitializer")
+    divisor = body.value(f"select {flag} {is_zero}, {t} {splat(1)}, {t} %b")
+    is_least = body.value(f"icmp eq {t} %a, {splat(1 << (width - 1))}")
+    is_minus_one = body.value(f"icmp eq {t} {divisor}, {splat(-1)}")
+    overflows = body.value(f"and {flag} {is_least}, {is_minus_one}")
+    dividend = body.value(f"select {flag} {overflows}, {t} zeroinitializer, {t} %a")
+    for op in ["udiv", "urem", "sdiv", "srem"]:
+        body.hash(t, f"{op} {t} {dividend}, {divisor}")
+    for predicate in INTEGER_PREDICATES:
+        body.hash(flag, f"icmp {predicate} {t} %a, %b")
+    for other in [1, 5, 8, 32, 40, 64] + [100, 128] * (width > 64):
+        for op in ["trunc"] if other < width else ["zext", "sext"] if other > width else []:
+            body.hash(shaped(f"i{other}"), f"{op} {t} %a to {shaped(f'i{other}')}")
+    for op in ["uitofp", "sitofp"]:
+        for result in map(shaped, ["float", "double"]):
+            body.hash(result, f"{op} {t} %a to {result}")
+    body.hash(t, f"freeze {t} %a")
+
+
+def add_integer_intrinsics(body, t, width, shaped):
+    a, b, c = (f"{t} %{name}" for name in "abc")
+    for name in ["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"]:
+        body.mix(t, body.call(t, name, [t], a, b))
+    for name in ["ctpop", "bitreverse"] + ["bswap"] * (width % 16 == 0):
+        body.mix(t, body.call(t, name, [t], a))
+    for name in ["abs", "ctlz", "cttz"]:
+        body.mix(t, body.call(t, name, [t], a, "i1 false"))
+    for name in ["fshl", "fshr"]:
+        body.mix(t, body.call(t, name, [t], a, b, c))
+    for name in ["scmp", "ucmp"]:
+        body.mix(shaped("i3"), body.call(shaped("i3"), name, [shaped("i3"), t], a, b))
+    pair = f"{{ {t}, {shaped('i1')} }}"
+    for name in ["sadd", "uadd", "ssub", "usub", "smul", "umul"]:
+        both = body.call(pair, f"{name}.with.overflow", [t], a, b)
+        body.hash(t, f"extractvalue {pair} {both}, 0")
+        body.hash(shaped("i1"), f"extractvalue {pair} {both}, 1")
+
+
+def integer_program(width):
+    body, t = Body(), f"i{width}"
+    add_integer_operations(body, t, width, str, str)
+    add_integer_intrinsics(body, t, width, str)
+    body.mix(t, body.call(t, "expect", [t], f"{t} %a", f"{t} 1"))
+    return body.over_pairs(t, edge_integers(width))
+
+
+def vector_program():
+    body, t = Body(), "<3 x i16>"
+
+    def shaped(scalar):
+        return f"<3 x {scalar}>"
+
+    def vector(lanes):
+        return "<" + ", ".join(f"i16 {lane}" for lane in lanes) + ">"
+
+    add_integer_operations(body, t, 16, shaped, lambda lane: vector([lane] * 3))
+    add_integer_intrinsics(body, t, 16, shaped)
+    for name in "add mul and or xor smin smax umin umax".split():
+        body.mix("i16", body.call("i16", f"vector.reduce.{name}", [t], f"{t} %a"))
+    lane = body.value("urem i32 %i, 3")
+    member = body.value(f"extractelement {t} %b, i32 {lane}")
+    body.hash(t, f"insertelement {t} %a, i16 {member}, i32 {lane}")
+    body.hash("<4 x i16>", f"shufflevector {t} %a, {t} %b, <4 x i32> <i32 5, i32 0, i32 3, i32 2>")
+    same = body.value(f"shufflevector {t} %a, {t} poison, <4 x i32> zeroinitializer")
+    body.hash("<2 x i32>", f"bitcast <4 x i16> {same} to <2 x i32>")
+    edges = edge_integers(16)
+    return body.over_pairs(t, [vector((edges * 2)[i:i + 3]) for i in range(len(edges))])
+
+
+def add_conversions_to_integers(body, t, widths):
+    double = "%a" if t == "double" else body.value(f"fpext {t} %a to double")
+    body.mix("double", double)
+    for width in widths:
+        for op, least, limit in [("fptosi", -2 ** (width - 1), 2 ** (width - 1)), ("fptoui", 0, 2 ** width)]:
+            above = body.value(f"fcmp ogt double {double}, {hexadecimal(least - 1)}")
+            below = body.value(f"fcmp olt double {double}, {hexadecimal(limit)}")
+            fits = body.value(f"and i1 {above}, {below}")
+            converted = body.value(f"{op} {t} %a to i{width}")
+            body.hash(f"i{width}", f"select i1 {fits}, i{width} {converted}, i{width} 0")
+            body.mix(f"i{width}", body.call(f"i{width}", f"{op}.sat", [f"i{width}", t], f"{t} %a"))
+
+
+def hexadecimal(number):
+    return "0x" + struct.pack(">d", number).hex().upper()
+
+
+def float_program(t, widths):
+    body = Body()
+    for predicate in FLOAT_PREDICATES:
+        body.hash("i1", f"fcmp {predicate} {t} %a, %b")
+    add_conversions_to_integers(body, t, widths)
+    if t == "half":
+        return body.over_pairs(t, [f"0xH{bits:04X}" for bits in [0, 1, 0x3FF, 0x400, 0x3C00, 0x7BFF, 0x7C00, 0x7E00,
+                                                                 0x8000, 0x8001, 0xD801, 0xFC00]])
+    for op in ["fadd", "fsub", "fmul", "fdiv", "frem"]:
+        body.hash(t, f"{op} {t} %a, %b")
+    body.hash(t, f"fneg {t} %a")
+    body.mix(t, body.call(t, "fabs", [t], f"{t} %a"))
+    is_nan = body.value(f"fcmp uno {t} %b, %b")
+    sign = body.value(f"select i1 {is_nan}, {t} -0.0, {t} %b")
+    body.mix(t, body.call(t, "copysign", [t], f"{t} %a", f"{t} {sign}"))
+    values = [0.0, -0.0, 1.0, -1.0, 0.75, -0.75, 3.0, 127.5, -128.5, 255.5, 2.0 ** 24 - 1, 2.0 ** 31, -2.0 ** 31,
+              2.0 ** 32, 2.0 ** 63, -2.0 ** 63, 2.0 ** 64, 2.0 ** 100, float("inf"), float("-inf"), float("nan")]
+    if t == "double":
+        body.hash("float", "fptrunc double %a to float")
+        values += [0.1, 5e-324, 1.7976931348623157e308, 2.0 ** 31 - 0.5, -2.0 ** 31 - 0.5, 1 + 2.0 ** -24]
+    return body.over_pairs(t, [hexadecimal(value) for value in values])
+
+
+def structure_program():
+    with open(os.path.join(os.path.dirname(__file__), "data/structures.ll")) as file:
+        return file.read() + MIX
+
+
+NARROW_PROGRAMS = {
+    **{f"i{width}": lambda width=width: integer_program(width) for width in INTEGER_WIDTHS if width <= 64},
+    **{t: lambda t=t: float_program(t, [1, 8, 17, 32, 64]) for t in ["half", "float", "double"]},
+    "vector": vector_program,
+    "structures": structure_program,
+}
+PROGRAMS = {
+    **NARROW_PROGRAMS,
+    **{f"i{width}": lambda width=width: integer_program(width) for width in INTEGER_WIDTHS if width > 64},
+    **{f"{t}-to-wide": lambda t=t: float_program(t, [65, 128]) for t in ["float", "double"]},
+}
+
+
+def with_answer(text, path):
+    """Writes the program with the checksum that the interpreter gives it."""
+    lines = phistress("run", "-", input=text, status=1).stdout.splitlines()
+    assert lines[-1] == "returned 42", lines
+    path.write_text(text.replace(EXPECTED, lines[0].removeprefix("checksum ")))
+    return path
+
+
+def build_and_run(source, *compiler, **options):
+    program = source.with_suffix(".exe")
+    run(*compiler, "-o", program, source, cwd=source.parent, **options)
+    return run(program, status=None, timeout=60, memory=None)
+
+
+def run_mlir(source, *passes):
+    lowered = source.with_suffix(".lowered")
+    run(llvm("mlir-opt"), *passes, "--convert-to-llvm", "--reconcile-unrealized-casts", source, "-o", lowered)
+    result = run(llvm("mlir-runner"), "-e", "main", "--entry-point-result=i32", lowered, timeout=60)
+    result.returncode = int(result.stdout)
+    return result
+
+
+def run_go(source):
+    cache = os.environ.get("GOCACHE", source.parent.parent / "go-cache")
+    environment = {**os.environ, "GOCACHE": str(cache), "GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
+    return build_and_run(source, tool("go"), "build", "-gcflags=-d=ssa/check/on", env=environment)
+
+
+def run_gimple(source, *options):
+    return build_and_run(source, tool("gcc"), "-fgimple", "-fchecking=2", *options)
+
+
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+STRICT_C = ["-std=c99", "-pedantic-errors"]
+
+# For each way of running a program: its language, its file's extension, and the function that gives the result.
+ROUTES = {
+    "gcc": ("c", ".c", lambda source: build_and_run(source, tool("gcc"), "-O2", *STRICT_C)),
+    "gcc-sanitized": ("c", ".c", lambda source: build_and_run(source, tool("gcc"), *SANITIZERS)),
+    "clang": ("c", ".c", lambda source: build_and_run(source, llvm("clang"), "-O2", *STRICT_C)),
+    "clang-sanitized": ("c", ".c", lambda source: build_and_run(source, llvm("clang"), *SANITIZERS)),
+    "tcc": ("c", ".c", lambda source: build_and_run(source, tool("tcc"))),
+    "gimple": ("gimple", ".c", run_gimple),
+    "gimple-O2": ("gimple", ".c", lambda source: run_gimple(source, "-O2")),
+    "gimple-late": ("gimple", ".c", lambda source: run_gimple(source, "-O2", '-DSTARTWITH="optimized"')),
+    "mlir": ("mlir", ".mlir", run_mlir),
+    "go": ("go", ".go", run_go),
+}
+
+
+def status_by_route(route, module):
+    """Converts an .ll file, and gives the exit status of the program that the route's compiler makes of it."""
+    language, extension, execute = ROUTES[route]
+    source = module.with_suffix(extension)
+    phistress("convert", module, "--emit", language, "-o", source)
+    result = execute(source)
+    assert not result.stderr, result.stderr
+    return result.returncode
