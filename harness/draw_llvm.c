@@ -152,7 +152,8 @@ static void add_code_generator_options(Draw *draw, const Platform *platform) {
 
 void draw_llc_step(Draw *draw, const Platform *platform) {
     bool after_opt = draw->recipe->steps.count;
-    draw_step(draw, after_opt ? STEP_REREAD : STEP_COMPILE, "llc");
+    /* Without a triple, opt cannot know what else this back end's verifier will ask for. */
+    draw_step(draw, after_opt && !platform->machine->no_stack_slots ? STEP_REREAD : STEP_COMPILE, "llc");
     add_platform(draw, platform);
     add_code_generator_options(draw, platform);
     draw_optional(draw, "-verify-machineinstrs");

@@ -246,14 +246,16 @@ static bool judge_internal_compiler_error(const Evidence *evidence, Outcome *out
     Span message = log_after(evidence->log, "internal compiler error: "), pass = log_running_pass(evidence->log);
     if (!message.length)
         return false;
+    /* GCC's passes share names with LLVM's. */
+    char name[PASS_NAME_SIZE];
+    snprintf(name, sizeof name, "gcc %.*s", SPAN_ARGS(pass));
+    pass = pass.length ? span_of(name) : pass;
     if (span_find(message, "verif") && span_find(message, "failed"))
         sign_message(evidence, outcome, FINDING_VERIFIER, pass, before(first_error(evidence->log), ":"));
     else if (span_starts_with(message, "Killed") || span_find(message, "limit exceeded"))
         dismiss(evidence, outcome, VERDICT_CANNOT_RUN, message);
-    else if (span_starts_with(message, "in "))
-        sign_message(evidence, outcome, FINDING_CRASH, pass, before(message, ","));
     else
-        sign_message(evidence, outcome, FINDING_CRASH, pass, message);
+        sign_message(evidence, outcome, FINDING_CRASH, pass, before(message, ", at "));
     return true;
 }
 
@@ -276,25 +278,47 @@ static void judge_crash(const Evidence *evidence, Outcome *outcome) {
     sign(evidence, outcome, FINDING_CRASH, pass, detail);
 }
 
+/* Whether an error is about the text that was read, and not about compiling it. */
+static bool is_reading_error(const Evidence *evidence) {
+    const Step *step = evidence->step;
+    bool generates_code = step_runs(step, "llc") || step_runs(step, "opt");
+    return !generates_code || span_find(evidence->log, "input module ") || span_find(evidence->log, "^\n");
+}
+
 static void judge_error(const Evidence *evidence, Outcome *outcome) {
     Span log = evidence->log, message = first_error(log);
-    const char *broken = span_find(log, "input module ");
-    if (evidence->result.code == 126 || evidence->result.code == 127)
+    if (span_find(log, "input module "))
+        message = verifier_message(log);
+    else if (span_find(log, "does not verify as correct!\n"))
+        message = log_after(log, "does not verify as correct!\n");
+    if (evidence->result.code == 126 || evidence->result.code == 127) {
         dismiss(evidence, outcome, VERDICT_CANNOT_RUN, message);
-    else if (evidence->step->role == STEP_REJECT)
+    } else if (evidence->step->role == STEP_REJECT) {
         outcome->verdict = VERDICT_PASSED;
-    else if (step_runs(evidence->step, "mlir-opt") && evidence->step->optional.count &&
-             span_find(log, "see current operation") && !log_holds_any(message, refusals)) {
+    } else if (step_runs(evidence->step, "mlir-opt") && evidence->step->optional.count &&
+               span_find(log, "see current operation") && !log_holds_any(message, refusals)) {
         sign_message(evidence, outcome, FINDING_VERIFIER, SPAN(""), message);
         outcome->provisional = !evidence->culprit.length;
-    } else if (!broken && !span_find(log, ".ll:") && !span_find(log, ".bc:") &&
-               strcmp(evidence->recipe->language, "llvm") == 0 && evidence->recipe->triple)
+    } else if (!is_reading_error(evidence)) {
         dismiss(evidence, outcome, VERDICT_UNSUPPORTED,
                 span_find(message, "): ") ? log_after_last(message, "): ") : message);
-    else if (evidence->step->role == STEP_REREAD && !evidence->recipe->triple)
+    } else if (evidence->step->role == STEP_REREAD) {
         sign_message(evidence, outcome, FINDING_REJECTS_VALID, SPAN(""), message);
-    else
-        dismiss(evidence, outcome, VERDICT_REJECTED, broken ? verifier_message(log) : message);
+    } else {
+        dismiss(evidence, outcome, VERDICT_REJECTED, message);
+    }
+}
+
+/* A parser's error quotes a line of the case, which may hold any words. */
+static bool is_parse_error(const Evidence *evidence) {
+    return !fatal_signal(evidence->result) && strcmp(evidence->recipe->language, "llvm") == 0 &&
+           span_ends_with(evidence->log, "^\n");
+}
+
+static bool judge_message(const Evidence *evidence, Outcome *outcome) {
+    return dismiss_if(evidence, outcome, VERDICT_CANNOT_RUN, oracle_usage_errors) ||
+           judge_machine_verifier(evidence, outcome) || judge_ir_verifier(evidence, outcome) ||
+           judge_fatal_error(evidence, outcome) || judge_internal_compiler_error(evidence, outcome);
 }
 
 static void judge_compiler(const Evidence *evidence, Outcome *outcome) {
@@ -305,13 +329,10 @@ static void judge_compiler(const Evidence *evidence, Outcome *outcome) {
             sign(evidence, outcome, FINDING_ACCEPTS_INVALID, SPAN(""), "");
         return;
     }
-    if (dismiss_if(evidence, outcome, VERDICT_CANNOT_RUN, oracle_usage_errors) ||
-        judge_machine_verifier(evidence, outcome) || judge_ir_verifier(evidence, outcome) ||
-        judge_fatal_error(evidence, outcome) || judge_internal_compiler_error(evidence, outcome))
+    bool own_words = !is_parse_error(evidence);
+    if (own_words && judge_message(evidence, outcome))
         return;
-    /* A parser's error quotes the case, which may hold any words. */
-    bool quotes_case = span_find(evidence->log, "^\n") && strcmp(evidence->recipe->language, "llvm") == 0;
-    if (fatal_signal(evidence->result) || (!quotes_case && log_holds_any(evidence->log, oracle_internal_errors)))
+    if (fatal_signal(evidence->result) || (own_words && log_holds_any(evidence->log, oracle_internal_errors)))
         judge_crash(evidence, outcome);
     else
         judge_error(evidence, outcome);

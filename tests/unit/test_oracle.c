@@ -1,0 +1,142 @@
+/* Verdicts and signatures, from logs in the forms that the compilers print. */
+#include "tests/unit/unit.h"
+
+#include "harness/oracle.h"
+
+#define DUMP "PLEASE submit a bug report\nStack dump:\n0.\tProgram arguments: tool case.ll\n"
+#define IN_LLC(pass)                                                                                                   \
+    DUMP "1.\tRunning pass 'Function Pass Manager' on module 'case.ll'.\n2.\tRunning pass '" pass "' on function "     \
+                                                                                                  "'@f'\n"
+#define IN_OPT(pass)                                                                                                   \
+    DUMP "1.\tRunning pass \"function(sroa," pass ")\" on module \"case.ll\"\n2.\tRunning pass \"" pass                \
+         "\" on function \"f\"\n"
+#define HANDLER                                                                                                        \
+    "1  libLLVM.so 0x00007f0000001070 llvm::sys::RunSignalHandlers() + 80\n2  libLLVM.so 0x00007f0000002a8b\n3  "      \
+    "libc.so.6  0x00007f1000000050\n"
+
+static const ProcessResult aborted = {.end = PROCESS_SIGNALLED, .code = SIGABRT}, failed = {.code = 1};
+
+static Outcome judge_as(StepRole role, const char *tool, const char *triple, ProcessResult result, const char *log) {
+    Step step = {.role = role, .words = {&tool, 1, 1}};
+    Recipe recipe = {.target = "test", .language = "llvm", .triple = triple, .steps = {&step, 1, 1}};
+    Outcome outcome = {0};
+    oracle_judge(&(Evidence){.recipe = &recipe, .step = &step, .result = result, .log = span_of(log)}, &outcome);
+    return outcome;
+}
+
+static void expect(const char *tool, const char *triple, const char *log, const char *signature) {
+    Outcome outcome = judge_as(STEP_COMPILE, tool, triple, aborted, log);
+    assert_string_equal(outcome.signature, signature);
+    assert_int_equal(outcome.verdict, VERDICT_FINDING);
+    assert_false(outcome.provisional);
+}
+
+TEST(a_shared_pass_has_one_signature_on_every_triple) {
+    expect("llc", "x86_64-linux", IN_LLC("Loop Strength Reduction"), "crash: loop-reduce");
+    expect("llc", "riscv32", IN_LLC("Loop Strength Reduction"), "crash: loop-reduce");
+    expect("opt", "aarch64", IN_OPT("loop(loop-reduce)"), "crash: loop-reduce");
+}
+
+TEST(instruction_selection_is_signed_by_family) {
+    expect("llc", "armv7a-linux", IN_LLC("ARM Instruction Selection"), "crash: isel (arm)");
+    expect("llc", "thumbv6m-eabi", IN_LLC("ARM Instruction Selection"), "crash: isel (arm)");
+    expect("llc", "i686-linux", IN_LLC("X86 DAG->DAG Instruction Selection"), "crash: isel (x86)");
+}
+
+TEST(parameters_and_class_names_do_not_split_a_pass) {
+    expect("opt", NULL, IN_OPT("gvn<no-pre;memdep>"), "crash: gvn");
+    expect("opt", NULL,
+           "Instruction does not dominate all uses!\n  %a = add i32 %b, 1\nLLVM ERROR: Broken function found after "
+           "pass \"IndVarSimplifyPass\", compilation aborted!\n",
+           "verifier: indvars: Instruction does not dominate all uses");
+}
+
+TEST(the_machine_verifier_blames_the_pass_before_it) {
+    expect("llc", "mips",
+           "# After Register Coalescer\n*** Bad machine code: Virtual register %12 is dead ***\nLLVM ERROR: Found 2 "
+           "machine code errors.\n" IN_LLC("Verify generated machine code"),
+           "verifier: register-coalescer: Virtual register _ is dead");
+}
+
+TEST(a_crash_among_several_loop_passes_awaits_blame) {
+    assert_true(judge_as(STEP_COMPILE, "opt", NULL, aborted, IN_OPT("loop(indvars,loop-deletion)")).provisional);
+}
+
+TEST(a_crash_outside_any_pass_goes_by_its_top_frame) {
+    expect("llvm-as", NULL,
+           DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::LLParser::parsePHI(llvm::Instruction*&) + 9\n",
+           "crash: llvm-as: llvm::LLParser::parsePHI");
+}
+
+TEST(refusals_are_not_findings) {
+    static const char *const logs[][2] = {
+        {"aarch64", "LLVM ERROR: unable to legalize instruction: %1:_(s77) = G_PHI\n" IN_LLC("Legalizer")},
+        {"x86_64",
+         "LLVM ERROR: Cannot select: intrinsic %llvm.aarch64.hint\n" IN_LLC("X86 DAG->DAG Instruction Selection")},
+        {"msp430",
+         "LLVM ERROR: Cannot select: t3: i16 = bswap t2\n" IN_LLC("MSP430 DAG->DAG Pattern Instruction Selection")},
+        {"x86_64", "LLVM ERROR: unsupported GC: mine\n" DUMP},
+    };
+    for (size_t index = 0; index < COUNT_OF(logs); index++)
+        assert_int_equal(judge_as(STEP_COMPILE, "llc", logs[index][0], aborted, logs[index][1]).verdict,
+                         VERDICT_UNSUPPORTED);
+}
+
+TEST(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault) {
+    assert_int_equal(judge_as(STEP_COMPILE, "llc", NULL, aborted,
+                              "LLVM ERROR: IO failure on output stream: No space left on device\n")
+                         .verdict,
+                     VERDICT_CANNOT_RUN);
+    assert_int_equal(judge_as(STEP_COMPILE, "opt", NULL, failed, "opt: unknown pass name 'new'\n").verdict,
+                     VERDICT_CANNOT_RUN);
+}
+
+TEST(words_quoted_from_the_case_are_not_the_compilers) {
+    const char *log = "llvm-as: case.ll:1:1: error: expected top-level entity\nLLVM ERROR: oops Stack dump:\n^\n";
+    assert_int_equal(judge_as(STEP_COMPILE, "llvm-as", NULL, failed, log).verdict, VERDICT_REJECTED);
+}
+
+TEST(the_parser_must_reject_the_invalid_and_accept_its_own_output) {
+    assert_int_equal(judge_as(STEP_REJECT, "llvm-as", NULL, failed, "error: bad\n").verdict, VERDICT_PASSED);
+    assert_string_equal(judge_as(STEP_REJECT, "llvm-as", NULL, (ProcessResult){0}, "").signature,
+                        "accepts-invalid: llvm-as");
+    assert_string_equal(
+        judge_as(STEP_REREAD, "llvm-as", "x86_64", failed, "llvm-as: printed.ll:3:7: error: expected type\n").signature,
+        "rejects-valid: llvm-as: expected type");
+}
+
+TEST(gcc_names_its_pass) {
+    const char *log = "case.c:3:1: error: missing PHI def\nduring GIMPLE pass: pre\ncase.c:3:1: internal compiler "
+                      "error: verify_ssa failed\n";
+    assert_string_equal(judge_as(STEP_COMPILE, "gcc", NULL, failed, log).signature,
+                        "verifier: gcc pre: missing PHI def");
+}
+
+TEST(a_wrong_result_is_not_blamed_on_an_emulator_or_a_linker) {
+    ProcessResult illegal = {.end = PROCESS_SIGNALLED, .code = SIGILL};
+    assert_int_equal(judge_as(STEP_RUN, "qemu-arm", NULL, (ProcessResult){.code = 42}, "").kind, FINDING_WRONG_RESULT);
+    assert_int_equal(judge_as(STEP_RUN, "qemu-arm", NULL, illegal, "qemu: uncaught target signal 4\n").verdict,
+                     VERDICT_UNSUPPORTED);
+    assert_int_equal(judge_as(STEP_RUN, "qemu-arm", NULL, failed, "qemu-arm: unable to find CPU model\n").verdict,
+                     VERDICT_UNSUPPORTED);
+    assert_int_equal(judge_as(STEP_LINK, "ld.lld", NULL, failed, "ld.lld: error: undefined symbol: fmodf\n").verdict,
+                     VERDICT_UNSUPPORTED);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_shared_pass_has_one_signature_on_every_triple),
+        cmocka_unit_test(instruction_selection_is_signed_by_family),
+        cmocka_unit_test(parameters_and_class_names_do_not_split_a_pass),
+        cmocka_unit_test(the_machine_verifier_blames_the_pass_before_it),
+        cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
+        cmocka_unit_test(a_crash_outside_any_pass_goes_by_its_top_frame),
+        cmocka_unit_test(refusals_are_not_findings),
+        cmocka_unit_test(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault),
+        cmocka_unit_test(words_quoted_from_the_case_are_not_the_compilers),
+        cmocka_unit_test(the_parser_must_reject_the_invalid_and_accept_its_own_output),
+        cmocka_unit_test(gcc_names_its_pass),
+        cmocka_unit_test(a_wrong_result_is_not_blamed_on_an_emulator_or_a_linker),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,135 @@
+/* Recipes: drawing, saving and simplifying them. */
+#include "tests/unit/unit.h"
+
+#include "harness/script.h"
+#include "harness/target.h"
+
+static const char saved[] =
+    "{\"target\": \"exec\", \"language\": \"llvm\", \"steps\": ["
+    "{\"role\": \"compile\", \"words\": [\"opt\", \"-x\", \"-passes=sroa,function(a,b),gvn<pre>\", \"{}\", \"-o\", "
+    "\"opt.ll\"],"
+    " \"optional\": [\"-x\", \"-passes=sroa,function(a,b),gvn<pre>\"]},"
+    "{\"role\": \"reread\", \"words\": [\"llc\", \"-O2\", \"opt.ll\"], \"optional\": [\"-O2\"]},"
+    "{\"role\": \"run\", \"words\": [\"./it's\"]}]}";
+
+static Recipe *parse(Arena *arena, const char *text) {
+    json_t *json = json_loads(text, 0, NULL);
+    Recipe *recipe = recipe_from_json(arena, json, &(Diagnostic){0});
+    json_decref(json);
+    return recipe;
+}
+
+static const char *command_of(Arena *arena, const Recipe *recipe) {
+    Buffer text = {0};
+    script_command(recipe, "f.ll", &text);
+    return buffer_take(arena, &text).data;
+}
+
+TEST(simpler_recipes_drop_one_thing_each_and_keep_groups_whole) {
+    static const char *const expected[] = {
+        "opt -x '-passes=sroa,function(a,b),gvn<pre>' f.ll -o opt.ll",
+        "opt -x '-passes=sroa,function(a,b),gvn<pre>' f.ll -o opt.ll && llc -O2 opt.ll",
+        "llc -O2 f.ll && './it'\\''s'",
+        "opt -x '-passes=function(a,b),gvn<pre>' f.ll -o opt.ll && llc -O2 opt.ll && './it'\\''s'",
+        "opt -x '-passes=sroa,gvn<pre>' f.ll -o opt.ll && llc -O2 opt.ll && './it'\\''s'",
+        "opt -x '-passes=sroa,function(a,b)' f.ll -o opt.ll && llc -O2 opt.ll && './it'\\''s'",
+        "opt -x '-passes=sroa,function(a,b),gvn' f.ll -o opt.ll && llc -O2 opt.ll && './it'\\''s'",
+        "opt '-passes=sroa,function(a,b),gvn<pre>' f.ll -o opt.ll && llc -O2 opt.ll && './it'\\''s'",
+        "opt -x '-passes=sroa,function(a,b),gvn<pre>' f.ll -o opt.ll && llc opt.ll && './it'\\''s'",
+    };
+    Arena arena = {0};
+    const Recipe *recipe = parse(&arena, saved);
+    for (uint32_t index = 0; index < COUNT_OF(expected); index++)
+        assert_string_equal(command_of(&arena, recipe_simpler(&arena, recipe, index)), expected[index]);
+    assert_null(recipe_simpler(&arena, recipe, COUNT_OF(expected)));
+    arena_free(&arena);
+}
+
+TEST(a_damaged_recipe_is_refused) {
+    static const char *const damaged[] = {
+        "[]",
+        "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": []}",
+        "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"compile\", \"words\": []}]}",
+        "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"dance\", \"words\": [\"opt\"]}]}",
+        "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"run\", \"words\": [\"x\"]}], \"files\": "
+        "{\"../out\": \"\"}}",
+    };
+    Arena arena = {0};
+    for (size_t index = 0; index < COUNT_OF(damaged); index++)
+        assert_null(parse(&arena, damaged[index]));
+    arena_free(&arena);
+}
+
+static const Target *built_in(Arena *arena, const char *name, Toolchain *toolchain) {
+    Targets targets = {0};
+    targets_built_in(arena, &targets);
+    assert_true(toolchain_open(arena, NULL, (Strings){0}, toolchain, &(Diagnostic){0}));
+    if (!target_ready(targets_find(targets, name), toolchain, &(Diagnostic){0})) {
+        arena_free(arena);
+        skip();
+    }
+    return targets_find(targets, name);
+}
+
+TEST(drawn_recipes_survive_saving) {
+    Arena arena = {0};
+    Toolchain toolchain;
+    const Target *target = built_in(&arena, "cross", &toolchain);
+    Choice choice = choice_from_seed(1);
+    for (int count = 0; count < 100; count++) {
+        const Recipe *drawn = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0});
+        json_t *json = recipe_to_json(drawn);
+        const Recipe *read = recipe_from_json(&arena, json, &(Diagnostic){0});
+        json_decref(json);
+        assert_string_equal(command_of(&arena, read), command_of(&arena, drawn));
+        assert_string_equal(read->files.items[0].text, drawn->files.items[0].text);
+        assert_int_equal(read->without, drawn->without);
+        assert_int_equal(recipe_has_unusual_options(read), recipe_has_unusual_options(drawn));
+    }
+    arena_free(&arena);
+}
+
+TEST(a_case_keeps_its_own_triple_and_its_own_intrinsics) {
+    Arena arena = {0};
+    Toolchain toolchain;
+    const Target *target = built_in(&arena, "llc", &toolchain);
+    Choice choice = choice_from_seed(1);
+    for (int count = 0; count < 50; count++) {
+        DrawOptions options = {.input = SPAN("target triple = \"aarch64-apple-ios\"")};
+        assert_string_equal(target_draw(&arena, target, &toolchain, &choice, options)->triple, "aarch64-apple-ios");
+        options.input = SPAN("declare void @llvm.x86.sse2.pause()");
+        assert_null(target_draw(&arena, target, &toolchain, &choice, options));
+    }
+    arena_free(&arena);
+}
+
+/* A flag, a parameter or a processor that LLVM refuses would waste every case that it was drawn for. */
+TEST(llvm_takes_every_command_that_is_drawn) {
+    static const char *const names[] = {"opt", "llc"};
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        Arena arena = {0};
+        Toolchain toolchain;
+        const Target *target = built_in(&arena, names[index], &toolchain);
+        Runner *runner = runner_open(&toolchain, (RunnerOptions){0}, &(Diagnostic){0});
+        Choice choice = choice_from_seed(1);
+        for (int count = 0; count < 100; count++) {
+            const Recipe *recipe = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0});
+            Outcome outcome = runner_run(runner, recipe, SPAN("define void @f() {\n  ret void\n}\n"), LAUNCH_FRESH);
+            if (outcome.verdict != VERDICT_PASSED || outcome.log.length)
+                fail_msg("%s\n%.*s", command_of(&arena, recipe), SPAN_ARGS(outcome.log));
+        }
+        runner_close(runner);
+        arena_free(&arena);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(simpler_recipes_drop_one_thing_each_and_keep_groups_whole),
+        cmocka_unit_test(a_damaged_recipe_is_refused),
+        cmocka_unit_test(drawn_recipes_survive_saving),
+        cmocka_unit_test(a_case_keeps_its_own_triple_and_its_own_intrinsics),
+        cmocka_unit_test(llvm_takes_every_command_that_is_drawn),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
