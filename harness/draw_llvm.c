@@ -146,7 +146,7 @@ static void add_code_generator_options(Draw *draw, const Platform *platform) {
         draw_knobs(draw, machine->knobs, 1);
     if (!platform->runs && machine->complete && draw_chance(draw, 20))
         draw_optional(draw, "-relocation-model=pic");
-    if (optimising && !machine->no_allocator && draw_chance(draw, 10))
+    if (optimising && machine->complete && draw_chance(draw, 10))
         draw_optional(draw, "-verify-coalescing");
 }
 
@@ -156,7 +156,7 @@ void draw_llc_step(Draw *draw, const Platform *platform) {
     draw_step(draw, after_opt && !platform->machine->no_stack_slots ? STEP_REREAD : STEP_COMPILE, "llc");
     add_platform(draw, platform);
     add_code_generator_options(draw, platform);
-    draw_optional(draw, "-verify-machineinstrs");
+    draw_optional(draw, platform->machine->unverified ? NULL : "-verify-machineinstrs");
     bool object = platform->runs || (!platform->machine->assembly_only && draw_chance(draw, 50));
     draw_words(draw, object ? "-filetype=obj" : NULL);
     draw_words(draw, after_opt ? "opt.ll" : "{}");

@@ -201,6 +201,7 @@ const Machine machine_table[] = {
      .prefixes = "lanai",
      .weight = 1,
      .without = NO_LUXURIES,
+     .unverified = true,
      .triples = "lanai"},
     {.back_end = "m68k",
      .family = "m68k",

@@ -6,7 +6,7 @@
 #define DUMP "PLEASE submit a bug report\nStack dump:\n0.\tProgram arguments: tool case.ll\n"
 #define IN_LLC(pass)                                                                                                   \
     DUMP "1.\tRunning pass 'Function Pass Manager' on module 'case.ll'.\n2.\tRunning pass '" pass "' on function "     \
-                                                                                                  "'@f'\n"
+         "'@f'\n"
 #define IN_OPT(pass)                                                                                                   \
     DUMP "1.\tRunning pass \"function(sroa," pass ")\" on module \"case.ll\"\n2.\tRunning pass \"" pass                \
          "\" on function \"f\"\n"
