@@ -10,6 +10,9 @@ typedef struct {
     uint32_t step;            /* of the reducer's plan */
     uint32_t chunk, position; /* within that step; a chunk of 0 means that it has not begun */
     uint32_t idle_steps;      /* since the last one that gained anything */
+    uint32_t caution;         /* how often a quick verdict has proved wrong */
+    double limit_share;       /* of the runner's limit that is enough to show a hang or a memory hog; 0 if not known */
+    double run_seconds;       /* of CPU time, that the last confirmed case took */
     uint32_t runs;            /* of the compiler, so far */
     bool done;                /* nothing more can be taken away */
 } ReduceProgress;

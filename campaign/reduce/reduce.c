@@ -1,7 +1,200 @@
+/* The order in which reductions are tried, and the search over each one's places.
+ *
+ * A step first tries all of its places at once, then halves, quarters and so on, from the end of the text, where the
+ * users of values are. The plan is gone through in rounds. The first ones stop at large chunks, so that no time goes on
+ * details of code that a later step drops whole; the others go down to single places until a round gains nothing. */
 #include "campaign/reduce/reduce.h"
 
+#include "base/clock.h"
+#include "campaign/reduce/cuts.h"
+#include "campaign/reduce/rules.h"
+#include "campaign/reduce/trial.h"
+#include "text/text.h"
+
+typedef struct {
+    const EditRule *edit;
+    const CutRule *cut;
+    bool (*change_recipe)(Trial *trial);
+    uint32_t first_round;
+} PlanStep;
+
+static bool simplify_recipe(Trial *trial);
+
+static const PlanStep plan[] = {
+    {.cut = &cut_comments},
+    {.cut = &cut_debug_info},
+    {.edit = &rule_bodies},
+    {.cut = &cut_definitions},
+    {.cut = &cut_unused},
+    {.change_recipe = simplify_recipe},
+    {.edit = &rule_one_trip},
+    {.edit = &rule_idle_blocks},
+    {.edit = &rule_effects},
+    {.edit = &rule_dead},
+    {.edit = &rule_cases},
+    {.edit = &rule_blocks},
+    {.edit = &rule_bypass},
+    {.edit = &rule_first_labels},
+    {.edit = &rule_second_labels},
+    {.edit = &rule_merge},
+    {.edit = &rule_first_source},
+    {.edit = &rule_to_arguments},
+    {.change_recipe = trial_restart},
+    {.edit = &rule_returns, .first_round = 1},
+    {.edit = &rule_last_source, .first_round = 1},
+    {.edit = &rule_to_constants, .first_round = 1},
+    {.edit = &rule_peel, .first_round = 1},
+    {.edit = &rule_results, .first_round = 1},
+    {.edit = &rule_tables, .first_round = 1},
+    {.edit = &rule_flags},
+    {.cut = &cut_decorations, .first_round = 1},
+    {.cut = &cut_directives},
+    {.cut = &cut_unused},
+    {.cut = &cut_blank_lines},
+    {.edit = &rule_names, .first_round = 1},
+    {.edit = &rule_zero_operands, .first_round = 2},
+    {.edit = &rule_argument_operands, .first_round = 2},
+    {.edit = &rule_alone, .first_round = 2},
+    {.edit = &rule_arguments, .first_round = 2},
+    {.edit = &rule_types, .first_round = 2},
+    {.edit = &rule_small_constants, .first_round = 2},
+    {.cut = &cut_lines},
+    {.cut = &cut_brackets, .first_round = 2},
+    {.cut = &cut_tokens, .first_round = 2},
+    {.cut = &cut_phrases, .first_round = 2},
+};
+
+enum {
+    PLAN_STEPS = COUNT_OF(plan),
+    COARSE_ROUNDS = 2,
+    MOST_CAUTION = 4, /* past this, the bug comes and goes too freely to be reduced further */
+    FEW_PLACES = 8,   /* for which halving costs more runs than it saves */
+};
+
+static bool simplify_recipe(Trial *trial) {
+    const Recipe *simpler;
+    uint32_t *index = &trial->progress.position;
+    while (!trial->taken_back && (simpler = recipe_simpler(&trial->kept, trial->recipe, *index))) {
+        if (trial_must_pause(trial))
+            return false;
+        if (!trial_offer(trial, simpler, buffer_span(&trial->text), GAIN_RECIPE))
+            ++*index;
+    }
+    return true;
+}
+
+/* A step's places in the best text. Making a candidate uses them up. */
+typedef struct {
+    Edit edit;
+    Places places;
+    Spans cuts;
+    uint32_t count;
+} Survey;
+
+static Survey survey(Arena *arena, const Trial *trial, const PlanStep *step) {
+    Survey found = {0};
+    Span text = buffer_span(&trial->text);
+    Diagnostic diagnostic;
+    Module *module = step->edit ? text_read(arena, text, &diagnostic) : NULL;
+    if (module) {
+        found.edit = edit_start(module, step->edit, trial->valid, trial->trace);
+        found.places = edit_places(&found.edit);
+    } else if (step->cut && (trial->opaque || !step->cut->blind)) {
+        found.cuts = step->cut->find(arena, text);
+    }
+    found.count = found.places.count + found.cuts.count;
+    return found;
+}
+
+static bool try_chunk(Trial *trial, const PlanStep *step, Survey *found, uint32_t first, uint32_t count) {
+    Buffer text = {0};
+    bool made = step->cut || edit_apply(&found->edit, found->places.items + first, count);
+    if (step->cut)
+        cuts_apply(buffer_span(&trial->text), found->cuts.items + first, count, &text);
+    else if (made)
+        text_write(found->edit.module, &text);
+    Gain gain = step->cut || step->edit->unweighed ? GAIN_ANY : GAIN_WEIGHT;
+    bool kept = made && trial_offer(trial, trial->recipe, buffer_span(&text), gain);
+    buffer_free(&text);
+    return kept;
+}
+
+static bool is_one_by_one(const PlanStep *step) { return step->cut ? step->cut->one_by_one : step->edit->one_by_one; }
+
+/* 0 if the step is over. */
+static uint32_t next_chunk(const PlanStep *step, uint32_t round, uint32_t chunk, uint32_t count) {
+    if (!chunk)
+        return is_one_by_one(step) ? 1 : count;
+    chunk = chunk < count ? chunk : count;
+    if (chunk <= 1 || (step->cut && step->cut->all_at_once))
+        return 0;
+    if (count <= (round > COARSE_ROUNDS ? 4 * FEW_PLACES : round ? FEW_PLACES : FEW_PLACES / 2))
+        return 1;
+    chunk = (chunk + 1) / 2;
+    uint32_t most_chunks = round ? 16 : 4;
+    return round < COARSE_ROUNDS && chunk * most_chunks < count ? 0 : chunk;
+}
+
+/* `position` counts the places at the end that have been tried with this chunk and had to stay. False on a pause. */
+static bool search(Trial *trial, const PlanStep *step, Arena *arena) {
+    ReduceProgress *progress = &trial->progress;
+    while (!trial->taken_back) {
+        if (trial_must_pause(trial))
+            return false;
+        arena_reset(arena);
+        Survey found = survey(arena, trial, step);
+        if (!progress->chunk || progress->position >= found.count) {
+            progress->chunk = next_chunk(step, progress->step / PLAN_STEPS, progress->chunk, found.count);
+            progress->position = 0;
+        }
+        if (!progress->chunk || !found.count)
+            break;
+        uint32_t left = found.count - progress->position, count = left < progress->chunk ? left : progress->chunk;
+        if (!try_chunk(trial, step, &found, left - count, count))
+            progress->position += count;
+    }
+    return true;
+}
+
+/* False on a pause. */
+static bool take_step(Trial *trial, Arena *arena) {
+    ReduceProgress *progress = &trial->progress;
+    const PlanStep *step = &plan[progress->step % PLAN_STEPS];
+    uint32_t round = progress->step / PLAN_STEPS;
+    trial->taken_back = false;
+    bool skipped = round < step->first_round || (step->change_recipe && trial->confirmed->keeps_recipe);
+    if (!skipped && !(step->change_recipe ? step->change_recipe(trial) : search(trial, step, arena)))
+        return false;
+    if (trial->taken_back)
+        return true;
+    progress->step++;
+    progress->chunk = progress->position = 0;
+    progress->idle_steps = round < COARSE_ROUNDS ? 0 : progress->idle_steps + 1;
+    return true;
+}
+
+static void follow_plan(Trial *trial) {
+    Arena arena = {0};
+    ReduceProgress *progress = &trial->progress;
+    while (!progress->done && take_step(trial, &arena)) {
+        if (progress->idle_steps >= PLAN_STEPS)
+            trial_confirm(trial);
+        progress->done = progress->idle_steps >= PLAN_STEPS || progress->caution > MOST_CAUTION;
+    }
+    trial_confirm(trial);
+    arena_free(&arena);
+}
+
 bool reduce_run(Arena *arena, Runner *runner, Reduction *reduction, ReduceBudget budget, Diagnostic *diagnostic) {
-    (void)arena, (void)runner, (void)budget;
-    reduction->progress.done = true;
-    return diagnostic_fail(diagnostic, "this build has no reducer");
+    if (reduction->progress.done)
+        return true;
+    Trial trial = {arena, runner, reduction, .stop = budget.stop};
+    trial.deadline = budget.seconds > 0 ? clock_wall() + budget.seconds : 0;
+    bool opened = trial_open(&trial, diagnostic);
+    bool stopped = budget.stop && *budget.stop;
+    if (opened && !stopped)
+        follow_plan(&trial);
+    reduction->progress.done |= !opened && !stopped;
+    trial_close(&trial);
+    return opened || stopped;
 }

@@ -1,17 +1,18 @@
 /* Making a failing case, and the recipe that it fails under, as small as they can be with the same signature.
  *
- * A valid case stays valid. One that the recipe runs stays free of undefined behaviour and gets its answer recomputed.
+ * A valid case stays valid. A wrong result stays free of undefined behaviour and gets its answer recomputed.
  * Text that our reader cannot model is reduced by lines and tokens. */
 #pragma once
 
 #include "campaign/reduce/progress.h"
 #include "harness/runner.h"
 
-/* The caller sets the first three fields and zeroes the rest. */
+/* The caller sets the fields before `outcome` and zeroes the rest. */
 typedef struct {
     const Recipe *recipe;
     Span text;             /* LLVM assembly, whatever language the recipe reads */
     const char *signature; /* a final one; NULL adopts that of the first run */
+    bool keeps_recipe;     /* only the case may change */
     Outcome outcome;       /* of a fresh run of `recipe` on `text`, with its own copy of the log */
     ReduceProgress progress;
 } Reduction;

@@ -1,0 +1,18 @@
+/* The edits that the reducer knows. reduce.c orders them. */
+#pragma once
+
+#include "campaign/reduce/edit.h"
+
+/* flow.c */
+extern const EditRule rule_idle_blocks, rule_blocks, rule_first_labels, rule_second_labels, rule_returns, rule_cases,
+    rule_bypass, rule_merge, rule_one_trip;
+
+/* values.c */
+extern const EditRule rule_dead, rule_effects, rule_to_arguments, rule_to_constants, rule_alone, rule_first_source,
+    rule_last_source, rule_zero_operands, rule_argument_operands, rule_small_constants, rule_flags;
+
+/* symbols.c */
+extern const EditRule rule_bodies, rule_arguments, rule_results, rule_peel, rule_tables, rule_names;
+
+/* types.c */
+extern const EditRule rule_types;

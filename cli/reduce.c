@@ -1,0 +1,179 @@
+/* phistress reduce: shrinks a finding in place, or any file that makes a command fail. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "campaign/record.h"
+#include "cli/input.h"
+#include "cli/interrupt.h"
+#include "cli/target_options.h"
+#include "harness/script.h"
+
+#include <math.h>
+
+/* The result so far is saved this often, so that a kill loses little. */
+static const double slice_seconds = 30;
+
+typedef struct {
+    TargetOptions tools;
+    const char *output;
+    NumberOption time;
+    bool shortens_command;
+} Arguments;
+
+static const Option options[] = {
+    {"cmd", "'TOOL ARGS {}'", "the command that fails on FILE; no shell runs it", OPTION_TEXT,
+     .offset = offsetof(Arguments, tools.command)},
+    {"shorten-cmd", NULL, "also drop passes and flags from that command", OPTION_FLAG,
+     .offset = offsetof(Arguments, shortens_command)},
+    {"time", "SECONDS", "stop after this long with the smallest case so far", OPTION_NUMBER,
+     .offset = offsetof(Arguments, time), .minimum = 1, .maximum = UINT32_MAX},
+    {"output", "PATH", "write the reduced case here, not to standard output", OPTION_TEXT,
+     .offset = offsetof(Arguments, output), .letter = 'o'},
+    {0},
+};
+
+typedef struct {
+    Arena *arena;
+    Arguments arguments;
+    const char *path;
+    Finding *finding; /* NULL for a plain file */
+    Toolchain toolchain;
+    Reduction reduction;
+    Limits limits;
+    Runner *runner;
+    const volatile sig_atomic_t *stop;
+} Job;
+
+static int load_finding(Job *job) {
+    Diagnostic diagnostic;
+    job->finding = finding_load(job->arena, job->path, &diagnostic);
+    if (!job->finding || !record_load(job->arena, job->finding, &job->reduction, &diagnostic))
+        return command_report(NULL, &diagnostic);
+    if (job->finding->kind == FINDING_SLOW)
+        return command_fail("%s: a slow finding is slow because it is large, so it cannot be reduced", job->path);
+    job->limits = record_limits(job->finding, job->limits);
+    bool opened =
+        target_options_toolchain(job->arena, &job->arguments.tools, job->reduction.recipe->llvm, &job->toolchain);
+    return opened ? STATUS_DONE : STATUS_BAD_INPUT;
+}
+
+/* Text is taken byte for byte, since its encoding or its line ends may be what the tool fails on. */
+static int load_text(Job *job) {
+    Diagnostic diagnostic;
+    Source source;
+    Span *text = &job->reduction.text;
+    if (!file_read_into(job->arena, job->path, FILE_SIZE_LIMIT, text, &diagnostic))
+        return command_report(NULL, &diagnostic);
+    if (text->length && !span_starts_with(*text, "BC\xc0\xde"))
+        return STATUS_DONE;
+    if (!source_from_bytes(job->arena, *text, &source, &diagnostic))
+        return command_report(job->path, &diagnostic);
+    *text = source.text;
+    return STATUS_DONE;
+}
+
+static int load_file(Job *job) {
+    Diagnostic diagnostic;
+    const Target *target = target_from_command(job->arena, job->arguments.tools.command, &diagnostic);
+    if (!target)
+        return command_report(NULL, &diagnostic);
+    if (load_text(job) != STATUS_DONE ||
+        !target_options_toolchain(job->arena, &job->arguments.tools, NULL, &job->toolchain))
+        return STATUS_BAD_INPUT;
+    if (!target_ready(target, &job->toolchain, &diagnostic))
+        return command_report(NULL, &diagnostic);
+    Choice choice = choice_from_seed(0);
+    job->reduction.recipe = target_draw(job->arena, target, &job->toolchain, &choice, (DrawOptions){.plain = true});
+    job->reduction.keeps_recipe = !job->arguments.shortens_command;
+    return STATUS_DONE;
+}
+
+static int save(Job *job, bool last) {
+    Diagnostic diagnostic;
+    FindingFiles files = {0};
+    const char *output = job->arguments.output;
+    int status = STATUS_DONE;
+    if (last || (output && !span_is(span_of(output), "-")))
+        status = command_write(output, job->reduction.text);
+    if (job->finding && !(record_describe(job->arena, job->runner, &job->toolchain, &job->reduction, "reduced",
+                                          job->finding, &files, &diagnostic) &&
+                          finding_update(job->finding, files.items, files.count, &diagnostic)))
+        return command_report(NULL, &diagnostic);
+    return status;
+}
+
+static size_t count_lines(Span text) {
+    size_t count = 0;
+    for (Span line; span_next_field(&text, '\n', &line);)
+        count++;
+    return count;
+}
+
+static void summarize(const Job *job, Span original, double seconds) {
+    const Reduction *reduction = &job->reduction;
+    Buffer command = {0};
+    const char *file = arena_printf(job->arena, "reduced%s", recipe_extension(reduction->recipe));
+    script_command(reduction->recipe, job->finding || !job->arguments.output ? file : job->arguments.output, &command);
+    command_note("%s", reduction->signature);
+    command_note("%s from %zu to %zu lines in %u runs, %.1f s",
+                 reduction->progress.done ? "reduced" : "stopped early, reduced", count_lines(original),
+                 count_lines(reduction->text), reduction->progress.runs, seconds);
+    command_note("fails with: %s", buffer_string(&command));
+    buffer_free(&command);
+}
+
+static int reduce_in_slices(Job *job) {
+    Span original = job->reduction.text;
+    double start = clock_wall(), end = job->arguments.time.given ? start + (double)job->arguments.time.value : INFINITY;
+    for (bool last = false; !last;) {
+        Diagnostic diagnostic;
+        ReduceBudget budget = {fmax(0.01, fmin(slice_seconds, end - clock_wall())), job->stop};
+        if (!reduce_run(job->arena, job->runner, &job->reduction, budget, &diagnostic)) {
+            command_report(job->path, &diagnostic);
+            return STATUS_CHECK_FAILED;
+        }
+        if (job->reduction.outcome.verdict != VERDICT_FINDING)
+            return command_fail("interrupted before the first run ended");
+        last = job->reduction.progress.done || *job->stop || clock_wall() >= end;
+        if (save(job, last) != STATUS_DONE)
+            return STATUS_BAD_INPUT;
+        if (!last)
+            command_note("%zu lines after %.0f s", count_lines(job->reduction.text), clock_wall() - start);
+    }
+    summarize(job, original, clock_wall() - start);
+    return STATUS_DONE;
+}
+
+static int run(Invocation *invocation) {
+    Job job = {.arena = invocation->arena};
+    OptionGroup groups[] = {{options, &job.arguments}, {toolchain_option_table, &job.arguments.tools}};
+    if (!command_parse(invocation, groups, COUNT_OF(groups)))
+        return invocation->status;
+    if (invocation->operands.count != 1)
+        return command_misused(invocation, "name one finding's directory, or one file");
+    job.path = invocation->operands.items[0];
+    bool is_finding = file_is_directory(job.path);
+    if (is_finding && job.arguments.tools.command)
+        return command_misused(invocation, "--cmd goes with a file; a finding knows its own command");
+    if (!is_finding && !job.arguments.tools.command)
+        return command_misused(invocation, "%s is not a finding's directory, so --cmd must say how it fails", job.path);
+    job.limits = target_options_limits(&job.arguments.tools);
+    int status = is_finding ? load_finding(&job) : load_file(&job);
+    if (status != STATUS_DONE)
+        return status;
+    Diagnostic diagnostic;
+    job.stop = interrupt_catch();
+    job.runner = runner_open(&job.toolchain, (RunnerOptions){.limits = job.limits, .stop = job.stop}, &diagnostic);
+    if (!job.runner)
+        return command_report(NULL, &diagnostic);
+    status = reduce_in_slices(&job);
+    runner_close(job.runner);
+    return status;
+}
+
+const Command command_reduce = {
+    .name = "reduce",
+    .usage = "FINDING_DIR | FILE --cmd 'TOOL ARGS {}' [OPTION...]",
+    .summary = "Shrink a failing case while it fails in the same way.\n"
+               "A finding's directory is brought up to date. Exits 1 if the case does not fail.",
+    .run = run,
+};
