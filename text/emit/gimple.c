@@ -2,7 +2,8 @@
  *
  * That front end checks little and crashes on the rest. A statement holds one operation whose types match exactly, so a
  * signed one takes conversions on each side. What it cannot parse, or would not mark volatile, is a call to C.
- * Its local arrays are in no scope, on which later passes crash, so the stack is a global. */
+ * Its local arrays are in no scope, on which later passes crash, so the stack is a global. A switch that reaches
+ * RTL is made a jump table however far apart its cases are, and one does if a late start skips its lowering. */
 #include "ir/builder.h"
 #include "text/emit/c_family.h"
 #include "text/emit/writers.h"
@@ -224,10 +225,11 @@ static void print_gimple(Printer *printer) {
 }
 
 bool write_gimple(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
-    static const Syntax syntax = {{.most_bits = 128, .no_allocas = true, .strict_addresses = true},
-                                  c_print_type,
-                                  print_gimple_value,
-                                  print_escape,
-                                  print_gimple};
+    static const Syntax syntax = {
+        {.most_bits = 128, .no_allocas = true, .dense_switches = true, .strict_addresses = true},
+        c_print_type,
+        print_gimple_value,
+        print_escape,
+        print_gimple};
     return print_module(&syntax, scratch, module, out, diagnostic);
 }

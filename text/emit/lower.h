@@ -21,6 +21,7 @@ typedef struct {
     bool any_width;        /* integers keep their widths, and constants may be wide */
     bool no_allocas;       /* the stack is a global too */
     bool strict_addresses; /* an address that may leave its object is computed as an integer */
+    bool dense_switches;   /* every switch could be a jump table */
 } LowerOptions;
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* A function's blocks, phis and terminators. */
 #include "text/emit/lowering.h"
 
+enum { SMALL_TABLE = 1024, ENTRIES_PER_CASE = 16 };
+
 typedef struct {
     Lowering *lowering;
     Blocks order;   /* the blocks that can run, each after its dominators */
@@ -56,7 +58,17 @@ static void lower_return(Lowering *lowering, const Instruction *end) {
     build_return(&lowering->builder, first);
 }
 
-/* A selector too wide for a switch gives way to the number of its case. */
+static bool is_sparse(const Instruction *dispatch) {
+    Wide least = ~(Wide)0, most = 0;
+    for (uint32_t i = 1; i < dispatch->operands.count; i++) {
+        Wide key = as_constant(instruction_operand(dispatch, i))->bits;
+        least = key < least ? key : least;
+        most = key > most ? key : most;
+    }
+    return most - least > SMALL_TABLE + (Wide)ENTRIES_PER_CASE * dispatch->operands.count;
+}
+
+/* A selector that does not suit a switch gives way to the number of its case. */
 static Value *case_number(Lowering *lowering, const Instruction *dispatch, Value *selector, uint32_t bits) {
     Value *number = lower_number(lowering, 32, 0);
     for (uint32_t i = 1; i < dispatch->operands.count; i++) {
@@ -70,12 +82,13 @@ static void lower_switch(Flow *flow, const Instruction *source) {
     Lowering *lowering = flow->lowering;
     uint32_t bits = instruction_operand(source, 0)->type->bits;
     Value *selector = lower_operand(lowering, source, 0)[0];
-    selector = bits > 64 ? case_number(lowering, source, selector, bits)
+    bool renumbers = bits > 64 || (lowering->options.dense_switches && is_sparse(source));
+    selector = renumbers ? case_number(lowering, source, selector, bits)
                          : lower_resize(lowering, selector, bits, lower_power_of_two(bits), false);
     Instruction *dispatch = build_terminator(flow, OP_SWITCH, selector);
     add_label(flow, dispatch, source->successors.items[0]);
     for (uint32_t i = 1; i < source->successors.count; i++) {
-        Wide key = bits > 64 ? i : as_constant(instruction_operand(source, i))->bits;
+        Wide key = renumbers ? i : as_constant(instruction_operand(source, i))->bits;
         VECTOR_PUSH(lowering->arena, dispatch->operands, constant_bits(lowering->module, selector->type, key));
         add_label(flow, dispatch, source->successors.items[i]);
     }
