@@ -3,10 +3,17 @@ HAVE_ZYDIS := $(shell $(CC) $(BASE_FLAGS) $(CPPFLAGS) -E -dM harness/coverage/la
 	| sed -n 's/.*HAVE_BREAKPOINTS 1/yes/p')
 ZYDIS_LIBS := $(if $(HAVE_ZYDIS),-lZydis)
 
+LLVM_HEADERS := $(if $(LLVM_CONFIG),$(shell $(LLVM_CONFIG) --includedir 2>/dev/null))
+HAVE_LLVM := $(if $(LLVM_HEADERS),$(wildcard $(LLVM_HEADERS)/llvm-c/Core.h))
+FUZZ_CC ?= $(shell scripts/find-fuzzer-clang $(LLVM_CLANG) $(firstword $(CC)))## a clang with libFuzzer, for the harnesses
+FUZZ_FLAGS ?= -fsanitize=fuzzer## links the fuzzing engine; add the sanitizers that LLVM was built with
+LLVM_CLANG = $(if $(HAVE_LLVM),$(wildcard $(shell $(LLVM_CONFIG) --bindir)/clang))
+FUZZ_CC := $(FUZZ_CC)
+
 # What an installation holds besides phistress and the seeds.
 HARNESS_LIBRARIES := $(BUILD)/phistress-server.so
-HARNESS_PROGRAMS :=
-HARNESS_DATA :=
+HARNESS_PROGRAMS := $(if $(and $(HAVE_LLVM),$(FUZZ_CC)),$(addprefix $(BUILD)/fuzz-,parser opt codegen roundtrip))
+HARNESS_DATA := $(BUILD)/llvm.dict
 
 # The library is loaded into other people's programs, so it never takes a sanitizer from CFLAGS.
 SERVER_FLAGS = $(filter-out -fsanitize% -fno-sanitize% --coverage,$(CFLAGS)) -fPIC -fvisibility=hidden
@@ -23,5 +30,45 @@ $(BUILD)/phistress-server.so: $(call objects,server,$(SERVER_SOURCES))
 $(BUILD)/test-serve: $(BUILD)/obj/tests/tools/serve.o $(BUILD)/obj/internal.a
 	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-all: $(HARNESS_LIBRARIES)
+# The harnesses around LLVM are compiled like the rest, since the code under test is LLVM's, and only linked by clang.
+FUZZER_SOURCES := $(addprefix harness/fuzzers/,driver.c feedback.c guard.c intrinsics.c mutator.c phrases.c structure.c \
+	trial.c)
+FUZZER_CORE := $(call objects,obj,api/phistress.c) $(BUILD)/obj/internal.a
+LLVM_COMPONENTS := analysis bitreader bitwriter core irreader passes all-targets
+LLVM_LIBS ?= -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs $(LLVM_COMPONENTS))
+$(eval $(call remember,fuzzers,$$(CC) $$(CPPFLAGS) $$(CFLAGS) $$(LDFLAGS) $$(FUZZ_CC) $$(FUZZ_FLAGS) $$(LLVM_CONFIG) \
+	$$(if $$(HAVE_LLVM),$$(shell $$(LLVM_CONFIG) --version))))
+
+$(BUILD)/fuzzers/%.o: %.c $(BUILD)/fuzzers.flags
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(CC) $(BASE_FLAGS) -isystem $(LLVM_HEADERS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/fuzz-opt $(BUILD)/fuzz-codegen: $(BUILD)/fuzzers/harness/fuzzers/machine.o
+$(HARNESS_PROGRAMS): $(BUILD)/fuzz-%: $(call objects,fuzzers,harness/fuzzers/%.c $(FUZZER_SOURCES)) \
+		$(call objects,obj,$(wildcard harness/coverage/*.c)) $(FUZZER_CORE) $(BUILD)/fuzzers/harness/fuzzers/last.o
+	$(call say,LINK) $(FUZZ_CC) $(filter -fsanitize% -stdlib% -m%,$(CFLAGS)) $(LDFLAGS) $(FUZZ_FLAGS) \
+		$(filter-out %.a %/last.o,$^) $(filter %.a,$^) $(filter %/last.o,$^) $(LLVM_LIBS) $(ZYDIS_LIBS) -lm -ldl -o $@
+
+$(BUILD)/llvm.dict: scripts/make-dictionary $(wildcard corpus/seeds/*.ll) $(BUILD)/fuzzers.flags
+	$(call say,DICT) scripts/make-dictionary '$(LLVM_HEADERS)' $(filter %.ll,$^) >$@
+
+SELF_FLAGS ?= -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	-fno-sanitize-coverage=trace-cmp
+$(eval $(call remember,self,$$(FUZZ_CC) $$(CPPFLAGS) $$(SELF_FLAGS)))
+
+$(BUILD)/self/%.o: %.c $(BUILD)/self.flags
+	@mkdir -p $(@D)
+	$(call say,CC,$< (fuzz-self)) $(FUZZ_CC) $(BASE_FLAGS) $(CPPFLAGS) $(SELF_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/fuzz-self: $(call objects,self,$(CORE_SOURCES) api/phistress.c harness/fuzzers/self.c)
+	$(call say,LINK) $(FUZZ_CC) $(SELF_FLAGS) $^ -lm -o $@
+
+.PHONY: left-out
+left-out:
+	$(if $(HAVE_LLVM),,@echo 'Left out fuzz-parser, fuzz-opt, fuzz-codegen and fuzz-roundtrip: no LLVM with headers was found.')
+	$(if $(FUZZ_CC),,@echo 'Left out every fuzz-* harness: no clang with libFuzzer was found.')
+	$(if $(HAVE_ZYDIS),,@echo 'Left out breakpoint coverage: it needs x86-64 Linux and Zydis 4.')
+	@:
+
+all: $(HARNESS_LIBRARIES) $(HARNESS_PROGRAMS) $(HARNESS_DATA) $(if $(FUZZ_CC),$(BUILD)/fuzz-self) left-out
 test test-all bench: $(BUILD)/test-serve

@@ -11,7 +11,8 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-#if defined(__x86_64__) && defined(__linux__) && __has_include(<Zydis/Zydis.h>) && !defined(PHISTRESS_NO_BREAKPOINTS)
+/* That header is new in Zydis 4. */
+#if defined(__x86_64__) && defined(__linux__) && __has_include(<Zydis/Encoder.h>) && !defined(PHISTRESS_NO_BREAKPOINTS)
 #define HAVE_BREAKPOINTS 1
 #else
 #define HAVE_BREAKPOINTS 0

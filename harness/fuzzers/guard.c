@@ -1,0 +1,172 @@
+#include "harness/fuzzers/guard.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "harness/coverage/image.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <llvm-c/ErrorHandling.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { INPUTS_PER_SITE = 3, FRAMES_PER_SITE = 2, MOST_FRAMES = 24, SIGNAL_STACK_SIZE = 1 << 20 };
+
+static struct {
+    GuardOptions options;
+    Image llvm;
+    struct sigaction previous[NSIG];
+    sigjmp_buf escape;
+    Trial *volatile trial;
+    Span input; /* outlasts the trial's release */
+    volatile bool abandoning;
+} guard;
+
+/* LLVM's streams call this, where libFuzzer, the sanitizers and assert do not. A run would otherwise be buried in the
+ * verifier's complaints, and slowed by a system call for each word of them. */
+ssize_t write(int descriptor, const void *bytes, size_t size) {
+    if (descriptor == STDERR_FILENO && guard.trial && guard.options.quiet)
+        return (ssize_t)size;
+    return syscall(SYS_write, descriptor, bytes, size);
+}
+
+/* The trial is released before the jump, while LLVM's frames are intact: they may hold handles that track its values.
+ */
+static _Noreturn void abandon(InputEnd end) {
+    if (!guard.abandoning) {
+        guard.abandoning = true;
+        guard.trial->end = end;
+        trial_release(guard.trial);
+    }
+    siglongjmp(guard.escape, 1);
+}
+
+static bool save_crash(uint64_t site) {
+    char path[PATH_MAX];
+    for (int copy = 1; copy <= INPUTS_PER_SITE; copy++) {
+        snprintf(path, sizeof path, "%s/crash-%016" PRIx64 "-%d", guard.options.crashes, site, copy);
+        if (file_exists(path))
+            continue;
+        Diagnostic diagnostic;
+        bool saved = file_write(path, guard.input, &diagnostic);
+        fprintf(stderr, "phistress: %s%s\n", saved ? "crash saved as " : "", saved ? path : diagnostic.message);
+        return saved;
+    }
+    return true;
+}
+
+void guard_note(const char *message) {
+    if (!guard.options.quiet)
+        fprintf(stderr, "%s\n", message);
+}
+
+void guard_fail(const char *promise, const char *detail) {
+    if (guard.options.crashes && save_crash(hash_bytes(span_of(promise))))
+        abandon(INPUT_CRASH);
+    fprintf(stderr, "phistress: %s\n%s\n", promise, detail ? detail : "");
+    guard.trial = NULL;
+    abort();
+}
+
+static void on_fatal_error(const char *reason) {
+    if (!guard.trial)
+        return;
+    if (strstr(reason, "machine code errors"))
+        guard_fail("the machine verifier rejects the code that LLVM generated", reason);
+    guard_note(reason);
+    abandon(INPUT_FATAL_ERROR);
+}
+
+static bool is_allocator(void *address) {
+    Dl_info symbol;
+    const char *name = dladdr(address, &symbol) && symbol.dli_sname ? symbol.dli_sname : "";
+    return strstr(name, "malloc") || strstr(name, "calloc") || strstr(name, "realloc") || strstr(name, "memalign") ||
+           span_ends_with(span_of(name), "free");
+}
+
+/* A hash of the innermost frames in LLVM. False if the allocator was running, as it may hold its lock. */
+static bool find_site(void *handler_return, uint64_t *site) {
+    void *frames[MOST_FRAMES];
+    int count = backtrace(frames, MOST_FRAMES), at = 0;
+    while (at < count && frames[at] != handler_return)
+        at++;
+    *site = 0;
+    for (int found = 0; ++at < count && found < FRAMES_PER_SITE;) {
+        size_t offset = (uintptr_t)frames[at] - (uintptr_t)guard.llvm.code;
+        if (offset < guard.llvm.code_size) {
+            *site = hash_pair(*site, offset);
+            found++;
+        } else if (is_allocator(frames[at])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* libFuzzer's own report allocates, and would wait for ever for the allocator's lock. */
+static _Noreturn void die_in_allocator(void) {
+    char hash[HASH_NAME_SIZE], path[PATH_MAX];
+    hash_name(guard.input, hash);
+    snprintf(path, sizeof path, "%scrash-%s", guard.options.artifact_prefix, hash);
+    const char *name = guard.options.artifact_path ? guard.options.artifact_path : path;
+    Diagnostic diagnostic;
+    fprintf(stderr, "==%d== ERROR: libFuzzer: deadly signal inside the allocator\n", (int)getpid());
+    if (file_write(name, guard.input, &diagnostic))
+        fprintf(stderr, "Test unit written to %s\n", name);
+    _exit(guard.options.error_status);
+}
+
+static void on_crash(int number, siginfo_t *info, void *context) {
+    static volatile bool unwinding;
+    if (guard.trial) {
+        /* After a wild jump the unwinder may fault too. */
+        bool is_nested = unwinding, is_from_outside = info->si_code == SI_USER && info->si_pid != getpid();
+        uint64_t site = 0;
+        unwinding = true;
+        if (!is_nested && !find_site(__builtin_return_address(0), &site))
+            die_in_allocator();
+        unwinding = false;
+        if (!is_from_outside && (guard.abandoning || (guard.options.crashes && save_crash(site))))
+            abandon(INPUT_CRASH);
+    }
+    guard.trial = NULL;
+    if (guard.previous[number].sa_flags & SA_SIGINFO)
+        guard.previous[number].sa_sigaction(number, info, context);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void guard_start(GuardOptions options) {
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    static char stack[SIGNAL_STACK_SIZE];
+    guard.options = options;
+    image_find((const void *)LLVMContextCreate, &guard.llvm);
+    backtrace((void *[1]){0}, 1); /* the first call loads the unwinder */
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction *previous = &guard.previous[signals[i]];
+        sigaction(signals[i], &action, previous);
+        /* Releases of libFuzzer that ignore a trap would not save the input. */
+        if (signals[i] == SIGTRAP && !(previous->sa_flags & SA_SIGINFO))
+            *previous = guard.previous[SIGILL];
+    }
+    LLVMInstallFatalErrorHandler(on_fatal_error);
+}
+
+void guard_run(Trial *trial, void (*work)(Trial *)) {
+    guard.abandoning = false;
+    if (sigsetjmp(guard.escape, false) == 0) {
+        guard.input = trial->text;
+        guard.trial = trial;
+        work(trial);
+        trial_release(trial);
+    }
+    guard.trial = NULL;
+}

@@ -1,0 +1,3 @@
+#include "harness/fuzzers/feedback.h"
+
+void end_of_harness(void) {}
