@@ -1,5 +1,7 @@
 #include "text/lexer.h"
 
+#include "text/chunk.h"
+
 enum { SPACE = 1, DIGIT = 2, LETTER = 4, NAME = 8, HEX = 16, MARK = 32 };
 
 __extension__ static const uint8_t classes[256] = {
@@ -33,6 +35,17 @@ static inline const char *skip_class(const char *at, const char *end, unsigned c
     while (at < end && has_class(*at, class))
         at++;
     return at;
+}
+
+static inline const char *skip_name(const char *at, const char *end) {
+    for (; end - at >= CHUNK_SIZE; at += CHUNK_SIZE) {
+        Chunk bytes = chunk_at(at);
+        unsigned run = first_match((Matches) ~(((bytes | 32) - 'a' < 26) | (bytes - '0' < 10) | (bytes - '-' < 2) |
+                                               (bytes == '_') | (bytes == '$')));
+        if (run < CHUNK_SIZE)
+            return at + run;
+    }
+    return skip_class(at, end, NAME);
 }
 
 static inline const char *skip_blanks(const char *at, const char *end) {
@@ -69,7 +82,7 @@ static inline Token lex_sigil(Lexer *lexer, TokenKind kind, const char *start) {
     const char *at = start + 1, *end = lexer->end;
     if (at < end && *at == '"')
         return lex_quoted(lexer, kind, start, at);
-    const char *stop = skip_class(at, end, at < end && has_class(*at, DIGIT) ? DIGIT : NAME);
+    const char *stop = at < end && has_class(*at, DIGIT) ? skip_class(at, end, DIGIT) : skip_name(at, end);
     return finish(lexer, stop > at ? kind : TOKEN_ERROR, start, stop);
 }
 
@@ -100,7 +113,7 @@ static Token lex_number(Lexer *lexer, const char *start, const char *stop) {
 }
 
 static inline Token lex_bare(Lexer *lexer, const char *start) {
-    const char *end = lexer->end, *stop = skip_class(start + 1, end, NAME);
+    const char *end = lexer->end, *stop = skip_name(start + 1, end);
     if (stop < end && *stop == ':')
         return finish(lexer, TOKEN_LABEL, start, stop + 1);
     if (has_class(*start, LETTER)) {
@@ -115,7 +128,7 @@ static inline Token lex_bare(Lexer *lexer, const char *start) {
     return lex_number(lexer, start, stop);
 }
 
-Token lexer_next(Lexer *lexer) {
+static inline Token next_token(Lexer *lexer) {
     const char *start = skip_blanks(lexer->next, lexer->end);
     if (start == lexer->end)
         return finish(lexer, TOKEN_END, start, start);
@@ -132,6 +145,29 @@ Token lexer_next(Lexer *lexer) {
     case '"': return lex_quoted(lexer, TOKEN_STRING, start, start);
     default: return finish(lexer, TOKEN_ERROR, start, start + 1);
     }
+}
+
+static __attribute__((noinline)) void lex_any(Lexer *lexer, Token *token) { *token = next_token(lexer); }
+
+/* Most tokens are a mark, a local or a keyword after at most one space, and need none of lex_any's care. */
+void lexer_take(Lexer *lexer, Token *token) {
+    const char *start = lexer->next, *end = lexer->end;
+    if (end - start > CHUNK_SIZE + 2) {
+        start += *start == ' ';
+        if (has_class(*start, MARK)) {
+            *token = finish(lexer, TOKEN_PUNCTUATION, start, start + 1);
+            return;
+        }
+        bool is_local = *start == '%';
+        if (has_class(start[is_local], LETTER) && (is_local || start[1] != '0')) {
+            const char *stop = skip_name(start + 1, end);
+            if (stop < end && *stop != ':') {
+                *token = finish(lexer, is_local ? TOKEN_LOCAL : TOKEN_WORD, start, stop);
+                return;
+            }
+        }
+    }
+    lex_any(lexer, token);
 }
 
 int token_nesting(Token token) {
@@ -183,7 +219,7 @@ Span token_name(Arena *arena, Token token) {
 
 bool name_is_plain(Span name) {
     return name.length && !has_class(name.data[0], DIGIT) &&
-           skip_class(name.data, name.data + name.length, NAME) == name.data + name.length;
+           skip_name(name.data, name.data + name.length) == name.data + name.length;
 }
 
 uint32_t text_line_at(Span text, const char *at) {

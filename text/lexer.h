@@ -34,7 +34,13 @@ static inline Lexer lexer_start(Span text) {
     return text.length ? (Lexer){text.data, text.data + text.length} : (Lexer){"", ""};
 }
 
-Token lexer_next(Lexer *lexer);
+void lexer_take(Lexer *lexer, Token *token);
+
+static inline Token lexer_next(Lexer *lexer) {
+    Token token;
+    lexer_take(lexer, &token);
+    return token;
+}
 
 static inline bool token_is(Token token, char punctuation) {
     return token.kind == TOKEN_PUNCTUATION && token.text.data[0] == punctuation;

@@ -2,7 +2,7 @@
 #include "text/read/reader.h"
 
 /* About this many bytes of a body go to each name. */
-enum { BYTES_PER_NAME = 96, MOST_NAMES_RESERVED = 1 << 16 };
+enum { BYTES_PER_NAME = 64, MOST_NAMES_RESERVED = 1 << 16 };
 
 static uint32_t distance(const char *start, const char *end) { return (uint32_t)(end - start); }
 
@@ -23,7 +23,7 @@ static Block *start_block(Reader *reader, Pending *pending, const char **cursor)
     if (local->value)
         reader_reject(reader, local->mention, "a block is used as a value");
     if (!local->block || reader->failed)
-        local->block = ARENA_NEW(reader->arena, Block);
+        local->block = reader_take(reader, sizeof(Block));
     Block *block = local->block;
     block->id = function->block_count++;
     block->name = name;
@@ -32,7 +32,7 @@ static Block *start_block(Reader *reader, Pending *pending, const char **cursor)
     *(function->last ? &function->last->next : &function->first) = block;
     function->last = block;
     VECTOR_PUSH(&reader->lasting, pending->block_numbers, reader->next_number - 1);
-    block->spelling = ARENA_NEW(reader->arena, Spelling);
+    block->spelling = reader_take(reader, sizeof(Spelling));
     block->spelling->start = *cursor;
     if (label.kind == TOKEN_LABEL) {
         advance(reader);
@@ -47,7 +47,7 @@ static Block *start_block(Reader *reader, Pending *pending, const char **cursor)
 /* Reads into the draft, and returns the spelling. */
 static Spelling *read_draft(Reader *reader, const char *cursor, Token name) {
     Draft *draft = &reader->draft;
-    draft->fields = (Instruction){.value.type = type_plain(&reader->module->types, TYPE_VOID)};
+    draft->fields = reader->blank;
     draft->operands.count = draft->labels.count = draft->holes.count = draft->entries.count = 0;
     draft->wrapped.count = draft->wrapped_holes.count = draft->phi_prefix = 0;
     draft->start = reader->token.text.data;
@@ -62,7 +62,7 @@ static Spelling *read_draft(Reader *reader, const char *cursor, Token name) {
     if (reader->failed)
         return NULL;
     draft->fields.trailer = (Span){end, distance(end, reader->previous_end) - (rest != NULL)};
-    Spelling *spelling = arena_alloc(reader->arena, sizeof *spelling + draft->holes.count * sizeof(Hole));
+    Spelling *spelling = reader_take(reader, sizeof *spelling + draft->holes.count * sizeof(Hole));
     *spelling = (Spelling){.start = cursor,
                            .before = distance(cursor, name.text.data),
                            .name = (uint32_t)name.text.length,
@@ -93,13 +93,11 @@ static Instruction *define_result(Reader *reader, Token name, size_t extra) {
         return NULL;
     bool was_used = local && local->value;
     Instruction *instruction =
-        was_used ? (Instruction *)local->value : arena_alloc(reader->arena, sizeof *instruction + extra);
+        was_used ? (Instruction *)local->value : reader_take(reader, sizeof *instruction + extra);
     if (was_used && result->type == reader->unknown)
         result->type = local->value->type;
     *instruction = reader->draft.fields;
-    instruction->operands.items = !was_used ? (Value **)(instruction + 1)
-                                  : extra   ? arena_alloc(reader->arena, extra)
-                                            : NULL;
+    instruction->operands.items = !was_used ? (Value **)(instruction + 1) : extra ? reader_take(reader, extra) : NULL;
     if (local)
         local->value = &instruction->value;
     return instruction;
@@ -108,11 +106,11 @@ static Instruction *define_result(Reader *reader, Token name, size_t extra) {
 /* A terminator's edges are all made at once, so a repeated label's edge is the newest into its block. */
 static void add_edges(Reader *reader, Instruction *terminator) {
     Blocks labels = reader->draft.labels;
-    terminator->successors = (Edges){ARENA_ARRAY(reader->arena, Edge *, labels.count), labels.count, labels.count};
+    terminator->successors = (Edges){reader_take(reader, labels.count * sizeof(Edge *)), labels.count, labels.count};
     for (uint32_t i = 0; i < labels.count; i++) {
         Block *to = labels.items[i];
         if (!to->predecessors.count || VECTOR_LAST(to->predecessors)->from != terminator->block) {
-            Edge *edge = ARENA_NEW(reader->arena, Edge);
+            Edge *edge = reader_take(reader, sizeof(Edge));
             *edge = (Edge){.from = terminator->block, .to = to, .slot = to->predecessors.count};
             VECTOR_PUSH(reader->arena, to->predecessors, edge);
         }
@@ -125,7 +123,7 @@ static void add_entries(Reader *reader, Instruction *phi) {
     if (phi->previous && phi->previous->op != OP_PHI)
         reader_reject(reader, spelling_name(phi->spelling).data, "a phi follows a non-phi in its block");
     uint32_t count = reader->draft.entries.count;
-    phi->order = arena_alloc(reader->arena, sizeof *phi->order + count * sizeof(PhiEntry));
+    phi->order = reader_take(reader, sizeof *phi->order + count * sizeof(PhiEntry));
     phi->order->entries.items = (PhiEntry *)(phi->order + 1);
     phi->order->entries.count = phi->order->entries.capacity = count;
     for (uint32_t i = 0; i < count; i++)
@@ -203,10 +201,12 @@ static void freeze(Reader *reader, const Pending *pending) {
 void read_body(Reader *reader, Pending *pending) {
     Function *function = reader->function = as_function(pending->original->symbol);
     size_t names = function->source.length / BYTES_PER_NAME;
-    reader->named = reader->numbered = (Map){0};
+    reader->named = reader->far_numbered = (NameTable){0};
+    reader->numbered = (__typeof__(reader->numbered)){0};
+    reader->scratch_pool = (Pool){0};
     reader->forward = (__typeof__(reader->forward)){0};
     reader->next_number = 0;
-    map_reserve(&reader->scratch, &reader->named, names < MOST_NAMES_RESERVED ? names : MOST_NAMES_RESERVED);
+    name_table_reserve(&reader->scratch, &reader->named, names < MOST_NAMES_RESERVED ? names : MOST_NAMES_RESERVED);
     reader_seek(reader, pending->body, function->source.data + function->source.length);
     function->spelling->after = rest_of_line(reader);
     define_arguments(reader, pending);

@@ -201,6 +201,7 @@ static Module *read_module(Reader *reader, Span text, Diagnostic *diagnostic) {
     module->source = text;
     module->layout = ARENA_NEW(reader->arena, Layout);
     reader->unknown = type_named(&module->types, SPAN("?"));
+    reader->blank.value.type = type_plain(&module->types, TYPE_VOID);
     opcodes_prepare(reader);
     read_entities(reader);
     if (reader->failed) {

@@ -3,13 +3,6 @@
 
 typedef void OperationReader(Reader *reader);
 
-void add_hole(Reader *reader, const char *start, uint32_t index, bool is_label) {
-    Draft *draft = &reader->draft;
-    Hole hole = {(uint32_t)(start - draft->start), (uint32_t)read_since(reader, start).length, index & INT32_MAX,
-                 is_label};
-    VECTOR_PUSH(&reader->lasting, draft->holes, hole);
-}
-
 Value *read_operand(Reader *reader, Type *type) {
     const char *start = reader->token.text.data;
     Value *value = read_value(reader, type);
@@ -26,9 +19,9 @@ Type *read_typed_operand(Reader *reader) {
 
 void read_label(Reader *reader) {
     expect_word(reader, "label");
-    Token name = expect_token(reader, TOKEN_LOCAL, "a label");
-    add_hole(reader, name.text.data, reader->draft.labels.count, true);
-    VECTOR_PUSH(&reader->lasting, reader->draft.labels, use_label(reader, name));
+    const char *start = reader->token.text.data;
+    VECTOR_PUSH(&reader->lasting, reader->draft.labels, use_label(reader));
+    add_hole(reader, start, reader->draft.labels.count - 1, true);
 }
 
 void read_label_list(Reader *reader) {

@@ -1,8 +1,8 @@
 /* Reading phis, and matching their entries with the edges into their block. */
 #include "text/read/reader.h"
 
-static bool gap_is(const char *start, const char *end, Span text) {
-    return (size_t)(end - start) == text.length && memcmp(start, text.data, text.length) == 0;
+static inline bool gap_is(const char *start, const char *end, Span text) {
+    return (size_t)(end - start) == text.length && names_equal(start, text.data, text.length);
 }
 
 /* Returns whether the entry is spaced and spelled as the writer would do it, given what should come before it. */
@@ -14,12 +14,12 @@ static bool read_entry(Reader *reader, Span lead, const char *lead_start) {
     const char *value_end = reader->previous_end;
     add_hole(reader, start, draft->entries.count, false);
     expect(reader, ',');
-    Token label = expect_token(reader, TOKEN_LOCAL, "a label");
-    add_hole(reader, label.text.data, draft->entries.count, true);
-    VECTOR_PUSH(&reader->lasting, draft->entries, (PhiEntry){.value = value, .from = use_label(reader, label)});
+    const char *label = reader->token.text.data;
+    VECTOR_PUSH(&reader->lasting, draft->entries, (PhiEntry){.value = value, .from = use_label(reader)});
+    add_hole(reader, label, draft->entries.count - 1, true);
     const char *label_end = reader->previous_end;
     expect(reader, ']');
-    return !reader->failed && gap_is(lead_start, start, lead) && gap_is(value_end, label.text.data, SPAN(", ")) &&
+    return !reader->failed && gap_is(lead_start, start, lead) && gap_is(value_end, label, SPAN(", ")) &&
            gap_is(label_end, reader->previous_end, SPAN(" ]")) && value_end[-1] != '"' && label_end[-1] != '"';
 }
 
@@ -90,7 +90,7 @@ static void take_entry(Reader *reader, Instruction *phi, PhiEntry *entry, Edge *
 
 static void connect_phi(Reader *reader, Instruction *phi, Edge *const *edge_from, uint32_t *counts) {
     Edges edges = phi->block->predecessors;
-    phi->operands = (Values){ARENA_ARRAY(reader->arena, Value *, edges.count), edges.count, edges.count};
+    phi->operands = (Values){reader_take(reader, edges.count * sizeof(Value *)), edges.count, edges.count};
     for (uint32_t i = 0; i < phi->order->entries.count && !reader->failed; i++) {
         PhiEntry *entry = &phi->order->entries.items[i];
         take_entry(reader, phi, entry, edge_from[entry->from->id]);

@@ -9,6 +9,7 @@
 
 #include "ir/constant.h"
 #include "text/lexer.h"
+#include "text/name_table.h"
 #include "text/spelling.h"
 #include "text/text.h"
 
@@ -64,11 +65,18 @@ typedef struct {
     Constant *constant; /* NULL if the text around it has no model */
 } Address;
 
+/* Zeroed memory taken from an arena a stretch at a time, for the many small things that a body is made of. */
+typedef struct {
+    char *next;
+    size_t left;
+} Pool;
+
 typedef struct {
     Arena *arena;
     Arena lasting, scratch; /* for the whole read, and for one function */
     Module *module;
     Type *unknown;
+    Instruction blank; /* copying it is quicker than zeroing a draft */
 
     Lexer lexer;
     Token token;
@@ -92,17 +100,34 @@ typedef struct {
     VECTOR(Address) addresses;
 
     Function *function; /* whose body is being read */
-    Map named, numbered;
+    NameTable named;
+    VECTOR(void *) numbered; /* by number, below a bound that keeps it in step with the text */
+    NameTable far_numbered;
+    Pool pool, scratch_pool;
     VECTOR(Local *) forward;
     uint32_t next_number;
     Draft draft;
 } Reader;
 
+static inline void *pool_take(Arena *arena, Pool *pool, size_t size) {
+    enum { ALIGNMENT = 16, STRETCH = 2048 };
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size > STRETCH / 4)
+        return arena_alloc(arena, size);
+    if (size >= pool->left)
+        *pool = (Pool){arena_alloc(arena, STRETCH), STRETCH};
+    pool->left -= size;
+    return (pool->next += size) - size;
+}
+
+/* Zeroed memory that lives as long as the module. */
+static inline void *reader_take(Reader *reader, size_t size) { return pool_take(reader->arena, &reader->pool, size); }
+
 /* Tokens */
 
 static inline void advance(Reader *reader) {
-    reader->previous_end = reader->token.text.data + reader->token.text.length;
-    reader->token = lexer_next(&reader->lexer);
+    reader->previous_end = reader->lexer.next;
+    lexer_take(&reader->lexer, &reader->token);
 }
 
 static inline Token peek(const Reader *reader) { return lexer_next(&(Lexer){reader->lexer.next, reader->lexer.end}); }
@@ -119,6 +144,10 @@ static inline bool accept_word(Reader *reader, const char *word) {
     if (found)
         advance(reader);
     return found;
+}
+
+static inline bool is_keyword(Span word, Span keyword) {
+    return word.length == keyword.length && names_equal(word.data, keyword.data, word.length);
 }
 
 /* From `start` to the end of the last token taken. */
@@ -139,8 +168,19 @@ static inline void expect(Reader *reader, char punctuation) {
         reader_expected(reader, (char[]){'\'', punctuation, '\'', '\0'});
 }
 
-void expect_word(Reader *reader, const char *word);
-Token expect_token(Reader *reader, TokenKind kind, const char *what);
+static inline void expect_word(Reader *reader, const char *word) {
+    if (!accept_word(reader, word))
+        reader_expected(reader, word);
+}
+
+static inline Token expect_token(Reader *reader, TokenKind kind, const char *what) {
+    if (reader->token.kind != kind)
+        reader_expected(reader, what);
+    Token token = reader->token;
+    advance(reader);
+    return token;
+}
+
 uint64_t expect_number(Reader *reader, uint64_t most);
 
 /* For the items of a bracketed list: takes the comma before each but the first, or the closing bracket. */
@@ -182,6 +222,11 @@ uint32_t read_address_space(Reader *reader);
 
 /* Types, constants and operands */
 
+static inline bool at_int_type(const Reader *reader) {
+    Span word = reader->token.text;
+    return word.length > 1 && word.data[0] == 'i' && word.data[1] >= '0' && word.data[1] <= '9';
+}
+
 bool at_type(const Reader *reader);
 Type *read_type(Reader *reader);
 void read_type_definition(Reader *reader, Token name);
@@ -202,8 +247,9 @@ void resolve_block_addresses(Reader *reader);
 
 /* Locals */
 
-Value *use_value(Reader *reader, Token name, Type *type);
-Block *use_label(Reader *reader, Token name);
+/* These take the token. */
+Value *use_value(Reader *reader, Type *type);
+Block *use_label(Reader *reader);
 
 /* The entry for a definition. `name` is TOKEN_END if none is written; `given` is left empty for a number. */
 Local *define_local(Reader *reader, Token name, const char *at, Span *given);
@@ -215,7 +261,15 @@ Value *read_operand(Reader *reader, Type *type);
 Type *read_typed_operand(Reader *reader); /* returns the type that is written */
 void read_label(Reader *reader);
 void read_label_list(Reader *reader);
-void add_hole(Reader *reader, const char *start, uint32_t index, bool is_label);
+
+/* For the text from `start` to the end of the last token taken. */
+static inline void add_hole(Reader *reader, const char *start, uint32_t index, bool is_label) {
+    Draft *draft = &reader->draft;
+    draft->holes.items = vector_make_room(&reader->lasting, draft->holes.items, draft->holes.count,
+                                          &draft->holes.capacity, sizeof(Hole));
+    draft->holes.items[draft->holes.count++] =
+        (Hole){(uint32_t)(start - draft->start), (uint32_t)(reader->previous_end - start), index & INT32_MAX, is_label};
+}
 
 /* Takes a comma, unless it starts the attachments. */
 bool accept_operand_comma(Reader *reader);

@@ -1,4 +1,5 @@
 /* Reading globals and the headers of functions. */
+#include "text/chunk.h"
 #include "text/read/reader.h"
 
 typedef struct {
@@ -78,11 +79,12 @@ static Attributes read_function_attributes(Reader *reader, Pending *pending, boo
 
 /* Finds the closing brace by its bytes, which is many times faster than by tokens. NULL if there is none. */
 static const char *find_body_end(Reader *reader, const char *at, const char *end) {
-    static const bool matters[256] = {['{'] = true, ['}'] = true, ['"'] = true, [';'] = true, ['*'] = true};
     for (size_t depth = 1; at < end; at++) {
-        while (end - at > 4 &&
-               !(matters[(uint8_t)at[0]] | matters[(uint8_t)at[1]] | matters[(uint8_t)at[2]] | matters[(uint8_t)at[3]]))
-            at += 4;
+        for (unsigned run = CHUNK_SIZE; run == CHUNK_SIZE && end - at > CHUNK_SIZE; at += run) {
+            Chunk bytes = chunk_at(at);
+            run = first_match(
+                (Matches)((bytes == '{') | (bytes == '}') | (bytes == '"') | (bytes == ';') | (bytes == '*')));
+        }
         if (*at == '"' || *at == ';') {
             at = memchr(at + 1, *at == '"' ? '"' : '\n', (size_t)(end - at - 1));
         } else if (*at == '*' && at[-1] == '/') {

@@ -8,7 +8,6 @@ enum { LONGEST_QUOTE = 40 };
 void reader_seek(Reader *reader, const char *start, const char *end) {
     reader->failed = reader->invalid = reader->failed_at_end = false;
     reader->lexer = (Lexer){start, end};
-    reader->token = (Token){TOKEN_END, {start, 0}};
     advance(reader);
 }
 
@@ -52,19 +51,6 @@ void reader_expected(Reader *reader, const char *what) {
         reader_fail(reader, "expected %s, found '%.*s'", what, (int)shown, found.data);
     else
         reader_fail(reader, "expected %s, found the byte 0x%02X", what, (uint8_t)found.data[0]);
-}
-
-void expect_word(Reader *reader, const char *word) {
-    if (!accept_word(reader, word))
-        reader_expected(reader, word);
-}
-
-Token expect_token(Reader *reader, TokenKind kind, const char *what) {
-    if (reader->token.kind != kind)
-        reader_expected(reader, what);
-    Token token = reader->token;
-    advance(reader);
-    return token;
 }
 
 uint64_t expect_number(Reader *reader, uint64_t most) {
@@ -163,7 +149,7 @@ unsigned opcode_of(const Reader *reader, Token token) {
     if (token.kind != TOKEN_WORD)
         return WORD_OTHER;
     uint8_t slot = opcode_hash(token.text);
-    while (reader->opcodes[slot] != WORD_OTHER && !span_equal(opcode_keyword(reader->opcodes[slot]), token.text))
+    while (reader->opcodes[slot] != WORD_OTHER && !is_keyword(token.text, opcode_keyword(reader->opcodes[slot])))
         slot++;
     return reader->opcodes[slot];
 }

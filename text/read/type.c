@@ -11,7 +11,7 @@ typedef struct {
     bool defined;
 } TypeName;
 
-static bool has_width(Span word, char letter, uint64_t *bits) {
+static inline bool has_width(Span word, char letter, uint64_t *bits) {
     if (word.length < 2 || word.length > 9 || word.data[0] != letter)
         return false;
     *bits = 0;
@@ -38,7 +38,7 @@ static bool keyword_kind(Span word, TypeKind *kind) {
         {SPAN_INIT("opaque"), TYPE_OTHER},  {SPAN_INIT("target"), TYPE_OTHER},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
-        if (table[i].word.data[0] == word.data[0] && span_equal(table[i].word, word)) {
+        if (is_keyword(word, table[i].word)) {
             *kind = table[i].kind;
             return true;
         }
@@ -89,7 +89,8 @@ static Type *read_keyword_type(Reader *reader) {
     TypeKind kind;
     if (has_width(word, 'i', &bits) && bits && bits <= WIDEST_INT) {
         advance(reader);
-        return type_int(types, (uint32_t)bits);
+        bool made = bits < COUNT_OF(types->narrow_ints) && types->narrow_ints[bits];
+        return made ? types->narrow_ints[bits] : type_int(types, (uint32_t)bits);
     }
     if (!keyword_kind(word, &kind)) {
         reader_expected(reader, "a type");
@@ -167,8 +168,6 @@ static Type *read_function_type(Reader *reader, Type *result) {
 }
 
 static Type *read_base_type(Reader *reader) {
-    if (reader->token.kind == TOKEN_WORD)
-        return read_keyword_type(reader);
     if (reader->token.kind == TOKEN_LOCAL)
         return read_named_type(reader);
     if (accept(reader, '{'))
@@ -190,18 +189,23 @@ static Type *read_suffix(Reader *reader, Type *type) {
     return pointer_to(reader, type, space);
 }
 
-Type *read_type(Reader *reader) {
+static bool at_suffix(const Reader *reader) {
+    return token_is(reader->token, '*') || token_is(reader->token, '(') || token_is_word(reader->token, "addrspace");
+}
+
+static __attribute__((noinline)) Type *read_compound_type(Reader *reader, Type *base) {
     uint32_t depth = reader->depth;
-    Type *type = reader_descend(reader) ? read_base_type(reader) : reader->unknown;
-    reader->type_weight++;
-    while (
-        (token_is(reader->token, '*') || token_is(reader->token, '(') || token_is_word(reader->token, "addrspace")) &&
-        reader_descend(reader)) {
+    Type *type = !reader_descend(reader) ? reader->unknown : base ? base : read_base_type(reader);
+    for (reader->type_weight++; at_suffix(reader) && reader_descend(reader); reader->type_weight++)
         type = read_suffix(reader, type);
-        reader->type_weight++;
-    }
     reader->depth = depth;
     return type;
+}
+
+Type *read_type(Reader *reader) {
+    Type *base = reader->token.kind == TOKEN_WORD ? read_keyword_type(reader) : NULL;
+    reader->type_weight++;
+    return base && !at_suffix(reader) ? base : read_compound_type(reader, base);
 }
 
 /* Only a struct is a type of its own; any other definition is an alias. One that was used before its definition, or

@@ -93,7 +93,7 @@ static WordReader *word_reader(Span word) {
         {SPAN_INIT("ptrauth"), read_wrapper},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
-        if (table[i].word.data[0] == word.data[0] && span_equal(table[i].word, word))
+        if (is_keyword(word, table[i].word))
             return table[i].read;
     return NULL;
 }
@@ -135,7 +135,7 @@ static Value *read_aggregate(Reader *reader, Type *type) {
 
 uint32_t read_flags(Reader *reader, Op op) {
     uint32_t flags = 0, allowed = op_table[op].flags;
-    while (allowed && reader->token.kind == TOKEN_WORD) {
+    while (allowed && reader->token.kind == TOKEN_WORD && !at_int_type(reader)) {
         uint32_t found = allowed & FLAG_NNAN && span_is(reader->token.text, "fast") ? FLAGS_FAST_MATH : 0;
         for (uint32_t rest = allowed; rest && !found; rest &= rest - 1)
             if (flag_keywords[__builtin_ctz(rest)].data[0] == reader->token.text.data[0] &&
@@ -152,7 +152,7 @@ uint32_t read_flags(Reader *reader, Op op) {
 Predicate read_predicate(Reader *reader, Op op) {
     Predicate first = op == OP_ICMP ? ICMP_EQ : FCMP_FALSE, end = op == OP_ICMP ? PREDICATE_COUNT : ICMP_EQ;
     for (Predicate each = first; each < end; each++)
-        if (span_equal(predicate_keywords[each], reader->token.text)) {
+        if (is_keyword(reader->token.text, predicate_keywords[each])) {
             advance(reader);
             return each;
         }
@@ -258,12 +258,8 @@ static Value *read_symbol(Reader *reader, Type *type) {
     return text;
 }
 
-Value *read_value(Reader *reader, Type *type) {
+static Value *read_nonlocal(Reader *reader, Type *type) {
     Token token = reader->token;
-    if (token.kind == TOKEN_LOCAL && reader->function && !reader->in_constant) {
-        advance(reader);
-        return use_value(reader, token, type);
-    }
     if (token.kind == TOKEN_GLOBAL)
         return read_symbol(reader, type);
     bool in_constant = reader->in_constant;
@@ -273,4 +269,9 @@ Value *read_value(Reader *reader, Type *type) {
     reader->in_constant = in_constant;
     constant->name = read_since(reader, token.text.data);
     return constant;
+}
+
+Value *read_value(Reader *reader, Type *type) {
+    return reader->token.kind == TOKEN_LOCAL && reader->function && !reader->in_constant ? use_value(reader, type)
+                                                                                         : read_nonlocal(reader, type);
 }

@@ -1,6 +1,7 @@
 /* Writing a function's blocks: each label and instruction from its spelling if that still holds, else from the model.
  */
 #include "text/lexer.h"
+#include "text/name_table.h"
 #include "text/write/writer.h"
 
 enum { PREDECESSORS_COLUMN = 50 };
@@ -8,7 +9,7 @@ enum { PREDECESSORS_COLUMN = 50 };
 static void write_value_over(Writer *writer, Span written, const Value *value) {
     bool quoted = value && written.length > 1 && written.data[1] == '"';
     if (quoted && value_is_local(value))
-        write_name_over(writer, written, '%', writer->names.values[value->id]);
+        write_name_over(writer, written, '%', local_name(writer, value));
     else if (quoted && value->kind < CONSTANT_INT && written.data[0] == '@' &&
              span_equal(token_name(&writer->scratch, (Token){TOKEN_GLOBAL, written}), value->name))
         buffer_append(writer->out, written);
@@ -87,9 +88,46 @@ static void write_use_count(Writer *writer, const Value *value) {
     PUT(writer, "]");
 }
 
+static bool says(Span written, Span name) {
+    return written.length == name.length + 1 && written.data[0] == '%' &&
+           names_equal(written.data + 1, name.data, name.length);
+}
+
+static bool hole_is_as_read(const Writer *writer, const Instruction *instruction, Hole hole, const char *text) {
+    Span written = {text + hole.start, hole.length};
+    if (hole.is_label)
+        return hole.index < instruction->successors.count &&
+               says(written, writer->names.blocks[instruction->successors.items[hole.index]->to->id]);
+    const Value *value = hole.index < instruction->operands.count ? instruction_operand(instruction, hole.index) : NULL;
+    if (value && value_is_local(value))
+        return says(written, local_name(writer, value));
+    return value && value->name.data == written.data && value->kind != CONSTANT_BLOCK_ADDRESS;
+}
+
+/* Most instructions of an edited function are untouched, and can be copied in one piece. */
+static bool is_as_read(const Writer *writer, const Instruction *instruction) {
+    const Spelling *spelling = instruction->spelling;
+    Span text = spelling_text(spelling);
+    if (instruction->op == OP_PHI || instruction->trailer.data != text.data + text.length ||
+        instruction->trailer.length != spelling->trailer)
+        return false;
+    if (instruction->value.type->kind != TYPE_VOID &&
+        !says(spelling_name(spelling), writer->names.values[instruction->value.id]))
+        return false;
+    for (uint32_t i = 0; i < spelling->hole_count; i++)
+        if (!hole_is_as_read(writer, instruction, spelling->holes[i], text.data))
+            return false;
+    return spelling->before;
+}
+
 static void write_instruction(Writer *writer, const Instruction *instruction) {
     const Spelling *spelling = instruction->spelling;
     bool spelled = spelling && (!instruction->outdated || instruction->opaque);
+    if (spelled && is_as_read(writer, instruction)) {
+        Span after = spelling_after(spelling);
+        write_source(writer, (Span){spelling->start, (size_t)(after.data - spelling->start) + after.length});
+        return;
+    }
     if (spelling) {
         write_before(writer, spelling);
     } else {

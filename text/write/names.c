@@ -1,6 +1,7 @@
 #include "text/write/names.h"
 
 #include "text/lexer.h"
+#include "text/name_table.h"
 #include "text/spelling.h"
 
 /* LLVM refuses a local name of more than 1,024 characters; this leaves room for a counter. */
@@ -9,7 +10,7 @@ enum { LONGEST_HINT = 1000, MOST_DIGITS = 10 };
 typedef struct {
     Arena *arena;
     Names names;
-    Map taken;
+    NameTable taken;
     Buffer quoted;
     uint32_t counter, next_number;
     uint32_t values_read, blocks_read;
@@ -40,7 +41,7 @@ static Span with_number(Arena *arena, Span stem, uint32_t number) {
 static Span claim(Namer *namer, Span hint) {
     Span name = hint;
     void **slot;
-    while (*(slot = map_slot(namer->arena, &namer->taken, name)))
+    while (*(slot = name_slot(namer->arena, &namer->taken, name)))
         name = with_number(namer->arena, span_slice(hint, 0, hint.length < LONGEST_HINT ? hint.length : LONGEST_HINT),
                            ++namer->counter);
     *slot = namer;
@@ -97,7 +98,7 @@ Names names_assign(Arena *arena, const Function *function) {
     Namer namer = {.arena = arena};
     namer.names.values = ARENA_ARRAY(arena, Span, function->value_count);
     namer.names.blocks = ARENA_ARRAY(arena, Span, function->block_count);
-    map_reserve(arena, &namer.taken, ((size_t)function->value_count + function->block_count) / 2);
+    name_table_reserve(arena, &namer.taken, ((size_t)function->value_count + function->block_count) / 2);
     if (original) {
         namer.values_read = original->value_count;
         namer.blocks_read = original->block_count;

@@ -194,15 +194,18 @@ static void write_member_access(Writer *writer, const Instruction *access) {
     }
 }
 
+static inline char *put(char *end, Span text) { return (char *)memcpy(end, text.data, text.length) + text.length; }
+
 static void write_entry(Writer *writer, bool first, const Value *value, const Block *from) {
     if (first)
         PUT(writer, " [ ");
     else
         PUT(writer, ", [ ");
     write_value(writer, value);
-    PUT(writer, ", ");
-    write_block_name(writer, from);
-    PUT(writer, " ]");
+    Span label = from->function == writer->function ? writer->names.blocks[from->id] : (Span){0};
+    label = label.length ? label : SPAN("<badref>");
+    char *start = buffer_reserve(writer->out, label.length + strlen(", % ]"));
+    writer->out->length += (size_t)(put(put(put(start, SPAN(", %")), label), SPAN(" ]")) - start);
 }
 
 void write_phi_entries(Writer *writer, const Instruction *phi) {

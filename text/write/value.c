@@ -222,9 +222,7 @@ void write_value(Writer *writer, const Value *value) {
     if (!value)
         PUT(writer, "<null operand>");
     else if (value_is_local(value))
-        write_local(writer, writer->function && value->id < writer->function->value_count
-                                ? writer->names.values[value->id]
-                                : (Span){0});
+        write_local(writer, local_name(writer, value));
     else if (value->kind < CONSTANT_INT)
         write_symbol(writer->out, value->name);
     else if (value->name.length && value->kind != CONSTANT_BLOCK_ADDRESS)

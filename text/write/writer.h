@@ -19,6 +19,11 @@ typedef struct {
 
 #define PUT(writer, literal) buffer_append((writer)->out, SPAN(literal))
 
+/* Empty for a value that is not in the function. */
+static inline Span local_name(const Writer *writer, const Value *value) {
+    return writer->function && value->id < writer->function->value_count ? writer->names.values[value->id] : (Span){0};
+}
+
 /* Appends text that was read, with the layout's patches applied. */
 void write_source(Writer *writer, Span text);
 
