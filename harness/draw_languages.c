@@ -28,7 +28,7 @@ static void link_and_run(Draw *draw) {
 
 /* GCC skips the passes before the named one. Only those that need nothing from the skipped ones are fit to start. */
 static const char gimple_starts[] =
-    "-DSTART=\"[optimized|optimized|ccp|fre|pre|dom|vrp|phiopt|forwprop|dce|sink|reassoc|copyprop|fix_loops]\"";
+    "-DSTARTWITH=\"[optimized|optimized|optimized|ccp1|fre1|ccp2|dom2|pre|lim2|fix_loops|loop|vrp2|phiopt4|uncprop1]\"";
 
 /* Fused multiply-adds round differently from the case's own arithmetic. */
 bool draw_gcc(Draw *draw) {

@@ -95,7 +95,7 @@ static void add_pass_list(Draw *draw, const Platform *platform) {
         if (draw_chance(draw, 60))
             draw_knobs(draw, pass->knobs, choice_between(draw->choice, 1, 3));
         VECTOR_PUSH(draw->arena, passes, pass_text(draw, pass));
-        in_module |= pass->scope >= PASS_MODULE;
+        in_module |= pass->scope >= PASS_MODULE || pass->after;
         if (pass->scope == PASS_INSTRUMENTS)
             break;
     }
@@ -224,10 +224,13 @@ bool draw_llc(Draw *draw) {
     /* A front end's own output says which processor its exotic parts are for. */
     if ((draw->survey.exotic && !draw->survey.names_processor) || !draw_platform(draw, true, &platform))
         return false;
-    if (platform.machine->no_stack_slots)
-        draw_step(draw, STEP_COMPILE, "opt -passes=sroa -S {} -o opt.ll");
-    else if (platform.machine->weight > 1 && draw_chance(draw, 30))
+    if (platform.machine->no_stack_slots) {
+        /* The stack slots of a case's main are volatile, and cannot be promoted. */
+        draw_step(draw, STEP_LINK, "llvm-extract --delete --func=main {} -o kernels.bc");
+        draw_step(draw, STEP_COMPILE, "opt -passes=sroa -S kernels.bc -o opt.ll");
+    } else if (platform.machine->weight > 1 && draw_chance(draw, 30)) {
         draw_opt_step(draw, &platform, 100);
+    }
     draw_llc_step(draw, &platform);
     return true;
 }

@@ -92,8 +92,9 @@ Strings step_words(Arena *arena, const Step *step, const char *file) {
 
 bool recipe_skip_step(Recipe *recipe, uint32_t index) {
     Step *step = &recipe->steps.items[index];
-    bool rewrites = step_runs(step, "opt") || step_runs(step, "wasm-opt");
-    if (!rewrites || !step->optional.count || index + 1 == recipe->steps.count || step->words.count < 4)
+    /* Only the built-in targets name a triple. A user's step may be what makes the case fit for the next. */
+    bool rewrites = step_runs(step, "opt") || step_runs(step, "wasm-opt") || step_runs(step, "llvm-extract");
+    if (!rewrites || !recipe->triple || index + 1 == recipe->steps.count || step->words.count < 4)
         return false;
     const char **tail = step->words.items + step->words.count - 3;
     Step *next = step + 1;
@@ -103,7 +104,7 @@ bool recipe_skip_step(Recipe *recipe, uint32_t index) {
         if (strcmp(next->words.items[word], tail[2]) == 0)
             next->words.items[word] = tail[0];
     if (next->role == STEP_REREAD)
-        next->role = step->role;
+        next->role = STEP_COMPILE;
     recipe->steps.count--;
     memmove(step, next, (recipe->steps.count - index) * sizeof *step);
     return true;

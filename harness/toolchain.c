@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const llvm_tools[] = {"opt",   "llc",    "lli",     "llvm-as",  "llvm-dis",   "llvm-reduce",
-                                         "clang", "ld.lld", "wasm-ld", "mlir-opt", "mlir-runner"};
+static const char *const llvm_tools[] = {"opt",          "llc",   "lli",    "llvm-as", "llvm-dis", "llvm-reduce",
+                                         "llvm-extract", "clang", "ld.lld", "wasm-ld", "mlir-opt", "mlir-runner"};
 
 bool tool_belongs_to_llvm(const char *name) {
     for (size_t index = 0; index < COUNT_OF(llvm_tools); index++)

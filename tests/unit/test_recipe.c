@@ -5,7 +5,7 @@
 #include "harness/target.h"
 
 static const char saved[] =
-    "{\"target\": \"exec\", \"language\": \"llvm\", \"steps\": ["
+    "{\"target\": \"exec\", \"language\": \"llvm\", \"triple\": \"arm\", \"steps\": ["
     "{\"role\": \"compile\", \"words\": [\"opt\", \"-x\", \"-passes=sroa,function(a,b),gvn<pre>\", \"{}\", \"-o\", "
     "\"opt.ll\"],"
     " \"optional\": [\"-x\", \"-passes=sroa,function(a,b),gvn<pre>\"]},"
@@ -114,7 +114,7 @@ TEST(llvm_takes_every_command_that_is_drawn) {
         Choice choice = choice_from_seed(1);
         for (int count = 0; count < 100; count++) {
             const Recipe *recipe = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0});
-            Outcome outcome = runner_run(runner, recipe, SPAN("define void @f() {\n  ret void\n}\n"), LAUNCH_FRESH);
+            Outcome outcome = runner_run(runner, recipe, SPAN("define i32 @main() {\n  ret i32 0\n}\n"), LAUNCH_FRESH);
             if (outcome.verdict != VERDICT_PASSED || outcome.log.length)
                 fail_msg("%s\n%.*s", command_of(&arena, recipe), SPAN_ARGS(outcome.log));
         }
