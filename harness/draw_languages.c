@@ -84,7 +84,7 @@ bool draw_go(Draw *draw) {
     draw_step(draw, STEP_SETUP, "go list -export -deps -f");
     VECTOR_PUSH(draw->arena, VECTOR_LAST(draw->recipe->steps).words,
                 "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}");
-    draw_words(draw, "os math math/bits >go-imports");
+    draw_words(draw, "syscall >go-imports");
     draw_step(draw, STEP_COMPILE, "go tool compile -p main -importcfg go-imports");
     draw_optional(draw, "-d=ssa/check/on");
     if (draw_chance(draw, 25))

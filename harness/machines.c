@@ -59,7 +59,6 @@ const Machine machine_table[] = {
      .prefixes = "riscv32",
      .weight = 7,
      .complete = true,
-     .global_isel = true,
      .triples = "riscv32-unknown-linux-gnu",
      .processors = "-mattr=+m[|,+c|,+f,+d|,+f,+d,+v|,+zba,+zbb,+zbs|,+zve32x,+zvl128b]|-mcpu=sifive-e76|-mattr=+m,+"
                    "zdinx @17|-mattr=+m,+zcmp,+zicond @19|-mattr=+m,+zilsd @21"},
