@@ -1,0 +1,201 @@
+"""The reducer, against tools with planted faults whose smallest triggers are known."""
+import json
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run
+
+SWAP = """\
+; A loop whose phis trade places, among things that do not matter.
+source_filename = "swap.c"
+%pair = type { i32, i64 }
+@unused = internal global %pair zeroinitializer
+@sink = global i32 0
+
+declare void @log(i32)
+
+define internal i32 @helper(i32 %x) #0 {
+  %1 = mul nsw i32 %x, 77777
+  ret i32 %1
+}
+
+define dso_local i32 @f(i32 noundef %n, ptr %p, i64 %wide) #0 !dbg !3 {
+entry:
+  %narrow = trunc i64 %wide to i32, !dbg !4
+  switch i32 %n, label %loop [
+    i32 1, label %side
+    i32 2, label %side
+    i32 3, label %exit
+  ], !prof !5
+side:
+  %h = call i32 @helper(i32 %narrow), !dbg !4
+  store i32 %h, ptr @sink
+  br label %loop
+loop:
+  %a = phi i32 [ %narrow, %entry ], [ %h, %side ], [ %b, %latch ]
+  %b = phi i32 [ undef, %entry ], [ 7, %side ], [ %a, %latch ]
+  %i = phi i32 [ 0, %entry ], [ 0, %side ], [ %next, %latch ]
+  %q = sdiv i32 %a, %n
+  call void @log(i32 %q)
+  br label %latch
+latch:
+  %next = add nuw i32 %i, 1
+  %loaded = load volatile i32, ptr %p
+  %more = icmp slt i32 %next, %loaded
+  br i1 %more, label %loop, label %exit
+exit:
+  %r = phi i32 [ 0, %entry ], [ %b, %latch ]
+  ret i32 %r
+}
+
+attributes #0 = { noinline nounwind "frame-pointer"="all" }
+
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+!1 = !DIFile(filename: "swap.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DILocation(line: 1, scope: !3)
+!5 = !{!"branch_weights", i32 1, i32 2, i32 3, i32 4}
+"""
+
+needs_opaque_pointers = pytest.mark.skipif(LLVM_VERSION < 15, reason="the cases use opaque pointers")
+
+
+def planted(directory, body):
+    """A command whose tool is this shell script, with the case as $1."""
+    path = directory / "tool"
+    path.write_text(f"#!/bin/sh\n{body}\nexit 0\n")
+    path.chmod(0o755)
+    return f"{path} {{}}"
+
+
+def crashes_on(*patterns):
+    return " && ".join(f"grep -Eq -- '{pattern}' \"$1\"" for pattern in patterns) + " && kill -SEGV $$"
+
+
+def reduce(directory, text, command, *options):
+    """The reduced text, and what was said about it."""
+    case, reduced = directory / "case.ll", directory / "reduced.ll"
+    case.write_text(text)
+    result = phistress("reduce", case, "--cmd", command, "-o", reduced, *options)
+    assert case.read_text() == text
+    return reduced.read_text(), result.stderr
+
+
+def lines(text):
+    return [line for line in text.splitlines() if line.strip()]
+
+
+@needs_opaque_pointers
+def test_only_the_faulty_instruction_is_left(tmp_path):
+    reduced, _ = reduce(tmp_path, SWAP, planted(tmp_path, crashes_on("= sdiv")))
+    assert llvm_rejection(tmp_path / "reduced.ll") == ""
+    assert [line.split()[0] for line in lines(reduced)] == ["define", "entry:", "%sdiv", "ret", "}"]
+    assert not re.search(r"undef|poison|[!#;]|sdiv i32 \S+, 0", reduced)
+
+
+@needs_opaque_pointers
+def test_every_candidate_that_the_tool_sees_is_valid(tmp_path):
+    seen = tmp_path / "seen"
+    seen.mkdir()
+    reduce(tmp_path, SWAP, planted(tmp_path, f'cp "$1" {seen}/$$.ll\n' + crashes_on(r"phi .*\], \[.*\], \[", "switch")))
+    bodies = [path for path in seen.iterdir() if "!dbg" not in path.read_text()]
+    assert len(bodies) > 20
+    assert [path for path in bodies if llvm_rejection(path)] == []
+
+
+@needs_opaque_pointers
+def test_a_crash_is_not_traded_for_another(tmp_path):
+    body = crashes_on("= sdiv", "load volatile") + '\ngrep -q sdiv "$1" && kill -ILL $$'
+    reduced, said = reduce(tmp_path, SWAP, planted(tmp_path, body))
+    assert "load volatile" in reduced and "sdiv" in reduced and len(lines(reduced)) == 6
+    assert "SIGSEGV" in said or "egmentation" in said
+
+
+@needs_opaque_pointers
+def test_types_become_plain(tmp_path):
+    text = "define <3 x i17> @f(<3 x i17> %x, <3 x i17> %y) {\n  %z = xor <3 x i17> %x, %y\n  ret <3 x i17> %z\n}\n"
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("= xor")))
+    assert "xor i32" in reduced and llvm_rejection(tmp_path / "reduced.ll") == ""
+
+
+@needs_opaque_pointers
+@pytest.mark.parametrize("feature, trigger", [("invoke", "= landingpad"), ("indirectbr", "indirectbr ptr"),
+                                              ("irreducible,vectors,aggregates", r"phi .*\], \[")])
+def test_generated_cases_shrink_to_a_few_valid_lines(tmp_path, feature, trigger):
+    cases = (phistress("gen", "--shape", "random", "--with", feature, "--seed", seed).stdout for seed in range(50))
+    text = next(case for case in cases if re.search(trigger, case))
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on(trigger)))
+    assert re.search(trigger, reduced) and len(lines(reduced)) <= 15
+    assert llvm_rejection(tmp_path / "reduced.ll") == ""
+
+
+def test_text_that_does_not_parse_shrinks_to_tokens(tmp_path):
+    text = SWAP.replace("%next = add nuw", "} ) \"%next = = bogus nuw\" ( bogus2").replace("define dso_local", "defin")
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("bogus2", "sdiv")))
+    assert reduced.split() == ["sdiv", "bogus2"]
+
+
+@needs_opaque_pointers
+def test_a_hang_is_reduced_without_waiting_out_each_run(tmp_path):
+    """Each hanging run notes that it started, and again if it lasted half of the time limit."""
+    body = f"""grep -q sdiv "$1" || exit 0
+echo started >>{tmp_path}/runs
+exec {sys.executable} -S -c 'import time
+while time.process_time() < 1: pass
+open("{tmp_path}/runs", "a", 1).write("lasted\\n")
+while True: pass'"""
+    reduced, said = reduce(tmp_path, SWAP, planted(tmp_path, body), "--timeout", 2)
+    runs = (tmp_path / "runs").read_text().split()
+    assert "hang" in said and len(lines(reduced)) == 5
+    assert runs.count("started") >= 8 and runs.count("lasted") <= 2 + runs.count("started") // 4
+
+
+@needs_opaque_pointers
+def test_a_slow_run_is_not_taken_for_the_hang(tmp_path):
+    body = """grep -q sdiv "$1" || exit 0
+grep -q 'load volatile' "$1" && while :; do :; done
+awk 'BEGIN { for (i = 0; i < 6000000; i++) sum += i }'"""
+    text = "define void @f(ptr %p) {\n  %a = load volatile i32, ptr %p\n  %b = sdiv i32 %a, 3\n  ret void\n}\n"
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, body), "--timeout", 1, "--time", 4)
+    assert "load volatile" in reduced and "sdiv" in reduced
+
+
+@needs_opaque_pointers
+def test_an_interrupted_reduction_leaves_a_failing_case(tmp_path):
+    (tmp_path / "case.ll").write_text(SWAP)
+    command = planted(tmp_path, f"echo >>{tmp_path}/runs; sleep 0.1\n" + crashes_on("= sdiv"))
+    process = subprocess.Popen([PHISTRESS, "reduce", "case.ll", "--cmd", command, "-o", "out.ll"], cwd=tmp_path)
+    while process.poll() is None and len((tmp_path / "runs").read_text() if (tmp_path / "runs").exists() else "") < 9:
+        time.sleep(0.02)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 0
+    assert "= sdiv" in (tmp_path / "out.ll").read_text() and llvm_rejection(tmp_path / "out.ll") == ""
+
+
+def test_a_case_that_does_not_fail_is_a_failed_check(tmp_path):
+    (tmp_path / "case.ll").write_text(SWAP)
+    result = phistress("reduce", tmp_path / "case.ll", "--cmd", planted(tmp_path, ":"), "-o", tmp_path / "out", status=1)
+    assert "does not fail" in result.stderr and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ([], "name one"),
+    (["case.ll"], "--cmd must say"),
+    (["missing.ll", "--cmd", "true {}"], "missing.ll"),
+    (["empty.ll", "--cmd", "true {}"], "empty"),
+    (["case.ll", "--cmd", "no-such-tool {}"], "no-such-tool"),
+    (["."], "finding.json"),
+    ([".", "--cmd", "true {}"], "knows its own command"),
+])
+def test_bad_usage_is_explained(tmp_path, arguments, message):
+    (tmp_path / "case.ll").write_text(SWAP)
+    (tmp_path / "empty.ll").write_text("")
+    assert message in phistress("reduce", *arguments, cwd=tmp_path, status=2).stderr
