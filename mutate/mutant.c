@@ -111,11 +111,14 @@ static void write_record(const MutateOptions *options, const MutateResult *resul
     buffer_putc(out, '\n');
 }
 
-static bool write_mutant(Arena *arena, Span text, const MutateOptions *options, Buffer *out, MutateResult *result,
+static bool write_mutant(Arena *arena, Span text, const MutateOptions *asked, Buffer *out, MutateResult *result,
                          Diagnostic *diagnostic) {
-    Choice choice = choice_from_seed(options->seed);
+    Choice choice = choice_from_seed(asked->seed);
+    MutateOptions adjusted = *asked, *options = &adjusted;
     size_t start = out->length;
     for (uint32_t i = 0; i < MOST_TRIES; i++, out->length = start) {
+        if (i == MOST_TRIES / 2 && adjusted.steps > 1)
+            adjusted.steps--; /* an even number of exchanges of the only two things there are */
         *result = (MutateResult){0};
         if (options->mode != MODE_TEXT && !write_mutated_module(arena, text, options, &choice, out, result, diagnostic))
             return false;

@@ -82,12 +82,34 @@ void fill_entries(Mutator *mutator, Values scope, const Edge *edge) {
     }
 }
 
-static bool is_machine_int(const Type *type) { return type_is_int(type) && type->bits >= 8 && type->bits <= 64; }
+static bool decides_branch(const Instruction *definition) {
+    const Instruction *branch = block_terminator(definition->block);
+    if (!branch || !is_plain_branch(branch) || !branch->operands.count)
+        return false;
+    const Instruction *test = as_instruction(instruction_operand(branch, 0));
+    return test == definition ||
+           (test && test->op == OP_ICMP &&
+            (instruction_operand(test, 0) == &definition->value || instruction_operand(test, 1) == &definition->value));
+}
 
-/* An i32 that is not undef or poison. Without freeze, only constants are sure not to be. A volatile load would hide
- * more, but would break a promise such as memory(none) on the function or on its callers. */
+/* Frozen, any integer would do for a compiler. But the interpreter gives up at a branch that depends on frozen undef,
+ * which would cost the mutant its known answer. */
+static Value *pick_seldom_undefined(Mutator *mutator, Values scope) {
+    Values found = {0};
+    for (uint32_t i = 0; i < scope.count; i++) {
+        const Instruction *definition = as_instruction(scope.items[i]);
+        const Type *type = scope.items[i]->type;
+        if (type_is_int(type) && type->bits >= 8 && type->bits <= 64 &&
+            (!definition || definition->flags & FLAG_VOLATILE || decides_branch(definition)))
+            VECTOR_PUSH(&mutator->scratch, found, scope.items[i]);
+    }
+    return found.count ? CHOICE_IN(mutator->choice, found) : NULL;
+}
+
+/* An i32 that is not undef or poison. Without freeze, only constants are sure not to be. A volatile load of our own
+ * would hide more, but would break a promise such as memory(none) on the function or on its callers. */
 static Value *build_defined(Mutator *mutator, Builder *builder, Values scope) {
-    Value *value = mutator_is_modern(mutator) ? scope_pick(mutator, scope, is_machine_int) : NULL;
+    Value *value = mutator_is_modern(mutator) ? pick_seldom_undefined(mutator, scope) : NULL;
     if (!value) {
         Value *start = number_i32(mutator, choice_below(mutator->choice, 1000));
         return named(build_binary_int(builder, OP_ADD, start, choice_below(mutator->choice, 1000)), "opaque");

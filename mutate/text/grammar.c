@@ -47,6 +47,9 @@ static bool is_local(const Sheet *sheet, uint32_t index) { return token_at(sheet
 static bool is_global(const Sheet *sheet, uint32_t index) {
     return token_at(sheet, index).kind == TOKEN_GLOBAL && !span_starts_with(token_at(sheet, index).text, "@llvm.");
 }
+static bool is_function(const Sheet *sheet, uint32_t index) {
+    return is_global(sheet, index) && token_is(token_at(sheet, index + 1), '(');
+}
 static bool is_label(const Sheet *sheet, uint32_t index) {
     return is_local(sheet, index) && token_is_word(token_at(sheet, index - 1), "label");
 }
@@ -65,6 +68,7 @@ static const struct {
     {"label", is_label, true, "%0"},
     {"operand", starts_operand, true, "$constant"},
     {"global", is_global, false, "null"},
+    {"function", is_function, false, "null"},
     {"node", is_node_number, false, "!{}"},
     {"known_type", starts_type, false, "i32"},
 };

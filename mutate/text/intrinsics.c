@@ -11,7 +11,7 @@ static bool is_intrinsic(const Sheet *sheet, uint32_t index) {
 }
 
 static Span any_intrinsic(Draft *draft) {
-    const Sheet *donor = choice_percent(draft->choice, 20) ? draft_donor(draft) : NULL;
+    const Sheet *donor = draft->donor_text.length && choice_percent(draft->choice, 20) ? draft_donor(draft) : NULL;
     uint32_t index = donor ? sheet_pick(donor, draft->choice, is_intrinsic) : NOWHERE;
     return index != NOWHERE ? token_at(donor, index).text : grammar_expand(draft, "@llvm.$intrinsic~$overload~");
 }

@@ -3,7 +3,7 @@
 
 static bool takes_attachment(const Sheet *sheet, uint32_t index) {
     Token token = token_at(sheet, index);
-    return starts_instruction(sheet, index) ||
+    return (starts_instruction(sheet, index) && !token_is(token_at(sheet, line_end(sheet, index) - 1), '[')) ||
            (starts_entity(sheet, index) && (token.kind == TOKEN_GLOBAL || token_is_word(token, "define")));
 }
 
@@ -46,7 +46,10 @@ bool retext_change_metadata(Draft *draft) {
     if (first == NOWHERE)
         return false;
     Token before = token_at(sheet, first - 1);
-    const char *pattern = before.kind == TOKEN_METADATA       ? "$node"
+    uint32_t open = enclosing_bracket(sheet, first);
+    bool is_in_named_list = token_is(token_at(sheet, open - 2), '=') && !is_node_number(sheet, open - 3);
+    bool wants_node = before.kind == TOKEN_METADATA || is_in_named_list;
+    const char *pattern = wants_node                          ? "$node"
                           : token_is_word(before, "metadata") ? "$wrapped"
                                                               : CHOICE_OF(draft->choice, anything);
     draft_replace(draft, first, is_node_number(sheet, first) ? first + 1 : item_end(sheet, first),

@@ -9,8 +9,8 @@ const Rule rules_of_code[] = {
     RULE(float_type, "float|double|half|bfloat|fp128|x86_fp80|ppc_fp128"),
     RULE(pointer, "ptr|ptr|ptr addrspace($address_space)"),
     RULE(vector,
-        "<4 x i32>|<2 x i64>|<4 x float>|<2 x double>|<16 x i8>|<4 x i1>|<$power x $scalar>|<2 x $pointer>|"
-        "<vscale x 4 x $scalar>|<vscale x $power x i1>|<3 x $scalar>"),
+        "<4 x i32>|<2 x i64>|<4 x float>|<2 x double>|<16 x i8>|<4 x i1>|<$lanes x $scalar>|<2 x $pointer>|"
+        "<vscale x 4 x $scalar>|<vscale x $lanes x i1>|<3 x $scalar>"),
     RULE(aggregate, "{}|[$count x $type]|[$limit x $type]|{ $type~, $type~ }|{ $type, $type }|<{ $type, $type }>"),
     RULE(odd_type,
         "token|void|label|metadata|x86_amx|x86_mmx|i8388608|$type ($type)|"
@@ -26,13 +26,14 @@ const Rule rules_of_code[] = {
     RULE(int_value,
         "0|$small|$number|$any|ptrtoint (ptr $pointer_value to $T)|ptrtoaddr (ptr $global to $T)|"
         "$int_expression ($T $int_value, $T $int_value)|trunc (i4096 ptrtoint (ptr $global to i4096) to $T)|"
-        "extractelement (<2 x $T> <$T 1, $T $int_value>, $int_type $number)|bitcast ($constant to $T)"),
+        "extractelement (<2 x $T> <$T 1, $T $int_value>, $int_type $number)|ptrtoint (ptr $global to $T)"),
     RULE(int_expression, "add|sub|xor|add nsw|sub nuw"),
     RULE(pointer_value,
         "null|$global|$global|$any|inttoptr ($int_type $number to ptr)|"
         "getelementptr ~inbounds ~~nuw ~~inrange($small, $number) ~($type, ptr $pointer_value~, $index~~, $index~)|"
-        "addrspacecast (ptr addrspace(1) $any to ptr)|blockaddress($global, $label)|dso_local_equivalent $global|"
-        "no_cfi $global|ptrauth (ptr $pointer_value, i32 $small~, i64 $number, ptr $pointer_value~)"),
+        "addrspacecast (ptr addrspace(1) $any to ptr)|blockaddress($function, $label)|"
+        "dso_local_equivalent $function|null|$function|no_cfi $global|"
+        "ptrauth (ptr $pointer_value, i32 $small~, i64 $number, ptr $pointer_value~)"),
     RULE(index,
         "i32 0|i32 $small|$int_type $number|<2 x i32> $any|<2 x i64> <i64 0, i64 $number>|"
         "<vscale x 2 x i32> splat (i32 $small)"),
@@ -60,7 +61,7 @@ const Rule rules_of_code[] = {
         "%v$N = freeze $value|%v$N = $int_binary $int_type $small, $number|"
         "%v$N = $float_binary ~$fast_math ~$float_type $any, $any|%v$N = $int_binary $V $any, $any|"
         "%v$N = fneg $value|%v$N = $cast $value to $type|%v$N = icmp $int_predicate $value, $any|"
-        "%v$N = fcmp $float_predicate $value, $any|%v$N = select ~$fast_math ~i1 $truth, $T $any, $T $any|"
+        "%v$N = fcmp $float_predicate $float_type $any, $any|%v$N = select ~$fast_math ~i1 $truth, $T $any, $T $any|"
         "%v$N = phi $T [ $any, $label ]~, [ $any, $label ]~|"
         "%v$N = alloca ~inalloca ~~swifterror ~$type~, $value~~, align $power~~, addrspace($address_space)~|"
         "%v$N = load ~volatile ~$type, ptr $pointer_value~, align $power~~, $attachment~|"
@@ -72,10 +73,10 @@ const Rule rules_of_code[] = {
         "%v$N = getelementptr ~inbounds ~$type, ptr $pointer_value, $index~, $index~~, $value~|"
         "%v$N = va_arg ptr $pointer_value, $type|%v$N = extractelement $vector $any, $value|"
         "%v$N = insertelement <2 x $T> $any, $T $any, $index|%v$N = shufflevector $V $any, $V $any, <4 x i32> $mask|"
-        "%v$N = extractvalue $aggregate $any, $count~, $count~|%v$N = insertvalue { $T, $U } $any, $U $any, $count|"
-        "~$tail ~call ~$convention ~void $global(~$argument~)~ $any_function_attribute~~ $bundles~~, $attachment~|"
+        "%v$N = extractvalue $aggregate $any, 0~, $count~|%v$N = insertvalue { $T, $U } $any, $U $any, 1~, $count~|"
+        "~$tail ~call ~$convention ~void $function(~$argument~)~ $any_function_attribute~~ $bundles~~, $attachment~|"
         "%v$N = ~$tail ~call ~$parameter_attribute ~$type $pointer_value($argument~, $argument~)~ $bundles~|"
-        "call void (...) $global($argument, $argument) $any_function_attribute $bundles|"
+        "call void (...) $function($argument, $argument) $any_function_attribute $bundles|"
         "call void asm ~$asm_flag ~$string, \"r~,$constraint~\"($argument)|"
         "%v$N = call $type asm \"\", \"=r,$constraint~,$constraint~\"(~$argument~)|"
         "call void asm \"\", \"=*m\"(ptr elementtype($type) $pointer_value)|"
@@ -90,7 +91,7 @@ const Rule rules_of_code[] = {
         "unreachable|br label %a$N~, $attachment~|br i1 $truth, label %a$N, label $label~, $attachment~|"
         "switch $value, label %a$N [~i32 $small, label %a$N~ ]~, $attachment~|"
         "indirectbr ptr $pointer_value, [~label %a$N~]|ret void|ret $value|resume $value|"
-        "invoke void $global(~$argument~)~ $bundles~ to label %a$N unwind label $label|"
+        "invoke void $function(~$argument~)~ $bundles~ to label %a$N unwind label $label|"
         "cleanupret from $parent unwind to caller|catchret from $parent to label %a$N"),
     RULE(parent, "none|$local|poison"),
     RULE(pad_instruction,
@@ -100,11 +101,11 @@ const Rule rules_of_code[] = {
 
     /* A function of four funclets, wired at random */
     RULE(funclets,
-        "define void @f$N() personality ptr @p$N {\ninvoke void @f$N() to label %end unwind label $pad_label\na:\n"
-        "%x = cleanuppad within $pad_parent []\n$pad_exit\nb:\n"
-        "%y = catchswitch within $pad_parent [label %c~, label $pad_label~] unwind $pad_unwind\nc:\n"
-        "%z = catchpad within %y []\n$pad_exit\nd:\n%w = cleanuppad within $pad_parent []\n$pad_exit\nend:\n"
-        "~$pad_exit\n~ret void\n}\ndeclare i32 @p$N(...)"),
+        "define void @f$N() personality ptr @__C_specific_handler {\n"
+        "invoke void @f$N() to label %end unwind label $pad_label\na:\n%x = cleanuppad within $pad_parent []\n"
+        "$pad_exit\nb:\n%y = catchswitch within $pad_parent [label %c~, label $pad_label~] unwind $pad_unwind\n"
+        "c:\n%z = catchpad within %y []\n$pad_exit\nd:\n%w = cleanuppad within $pad_parent []\n$pad_exit\nend:\n"
+        "~$pad_exit\n~ret void\n}\ndeclare i32 @__C_specific_handler(...)"),
     RULE(pad_label, "%a|%b|%d|%a|%b|%d|%c|%end"),
     RULE(pad_token, "%x|%z|%w|%x|%z|%w|%y"),
     RULE(pad_parent, "none|none|$pad_token"),
@@ -139,9 +140,9 @@ const Rule rules_of_code[] = {
         "define ~$linkage ~~$convention ~void @f$N(~$parameter~)~ $any_function_attribute~~ $function_option~ {\n"
         "$instruction\nret void\n}|"
         "define ~$convention ~$T @f$N($U ~$parameter_attribute ~%a~, ...~) {\n"
-        "%r = musttail call ~$convention ~$T $global($U ~$parameter_attribute ~%a~, ...~)\nret $T %r\n}|"
+        "%r = musttail call ~$convention ~$T $function($U ~$parameter_attribute ~%a~, ...~)\nret $T %r\n}|"
         "define void @f$N($T %a) {\nb:\n%x = freeze $T %a\n%y = freeze $T %a\nbr label %c\nc:\n"
-        "br i1 true, label %c, label %d\nd:\nret void\n~uselistorder $T %a, { $count, 0~, 2~ }\n~}\n"
+        "br i1 true, label %c, label %d\nd:\nret void\n~uselistorder $T %a, { $count, 0 }\n~}\n"
         "uselistorder_bb @f$N, %c, { 1, $small }|uselistorder $constant, { 1, 0~, $count~ }|$funclets|$funclets|"
         "attributes #$count = { $any_function_attribute~ $any_function_attribute~~ align=$power~ }|"
         "target datalayout = \"$layout\"|target triple = \"$triple\"|module asm $string|source_filename = $string|"

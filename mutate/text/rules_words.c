@@ -92,6 +92,7 @@ const Rule rules_of_words[] = {
     /* Numbers and strings */
     RULE(small, "0|0|1|1|1|2|2|3|4|7|8|-1"),
     RULE(power, "1|2|4|8|16|32|64|128|4096|4294967296"),
+    RULE(lanes, "2|1|2|4|4|8|8|16|32|64|65536"),
     RULE(count, "2|1|2|3|4|4|8|16|0"),
     RULE(address_space, "0|1|3|4|5|7|8|256|16777215"),
     RULE(number, "$small|$small|$power|$limit"),

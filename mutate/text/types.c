@@ -12,7 +12,7 @@ static Span another_type(Draft *draft, Span type) {
                   : span_starts_with(type, "<")   ? "$vector"
                                                   : "$scalar";
     else if (choice_percent(draft->choice, 30))
-        pattern = "<~vscale x ~$power x $T>";
+        pattern = "<~vscale x ~$lanes x $T>";
     return grammar_expand_typed(draft, pattern, pattern[0] == '<' ? type : (Span){0});
 }
 
