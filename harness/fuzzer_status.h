@@ -12,6 +12,7 @@ typedef enum {
     INPUT_VERIFIER_ERROR,
     INPUT_FATAL_ERROR, /* LLVM gave up on purpose */
     INPUT_CRASH,       /* and the harness carried on */
+    INPUT_OVERTIME,    /* likewise */
     INPUT_END_COUNT
 } InputEnd;
 

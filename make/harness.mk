@@ -31,8 +31,10 @@ $(BUILD)/test-serve: $(BUILD)/obj/tests/tools/serve.o $(BUILD)/obj/internal.a
 	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 # The harnesses around LLVM are compiled like the rest, since the code under test is LLVM's, and only linked by clang.
+COMMA := ,
+SANITIZERS := $(subst $(COMMA), ,$(patsubst -fsanitize=%,%,$(filter -fsanitize=%,$(CFLAGS) $(LDFLAGS) $(FUZZ_FLAGS))))
 FUZZER_SOURCES := $(addprefix harness/fuzzers/,driver.c feedback.c guard.c intrinsics.c mutator.c phrases.c structure.c \
-	trial.c)
+	trial.c $(if $(filter address memory thread leak,$(SANITIZERS)),,heap.c))
 FUZZER_CORE := $(call objects,obj,api/phistress.c) $(BUILD)/obj/internal.a
 LLVM_COMPONENTS := analysis bitreader bitwriter core irreader passes all-targets
 LLVM_LIBS ?= -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs $(LLVM_COMPONENTS))

@@ -29,6 +29,7 @@ static void compile(Trial *trial) {
 
 const Harness harness = {.wants_valid_input = true,
                          .counters = 1 << 17,
+                         .milliseconds = 3000,
                          .settings = {&setting_level, &setting_target},
                          .start = machine_register_targets,
                          .examine = compile};

@@ -12,7 +12,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const verdicts[INPUT_END_COUNT] = {"valid", "parse error", "verifier error", "fatal error", "crash"};
+static const char *const verdicts[INPUT_END_COUNT] = {"valid",       "parse error", "verifier error",
+                                                      "fatal error", "crash",       "overtime"};
 
 static struct {
     bool started;

@@ -173,4 +173,4 @@ void feedback_finish(bool kept) {
         memset(feedback.counters, 0, harness.counters);
 }
 
-uint64_t feedback_block_count(void) { return feedback.blocks; }
+uint64_t feedback_block_count(void) { return feedback.blocks + feedback.recent_count; }

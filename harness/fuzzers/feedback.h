@@ -19,7 +19,7 @@ void feedback_observe(const Trial *trial);
 /* Ends an input. One that is not `kept` shows libFuzzer nothing, and leaves its blocks for another to discover. */
 void feedback_finish(bool kept);
 
-/* 0 without breakpoints. */
+/* 0 without breakpoints. It counts those of the running input too, and is safe in a signal handler. */
 uint64_t feedback_block_count(void);
 
 /* Calls `report` with hashes that describe a verdict, its message and the shapes of a module's instructions. */

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "harness/coverage/image.h"
+#include "harness/fuzzers/feedback.h"
+#include "harness/fuzzers/heap.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -14,9 +16,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-enum { INPUTS_PER_SITE = 3, FRAMES_PER_SITE = 2, MOST_FRAMES = 24, SIGNAL_STACK_SIZE = 1 << 20 };
+enum {
+    INPUTS_PER_SITE = 3,
+    FRAMES_PER_SITE = 2,
+    MOST_FRAMES = 64,
+    OUTER_FRAMES = 8,
+    TICK_MILLISECONDS = 10,
+    BYTES_PER_MILLISECOND = 500,
+    SIGNAL_STACK_SIZE = 1 << 20
+};
 
 static struct {
     GuardOptions options;
@@ -26,6 +37,8 @@ static struct {
     Trial *volatile trial;
     Span input; /* outlasts the trial's release */
     volatile bool abandoning;
+    volatile uint32_t ticks; /* since the trial began or last reached a new block */
+    uint64_t blocks;
 } guard;
 
 /* LLVM's streams call this, where libFuzzer, the sanitizers and assert do not. A run would otherwise be buried in the
@@ -37,25 +50,26 @@ ssize_t write(int descriptor, const void *bytes, size_t size) {
 }
 
 /* The trial is released before the jump, while LLVM's frames are intact: they may hold handles that track its values.
- */
+ * Releasing a module that a crash has damaged would damage any heap but ours. */
 static _Noreturn void abandon(InputEnd end) {
     if (!guard.abandoning) {
         guard.abandoning = true;
         guard.trial->end = end;
-        trial_release(guard.trial);
+        if (end == INPUT_FATAL_ERROR || heap_switch)
+            trial_release(guard.trial);
     }
     siglongjmp(guard.escape, 1);
 }
 
-static bool save_crash(uint64_t site) {
+static bool save_input(const char *kind, uint64_t site) {
     char path[PATH_MAX];
     for (int copy = 1; copy <= INPUTS_PER_SITE; copy++) {
-        snprintf(path, sizeof path, "%s/crash-%016" PRIx64 "-%d", guard.options.crashes, site, copy);
+        snprintf(path, sizeof path, "%s/%s-%016" PRIx64 "-%d", guard.options.crashes, kind, site, copy);
         if (file_exists(path))
             continue;
         Diagnostic diagnostic;
         bool saved = file_write(path, guard.input, &diagnostic);
-        fprintf(stderr, "phistress: %s%s\n", saved ? "crash saved as " : "", saved ? path : diagnostic.message);
+        fprintf(stderr, "phistress: %s%s\n", saved ? "saved " : "", saved ? path : diagnostic.message);
         return saved;
     }
     return true;
@@ -67,7 +81,7 @@ void guard_note(const char *message) {
 }
 
 void guard_fail(const char *promise, const char *detail) {
-    if (guard.options.crashes && save_crash(hash_bytes(span_of(promise))))
+    if (guard.options.crashes && save_input("crash", hash_bytes(span_of(promise))))
         abandon(INPUT_CRASH);
     fprintf(stderr, "phistress: %s\n%s\n", promise, detail ? detail : "");
     guard.trial = NULL;
@@ -83,26 +97,36 @@ static void on_fatal_error(const char *reason) {
     abandon(INPUT_FATAL_ERROR);
 }
 
-static bool is_allocator(void *address) {
+static bool is_in_glibc_allocator(void *address) {
     Dl_info symbol;
-    const char *name = dladdr(address, &symbol) && symbol.dli_sname ? symbol.dli_sname : "";
+    if (!dladdr(address, &symbol) || !symbol.dli_sname || !strstr(symbol.dli_fname, "libc.so"))
+        return false;
+    const char *name = symbol.dli_sname;
     return strstr(name, "malloc") || strstr(name, "calloc") || strstr(name, "realloc") || strstr(name, "memalign") ||
            span_ends_with(span_of(name), "free");
+}
+
+static size_t offset_in_llvm(const void *address) { return (uintptr_t)address - (uintptr_t)guard.llvm.code; }
+
+/* The index of the frame that a signal interrupted; `count` or more if it is not there. */
+static int first_interrupted(void *const *frames, int count, const void *handler_return) {
+    int at = 0;
+    while (at < count && frames[at] != handler_return)
+        at++;
+    return at + 1;
 }
 
 /* A hash of the innermost frames in LLVM. False if the allocator was running, as it may hold its lock. */
 static bool find_site(void *handler_return, uint64_t *site) {
     void *frames[MOST_FRAMES];
-    int count = backtrace(frames, MOST_FRAMES), at = 0;
-    while (at < count && frames[at] != handler_return)
-        at++;
+    int count = backtrace(frames, MOST_FRAMES), at = first_interrupted(frames, count, handler_return);
     *site = 0;
-    for (int found = 0; ++at < count && found < FRAMES_PER_SITE;) {
-        size_t offset = (uintptr_t)frames[at] - (uintptr_t)guard.llvm.code;
+    for (int found = 0; at < count && found < FRAMES_PER_SITE; at++) {
+        size_t offset = offset_in_llvm(frames[at]);
         if (offset < guard.llvm.code_size) {
             *site = hash_pair(*site, offset);
             found++;
-        } else if (is_allocator(frames[at])) {
+        } else if (is_in_glibc_allocator(frames[at])) {
             return false;
         }
     }
@@ -132,7 +156,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
         if (!is_nested && !find_site(__builtin_return_address(0), &site))
             die_in_allocator();
         unwinding = false;
-        if (!is_from_outside && (guard.abandoning || (guard.options.crashes && save_crash(site))))
+        if (!is_from_outside && (guard.abandoning || (guard.options.crashes && save_input("crash", site))))
             abandon(INPUT_CRASH);
     }
     guard.trial = NULL;
@@ -140,6 +164,39 @@ static void on_crash(int number, siginfo_t *info, void *context) {
         guard.previous[number].sa_sigaction(number, info, context);
     signal(number, SIG_DFL);
     raise(number);
+}
+
+/* Where time runs out is a matter of chance, so the site is taken from the outermost frames. The trial is abandoned
+ * only while LLVM's own code runs, which holds none of libc's locks. Breakpoints' time is not held against it. */
+static void on_tick(int number) {
+    (void)number;
+    if (guard.blocks != feedback_block_count())
+        guard.ticks = 0;
+    guard.blocks = feedback_block_count();
+    if (!guard.trial ||
+        ++guard.ticks <= (harness.milliseconds + guard.input.length / BYTES_PER_MILLISECOND) / TICK_MILLISECONDS)
+        return;
+    void *frames[MOST_FRAMES];
+    int count = backtrace(frames, MOST_FRAMES), first = first_interrupted(frames, count, __builtin_return_address(0));
+    if (first >= count || offset_in_llvm(frames[first]) >= guard.llvm.code_size)
+        return;
+    uint64_t site = 0;
+    for (int at = count - 1, found = 0; count < MOST_FRAMES && at > first && found < OUTER_FRAMES; at--) {
+        if (offset_in_llvm(frames[at]) < guard.llvm.code_size) {
+            site = hash_pair(site, offset_in_llvm(frames[at]));
+            found++;
+        }
+    }
+    guard.ticks = 0;
+    if (guard.abandoning || save_input("timeout", site))
+        abandon(INPUT_OVERTIME);
+}
+
+static void start_ticking(void) {
+    struct timeval tick = {.tv_usec = TICK_MILLISECONDS * 1000};
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_RESTART | SA_NODEFER | SA_ONSTACK},
+              NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
 }
 
 void guard_start(GuardOptions options) {
@@ -158,15 +215,25 @@ void guard_start(GuardOptions options) {
             *previous = guard.previous[SIGILL];
     }
     LLVMInstallFatalErrorHandler(on_fatal_error);
+    if (options.crashes)
+        start_ticking();
+}
+
+static void use_own_heap(bool on) {
+    if (heap_switch && guard.options.crashes)
+        heap_switch(on);
 }
 
 void guard_run(Trial *trial, void (*work)(Trial *)) {
     guard.abandoning = false;
+    guard.ticks = 0;
     if (sigsetjmp(guard.escape, false) == 0) {
         guard.input = trial->text;
         guard.trial = trial;
+        use_own_heap(true);
         work(trial);
         trial_release(trial);
     }
+    use_own_heap(false);
     guard.trial = NULL;
 }

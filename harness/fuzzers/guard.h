@@ -4,8 +4,9 @@
 #include "harness/fuzzers/harness.h"
 
 typedef struct {
-    bool quiet;          /* drop what LLVM prints on standard error */
-    const char *crashes; /* a directory in which to save crashes and carry on; NULL leaves them to libFuzzer */
+    bool quiet; /* drop what LLVM prints on standard error */
+    const char *
+        crashes; /* a directory in which to save crashes and slow inputs, and carry on; NULL leaves them to libFuzzer */
 
     /* libFuzzer's -artifact_prefix, -exact_artifact_path (or NULL) and -error_exitcode, for the crashes that it cannot
      * report itself. */

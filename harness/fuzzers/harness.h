@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     bool wants_valid_input; /* spend no mutations on input that the parser or verifier would stop */
     uint32_t counters;      /* how many libFuzzer scans after each input; each can tell eight blocks apart */
+    uint32_t milliseconds;  /* of CPU time for one input, when the harness is to carry on after crashes */
     const Setting *settings[2];
     void (*start)(void);           /* may be NULL */
     void (*examine)(Trial *trial); /* called whatever the verdict; may be NULL */

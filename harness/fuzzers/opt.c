@@ -102,6 +102,7 @@ static void optimise(Trial *trial) {
 
 const Harness harness = {.wants_valid_input = true,
                          .counters = 1 << 17,
+                         .milliseconds = 3000,
                          .settings = {&setting_passes, &setting_target},
                          .start = machine_register_targets,
                          .examine = optimise};

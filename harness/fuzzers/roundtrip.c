@@ -110,4 +110,4 @@ static void check(Trial *trial) {
     through_bitcode(trial, expected);
 }
 
-const Harness harness = {.counters = 1 << 15, .examine = check};
+const Harness harness = {.counters = 1 << 15, .milliseconds = 100, .examine = check};
