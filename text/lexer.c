@@ -149,17 +149,20 @@ static inline Token next_token(Lexer *lexer) {
 
 static __attribute__((noinline)) void lex_any(Lexer *lexer, Token *token) { *token = next_token(lexer); }
 
-/* Most tokens are a mark, a local or a keyword after at most one space, and need none of lex_any's care. */
+/* Most tokens are a mark, a local or a keyword with no comment before them, and need none of lex_any's care. */
 void lexer_take(Lexer *lexer, Token *token) {
     const char *start = lexer->next, *end = lexer->end;
-    if (end - start > CHUNK_SIZE + 2) {
+    if (end - start > CHUNK_SIZE + 4) {
         start += *start == ' ';
+        if (has_class(*start, SPACE))
+            start = skip_class(start, end - CHUNK_SIZE, SPACE);
         if (has_class(*start, MARK)) {
             *token = finish(lexer, TOKEN_PUNCTUATION, start, start + 1);
             return;
         }
         bool is_local = *start == '%';
-        if (has_class(start[is_local], LETTER) && (is_local || start[1] != '0')) {
+        if (is_local ? (classes[(uint8_t)start[1]] & (NAME | DIGIT)) == NAME
+                     : has_class(*start, LETTER) && start[1] != '0') {
             const char *stop = skip_name(start + 1, end);
             if (stop < end && *stop != ':') {
                 *token = finish(lexer, is_local ? TOKEN_LOCAL : TOKEN_WORD, start, stop);

@@ -55,7 +55,7 @@ static inline bool names_equal(const char *a, const char *b, size_t length) {
 }
 
 /* As map_slot. */
-static inline void **name_slot(Arena *arena, NameTable *table, Span name) {
+static inline __attribute__((always_inline)) void **name_slot(Arena *arena, NameTable *table, Span name) {
     if (3 * (size_t)table->count >= 2 * (size_t)table->capacity)
         name_table_reserve(arena, table, 2 * (size_t)table->count + 1);
     uint32_t hash = name_hash(name);

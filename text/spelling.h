@@ -15,10 +15,11 @@ typedef struct {
 /* The text of an instruction, of a block's label, of a function's header or of a global. */
 struct Spelling {
     const char *start;
-    uint32_t before; /* these are the lengths of consecutive parts; first the comment lines and the indentation */
-    uint32_t name;   /* "%x" or "entry:"; may be empty */
-    uint32_t equals; /* " = " */
-    uint32_t text;   /* from the opcode up to the trailer */
+    const PhiOrder *order; /* the one that was read; whoever changes it in place calls instruction_changed */
+    uint32_t before;       /* these are the lengths of consecutive parts; first the comment lines and the indentation */
+    uint32_t name;         /* "%x" or "entry:"; may be empty */
+    uint32_t equals;       /* " = " */
+    uint32_t text;         /* from the opcode up to the trailer */
     uint32_t trailer;
     uint32_t after;      /* the rest of the line with its newline, if only a comment is there */
     uint32_t phi_prefix; /* how much of a phi's text comes before its entries */
@@ -40,6 +41,18 @@ static inline Span spelling_after(const Spelling *spelling) {
     return (Span){spelling_text(spelling).data + spelling->text + spelling->trailer, spelling->after};
 }
 
+/* Whether the name is still the one that was read, without quotes, from this very spelling. */
+static inline bool value_name_is_in_place(const Instruction *instruction) {
+    const Spelling *spelling = instruction->spelling;
+    Span name = instruction->value.name;
+    return spelling && name.length + 1 == spelling->name && name.data == spelling_name(spelling).data + 1;
+}
+static inline bool block_name_is_in_place(const Block *block) {
+    const Spelling *spelling = block->spelling;
+    return spelling && block->name.length + 1 == spelling->name && block->name.data == spelling_name(spelling).data &&
+           (uint8_t)(block->name.data[0] - '0') > 9;
+}
+
 /* A function or a global as it was read. The writer compares it with the model to see what has changed. */
 typedef struct {
     Value *symbol;
@@ -51,7 +64,7 @@ typedef struct {
     Span ending;      /* a function's closing brace with what precedes it; what follows a global's alignment */
     uint32_t alignment;
     uint32_t value_count, block_count; /* the ids below these were read */
-    bool is_constant;
+    bool is_constant, has_quoted_names;
 } Original;
 
 /* Text that an edit elsewhere can outdate: the label in a blockaddress, which follows its block if that is renumbered,

@@ -124,6 +124,7 @@ static void add_entries(Reader *reader, Instruction *phi) {
         reader_reject(reader, spelling_name(phi->spelling).data, "a phi follows a non-phi in its block");
     uint32_t count = reader->draft.entries.count;
     phi->order = reader_take(reader, sizeof *phi->order + count * sizeof(PhiEntry));
+    phi->spelling->order = phi->order;
     phi->order->entries.items = (PhiEntry *)(phi->order + 1);
     phi->order->entries.count = phi->order->entries.capacity = count;
     for (uint32_t i = 0; i < count; i++)
@@ -206,6 +207,7 @@ void read_body(Reader *reader, Pending *pending) {
     reader->scratch_pool = (Pool){0};
     reader->forward = (__typeof__(reader->forward)){0};
     reader->next_number = 0;
+    reader->saw_quoted_name = false;
     name_table_reserve(&reader->scratch, &reader->named, names < MOST_NAMES_RESERVED ? names : MOST_NAMES_RESERVED);
     reader_seek(reader, pending->body, function->source.data + function->source.length);
     function->spelling->after = rest_of_line(reader);
@@ -217,6 +219,7 @@ void read_body(Reader *reader, Pending *pending) {
     if (reader->failed)
         freeze(reader, pending);
     function->edited = false;
+    pending->original->has_quoted_names = reader->saw_quoted_name;
     pending->original->operand = function->personality;
     pending->original->value_count = function->value_count;
     pending->original->block_count = function->block_count;

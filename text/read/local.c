@@ -113,6 +113,8 @@ Local *define_local(Reader *reader, Token name, const char *at, Span *given) {
     else if (key.length && number_of(key, &number))
         key = (Span){0};
     *given = key;
+    reader->saw_quoted_name |=
+        key.length && (key.data != bare_name(name).data || (key.data[0] >= '0' && key.data[0] <= '9'));
     Local *local = key.length ? local_in(reader, name_slot(&reader->scratch, &reader->named, key), at)
                               : define_numbered(reader, number, at);
     if (local->defined)

@@ -94,6 +94,7 @@ typedef struct {
     bool saw_star, saw_ptr, saw_old_syntax;
     Map types, attribute_groups;
     VECTOR(Type *) named_types;
+    Type *recent_pointers[64]; /* by pointee; it saves interning a typed pointer at each use */
     uint32_t unnamed_types;
     uint64_t type_weight; /* grows with each type read, aliases at their full size */
     VECTOR(Pending *) functions, globals;
@@ -106,6 +107,7 @@ typedef struct {
     Pool pool, scratch_pool;
     VECTOR(Local *) forward;
     uint32_t next_number;
+    bool saw_quoted_name; /* or a label such as 1st:, which has to be quoted where it is used */
     Draft draft;
 } Reader;
 

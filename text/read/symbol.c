@@ -77,14 +77,21 @@ static Attributes read_function_attributes(Reader *reader, Pending *pending, boo
     return attributes;
 }
 
+static const char *skip_plain_chunks(const char *at, const char *end) {
+    for (; end - at > CHUNK_SIZE; at += CHUNK_SIZE) {
+        Chunk bytes = chunk_at(at);
+        unsigned run =
+            first_match((Matches)((bytes == '{') | (bytes == '}') | (bytes == '"') | (bytes == ';') | (bytes == '*')));
+        if (run < CHUNK_SIZE)
+            return at + run;
+    }
+    return at;
+}
+
 /* Finds the closing brace by its bytes, which is many times faster than by tokens. NULL if there is none. */
 static const char *find_body_end(Reader *reader, const char *at, const char *end) {
     for (size_t depth = 1; at < end; at++) {
-        for (unsigned run = CHUNK_SIZE; run == CHUNK_SIZE && end - at > CHUNK_SIZE; at += run) {
-            Chunk bytes = chunk_at(at);
-            run = first_match(
-                (Matches)((bytes == '{') | (bytes == '}') | (bytes == '"') | (bytes == ';') | (bytes == '*')));
-        }
+        at = skip_plain_chunks(at, end);
         if (*at == '"' || *at == ';') {
             at = memchr(at + 1, *at == '"' ? '"' : '\n', (size_t)(end - at - 1));
         } else if (*at == '*' && at[-1] == '/') {

@@ -61,8 +61,11 @@ Type *pointer_to(Reader *reader, Type *pointee, uint32_t address_space) {
         pointee = NULL;
     if (!pointee && !address_space)
         return type_plain(&reader->module->types, TYPE_POINTER);
-    return type_intern(&reader->module->types,
-                       (Type){.kind = TYPE_POINTER, .element = pointee, .address_space = address_space});
+    Type **recent = &reader->recent_pointers[(uintptr_t)pointee / sizeof(Type) % COUNT_OF(reader->recent_pointers)];
+    if (!*recent || (*recent)->element != pointee || (*recent)->address_space != address_space)
+        *recent = type_intern(&reader->module->types,
+                              (Type){.kind = TYPE_POINTER, .element = pointee, .address_space = address_space});
+    return *recent;
 }
 
 /* Spaced in one way, so that two spellings of one target type get one name. */
@@ -99,6 +102,8 @@ static Type *read_keyword_type(Reader *reader) {
     advance(reader);
     if (kind == TYPE_POINTER) {
         reader->saw_ptr = true;
+        if (types->plain[TYPE_POINTER] && !token_is_word(reader->token, "addrspace"))
+            return types->plain[TYPE_POINTER];
         return pointer_to(reader, NULL, accept_word(reader, "addrspace") ? read_address_space(reader) : 0);
     }
     if (kind != TYPE_OTHER)

@@ -104,16 +104,35 @@ static bool hole_is_as_read(const Writer *writer, const Instruction *instruction
     return value && value->name.data == written.data && value->kind != CONSTANT_BLOCK_ADDRESS;
 }
 
+/* The reader's own order holds each entry's value and block as they were read. */
+static bool entries_are_as_read(const Instruction *phi) {
+    const PhiOrder *order = phi_order(phi);
+    if (!order || order != phi->spelling->order)
+        return false;
+    for (uint32_t i = 0; i < order->entries.count; i++) {
+        const PhiEntry *entry = &order->entries.items[i];
+        const Value *value = entry->value;
+        if (!entry->edge || entry->edge->from != entry->from || phi_incoming(phi, entry->edge) != value ||
+            !block_name_is_in_place(entry->from))
+            return false;
+        if (as_instruction(value) ? !value_name_is_in_place(as_instruction(value))
+                                  : !as_constant(value) || !value->name.length || value->kind == CONSTANT_BLOCK_ADDRESS)
+            return false;
+    }
+    return true;
+}
+
 /* Most instructions of an edited function are untouched, and can be copied in one piece. */
 static bool is_as_read(const Writer *writer, const Instruction *instruction) {
     const Spelling *spelling = instruction->spelling;
     Span text = spelling_text(spelling);
-    if (instruction->op == OP_PHI || instruction->trailer.data != text.data + text.length ||
-        instruction->trailer.length != spelling->trailer)
+    if (instruction->trailer.data != text.data + text.length || instruction->trailer.length != spelling->trailer)
         return false;
     if (instruction->value.type->kind != TYPE_VOID &&
         !says(spelling_name(spelling), writer->names.values[instruction->value.id]))
         return false;
+    if (instruction->op == OP_PHI)
+        return spelling->before && entries_are_as_read(instruction);
     for (uint32_t i = 0; i < spelling->hole_count; i++)
         if (!hole_is_as_read(writer, instruction, spelling->holes[i], text.data))
             return false;

@@ -5,7 +5,7 @@
 #include "text/spelling.h"
 
 /* LLVM refuses a local name of more than 1,024 characters; this leaves room for a counter. */
-enum { LONGEST_HINT = 1000, MOST_DIGITS = 10 };
+enum { LONGEST_HINT = 1000, MOST_DIGITS = 10, NAME_CLASSES = 512 };
 
 typedef struct {
     Arena *arena;
@@ -14,6 +14,7 @@ typedef struct {
     Buffer quoted;
     uint32_t counter, next_number;
     uint32_t values_read, blocks_read;
+    bool wanted[NAME_CLASSES];
 } Namer;
 
 void write_quoted(Buffer *out, Span text) {
@@ -52,24 +53,74 @@ static Span claim(Namer *namer, Span hint) {
     return arena_copy(namer->arena, buffer_span(&namer->quoted));
 }
 
-static void keep_value(Namer *namer, const Value *value) {
-    if (value->id < namer->values_read && value->name.length && value->type->kind != TYPE_VOID)
-        namer->names.values[value->id] = claim(namer, value->name);
+/* A hint and what is made from it differ only in their last digits, so they share this class. */
+static unsigned class_of(Span name) {
+    size_t length = name.length < LONGEST_HINT ? name.length : LONGEST_HINT;
+    while (length && name.data[length - 1] >= '0' && name.data[length - 1] <= '9')
+        length--;
+    return length ? ((uint8_t)name.data[0] * 7u + (uint8_t)name.data[length - 1] * 31u + (unsigned)length * 61u) %
+                        NAME_CLASSES
+                  : 0;
+}
+
+static void note_hint(Namer *namer, Span hint) {
+    if (hint.length)
+        namer->wanted[class_of(hint)] = true;
+}
+
+/* Names that still stand where they were read are plain, and differ from each other. */
+static void keep_names_in_place(Namer *namer, const Function *function) {
+    note_hint(namer, SPAN("tmp"));
+    note_hint(namer, SPAN("bb"));
+    for (uint32_t i = 0; i < function->arguments.count; i++)
+        note_hint(namer, function->arguments.items[i]->name);
+    FOR_BLOCKS (block, function) {
+        if (block->id < namer->blocks_read && block_name_is_in_place(block))
+            namer->names.blocks[block->id] = block->name;
+        else
+            note_hint(namer, block->name);
+        FOR_INSTRUCTIONS (instruction, block) {
+            const Value *value = &instruction->value;
+            if (value->id < namer->values_read && value_name_is_in_place(instruction))
+                namer->names.values[value->id] = value->name;
+            else
+                note_hint(namer, value->name);
+        }
+    }
+}
+
+/* Only those that some other name could collide with need go into the table. */
+static void reserve_names(Namer *namer, const Span *names, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (names[i].length && namer->wanted[class_of(names[i])])
+            *name_slot(namer->arena, &namer->taken, names[i]) = namer;
+}
+
+static void keep_name(Namer *namer, Span *name, Span hint, bool was_read) {
+    if (was_read && hint.length && !name->length)
+        *name = claim(namer, hint);
 }
 
 static void keep_names_read(Namer *namer, const Function *function) {
-    for (uint32_t i = 0; i < function->arguments.count; i++)
-        keep_value(namer, function->arguments.items[i]);
+    Names names = namer->names;
+    keep_names_in_place(namer, function);
+    reserve_names(namer, names.values, namer->values_read);
+    reserve_names(namer, names.blocks, namer->blocks_read);
+    for (uint32_t i = 0; i < function->arguments.count; i++) {
+        const Value *argument = function->arguments.items[i];
+        keep_name(namer, &names.values[argument->id], argument->name, argument->id < namer->values_read);
+    }
+    if (!function_original(function)->has_quoted_names)
+        return;
     FOR_BLOCKS (block, function) {
-        if (block->id < namer->blocks_read && block->name.length)
-            namer->names.blocks[block->id] = claim(namer, block->name);
-        FOR_INSTRUCTIONS (instruction, block)
-            keep_value(namer, &instruction->value);
+        keep_name(namer, &names.blocks[block->id], block->name, block->id < namer->blocks_read);
+        FOR_INSTRUCTIONS (each, block)
+            keep_name(namer, &names.values[each->value.id], each->value.name, each->value.id < namer->values_read);
     }
 }
 
 /* `fallback` names what would otherwise be numbered. */
-static void assign(Namer *namer, Span *name, Span hint, Span fallback) {
+static inline void assign(Namer *namer, Span *name, Span hint, Span fallback) {
     if (name->length)
         return;
     if (hint.length > LONGEST_HINT)
@@ -83,7 +134,7 @@ static void assign(Namer *namer, Span *name, Span hint, Span fallback) {
 /* What is added to a function that was read gets a name, so that the numbers of the rest stay as they were. */
 static void assign_value(Namer *namer, const Value *value) {
     bool added = namer->blocks_read && value->id >= namer->values_read;
-    if (value->type->kind != TYPE_VOID)
+    if (!namer->names.values[value->id].length && value->type->kind != TYPE_VOID)
         assign(namer, &namer->names.values[value->id], value->name, added ? SPAN("tmp") : (Span){0});
 }
 
@@ -98,11 +149,12 @@ Names names_assign(Arena *arena, const Function *function) {
     Namer namer = {.arena = arena};
     namer.names.values = ARENA_ARRAY(arena, Span, function->value_count);
     namer.names.blocks = ARENA_ARRAY(arena, Span, function->block_count);
-    name_table_reserve(arena, &namer.taken, ((size_t)function->value_count + function->block_count) / 2);
     if (original) {
         namer.values_read = original->value_count;
         namer.blocks_read = original->block_count;
         keep_names_read(&namer, function);
+    } else {
+        name_table_reserve(arena, &namer.taken, ((size_t)function->value_count + function->block_count) / 2);
     }
     FOR_BLOCKS (block, function)
         if (block->address_taken && block->name.length)
