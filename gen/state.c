@@ -8,7 +8,8 @@ bool gen_wants(Gen *gen, Feature feature, uint32_t percent) {
 }
 
 void gen_move_to(Gen *gen, Block *block) {
-    block_move_after(block, gen->function->last);
+    if (block != gen->function->first)
+        block_move_after(block, gen->function->last);
     gen->at = builder_at_end(block);
 }
 

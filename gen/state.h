@@ -122,7 +122,7 @@ static inline Value *gen_int(Gen *gen, Type *type, int64_t number) { return cons
 /* A new last block; the writer tells equal names apart. */
 static inline Block *gen_block(Gen *gen, const char *name) { return block_new(gen->function, span_of(name), NULL); }
 
-/* Goes on at the end of `block`, which moves behind the others. */
+/* Goes on at the end of `block`, which moves behind the others unless it is the entry. */
 void gen_move_to(Gen *gen, Block *block);
 
 /* Branches to a new block and goes on there. */

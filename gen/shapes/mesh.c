@@ -5,7 +5,7 @@
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 
-enum { MOST_LIVE = 7 };
+enum { MOST_LIVE = 10 };
 
 /* A subtree yet to be built, for the selector values from `first` on. */
 typedef struct {
@@ -46,7 +46,7 @@ static void compute(Gen *gen, const Tree *tree, Subtree *node) {
         value = kind < 6 ? code_nudge(gen, word) : build_binary(&gen->at, OP_SUB, word, tree->selector);
     }
     bool loses_bits = value->type == gen->i1 || value->type == gen->pointer;
-    if (node->live_count < MOST_LIVE && (loses_bits || gen_percent(gen, 50)))
+    if (node->live_count < MOST_LIVE && (loses_bits || gen_percent(gen, 70)))
         node->live[node->live_count++] = value;
     else if (!loses_bits)
         node->live[index] = value;
@@ -103,7 +103,7 @@ static void build_tree(Gen *gen, Sizes sizes) {
         gen_move_to(gen, node.block);
         frame_restore(gen, start);
         gen->pool.count = tree.end.pool_mark;
-        for (uint32_t count = gen_between(gen, 1, 3); count; count--)
+        for (uint32_t count = gen_between(gen, 2, node.live_count < 6 ? 6 : 3); count; count--)
             compute(gen, &tree, &node);
         if (node.count == 1)
             build_leaf(gen, &tree, &node);
