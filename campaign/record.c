@@ -1,17 +1,24 @@
 #include "campaign/record.h"
 #include "base/file.h"
+#include "corpus/json.h"
 #include "harness/script.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { LOG_HEAD = 48 << 10, LOG_TAIL = 16 << 10 };
 
-Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnostic) {
-    json_t *json = finding->recipe ? json_loads(finding->recipe, 0, NULL) : NULL;
-    Diagnostic cause = {.message = "it has no \"recipe\""};
-    Recipe *recipe = json ? recipe_from_json(arena, json, &cause) : NULL;
+Recipe *record_parse_recipe(Arena *arena, const char *text, Diagnostic *diagnostic) {
+    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    Recipe *recipe = json ? recipe_from_json(arena, json, diagnostic) : NULL;
+    if (!json)
+        diagnostic_fail(diagnostic, "it has no \"recipe\"");
     json_decref(json);
+    return recipe;
+}
+
+Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnostic) {
+    Diagnostic cause;
+    Recipe *recipe = record_parse_recipe(arena, finding->recipe, &cause);
     if (!recipe)
         diagnostic_fail(diagnostic, "%s/finding.json: %s", finding->directory, cause.message);
     return recipe;
@@ -35,11 +42,9 @@ bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Dia
     return reduction->recipe && file_read_into(arena, path, FILE_SIZE_LIMIT, &reduction->text, diagnostic);
 }
 
-static const char *recipe_text(Arena *arena, const Recipe *recipe) {
+const char *record_recipe_text(Arena *arena, const Recipe *recipe) {
     json_t *json = recipe_to_json(recipe);
-    char *dumped = json_dumps(json, JSON_COMPACT);
-    const char *text = dumped ? arena_string(arena, span_of(dumped)) : NULL;
-    free(dumped);
+    const char *text = json_text(arena, json, JSON_COMPACT);
     json_decref(json);
     return text;
 }
@@ -61,11 +66,12 @@ static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, 
     finding->signature = arena_string(arena, span_of(outcome->signature));
     finding->target = run->recipe->target;
     finding->pass = outcome->pass[0] ? arena_string(arena, span_of(outcome->pass)) : NULL;
-    finding->recipe = recipe_text(arena, run->recipe);
+    finding->recipe = record_recipe_text(arena, run->recipe);
     finding->time_limit = (uint64_t)ceil(limits->cpu_seconds);
     finding->memory_limit = limits->memory;
     finding->output_limit = limits->output;
-    finding->non_default = recipe_has_unusual_options(run->recipe);
+    /* A fault of a default pipeline stays one when the reducer has narrowed it to a single pass. */
+    finding->non_default = recipe_has_unusual_options(run->recipe) && (finding->non_default || !finding->directory);
     finding->reduction_done = run->progress.done;
     finding->compiler = runner_compiler_version(arena, runner, run->recipe, outcome->step);
 }
@@ -82,6 +88,8 @@ bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, c
         if (!translated)
             return false;
     }
+    if (finding->directory && !finding->found_command && !finding_file(arena, finding, "reduced"))
+        finding->found_command = finding->command;
     describe_fields(arena, runner, run, file, finding);
     Repro repro = {run->recipe, finding->kind, finding->signature, *runner_limits(runner)};
     script_repro(&repro, toolchain, file, &text);

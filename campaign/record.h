@@ -3,6 +3,10 @@
 
 #include "campaign/reduce/reduce.h"
 
+/* A recipe as JSON text, and back. `text` may be NULL, which is a failure. */
+const char *record_recipe_text(Arena *arena, const Recipe *recipe);
+Recipe *record_parse_recipe(Arena *arena, const char *text, Diagnostic *diagnostic);
+
 /* NULL if the finding has none, or one that cannot be read. */
 Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnostic);
 

@@ -3,5 +3,6 @@
 
 #include <signal.h>
 
-/* From now on SIGINT, SIGTERM and SIGHUP only set the flag that this returns. A second one ends the process. */
+/* From now on SIGINT, SIGTERM and SIGHUP only set the flag that this returns. Another, seconds later, ends the
+ * process. */
 const volatile sig_atomic_t *interrupt_catch(void);

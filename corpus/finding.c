@@ -15,11 +15,14 @@
 
 enum { LONGEST_SLUG = 40 };
 
-/* The first words of the signature that do not repeat the kind, as a piece of a file name. */
-static void append_slug(Buffer *id, const Finding *finding) {
+const char *finding_summary(const Finding *finding) {
     const char *text = finding->signature, *kind = finding_kind_names[finding->kind];
-    if (span_starts_with(span_of(text), kind) && !isalnum((uint8_t)text[strlen(kind)]))
-        text += strlen(kind);
+    size_t length = strlen(kind);
+    return strncmp(text, kind, length) == 0 && strncmp(text + length, ": ", 2) == 0 ? text + length + 2 : text;
+}
+
+/* The first words of a text, as a piece of a file name. */
+static void append_slug(Buffer *id, const char *text) {
     size_t limit = id->length + LONGEST_SLUG;
     while (*text) {
         size_t length = 0;
@@ -40,7 +43,7 @@ const char *finding_id(Arena *arena, const Finding *finding) {
     char hash[HASH_NAME_SIZE];
     hash_name(span_of(finding->signature), hash);
     buffer_puts(&id, finding_kind_names[finding->kind]);
-    append_slug(&id, finding);
+    append_slug(&id, finding_summary(finding));
     const char *text = arena_printf(arena, "%s-%.8s", buffer_string(&id), hash);
     buffer_free(&id);
     return text;
@@ -127,6 +130,34 @@ bool finding_update(const Finding *finding, const FindingFile *files, size_t fil
                    finding_finish_update(&arena, directory, diagnostic);
     arena_free(&arena);
     return updated;
+}
+
+bool finding_remove(Arena *arena, const Finding *finding, Diagnostic *diagnostic) {
+    const char *directory = finding->directory;
+    const char *hidden = arena_printf(arena, "%.*s" STORE_TEMPORARY_PREFIX "%ld.old",
+                                      (int)(file_base_name(directory) - directory), directory, (long)gettid());
+    if (rename(directory, hidden) != 0)
+        return diagnostic_fail(diagnostic, "cannot remove %s: %s", directory, strerror(errno));
+    file_remove_tree(hidden);
+    return true;
+}
+
+bool finding_has_signature(const Finding *finding, const char *signature) {
+    for (uint32_t i = 0; i < finding->aliases.count; i++)
+        if (strcmp(finding->aliases.items[i], signature) == 0)
+            return true;
+    return strcmp(finding->signature, signature) == 0;
+}
+
+void finding_absorb(Arena *arena, Finding *finding, const Finding *other) {
+    finding->count += other->count;
+    if (other->first_seen && (!finding->first_seen || strcmp(other->first_seen, finding->first_seen) < 0))
+        finding->first_seen = other->first_seen;
+    for (uint32_t i = 0; i <= other->aliases.count; i++) {
+        const char *signature = i < other->aliases.count ? other->aliases.items[i] : other->signature;
+        if (!finding_has_signature(finding, signature))
+            VECTOR_PUSH(arena, finding->aliases, signature);
+    }
 }
 
 const char *finding_file(Arena *arena, const Finding *finding, const char *stem) {

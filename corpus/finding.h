@@ -33,16 +33,17 @@ typedef struct {
     FindingKind kind;
     const char *signature; /* one line; equal signatures are one finding */
     const char *target;
-    const char *pass;       /* the pass that is blamed */
-    const char *command;    /* for people: the commands that fail on the smallest input, one a line */
-    const char *compiler;   /* its name and version */
-    const char *recipe;     /* JSON text, which harness/ writes and reads: how to run the smallest input again */
-    const char *regenerate; /* the phistress commands that make the case as found */
-    const char *first_seen; /* UTC, as 2026-01-31T23:59:59Z; set when it is added, if NULL */
-    uint64_t count;         /* how often it was met */
-    bool intermittent;      /* it does not fail on every run */
-    bool non_default;       /* it needs options that a compiler's users do not ordinarily pass */
-    bool reduction_done;    /* the reducer ran to its end, rather than out of time */
+    const char *pass;          /* the pass that is blamed */
+    const char *command;       /* for people: the commands that fail on the smallest input, one a line */
+    const char *found_command; /* the same for the case as found, once there is a reduced one */
+    const char *compiler;      /* its name and version */
+    const char *recipe;        /* JSON text, which harness/ writes and reads: how to run the smallest input again */
+    const char *regenerate;    /* the phistress commands that make the case as found */
+    const char *first_seen;    /* UTC, as 2026-01-31T23:59:59Z; set when it is added, if NULL */
+    uint64_t count;            /* how often it was met */
+    bool intermittent;         /* it does not fail on every run */
+    bool non_default;          /* it needs options that a compiler's users do not ordinarily pass */
+    bool reduction_done;       /* the reducer ran to its end, rather than out of time */
     uint64_t time_limit, memory_limit, output_limit; /* that it was judged by, in seconds and bytes; 0 if not known */
     Strings aliases;                                 /* other signatures that turned out to be this finding */
 } Finding;
@@ -59,6 +60,9 @@ typedef VECTOR(Finding *) Findings;
 /* The name of its directory, from the kind and the signature alone: "crash-licm-1f0c2a9b". */
 const char *finding_id(Arena *arena, const Finding *finding);
 
+/* The signature without the kind that it starts with. */
+const char *finding_summary(const Finding *finding);
+
 /* NULL if finding.json is missing or malformed. */
 Finding *finding_load(Arena *arena, const char *directory, Diagnostic *diagnostic);
 
@@ -74,6 +78,15 @@ bool finding_create(Arena *arena, Finding *finding, const char *parent, const Fi
  * they are moved into place, the next finding_finish_update moves the rest. */
 bool finding_update(const Finding *finding, const FindingFile *files, size_t file_count, Diagnostic *diagnostic);
 bool finding_finish_update(Arena *arena, const char *directory, Diagnostic *diagnostic);
+
+/* Removes its directory, all at once. */
+bool finding_remove(Arena *arena, const Finding *finding, Diagnostic *diagnostic);
+
+/* Makes `other` a part of `finding`, in memory: its count, its date if earlier, and its signatures as aliases. */
+void finding_absorb(Arena *arena, Finding *finding, const Finding *other);
+
+/* Whether it goes by this signature, as its own or as an alias. */
+bool finding_has_signature(const Finding *finding, const char *signature);
 
 /* Whether `directory` has a finding.json. */
 bool finding_is_at(Arena *arena, const char *directory);

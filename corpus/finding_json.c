@@ -2,9 +2,7 @@
 #include "corpus/finding_json.h"
 #include "base/file.h"
 #include "corpus/escape.h"
-
-#include <jansson.h>
-#include <stdlib.h>
+#include "corpus/json.h"
 
 enum { JSON_SIZE_LIMIT = 16 << 20 };
 
@@ -33,6 +31,7 @@ static const Field fields[] = {
     {"target", FIELD_TEXT, offsetof(Finding, target)},
     {"pass", FIELD_TEXT, offsetof(Finding, pass)},
     {"command", FIELD_TEXT, offsetof(Finding, command)},
+    {"found_command", FIELD_TEXT, offsetof(Finding, found_command)},
     {"compiler", FIELD_TEXT, offsetof(Finding, compiler)},
     {"count", FIELD_COUNT, offsetof(Finding, count)},
     {"first_seen", FIELD_TEXT, offsetof(Finding, first_seen)},
@@ -75,13 +74,6 @@ static json_t *field_to_json(FieldType type, const void *field) {
     case FIELD_JSON: return text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
     }
     return NULL;
-}
-
-static const char *json_text(Arena *arena, const json_t *value, size_t flags) {
-    char *dumped = json_dumps(value, flags | JSON_ENCODE_ANY);
-    const char *text = arena_string(arena, span_of(dumped ? dumped : "null"));
-    free(dumped);
-    return text;
 }
 
 static bool kind_from_json(const json_t *value, FindingKind *kind) {

@@ -71,6 +71,7 @@ static bool recover(const Store *store, Diagnostic *diagnostic) {
     Strings findings = {0};
     remove_temporaries(&arena, store->directory);
     remove_temporaries(&arena, store->corpus);
+    remove_temporaries(&arena, store->origins);
     remove_temporaries(&arena, store->findings);
     bool whole = file_list(&arena, store->findings, &findings, diagnostic);
     for (uint32_t i = 0; whole && i < findings.count; i++) {
@@ -103,13 +104,14 @@ bool store_open(Arena *arena, Store *store, const char *directory, Diagnostic *d
         return diagnostic_fail(diagnostic, "cannot open %s: %s", directory, strerror(errno));
     store->directory = arena_string(arena, span_of(resolved));
     store->corpus = arena_printf(arena, "%s/corpus", resolved);
+    store->origins = arena_printf(arena, "%s/" STORE_ORIGINS, resolved);
     store->findings = arena_printf(arena, "%s/findings", resolved);
     format_path(store->directory, format);
     bool opened =
         take_lock(arena, store, directory, diagnostic) &&
         (file_exists(format) || file_write(format, span_of(arena_printf(arena, "%d\n", STORE_FORMAT)), diagnostic)) &&
-        file_make_directories(store->corpus, diagnostic) && file_make_directories(store->findings, diagnostic) &&
-        recover(store, diagnostic);
+        file_make_directories(store->corpus, diagnostic) && file_make_directories(store->origins, diagnostic) &&
+        file_make_directories(store->findings, diagnostic) && recover(store, diagnostic);
     if (!opened)
         store_close(store);
     return opened;

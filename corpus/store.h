@@ -2,8 +2,9 @@
  *
  *     format            the format version
  *     corpus/HASH.ll    inputs worth keeping, named by the XXH3 of their bytes
+ *     origins/HASH.json see corpus/origin.h
  *     findings/ID/      see corpus/finding.h
- *     progress.jsonl    see corpus/progress.h
+ *     progress.json     see corpus/progress.h
  *     report.html
  *
  * One process at a time has it open for writing. Every file and every finding appears whole or not at all, and opening
@@ -15,12 +16,13 @@
 enum { STORE_FORMAT = 1 };
 
 #define STORE_DEFAULT_DIRECTORY "phistress-out"
+#define STORE_ORIGINS "origins"
 
 /* How the name of anything half made starts, here and in base/file.c. */
 #define STORE_TEMPORARY_PREFIX ".phistress-"
 
 typedef struct {
-    const char *directory, *corpus, *findings; /* absolute paths */
+    const char *directory, *corpus, *origins, *findings; /* absolute paths */
     int lock;
 } Store;
 

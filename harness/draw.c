@@ -140,7 +140,7 @@ Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolcha
                     DrawOptions options) {
     Draw draw = {.arena = arena, .target = target, .toolchain = toolchain, .choice = choice, .options = options};
     bool is_llvm = strcmp(target->language, "llvm") == 0;
-    draw.survey = survey_module(arena, options.input);
+    draw.survey = options.survey ? *options.survey : survey_module(arena, options.input);
     /* A writer refuses what it cannot translate, and knows better than a survey. */
     draw.survey.features = (is_llvm ? draw.survey.features : 0) | options.with;
     draw.survey.triple = draw.survey.triple && *draw.survey.triple ? draw.survey.triple : options.triple;

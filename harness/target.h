@@ -3,6 +3,7 @@
 
 #include "base/choice.h"
 #include "harness/runner.h"
+#include "harness/survey.h"
 
 typedef struct Target Target;
 typedef struct Draw Draw;
@@ -61,6 +62,9 @@ typedef struct {
     FeatureSet with;    /* features that the case will have */
     const char *triple; /* the user's --triple */
     bool plain;         /* the target's most ordinary command, with nothing left to chance */
+
+    /* Of `input`, so that many draws for one case need not each read it; may be NULL. */
+    const Survey *survey;
 } DrawOptions;
 
 /* A recipe for a ready target; NULL if it has none that fits the options. A case generated for it leaves out

@@ -1,0 +1,275 @@
+#include "campaign/cases.h"
+#include "base/file.h"
+#include "campaign/answer.h"
+#include "campaign/pool.h"
+#include "campaign/record.h"
+#include "campaign/seeds.h"
+#include "corpus/escape.h"
+#include "mutate/mutate.h"
+#include "text/text.h"
+
+#include <math.h>
+
+enum { RECIPE_CANDIDATES = 6, DONOR_PERCENT = 25, SAME_RECIPE_PERCENT = 50, FAVOURED_FEATURES = 2 };
+
+typedef enum { PARENT_GENERATED, PARENT_SEED, PARENT_KEPT } ParentKind;
+
+/* A way to make a case. */
+typedef struct {
+    const char *name;
+    ParentKind parent;
+    Mode mode;
+    uint32_t most_steps; /* 0 for the parent as it is */
+    unsigned takers;     /* a target must take one of these */
+    double weight;
+} Method;
+
+enum { PROGRAMS = TAKES_GENERATED | TAKES_VALID };
+
+static const Method methods[] = {
+    {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 40},
+    {"generated preserve", PARENT_GENERATED, MODE_PRESERVE, 12, PROGRAMS, 10},
+    {"generated valid", PARENT_GENERATED, MODE_VALID, 24, PROGRAMS, 12},
+    {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20},
+    {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5},
+    {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8},
+    {"seed valid", PARENT_SEED, MODE_VALID, 24, PROGRAMS, 10},
+    {"seed invalid", PARENT_SEED, MODE_INVALID, 3, TAKES_INVALID, 15},
+    {"seed text", PARENT_SEED, MODE_TEXT, 4, TAKES_INVALID, 30},
+    {"kept", PARENT_KEPT, MODE_PRESERVE, 0, PROGRAMS, 6},
+    {"kept preserve", PARENT_KEPT, MODE_PRESERVE, 8, PROGRAMS, 4},
+    {"kept valid", PARENT_KEPT, MODE_VALID, 24, PROGRAMS, 20},
+    {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10},
+};
+
+/* How much to favour these traits. Unguided, only waste counts: a known hang must not starve any campaign. */
+static double appeal(Worker *worker, const Traits *traits) {
+    ledger_lock(&worker->ledger->state);
+    double thrift = yield_thrift(&worker->ledger->yields, traits);
+    double promise = worker->options->guided ? yield_promise(&worker->ledger->yields, traits) : 1;
+    ledger_unlock(&worker->ledger->state);
+    return thrift * fmin(1e6, promise * promise + 0.01);
+}
+
+static double appeal_of_name(Worker *worker, const Target *target, const char *name) {
+    Traits traits = traits_of_target(target->name);
+    traits_add(&traits, span_of(name));
+    return appeal(worker, &traits);
+}
+
+static const Method *choose_method(Worker *worker, const Target *target) {
+    double weights[COUNT_OF(methods)] = {0};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        const Method *method = &methods[i];
+        if (!(method->takers & target->takes) || (method->parent == PARENT_KEPT && !worker->options->guided))
+            continue;
+        bool users = method->parent == PARENT_SEED && worker->campaign->user_seed_count;
+        bool sideline = target->takes & TAKES_INVALID && method->takers != TAKES_INVALID;
+        weights[i] = method->weight * (users ? 3 : 1) * (sideline ? 0.3 : 1) *
+                     fmin(4, fmax(0.1, appeal_of_name(worker, target, method->name)));
+    }
+    uint32_t index = worker_pick(worker, weights, COUNT_OF(methods));
+    return index < COUNT_OF(methods) ? &methods[index] : NULL;
+}
+
+/* One of a few recipes drawn by the target, the more appealing the likelier. */
+static const Recipe *choose_recipe(Worker *worker, const Target *target, DrawOptions options, Grade grade) {
+    const Recipe *recipes[RECIPE_CANDIDATES + 1] = {0};
+    double weights[RECIPE_CANDIDATES] = {0};
+    options.triple = worker->options->gen.triple;
+    for (uint32_t i = 0; i < (options.plain ? 1 : RECIPE_CANDIDATES); i++) {
+        recipes[i] = target_draw(&worker->arena, target, worker->options->toolchain, &worker->choice, options);
+        if (!recipes[i] || (grade < GRADE_SELF_CHECKING && recipe_needs_answer(recipes[i])))
+            continue;
+        Traits traits = traits_of_target(target->name);
+        traits_add_recipe(&traits, recipes[i]);
+        weights[i] = appeal(worker, &traits);
+    }
+    return recipes[worker_pick(worker, weights, RECIPE_CANDIDATES)];
+}
+
+/* Switches on a few features that pay, and leaves out, most of the time, those that lead to known failures. */
+static void steer_features(Worker *worker, const Target *target, GenOptions *options) {
+    double weights[FEATURE_COUNT] = {0};
+    for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (FEATURE_BIT(feature) & (options->with | options->without) || !feature_table[feature].percent)
+            continue;
+        Traits traits = traits_of_target(target->name);
+        traits_add(&traits, span_of(feature_table[feature].name));
+        ledger_lock(&worker->ledger->state);
+        double thrift = yield_thrift(&worker->ledger->yields, &traits);
+        double promise = yield_promise(&worker->ledger->yields, &traits);
+        ledger_unlock(&worker->ledger->state);
+        if (choice_below(&worker->choice, 100) > 200 * thrift)
+            options->without |= FEATURE_BIT(feature);
+        else
+            weights[feature] = pow(promise, 4);
+    }
+    for (uint32_t left = choice_below(&worker->choice, FAVOURED_FEATURES + 1); worker->options->guided && left;
+         left--) {
+        uint32_t feature = worker_pick(worker, weights, FEATURE_COUNT);
+        options->with |= feature < FEATURE_COUNT ? FEATURE_BIT(feature) : 0;
+    }
+}
+
+static bool generate(Worker *worker, const Target *target, Case *made) {
+    GenOptions options = worker->options->gen;
+    made->recipe = choose_recipe(worker, target, (DrawOptions){.with = options.with}, GRADE_SELF_CHECKING);
+    if (!made->recipe)
+        return false;
+    options.triple = NULL;
+    options.seed = worker_draw_seed(worker);
+    options.with |= made->recipe->with;
+    options.without |= made->recipe->without & ~options.with;
+    if (!options.shape || strcmp(options.shape, "mixed") == 0)
+        steer_features(worker, target, &options);
+    FeatureSet used = 0;
+    Module *module = gen_case(&worker->arena, &options, &used, &(Diagnostic){0});
+    if (!module)
+        return false;
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        if (used & FEATURE_BIT(feature))
+            traits_add(&made->traits, span_of(feature_table[feature].name));
+    Buffer text = {0};
+    text_write(module, &text);
+    made->text = buffer_take(&worker->arena, &text);
+    gen_command(&options, &text);
+    made->regenerate = buffer_take(&worker->arena, &text).data;
+    made->grade = used & FEATURE_BIT(FEATURE_FUNCLETS) ? GRADE_VALID : GRADE_SELF_CHECKING;
+    return true;
+}
+
+/* A comment, as a line of commands. */
+static const char *seed_remark(Worker *worker, const char *file, uint32_t seed) {
+    Buffer line = {0};
+    buffer_printf(&line, "# %s is the seed ", file);
+    escape_line(&line, span_of(file_base_name(worker->campaign->seeds.items[seed])));
+    buffer_puts(&line, ", in current syntax and without optnone");
+    return buffer_take(&worker->arena, &line).data;
+}
+
+static bool take_seed(Worker *worker, Grade grade, Case *made) {
+    uint32_t seed;
+    if (!seed_pick(worker, grade, &seed, &made->text))
+        return false;
+    made->grade = (Grade)worker->ledger->seed_grades[seed];
+    made->regenerate = seed_remark(worker, "parent.ll", seed);
+    made->parent = made->text;
+    return true;
+}
+
+static bool take_kept(Worker *worker, const Target *target, Grade grade, bool as_it_is, Case *made) {
+    Arena *arena = &worker->arena;
+    made->ancestor = pool_pick(worker, grade);
+    const char *path = made->ancestor ? pool_path(arena, worker->campaign, made->ancestor) : NULL;
+    Origin origin;
+    if (!path || !origin_load(arena, path, &origin) ||
+        !file_read_into(arena, path, POOL_LARGEST_INPUT, &made->text, &(Diagnostic){0}))
+        return false;
+    made->grade = origin.grade;
+    made->parent = as_it_is ? (Span){0} : made->text;
+    made->regenerate = arena_printf(arena, "# %s is the corpus's %s; its first lines say how it was made",
+                                    as_it_is ? "case.ll" : "parent.ll", file_base_name(path));
+    if (!as_it_is && !made->ancestor->from_earlier_run && strcmp(origin.target, target->name) == 0 &&
+        choice_percent(&worker->choice, SAME_RECIPE_PERCENT))
+        made->recipe = record_parse_recipe(arena, origin.recipe, &(Diagnostic){0});
+    return made->grade >= grade;
+}
+
+static Span choose_donor(Worker *worker, Mode mode) {
+    Span text = {0};
+    if ((mode != MODE_VALID && mode != MODE_TEXT) || !choice_percent(&worker->choice, DONOR_PERCENT))
+        return text;
+    uint32_t seed;
+    return seed_pick(worker, mode == MODE_TEXT ? GRADE_TEXT : GRADE_VALID, &seed, &text) ? text : (Span){0};
+}
+
+/* The command that a mutant's opening comments record. */
+static Span recorded_command(Span mutant) {
+    const char *start = span_find(mutant, "phistress mutate ");
+    Span rest = span_slice(mutant, start ? (size_t)(start - mutant.data) : mutant.length, mutant.length), line = {0};
+    span_next_field(&rest, '\n', &line);
+    return line;
+}
+
+static bool mutate(Worker *worker, const Method *method, Case *made) {
+    MutateOptions options = {.mode = method->mode, .path = made->parent.length ? "parent.ll" : NULL};
+    options.seed = worker_draw_seed(worker);
+    options.steps = choice_skewed(&worker->choice, 1, method->most_steps);
+    options.donor = made->donor = choose_donor(worker, method->mode);
+    options.donor_path = options.donor.length ? "donor.ll" : NULL;
+    Buffer text = {0};
+    bool mutated = mutate_text(&worker->arena, made->text, &options, &text, NULL, &(Diagnostic){0});
+    made->text = buffer_take(&worker->arena, &text);
+    made->regenerate = arena_printf(&worker->arena, "%s%s%.*s", made->regenerate, options.path ? "\n" : " | ",
+                                    SPAN_ARGS(recorded_command(made->text)));
+    Grade best = method->mode == MODE_PRESERVE || method->mode == MODE_VALID ? GRADE_VALID : GRADE_TEXT;
+    made->grade = made->grade < best ? made->grade : best;
+    return mutated;
+}
+
+/* Even a preserving mutant goes before the interpreter: a fault of the mutator's must not pass for the compiler's. */
+static bool give_answer(Worker *worker, Case *made) {
+    const char *before = made->text.data;
+    if (!answer_renew(&worker->arena, &made->text))
+        return false;
+    if (made->text.data != before)
+        made->regenerate = arena_printf(&worker->arena, "%s\n# then the expected checksum is what phistress run prints",
+                                        made->regenerate);
+    made->grade = GRADE_SELF_CHECKING;
+    return true;
+}
+
+/* A mutant may have gained what the recipe for its parent cannot take. */
+static bool still_suits(const Recipe *recipe, const Survey *survey, DrawOptions options) {
+    bool for_llvm = strcmp(recipe->language, "llvm") == 0;
+    return !survey->exotic && !(for_llvm && survey->features & recipe->without) &&
+           recipe_expects_rejection(recipe) == options.invalid;
+}
+
+/* Gives a case that exists already its recipe. */
+static bool finish(Worker *worker, const Target *target, DrawOptions options, Case *made) {
+    Survey survey = survey_module(&worker->arena, made->text);
+    options.input = made->text;
+    options.survey = &survey;
+    if (!made->recipe || !still_suits(made->recipe, &survey, options))
+        made->recipe = choose_recipe(worker, target, options, made->grade);
+    if (made->recipe)
+        traits_add_recipe(&made->traits, made->recipe);
+    return made->recipe;
+}
+
+static bool take_parent(Worker *worker, const Target *target, const Method *method, Case *made) {
+    Grade grade = method->mode == MODE_TEXT                       ? GRADE_TEXT
+                  : target->takes & (TAKES_VALID | TAKES_INVALID) ? GRADE_VALID
+                                                                  : GRADE_SELF_CHECKING;
+    switch (method->parent) {
+    case PARENT_GENERATED: return generate(worker, target, made);
+    case PARENT_SEED: return take_seed(worker, grade, made);
+    case PARENT_KEPT: return take_kept(worker, target, grade, method->most_steps == 0, made);
+    }
+    return false;
+}
+
+bool case_make(Worker *worker, const Target *target, Case *made) {
+    const Method *method = choose_method(worker, target);
+    *made = (Case){.traits = traits_of_target(target->name)};
+    if (!method || !take_parent(worker, target, method, made))
+        return false;
+    traits_add(&made->traits, span_of(method->name));
+    if (method->parent == PARENT_GENERATED && !method->most_steps) {
+        traits_add_recipe(&made->traits, made->recipe);
+        return true;
+    }
+    bool runnable = made->grade == GRADE_SELF_CHECKING;
+    bool must_run = grade_needed(target) == GRADE_SELF_CHECKING || (made->recipe && recipe_needs_answer(made->recipe));
+    if (method->most_steps && (!mutate(worker, method, made) || (must_run && !(runnable && give_answer(worker, made)))))
+        return false;
+    return finish(worker, target, (DrawOptions){.invalid = method->mode == MODE_INVALID}, made);
+}
+
+bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made) {
+    *made = (Case){.traits = traits_of_target(target->name), .regenerate = seed_remark(worker, "case.ll", seed)};
+    made->grade = seed_load(worker, seed, &made->text);
+    return made->grade >= grade_needed(target) && finish(worker, target, (DrawOptions){.plain = plain}, made);
+}

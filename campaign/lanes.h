@@ -1,0 +1,22 @@
+/* Sharing the workers' time among the lanes: by weight, and when guided, more to those that still yield. */
+#pragma once
+
+#include "campaign/worker.h"
+
+/* A finding is worth this many new blocks. */
+enum { FINDING_REWARD = 300 };
+
+/* One for each target, and one for the parser harness if `with_harness` and the parser is a target. */
+void lanes_open(Arena *arena, Campaign *campaign, bool with_harness);
+
+/* The lane whose turn it is. False if the worker can use none. */
+bool lanes_next(Worker *worker, uint32_t *lane);
+
+/* Charges a lane for the wall time that it had. */
+void lanes_charge(Worker *worker, uint32_t lane, double seconds, double reward);
+
+/* Notes whether a lane's tools could run. One that keeps failing is dropped; with none left the campaign fails. */
+void lanes_note_start(Worker *worker, uint32_t lane, const char *failure);
+
+/* The limits for a case's first run: its time is a multiple of the usual, so that a known hang costs little. */
+Limits lanes_screening_limits(const Worker *worker, uint32_t lane);

@@ -1,0 +1,19 @@
+/* The inputs that reached new code: kept in the corpus, within bounds, and drawn as parents for mutants. */
+#pragma once
+
+#include "campaign/worker.h"
+
+enum { POOL_LARGEST_INPUT = 128 << 10, POOL_MOST_BYTES = 256 << 20 };
+
+/* Enters the corpus's inputs in the ledger. Those that no campaign made are appended to `others`. */
+bool pool_open(Arena *arena, const Campaign *campaign, Strings *others, Diagnostic *diagnostic);
+
+/* Keeps an input. A full pool first drops one that has paid little. */
+void pool_add(Worker *worker, Span text, const Origin *origin, double reward, double seconds);
+
+/* One of at least this grade, likelier the more it has paid; NULL if none turns up. */
+Input *pool_pick(Worker *worker, Grade grade);
+
+void pool_credit(Worker *worker, Input *input, double reward, double seconds);
+
+const char *pool_path(Arena *arena, const Campaign *campaign, const Input *input);

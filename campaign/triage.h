@@ -1,0 +1,10 @@
+/* From a failed run to a finding.
+ *
+ * A failure becomes one only if its case is valid where that matters, a fresh process fails on it too, and its final
+ * signature is new. Examining failures that prove to be nothing new has a bounded share of the time. */
+#pragma once
+
+#include "campaign/cases.h"
+
+/* Counts `seen`, a VERDICT_FINDING of this case, and records it if it is new, which is when this returns true. */
+bool triage(Worker *worker, uint32_t lane, const Case *failing, const Outcome *seen);

@@ -1,0 +1,169 @@
+/* phistress fuzz: runs a campaign. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/fuzz_status.h"
+#include "cli/gen_options.h"
+#include "cli/interrupt.h"
+#include "cli/target_options.h"
+#include "corpus/store.h"
+#include "text/load.h"
+
+#include <math.h>
+#include <sched.h>
+
+enum { MOST_SHARDS = 1000000, LARGEST_IGNORE_LIST = 16 << 20 };
+
+typedef struct {
+    const char *directory, *shard, *triple;
+    NumberOption time, cases, jobs, seed, reduce_share;
+    Strings ignore, ignore_from;
+    bool fail_on_new, unguided;
+} Arguments;
+
+#define FIELD(name) offsetof(Arguments, name)
+static const Option option_table[] = {
+    {"output", "DIR", "the campaign directory, resumed if it exists (" STORE_DEFAULT_DIRECTORY ")", OPTION_TEXT,
+     FIELD(directory), .letter = 'o'},
+    {"time", "SECONDS", "stop after this long; by default, at Ctrl-C", OPTION_NUMBER, FIELD(time), 1, UINT32_MAX, 0},
+    {"cases", "N", "stop after N cases, once the findings are reduced", OPTION_NUMBER, FIELD(cases), 1, UINT64_MAX, 0},
+    {"jobs", "N", "workers; by default, one for each processor", OPTION_NUMBER, FIELD(jobs), 1, CAMPAIGN_MOST_JOBS,
+     'j'},
+    {"seed", "N", "where the cases' seeds start from", OPTION_NUMBER, FIELD(seed), 0, UINT64_MAX, 0},
+    {"shard", "I/N", "use seeds that none of the other N-1 shards does", OPTION_TEXT, .offset = FIELD(shard)},
+    {"fail-on-new", NULL, "exit 1 if this run adds a finding", OPTION_FLAG, .offset = FIELD(fail_on_new)},
+    {"ignore", "TEXT", "record no finding whose signature contains this", OPTION_LIST, .offset = FIELD(ignore)},
+    {"ignore-from", "PATH", "the same for each line of a file, or each finding of a directory", OPTION_LIST,
+     .offset = FIELD(ignore_from)},
+    {"reduce-share", "PERCENT", "the most of the time that goes to reducing (40); 0 for none", OPTION_NUMBER,
+     FIELD(reduce_share), 0, 100, 0},
+    {"unguided", NULL, "do not steer by coverage, and keep no inputs", OPTION_FLAG, .offset = FIELD(unguided)},
+    {"triple", "T", "test only this target triple", OPTION_TEXT, .offset = FIELD(triple)},
+    {0},
+};
+
+/* A container may see more processors than its quota lets it use. */
+static uint32_t available_processors(Arena *arena) {
+    cpu_set_t set;
+    uint64_t count = sched_getaffinity(0, sizeof set, &set) == 0 ? (uint64_t)CPU_COUNT(&set) : 1, quota, period;
+    Span text, first;
+    if (file_read_into(arena, "/sys/fs/cgroup/cpu.max", 64, &text, &(Diagnostic){0}) &&
+        span_next_field(&text, ' ', &first) && span_to_number(first, &quota) &&
+        span_to_number(span_trim(text), &period) && quota && period && (quota + period - 1) / period < count)
+        count = (quota + period - 1) / period;
+    return (uint32_t)(count < CAMPAIGN_MOST_JOBS ? count : CAMPAIGN_MOST_JOBS);
+}
+
+/* Job arrays count from 0 or from 1, so shard N of N is shard 0. */
+static bool parse_shard(const char *text, CampaignOptions *options) {
+    Span rest = span_of(text), first;
+    uint64_t index, count;
+    if (!span_next_field(&rest, '/', &first) || !span_to_number(first, &index) || !span_to_number(rest, &count) ||
+        count == 0 || count > MOST_SHARDS || index > count)
+        return false;
+    options->shard = (uint32_t)(index % count);
+    options->shards = (uint32_t)count;
+    return true;
+}
+
+static bool ignore_findings(Arena *arena, const char *path, Strings *ignored, Diagnostic *diagnostic) {
+    Findings findings = {0};
+    Strings skipped = {0};
+    if (!findings_load(arena, path, &findings, &skipped, diagnostic))
+        return false;
+    for (uint32_t i = 0; i < findings.count; i++) {
+        VECTOR_PUSH(arena, *ignored, findings.items[i]->signature);
+        for (uint32_t alias = 0; alias < findings.items[i]->aliases.count; alias++)
+            VECTOR_PUSH(arena, *ignored, findings.items[i]->aliases.items[alias]);
+    }
+    return skipped.count == 0 || diagnostic_fail(diagnostic, "%s", skipped.items[0]);
+}
+
+static bool ignore_lines(Arena *arena, const char *path, Strings *ignored, Diagnostic *diagnostic) {
+    Span bytes;
+    Source source = {0};
+    Diagnostic cause;
+    if (!file_read_into(arena, path, LARGEST_IGNORE_LIST, &bytes, diagnostic))
+        return false;
+    if (span_trim(bytes).length && !source_from_bytes(arena, bytes, &source, &cause))
+        return diagnostic_fail(diagnostic, "%s: %s", path, cause.message);
+    for (Span line; span_next_field(&source.text, '\n', &line);)
+        if (span_trim(line).length && !span_starts_with(span_trim(line), "#"))
+            VECTOR_PUSH(arena, *ignored, arena_string(arena, span_trim(line)));
+    return true;
+}
+
+static int apply(Invocation *invocation, const Arguments *arguments, CampaignOptions *options) {
+    Arena *arena = invocation->arena;
+    Diagnostic diagnostic;
+    options->directory = arguments->directory ? arguments->directory : STORE_DEFAULT_DIRECTORY;
+    options->seed_paths = invocation->operands;
+    options->ignored = arguments->ignore;
+    options->cases = arguments->cases.value;
+    options->seed = arguments->seed.given ? arguments->seed.value : choice_fresh_seed();
+    options->jobs = arguments->jobs.given ? (uint32_t)arguments->jobs.value : available_processors(arena);
+    options->reduce_share =
+        arguments->reduce_share.given ? (uint32_t)arguments->reduce_share.value : CAMPAIGN_REDUCE_SHARE;
+    options->guided = !arguments->unguided;
+    options->gen.triple = arguments->triple;
+    if (!parse_shard(arguments->shard ? arguments->shard : "0/1", options))
+        return command_misused(invocation, "--shard takes I/N, with I from 0 to N-1 or from 1 to N, not '%s'",
+                               arguments->shard);
+    for (uint32_t i = 0; i < options->ignored.count; i++)
+        if (!options->ignored.items[i][0])
+            return command_misused(invocation, "--ignore needs some text; an empty one would hide every finding");
+    for (uint32_t i = 0; i < arguments->ignore_from.count; i++) {
+        const char *path = arguments->ignore_from.items[i];
+        if (!(file_is_directory(path) ? ignore_findings : ignore_lines)(arena, path, &options->ignored, &diagnostic))
+            return command_report(NULL, &diagnostic);
+    }
+    return STATUS_DONE;
+}
+
+static int fuzz(Arena *arena, const CampaignOptions *options, bool fail_on_new) {
+    CampaignResult *result = ARENA_NEW(arena, CampaignResult);
+    Diagnostic diagnostic;
+    Status status;
+    bool done = campaign_run(arena, options, status_watcher(&status, options), result, &diagnostic);
+    status_clear(&status);
+    Buffer summary = {0};
+    if (result->started)
+        status_summary(options, result, &summary);
+    int written = command_write(NULL, buffer_take(arena, &summary));
+    if (!done)
+        return command_report(NULL, &diagnostic);
+    return written == STATUS_DONE && fail_on_new && result->new_signatures.count ? STATUS_CHECK_FAILED : written;
+}
+
+static int run(Invocation *invocation) {
+    double start = clock_wall();
+    Arguments arguments = {0};
+    TargetOptions targets = {0};
+    GenArguments gen = {0};
+    Toolchain toolchain;
+    CampaignOptions options = {.toolchain = &toolchain};
+    OptionGroup groups[] = {{option_table, &arguments},
+                            {target_option_table, &targets},
+                            {toolchain_option_table, &targets},
+                            {gen_option_table, &gen}};
+    if (!command_parse(invocation, groups, COUNT_OF(groups)))
+        return invocation->status;
+    if (!gen_arguments_apply(invocation, &gen, &options.gen) || apply(invocation, &arguments, &options) != STATUS_DONE)
+        return STATUS_BAD_INPUT;
+    options.stop = interrupt_catch();
+    if (!target_options_toolchain(invocation->arena, &targets, NULL, &toolchain) ||
+        !target_options_choose(invocation->arena, &targets, &toolchain, &options.targets))
+        return STATUS_BAD_INPUT;
+    options.limits = target_options_limits(&targets);
+    /* Testing the targets counts against the time, but may not eat more than half of it. */
+    double seconds = (double)arguments.time.value;
+    options.deadline = arguments.time.given ? fmax(start + seconds, clock_wall() + seconds / 2) : 0;
+    return fuzz(invocation->arena, &options, arguments.fail_on_new);
+}
+
+const Command command_fuzz = {
+    .name = "fuzz",
+    .usage = "[SEED_DIR...] [OPTION...]",
+    .summary = "Run a campaign that ends in reduced, distinct findings and a report.\n"
+               "With no --target it tests every compiler that is ready; see 'phistress list targets'.",
+    .run = run,
+};

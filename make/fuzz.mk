@@ -1,0 +1,7 @@
+# A short campaign, as a first look at what phistress does.
+TIME ?= 60## seconds that 'make fuzz' runs for
+FUZZ ?=## more arguments for it, such as seed directories, --target opt or -o DIR
+
+.PHONY: fuzz
+fuzz: all ## run a campaign into phistress-out and show its summary
+	@$(BUILD)/phistress fuzz --time $(TIME) $(if $(LLVM_CONFIG),--llvm "$$($(LLVM_CONFIG) --bindir)") $(FUZZ)
