@@ -124,7 +124,7 @@ void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_perce
 
 static void add_selector(Draw *draw, const Platform *platform, bool optimising) {
     bool big_endian = strstr(platform->triple, "_be-");
-if (platform->machine->global_isel && !big_endian && draw->toolchain->llvm_version >= 19 && draw_chance(draw, 12)) {
+    if (platform->machine->global_isel && !big_endian && draw->toolchain->llvm_version >= 19 && draw_chance(draw, 12)) {
         /* What it cannot handle falls back on the usual selector. */
         draw_words(draw, "-global-isel-abort=0");
         draw_optional(draw, "-global-isel");

@@ -97,6 +97,8 @@ enum {
     TRAIT_BUNDLES = 1 << 8,
     TRAIT_METADATA = 1 << 9, /* it has metadata arguments; the locals inside them follow the arguments as operands */
     TRAIT_NAKED = 1 << 10,
+    TRAIT_NOUNDEF = 1 << 11, /* on a parameter or the result; a call does not have this or the next from its callee */
+    TRAIT_PROMISE = 1 << 12, /* anything else that a run can break: memory(none), nonnull, a call's own convention */
 };
 
 struct Instruction {

@@ -119,6 +119,8 @@ static bool decode_instruction(Decoder *decoder, Instruction *instruction) {
     uint32_t start = decoder->steps.count;
     decoder->instruction = instruction;
     decoder->objection = model_objection(&decoder->machine->layouts, instruction);
+    if (!decoder->objection)
+        decoder->objection = promise_of_instruction(decoder->machine, instruction);
     if (!decoder->objection && op_table[instruction->op].class == CLASS_TERMINATOR) {
         add_observation(decoder, false);
         decode_terminator(decoder);
@@ -227,6 +229,7 @@ Code *decode_function(Machine *machine, const Function *function) {
             step->starts_dead = decoder.starts_dead[step->origin->value.id];
     Code *code = ARENA_NEW(machine->arena, Code);
     *code = (Code){decoder.steps.items, decoder.routes, decoder.moves.items, .register_count = decoder.registers.count};
+    code->noundef = function->traits & TRAIT_NOUNDEF;
     VECTOR_PUSH(machine->arena, code->frames, decoder.registers.items);
     return code;
 }

@@ -243,8 +243,6 @@ static void decode_freeze(Decoder *decoder) {
 
 void decode_value(Decoder *decoder) {
     const Instruction *instruction = decoder->instruction;
-    if (instruction->flags & FLAGS_FAST_MATH & ~(uint32_t)FLAGS_FLOAT_RANGE)
-        decoder->objection = "fast-math flags other than nnan and ninf allow more than one result";
     if (instruction == decoder->machine->check) {
         Step *step = decoder_add(decoder, STEP_ANSWER, 0, decoder_operand(decoder, 0), 0);
         step->operation = operation_of(instruction);

@@ -130,6 +130,7 @@ typedef struct {
     const Route *routes; /* the first is the way in */
     const Move *moves;
     uint32_t register_count;
+    bool noundef;          /* on some parameter or the result; taken to be on all of them */
     uint32_t active;       /* calls in progress */
     VECTOR(Cell *) frames; /* the registers of each depth of recursion */
 } Code;
@@ -149,6 +150,7 @@ typedef struct {
     RunResult result;
     Layouts layouts;
     const Instruction *check;
+    bool forces_vectors;
     uint64_t fuel;      /* what is left */
     int64_t cells_left; /* for registers and steps */
 
@@ -177,6 +179,14 @@ const Step *execute_steps(Machine *machine, const Code *code, Cell *registers, c
 
 /* decode.c. NULL if the run has ended. */
 Code *decode_function(Machine *machine, const Function *function);
+
+/* promise.c. Why a compiler may assume something here that the interpreter does not check; NULL if there is no such
+ * thing. */
+const char *promise_of_instruction(const Machine *machine, const Instruction *instruction);
+const char *promise_of_function(const Function *function);
+
+/* Whether the module has a loop hint that lets the vectorizer reorder floating-point arithmetic. */
+bool module_forces_vectors(const Module *module);
 
 /* evaluate.c. Any scalar operation. */
 Operation operation_of(const Instruction *instruction);

@@ -8,8 +8,8 @@ enum {
     MODEL_MEMORY_BYTES = 1 << 26,
 
     /* Attributes that change what a call does. The others at most promise something. */
-    MODEL_UNKNOWN_TRAITS =
-        TRAIT_RETURNS_TWICE | TRAIT_SWIFTERROR | TRAIT_INALLOCA | TRAIT_BYVAL | TRAIT_BUNDLES | TRAIT_METADATA,
+    MODEL_UNKNOWN_TRAITS = TRAIT_NAKED | TRAIT_RETURNS_TWICE | TRAIT_SWIFTERROR | TRAIT_INALLOCA | TRAIT_BYVAL |
+                           TRAIT_BUNDLES | TRAIT_METADATA,
 };
 
 #define MODEL_UNKNOWN_CONSTANT "a constant is not modelled"

@@ -17,9 +17,9 @@ bool machine_stop(Machine *machine, RunEnd end, const char *format, ...) {
 
 bool machine_stop_in_doubt(Machine *machine, const char *what, const Cell *cell) {
     if (cell->doubts & DOUBT_UNPORTABLE)
-        return machine_stop(machine, RUN_UNSUPPORTED,
-                            "%s depends on an address, on byte order, on the bits of a NaN or on main's arguments",
-                            what);
+        return machine_stop(
+            machine, RUN_UNSUPPORTED,
+            "%s depends on an address, byte order, the bits of a NaN, a subnormal float or main's arguments", what);
     return machine_stop(machine, RUN_UNDEFINED, "%s %s", what,
                         cell->doubts & DOUBT_POISON  ? "is poison"
                         : cell->doubts & DOUBT_UNDEF ? "depends on undef or on memory never written"
@@ -33,6 +33,9 @@ static Code *code_of(Machine *machine, const Function *function) {
                      function->frozen->message);
     else if (!function->first)
         machine_stop(machine, RUN_UNSUPPORTED, "@%.*s is not defined here", SPAN_ARGS(function->value.name));
+    else if (!*code && promise_of_function(function))
+        machine_stop(machine, RUN_UNSUPPORTED, "@%.*s: %s", SPAN_ARGS(function->value.name),
+                     promise_of_function(function));
     else if (!*code)
         *code = decode_function(machine, function);
     return *code;
@@ -61,6 +64,13 @@ static bool enter(Machine *machine, const Function *function) {
     return true;
 }
 
+static bool passes_noundef(Machine *machine, const Code *callee, const Step *step, const Cell *cells, uint32_t count) {
+    for (uint32_t i = 0; i < count && (callee->noundef || step->origin->traits & TRAIT_NOUNDEF); i++)
+        if (cells[i].doubts & (DOUBT_UNDEF | DOUBT_POISON))
+            return machine_stop_in_doubt(machine, "a value passed where noundef is stated", &cells[i]);
+    return true;
+}
+
 static bool call(Machine *machine, const Step *step) {
     Activation *caller = &VECTOR_LAST(machine->calls);
     const Cell *registers = caller->registers, *pointer = &registers[step->a];
@@ -72,6 +82,8 @@ static bool call(Machine *machine, const Step *step) {
     const Function *callee = machine->module->functions.items[id];
     if (callee->signature != step->origin->access_type)
         return machine_stop(machine, RUN_UNDEFINED, "@%.*s is of another type", SPAN_ARGS(callee->value.name));
+    if (!instruction_callee(step->origin) && span_find(callee->linkage, "cc"))
+        return machine_stop(machine, RUN_UNSUPPORTED, "an indirect call's convention is not checked");
     caller->call = step;
     caller->in_tail_call = step->origin->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
     if (!enter(machine, callee))
@@ -79,7 +91,7 @@ static bool call(Machine *machine, const Step *step) {
     Cell *parameters = VECTOR_LAST(machine->calls).registers + 1;
     for (uint32_t i = 0; i < step->arguments->count; i++)
         parameters[i] = registers[step->arguments->items[i]];
-    return true;
+    return passes_noundef(machine, VECTOR_LAST(machine->calls).code, step, parameters, step->arguments->count);
 }
 
 /* Where the caller goes on; NULL when @main returns. */
@@ -92,7 +104,10 @@ static const Step *leave(Machine *machine, const Step *step) {
     caller->in_tail_call = false;
     if (caller->call) {
         memcpy(&caller->registers[caller->call->to], values, step->c * sizeof *values);
-        return caller->call + 1;
+        if (passes_noundef(machine, callee->code, caller->call, values, step->c))
+            return caller->call + 1;
+        machine->result.at = step->origin;
+        return NULL;
     }
     machine->result.status = values->doubts ? 0 : (int32_t)values->low;
     if (values->doubts && !machine_stop_in_doubt(machine, "the status", values))
@@ -128,6 +143,7 @@ static bool start(Machine *machine) {
     for (uint32_t i = 0; i < module->globals.count; i++)
         if (model_is_constructor_list(module->globals.items[i]))
             return machine_stop(machine, RUN_UNSUPPORTED, "constructors and destructors are not modelled");
+    machine->forces_vectors = module_forces_vectors(module);
     machine->check = answer_find_check(module);
     machine->code = ARENA_ARRAY(machine->arena, Code *, module->functions.count);
     VECTOR_PUSH(machine->arena, machine->calls, (Activation){0});

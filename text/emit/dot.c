@@ -3,6 +3,7 @@
 #include "ir/dominators.h"
 #include "text/emit/printer.h"
 #include "text/emit/writers.h"
+#include "text/text.h"
 
 /* Past these a picture shows a count, since Graphviz limits the size of a label. */
 enum { MOST_PHIS = 8, MOST_ENTRIES = 4, LONGEST_NAME = 40 };
@@ -182,8 +183,20 @@ static bool is_drawn(const Function *function, const Instruction *check, uint32_
     return !function->removed && (function->first || function->frozen);
 }
 
+/* Names in a module that was built are only hints. Reading it back gives those that its .ll text has. */
+static const Module *as_written(Arena *arena, const Module *module, Diagnostic *diagnostic) {
+    Buffer text = {0};
+    text_write(module, &text);
+    if (!span_equal(buffer_span(&text), module->source))
+        module = text_read(arena, arena_copy(arena, buffer_span(&text)), diagnostic);
+    buffer_free(&text);
+    return module;
+}
+
 bool write_dot(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
-    (void)diagnostic;
+    module = as_written(scratch, module, diagnostic);
+    if (!module)
+        return false;
     const Instruction *check = answer_find_check(module);
     uint32_t defined = 0;
     for (uint32_t i = 0; i < module->functions.count; i++)

@@ -149,7 +149,7 @@ void read_function(Reader *reader) {
     const char *linkage = reader->token.text.data;
     while (reader->token.kind == TOKEN_METADATA)
         skip_attachment(reader);
-    read_attributes(reader, at_type);
+    uint16_t result_traits = read_attributes(reader, at_type).traits;
     Pending *pending = new_pending(reader);
     Original *original = pending->original;
     original->linkage = read_since(reader, linkage);
@@ -172,7 +172,7 @@ void read_function(Reader *reader) {
     function->linkage = original->linkage;
     function->attributes = original->attributes = attributes.text;
     function->source = original->source = read_since(reader, start);
-    function->traits = parameters.traits | attributes.traits;
+    function->traits = result_traits | parameters.traits | attributes.traits;
     function->spelling = is_definition ? spell_header(reader, pending, start, parameters.names.count) : NULL;
     add_symbol(reader, original, &function->value, attributes.address_space);
     VECTOR_PUSH(&reader->lasting, reader->functions, pending);
