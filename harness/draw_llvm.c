@@ -190,7 +190,8 @@ static bool draw_platform(Draw *draw, bool for_llc, Platform *platform) {
     const Survey *survey = &draw->survey;
     if (survey->triple || survey->has_layout || survey->exotic) {
         *platform = (Platform){.machine = survey->triple ? machine_of_triple(survey->triple) : NULL};
-        if (!platform->machine || !machine_fits(draw, platform->machine, for_llc) || strchr(survey->triple, ' '))
+        if (!survey->triple || strchr(survey->triple, ' ') || !platform->machine ||
+            !machine_fits(draw, platform->machine, for_llc))
             return !for_llc;
         platform->triple = survey->triple;
     } else {

@@ -21,7 +21,7 @@ static const char *text_from_json(Arena *arena, const json_t *json) {
     if (json_is_string(json))
         return arena_string(arena, span_of(json_string_value(json)));
     char *text = json_array_size(json) ? arena_alloc(arena, json_array_size(json) + 1) : NULL;
-    for (size_t index = 0; index < json_array_size(json); index++)
+    for (size_t index = 0; text && index < json_array_size(json); index++)
         text[index] = (char)json_integer_value(json_array_get(json, index));
     return text;
 }

@@ -9,7 +9,7 @@
 static void write_variable(const char *tool, Buffer *out) {
     buffer_puts(out, "TOOL_");
     for (const char *at = file_base_name(tool); *at; at++)
-        buffer_putc(out, isalnum((unsigned char)*at) ? (char)toupper(*at) : '_');
+        buffer_putc(out, (char)(isalnum((unsigned char)*at) ? toupper(*at) : '_'));
 }
 
 static void write_tool(const Recipe *recipe, const Toolchain *toolchain, const char *tool, Buffer *out) {
@@ -52,7 +52,7 @@ static const char locate_function[] =
     "    return 1\n"
     "}\n";
 
-/* The shell's test of $status and log for the bug, in a step that is under test. */
+/* The shell's test of $status and log for the bug, in a step that is under test; empty if it shows elsewhere. */
 static const char *bug_test(const Repro *repro) {
     switch (repro->kind) {
     case FINDING_HANG:
@@ -63,7 +63,7 @@ static const char *bug_test(const Repro *repro) {
     case FINDING_MEMORY: return "[ $status != 0 ]";
     case FINDING_ACCEPTS_INVALID: return "[ $status = 0 ]";
     case FINDING_WRONG_RESULT:
-    case FINDING_REJECTS_VALID: return "false";
+    case FINDING_REJECTS_VALID: return "";
     case FINDING_VERIFIER:
         return "[ $status != 0 ] && { faulted || grep -q -e 'see current operation' -e 'Trip Count' log; }";
     default: return "[ $status -gt 128 ] && [ $status != 137 ] || { [ $status != 0 ] && faulted; }";
@@ -83,13 +83,14 @@ static void write_functions(const Repro *repro, Buffer *out) {
                   asleep ? whole_seconds(limits.wall_seconds) : 20 * cpu + 60);
     buffer_puts(
         out, "    status=$?\n    tail -c 65536 log >&2\n    [ $status != 126 ] && [ $status != 127 ] || exit 125\n}\n");
-    if (strstr(bug_test(repro), "faulted"))
+    const char *test = bug_test(repro);
+    if (strstr(test, "faulted"))
         write_matcher("faulted", oracle_internal_errors, out);
     write_matcher("misused", oracle_usage_errors, out);
     buffer_printf(out,
                   "compile() {\n    attempt \"$@\"\n    if [ $status != 0 ] && misused; then exit 125; fi\n"
-                  "    if %s; then exit 1; fi\n    [ $status = 0 ] || exit \"$on_error\"\n}\n",
-                  bug_test(repro));
+                  "%s%s%s    [ $status = 0 ] || exit \"$on_error\"\n}\n",
+                  *test ? "    if " : "", test, *test ? "; then exit 1; fi\n" : "");
     if (!recipe_needs_answer(repro->recipe))
         return;
     bool prints = VECTOR_LAST(repro->recipe->steps).role == STEP_PRINT;

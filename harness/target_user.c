@@ -170,7 +170,7 @@ static bool draw_user(Draw *draw) {
             if (mark || (!marked && index == 0 && at == 0))
                 add_variations(draw, user, &step);
         }
-        pin_tool(draw, step.words.items[0]);
+        pin_tool(draw, model->words.items[0]);
         VECTOR_PUSH(draw->arena, draw->recipe->steps, step);
     }
     /* We cannot know which back end the command reaches, so it gets only portable IR. */

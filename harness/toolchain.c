@@ -30,7 +30,10 @@ static const char *absolute(Arena *arena, const char *path) {
     return whole;
 }
 
-static Span search_path(void) { return span_of(getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin"); }
+static Span search_path(void) {
+    const char *path = getenv("PATH");
+    return span_of(path ? path : "/usr/bin:/bin");
+}
 
 const char *program_on_path(Arena *arena, const char *name) {
     if (strchr(name, '/'))

@@ -51,8 +51,8 @@ TEST(a_damaged_recipe_is_refused) {
         "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": []}",
         "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"compile\", \"words\": []}]}",
         "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"dance\", \"words\": [\"opt\"]}]}",
-        "{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"run\", \"words\": [\"x\"]}], \"files\": "
-        "{\"../out\": \"\"}}",
+        ("{\"target\": \"t\", \"language\": \"llvm\", \"steps\": [{\"role\": \"run\", \"words\": [\"x\"]}], \"files\": "
+         "{\"../out\": \"\"}}"),
     };
     Arena arena = {0};
     for (size_t index = 0; index < COUNT_OF(damaged); index++)
