@@ -182,7 +182,7 @@ def test_an_interrupted_reduction_leaves_a_failing_case(tmp_path):
 
 def test_a_case_that_does_not_fail_is_a_failed_check(tmp_path):
     (tmp_path / "case.ll").write_text(SWAP)
-    result = phistress("reduce", tmp_path / "case.ll", "--cmd", planted(tmp_path, ":"), "-o", tmp_path / "out", status=1)
+    result = phistress("reduce", "case.ll", "--cmd", planted(tmp_path, ":"), "-o", "out", cwd=tmp_path, status=1)
     assert "does not fail" in result.stderr and not (tmp_path / "out").exists()
 
 
@@ -199,3 +199,64 @@ def test_bad_usage_is_explained(tmp_path, arguments, message):
     (tmp_path / "case.ll").write_text(SWAP)
     (tmp_path / "empty.ll").write_text("")
     assert message in phistress("reduce", *arguments, cwd=tmp_path, status=2).stderr
+
+
+def campaign_finding(directory, *options):
+    """The one finding of a campaign that leaves the reducing to us."""
+    phistress("fuzz", *options, "--reduce-share", 0, "--seed", 1, "-j", 1, "-o", directory / "out")
+    finding, = (directory / "out/findings").iterdir()
+    return finding
+
+
+# Copies a block's phis one after another: an entry that names an earlier phi of the block gets that phi's new value.
+SEQUENTIAL_PHIS = r"""
+function entry_of(line, label,    found) {
+    found = match(line, "\\[ [^],[]*, " label " \\]")
+    return found ? substr(line, RSTART + 2, RLENGTH - length(label) - 6) : ""
+}
+!/ = phi / { split("", earlier) }
+/ = phi / {
+    for (i = 1; i < NF; i++)
+        if ($(i - 1) == "[" && (name = substr($i, 1, length($i) - 1)) in earlier &&
+            (new = entry_of(earlier[name], $(i + 1))) != "")
+            $i = new ","
+    earlier[$1] = $0
+}
+{ print }
+"""
+
+
+@needs_opaque_pointers
+def test_a_wrong_result_keeps_a_true_answer_and_loses_its_inputs(tmp_path):
+    (tmp_path / "spoil.awk").write_text(SEQUENTIAL_PHIS)
+    command = planted(tmp_path, f'awk -f {tmp_path}/spoil.awk "$1" >spoilt.ll; {PHISTRESS} run spoilt.ll || exit 42')
+    (tmp_path / "targets.ini").write_text(f"[spoilt]\nrun = {command}\n")
+    finding = campaign_finding(tmp_path, "--targets", tmp_path / "targets.ini", "--shape", "rotation", "--cases", 5)
+    reduced = phistress("reduce", finding).stdout
+    assert reduced == (finding / "reduced.ll").read_text()
+    assert len(lines(reduced)) <= 25 and "@inputs" not in reduced
+    for level in "-O0", "-O2":
+        run(llvm("lli"), level, finding / "reduced.ll")
+    (tmp_path / "spoilt.ll").write_text(run("awk", "-f", tmp_path / "spoil.awk", finding / "reduced.ll").stdout)
+    run(llvm("lli"), tmp_path / "spoilt.ll", status=MISMATCH)
+    run(finding / "repro.sh", status=1)
+    assert json.loads((finding / "finding.json").read_text())["reduction_done"]
+
+
+# A real opt, which crashes if the IR that reaches instsimplify has a udiv. Only instcombine brings one in.
+LATE_CRASH = """{opt} "$@" -print-before=instsimplify -print-module-scope 2>dump
+cat dump >&2
+case "$*" in *print-pipeline*) exit 0 ;; esac
+grep -q udiv dump && printf 'Stack dump:\\n1.\\tRunning pass "instsimplify" on function "f"\\n' >&2 && kill -SEGV $$"""
+
+
+@needs_opaque_pointers
+def test_a_late_crash_restarts_from_the_ir_before_its_pass(tmp_path):
+    planted(tmp_path, LATE_CRASH.format(opt=llvm("opt")))
+    (tmp_path / "tool").rename(tmp_path / "opt")
+    text = "define i32 @f(i32 %x) {\n  %a = lshr i32 %x, 1\n  %b = sdiv i32 %a, 7\n  ret i32 %b\n}\n"
+    command = f"{tmp_path}/opt -passes=dce,instcombine,instsimplify,adce -disable-output {{}}"
+    reduced, said = reduce(tmp_path, text, command, "--shorten-cmd")
+    assert "udiv" in reduced and "-passes=instsimplify " in said
+    reduced, said = reduce(tmp_path, text, command)
+    assert "sdiv" in reduced and "-passes=dce,instcombine,instsimplify,adce " in said

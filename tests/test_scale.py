@@ -28,7 +28,8 @@ int main(int count, char **words) {
         continue;
     if (strcmp(words[count - 1], "-time-passes") == 0)
         fprintf(stderr, "   ---User Time---   ---Wall Time---  --- Name ---\n"
-                "   %.4f ( 60.0%%)   0.1000 ( 60.0%%)  SteadyPass\n   %.4f ( 40.0%%)   0.1000 ( 40.0%%)  Swelling<Pass> #2\n"
+                "   %.4f ( 60.0%%)   0.1000 ( 60.0%%)  SteadyPass\n"
+                "   %.4f ( 40.0%%)   0.1000 ( 40.0%%)  Swelling<Pass> #2\n"
                 "   %.4f (100.0%%)   0.2000 (100.0%%)  Total\n", 9 * n, seconds, 9 * n + seconds);
     return 0;
 }
@@ -37,7 +38,8 @@ int main(int count, char **words) {
 
 def build(directory, seconds, megabytes="0"):
     (directory / "planted.c").write_text(PLANTED)
-    run(tool("gcc"), f"-DSECONDS={seconds}", f"-DMEGABYTES={megabytes}", "planted.c", "-o", "opt-planted", cwd=directory)
+    run(tool("gcc"), f"-DSECONDS={seconds}", f"-DMEGABYTES={megabytes}", "planted.c", "-o", "opt-planted",
+        cwd=directory)
 
 
 def scale(directory, *options):

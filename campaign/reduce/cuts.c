@@ -66,15 +66,15 @@ static Spans find_lines(Arena *arena, Span text) {
 
 const CutRule cut_lines = {.find = find_lines, .blind = true};
 
-/* Those at either end, and all but one of a run. */
+/* Those at either end or after an opening brace, and all but one of a run. */
 static Spans find_blank_lines(Arena *arena, Span text) {
     Spans lines = find_lines(arena, text), blanks = {0};
     bool at_start = true;
     for (uint32_t i = 0; i < lines.count; i++) {
         bool blank = !span_trim(lines.items[i]).length;
-        at_start &= blank;
         if (blank && (at_start || i + 1 == lines.count || !span_trim(lines.items[i + 1]).length))
             VECTOR_PUSH(arena, blanks, lines.items[i]);
+        at_start = blank ? at_start : span_ends_with(span_trim(lines.items[i]), "{");
     }
     return blanks;
 }

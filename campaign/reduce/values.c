@@ -4,7 +4,7 @@
 #include "ir/constant.h"
 
 /* How far back a value is traced for an earlier one of its type. */
-enum { SOURCE_DEPTH = 3 };
+enum { SOURCE_DEPTH = 3, STORE_DISTANCE = 64 };
 
 static bool is_removable(const Edit *edit, Place place) {
     OpClass class = op_table[place.instruction->op].class;
@@ -60,7 +60,18 @@ static Value *find_source(const Instruction *user, const Value *wanted, bool fro
     return NULL;
 }
 
+/* What was stored just before at the address that a load reads; NULL if nothing was. */
+static Value *find_stored(const Instruction *load) {
+    const Instruction *store = load->previous;
+    for (int distance = 0; store && distance < STORE_DISTANCE; store = store->previous, distance++)
+        if (store->op == OP_STORE && instruction_operand(store, 1) == instruction_operand(load, 0))
+            return instruction_operand(store, 0)->type == load->value.type ? instruction_operand(store, 0) : NULL;
+    return NULL;
+}
+
 static Value *source_of(Place place, bool from_last) {
+    if (place.instruction->op == OP_LOAD && !from_last && find_stored(place.instruction))
+        return find_stored(place.instruction);
     return find_source(place.instruction, &place.instruction->value, from_last, SOURCE_DEPTH);
 }
 
@@ -71,7 +82,7 @@ static void forward_first(Edit *edit, Place place) { edit_replace(edit, place.in
 const EditRule rule_first_source = {AT_INSTRUCTION, .applies = has_source, .apply = forward_first};
 
 static bool has_two_sources(const Edit *edit, Place place) {
-    return is_value(edit, place) && source_of(place, true) != source_of(place, false);
+    return is_value(edit, place) && source_of(place, true) && source_of(place, true) != source_of(place, false);
 }
 
 static void forward_last(Edit *edit, Place place) { edit_replace(edit, place.instruction, source_of(place, true)); }
