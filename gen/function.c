@@ -4,10 +4,11 @@
 #include "gen/finish/finish.h"
 #include "gen/flow.h"
 #include "gen/inputs.h"
+#include "gen/required.h"
 #include "mutate/mesh.h"
 
 /* How many edges the reference mesh routes through shared blocks. */
-enum { MESH_EDGE_PERCENT = 41, ROOM_FOR_EXTRAS = 8 };
+enum { MESH_EDGE_PERCENT = 41 };
 
 static void add_data_parameters(Gen *gen, uint32_t count) {
     static const char *const names[] = {"a", "b", "c"};
@@ -70,32 +71,6 @@ static bool finish(Gen *gen, const Shape *shape, uint32_t mesh_percent, const ch
     return fits;
 }
 
-static void add_region_for(Gen *gen, FeatureSet features, const Shape *shape) {
-    /* A region shows one type at a time, so it may take several. */
-    for (uint32_t tries = 0; tries < 8 && gen->required & ~gen->seen & features; tries++)
-        shape->build(gen, (Sizes){.fan_in = 2, .phis = 2, .blocks = 5});
-}
-
-/* Adds small regions for the features of --with that the function's own regions had no place for. */
-static void add_missing_features(Gen *gen) {
-    if (!gen->required || gen->most_phis < ROOM_FOR_EXTRAS || gen->most_fan_in < 4 || gen->most_blocks != UINT32_MAX)
-        return;
-    FeatureSet in_loops = FEATURE_SET(SELF_ENTRIES) | FEATURE_SET(MULTI_EXIT) | FEATURE_SET(LCSSA);
-    FeatureSet on_edges = FEATURE_SET(INVOKE) | FEATURE_SET(FUNCLETS) | FEATURE_SET(CALLBR) | FEATURE_SET(INDIRECTBR) |
-                          FEATURE_SET(DUPLICATE_EDGES) | FEATURE_SET(BRANCH_WEIGHTS) | FEATURE_SET(CRITICAL_EDGES);
-    FeatureSet in_joins =
-        FEATURE_BIT(FEATURE_AGGREGATES + 1) - 1 - in_loops - FEATURE_SET(SCALE) + FEATURE_SET(MULTI_EXIT);
-    gen->budget = 0;
-    gen->nesting++;
-    code_show_unseen(gen);
-    add_region_for(gen, FEATURE_SET(ARRAY_LOOPS), &shape_array_loop);
-    add_region_for(gen, FEATURE_SET(IRREDUCIBLE), &shape_random);
-    add_region_for(gen, in_loops, &shape_counted_loop);
-    add_region_for(gen, in_joins, &shape_branches);
-    if (gen->required & on_edges)
-        shape_ladder.build(gen, (Sizes){.phis = 1, .blocks = 7});
-}
-
 /* Calls itself with a count that falls, in or near tail position, for tail-call elimination to turn into phis. */
 static void add_recursion(Gen *gen) {
     Function *self = gen->function;
@@ -153,7 +128,7 @@ bool function_add_named(Gen *gen, const Shape *shape, Sizes sizes) {
     begin(gen, &frame, shape->function_name, true);
     gen->budget = 0;
     shape->build(gen, sizes);
-    add_missing_features(gen);
+    required_add_missing(gen);
     end(gen, gen->i32);
     return finish(gen, shape, shape->meshed ? MESH_EDGE_PERCENT : 0, "noinline nounwind");
 }
@@ -169,7 +144,7 @@ static void add_subject(Gen *gen, uint32_t regions, bool is_last) {
         shape_build_small(gen, shape);
     }
     if (is_last)
-        add_missing_features(gen);
+        required_add_missing(gen);
     end(gen, gen->i32);
     bool may_mesh = (shape_mesh.needs & ~gen->allowed) == 0;
     uint32_t mesh_percent = may_mesh && (first->meshed || gen_percent(gen, 15)) ? gen_between(gen, 10, 50) : 0;

@@ -94,6 +94,14 @@ static Value *draw_start(Gen *gen, Type *type, uint32_t span) {
     return constant_bits(gen->module, type, edge - gen_below(gen, span + 2));
 }
 
+/* Some counts come from whatever is at hand, such as an outer loop's counter. */
+static Value *draw_count(Gen *gen, Type *type, uint32_t least, uint32_t most) {
+    if (!gen->requested || !gen_percent(gen, gen->weight > 1 ? 40 : 10))
+        return input_between(gen, "n", type, least, most);
+    Value *count = build_binary_int(&gen->at, OP_AND, code_pick(gen, type), most > 7 ? 7 : 3);
+    return least ? build_binary_int(&gen->at, OP_ADD, count, least) : count;
+}
+
 LoopPlan loop_draw_plan(Gen *gen, uint32_t most, bool may_skip) {
     static const Predicate upward[] = {ICMP_SLT, ICMP_SLT, ICMP_ULT, ICMP_ULT, ICMP_NE, ICMP_SLE, ICMP_ULE};
     LoopPlan plan = {
@@ -101,8 +109,8 @@ LoopPlan loop_draw_plan(Gen *gen, uint32_t most, bool may_skip) {
     Type *type = gen->requested ? code_element_type(gen, false) : gen->i32;
     bool is_constant = gen->requested && gen_percent(gen, 25);
     plan.guarded = may_skip && !is_constant && gen_percent(gen, 50);
-    Value *count = is_constant ? gen_int(gen, type, gen_between(gen, 2, most))
-                               : input_between(gen, "n", type, !plan.guarded, most);
+    Value *count =
+        is_constant ? gen_int(gen, type, gen_between(gen, 2, most)) : draw_count(gen, type, !plan.guarded, most);
     plan.start = gen_int(gen, type, 0);
     plan.limit = count;
     plan.goes_on = GEN_OF(gen, upward);

@@ -10,8 +10,11 @@
 /* Chooses the types that the case uses, from its features. */
 void code_draw_palette(Gen *gen);
 
-/* One of them. Each feature's type is returned once before any is drawn at random. */
+/* One of them. */
 Type *code_type(Gen *gen);
+
+/* The type that a feature is about; NULL if it is not about a type. */
+Type *code_feature_type(Gen *gen, Feature feature);
 
 /* i8, i16, i32 or i64; or, if `floats` and the case has them, float or double. */
 Type *code_element_type(Gen *gen, bool floats);
@@ -64,7 +67,7 @@ Value *code_derive(Gen *gen, Value *value, uint32_t depth);
 /* The same by one operation that loses nothing of `value`, where the type has one. */
 Value *code_nudge(Gen *gen, Value *value);
 
-/* Observes one use of each requested operation's feature that has not appeared yet. */
+/* Observes one use of each required operation's feature that has not appeared yet. */
 void code_show_unseen(Gen *gen);
 
 /* intrinsics.c, lanes.c and memory.c: operations with code_derive's contract. */

@@ -245,6 +245,6 @@ Value *code_nudge(Gen *gen, Value *value) {
 
 void code_show_unseen(Gen *gen) {
     for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (gen->requested & ~gen->seen & FEATURE_BIT(operations[i].feature))
+        if (gen->required & ~gen->seen & FEATURE_BIT(operations[i].feature))
             code_observe(gen, perform(gen, &operations[i], code_pick(gen, gen->i32), 0));
 }

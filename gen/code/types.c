@@ -40,11 +40,7 @@ static Type *draw_aggregate(Gen *gen) {
     return type_struct(&gen->module->types, fields, count);
 }
 
-static const Feature type_features[] = {FEATURE_BOOLS,   FEATURE_ODD_INTS, FEATURE_WIDE_INTS,
-                                        FEATURE_FLOATS,  FEATURE_HALF,     FEATURE_BFLOAT,
-                                        FEATURE_VECTORS, FEATURE_POINTERS, FEATURE_AGGREGATES};
-
-static Type *draw_type_of(Gen *gen, Feature feature) {
+Type *code_feature_type(Gen *gen, Feature feature) {
     switch (feature) {
     case FEATURE_BOOLS: return gen->i1;
     case FEATURE_ODD_INTS: return draw_odd_int(gen);
@@ -54,7 +50,8 @@ static Type *draw_type_of(Gen *gen, Feature feature) {
     case FEATURE_BFLOAT: return type_plain(&gen->module->types, TYPE_BFLOAT);
     case FEATURE_VECTORS: return draw_vector(gen);
     case FEATURE_POINTERS: return gen->pointer;
-    default: return draw_aggregate(gen);
+    case FEATURE_AGGREGATES: return draw_aggregate(gen);
+    default: return NULL;
     }
 }
 
@@ -63,19 +60,14 @@ void code_draw_palette(Gen *gen) {
     VECTOR_PUSH(gen->arena, gen->palette, gen->i32);
     for (uint32_t count = gen_between(gen, 1, 3); count; count--)
         VECTOR_PUSH(gen->arena, gen->palette, code_element_type(gen, false));
-    for (size_t i = 0; i < COUNT_OF(type_features); i++) {
-        uint32_t most = type_features[i] == FEATURE_VECTORS ? 3 : type_features[i] == FEATURE_FLOATS ? 2 : 1;
-        for (uint32_t count = gen_requested(gen, type_features[i]) ? gen_between(gen, 1, most) : 0; count; count--)
-            VECTOR_PUSH(gen->arena, gen->palette, draw_type_of(gen, type_features[i]));
+    for (Feature feature = FEATURE_BOOLS; feature <= FEATURE_AGGREGATES; feature++) {
+        uint32_t most = feature == FEATURE_VECTORS ? 3 : feature == FEATURE_FLOATS ? 2 : 1;
+        for (uint32_t count = gen_requested(gen, feature) ? gen_between(gen, 1, most) : 0; count; count--)
+            VECTOR_PUSH(gen->arena, gen->palette, code_feature_type(gen, feature));
     }
 }
 
-Type *code_type(Gen *gen) {
-    for (size_t i = 0; gen->requested & ~gen->seen && i < COUNT_OF(type_features); i++)
-        if (!(gen->seen & FEATURE_BIT(type_features[i])) && gen_wants(gen, type_features[i], 0))
-            return draw_type_of(gen, type_features[i]);
-    return CHOICE_IN(&gen->choice, gen->palette);
-}
+Type *code_type(Gen *gen) { return CHOICE_IN(&gen->choice, gen->palette); }
 
 static Wide draw_bits(Gen *gen, uint32_t width) {
     Wide power = (Wide)1 << gen_below(gen, width), top = (Wide)1 << (width - 1);

@@ -116,11 +116,11 @@ void finish_terminators(Gen *gen) {
     for (uint32_t i = 0; i < edges.count; i++) {
         Edge *edge = edges.items[i];
         Instruction *branch = edge->from->last;
-        if (branch->op != OP_BR || edge->to->first->op != OP_PHI)
+        if (branch->op != OP_BR || (edge->to->first->op != OP_PHI && gen->seen & FEATURE_SET(INDIRECTBR)))
             continue;
-        if (branch->successors.count == 1)
+        if (branch->successors.count == 1 && edge->to->first->op == OP_PHI)
             replace_plain_branch(gen, edge);
-        else if (gen_wants(gen, FEATURE_INDIRECTBR, 10))
+        else if (branch->successors.count == 2 && gen_wants(gen, FEATURE_INDIRECTBR, 10))
             add_indirectbr(gen, branch);
     }
 }

@@ -283,7 +283,7 @@ const Shape shape_array_loop = {
     .sizes = {[SIZE_PHIS] = {1, 0, 3, MOST_CARRIED}},
     .needs = FEATURE_SET(ARRAY_LOOPS),
     .weight = 45,
-    .loops = true,
+    .heaviest = 4,
     .function_name = "reduce",
     .build = build_array_loop,
 };

@@ -148,7 +148,7 @@ const Shape shape_random = {
     .needs = FEATURE_SET(MULTI_EXIT),
     .rows = 31,
     .weight = 14,
-    .loops = true,
+    .heaviest = 14,
     .function_name = "wander",
     .build = build_random,
 };

@@ -79,7 +79,7 @@ const Shape shape_rotation = {
     .native = FEATURE_SET(CRITICAL_EDGES),
     .rows = 10,
     .weight = 7,
-    .loops = true,
+    .heaviest = 14,
     .function_name = "rotate",
     .build = build_rotation,
 };

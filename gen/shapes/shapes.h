@@ -22,7 +22,7 @@ typedef struct {
     FeatureSet native; /* what else its plain form has */
     uint32_t rows;     /* of inputs, to take each edge of a named case */
     uint32_t weight;   /* in mixed cases */
-    bool loops;        /* so it multiplies the cost of what is nested in it */
+    uint32_t heaviest; /* the greatest Gen.weight at which it may stand, for a shape that loops; else 0 */
     bool meshed;       /* its whole function is meshed afterwards */
     const char *function_name;
     const char *value_name; /* for values that it does not name: "" numbers them, NULL uses their opcode */
@@ -33,7 +33,8 @@ extern const Shape shape_loop_nest, shape_mesh, shape_induction, shape_state_mac
     shape_ladder, shape_random;
 
 /* Parts of mixed cases, and of named ones that ask for features: not shapes that --shape can name. */
-extern const Shape shape_branches, shape_counted_loop, shape_array_loop, shape_siblings;
+extern const Shape shape_branches, shape_counted_loop, shape_search_loop, shape_array_loop, shape_matrix,
+    shape_siblings;
 
 /* The named shapes in turn; NULL past the last. */
 const Shape *shape_at(size_t index);

@@ -197,7 +197,7 @@ const Shape shape_state_machine = {
               FEATURE_SET(CONSTANT_EXPRESSIONS) | FEATURE_SET(LCSSA),
     .rows = 8,
     .weight = 5,
-    .loops = true,
+    .heaviest = 14,
     .function_name = "edit_line",
     .build = build_state_machine,
 };

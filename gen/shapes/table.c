@@ -1,17 +1,18 @@
 /* The table of shapes, and nesting one in another. */
 #include "gen/shapes/shapes.h"
 
-enum { NAMED_COUNT = 8, DEEPEST_NESTING = 4, HEAVIEST_FOR_LOOPS = 14 };
+enum { NAMED_COUNT = 8, DEEPEST_NESTING = 4 };
 
 static const Shape *const shapes[] = {
-    &shape_loop_nest, &shape_mesh,   &shape_induction, &shape_state_machine, &shape_wide_join,  &shape_rotation,
-    &shape_ladder,    &shape_random, &shape_branches,  &shape_counted_loop,  &shape_array_loop, &shape_siblings,
+    &shape_loop_nest,  &shape_mesh,     &shape_induction, &shape_state_machine, &shape_wide_join,
+    &shape_rotation,   &shape_ladder,   &shape_random,    &shape_branches,      &shape_counted_loop,
+    &shape_array_loop, &shape_siblings, &shape_matrix,    &shape_search_loop,
 };
 
 const Shape *shape_at(size_t index) { return index < NAMED_COUNT ? shapes[index] : NULL; }
 
 static uint32_t weight_here(const Gen *gen, const Shape *shape) {
-    bool too_dear = shape->loops && gen->weight > (shape == &shape_array_loop ? 4 : HEAVIEST_FOR_LOOPS);
+    bool too_dear = shape->heaviest && gen->weight > shape->heaviest;
     return shape->needs & ~gen->allowed || too_dear ? 0 : shape->weight;
 }
 

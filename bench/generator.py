@@ -1,0 +1,106 @@
+"""The generator: speed, growth, how often a case notices a wrong phi entry, and what passes make of its cases."""
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from common import PHISTRESS, SHARED, Bench, cpu_seconds, llvm, run, tool
+
+SHAPES = ["loop-nest", "mesh", "induction", "state-machine", "wide-join", "rotation", "ladder", "random", "mixed"]
+GROWN = [("loop-nest", "--depth"), ("mesh", "--fan-in"), ("induction", "--depth"), ("induction", "--phis"),
+         ("state-machine", "--fan-in"), ("wide-join", "--fan-in"), ("wide-join", "--phis"), ("rotation", "--phis"),
+         ("ladder", "--blocks"), ("random", "--blocks")]
+PASSES = ["instcombine<no-verify-fixpoint>", "simplifycfg", "jump-threading", "dfa-jump-threading", "sccp", "gvn",
+          "newgvn", "correlated-propagation", "loop(indvars)", "loop(loop-reduce)", "loop(loop-rotate)",
+          "loop-mssa(licm)", "loop-unroll", "loop-vectorize", "slp-vectorizer"]
+
+
+def generate(directory: Path, count: int, *options: object, seed: int = 1) -> list[Path]:
+    run(PHISTRESS, "gen", "--seed", seed, "--count", count, "-o", directory, *options)
+    return sorted(directory.iterdir())
+
+
+def measure_speed(bench: Bench) -> None:
+    def megabytes_a_second(paths: list[Path], seconds: float) -> str:
+        return f"{sum(path.stat().st_size for path in paths) / seconds / 1e6:.2f}"
+
+    what, directory = "MB written a CPU second", bench.scratch / "speed"
+    seconds = cpu_seconds(PHISTRESS, "gen", "--seed", 1, "--count", bench.size(2000, 200), "-o", directory)
+    bench.compare(what, "phistress", megabytes_a_second(list(directory.iterdir()), seconds))
+    paths = [bench.scratch / f"peer-{seed}" for seed in range(bench.size(20, 3))]
+    seconds = sum(cpu_seconds(llvm("llvm-stress"), "-size", 10000, "-seed", seed, "-o", path)
+                  for seed, path in enumerate(paths))
+    bench.compare(what, "llvm-stress", megabytes_a_second(paths, seconds))
+    seconds = sum(cpu_seconds(tool("csmith"), "--seed", seed, "-o", path, cwd=bench.scratch)
+                  for seed, path in enumerate(paths))
+    bench.compare(what, "Csmith", megabytes_a_second(paths, seconds))
+
+
+def cost(*command: object) -> tuple[float, int]:
+    """The least CPU seconds of three runs, and the peak memory in bytes."""
+    usages = []
+    for _ in range(3):
+        with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, str(command))
+        usages.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
+    return min(usages)
+
+
+def costs(path: Path, *options: object) -> list[float]:
+    """Bytes, then time and memory for gen, check and run."""
+    steps = [cost(PHISTRESS, "gen", "--seed", 1, *options, "-o", path), cost(PHISTRESS, "check", path),
+             cost(PHISTRESS, "run", path)]
+    return [path.stat().st_size, *(figure for step in steps for figure in step)]
+
+
+def measure_growth(bench: Bench) -> None:
+    path, size = bench.scratch / "grown.ll", bench.size(10000, 2000)
+    bench.report("cost of ten times the bytes (time/memory)", "gen  check  run")
+    for shape, option in GROWN:
+        small, large = (costs(path, "--shape", shape, option, each) for each in (size, 10 * size))
+        ratios = [10 * (after / before) / (large[0] / small[0]) for before, after in zip(small[1:], large[1:])]
+        bench.report(f"  {shape} {option} {size}, then {10 * size}",
+                     "  ".join(f"{time:.1f}/{memory:.1f}" for time, memory in zip(ratios[::2], ratios[1::2])))
+    fan_in = bench.size(1000000, 100000)
+    seconds, memory = cost(PHISTRESS, "gen", "--shape", "wide-join", "--phis", 4, "--fan-in", fan_in, "-o", path)
+    bench.report(f"gen --shape wide-join --phis 4 --fan-in {fan_in}", f"{seconds:.1f} s, {memory / 1e6:.0f} MB")
+
+
+def optimised(path: Path, *options: str) -> str:
+    """Empty if opt crashes or hangs, which is a matter for a campaign."""
+    try:
+        return run(llvm("opt"), "-S", "-mtriple=x86_64-linux-gnu", *options, path, check=False, timeout=60).stdout
+    except subprocess.TimeoutExpired:
+        return ""
+
+
+def measure_passes(bench: Bench) -> None:
+    paths = generate(bench.scratch / "passes", bench.size(100, 10))
+    outputs = [optimised(path, "-O2") for path in paths]
+    checking_code = re.compile(r"^define [^\n]*@(main|hash_results)\(.*?^}", re.M | re.S)
+    for what, sign in (("a phi outside the checking code", " = phi "), ("a vectorized loop", "vector.body")):
+        share = sum(sign in checking_code.sub("", output) for output in outputs) / len(paths)
+        bench.report(f"mixed cases with {what} after opt -O2", f"{share:.0%}")
+    prepare = "loop-simplify,lcssa"  # what loop passes would do first, which must not count as their change
+    before = [optimised(path, f"-passes=function({prepare})") for path in paths]
+    for name in PASSES:
+        changed = sum(optimised(path, f"-passes=function({prepare},{name})") not in (text, "")
+                      for path, text in zip(paths, before))
+        bench.report(f"mixed cases that {name} changes", f"{changed / len(paths):.0%}")
+
+
+def measure_sensitivity(bench: Bench) -> None:
+    for shape in SHAPES:
+        paths = generate(bench.scratch / shape, bench.size(20, 3), "--shape", shape)
+        figure = run(tool(SHARED / "tools/sensitivity"), *paths, timeout=3600).stdout.strip()
+        bench.report(f"share of wrong phi entries noticed: {shape}", figure)
+
+
+def measure(bench: Bench) -> None:
+    measure_speed(bench)
+    measure_growth(bench)
+    measure_passes(bench)
+    measure_sensitivity(bench)
