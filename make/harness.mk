@@ -35,9 +35,11 @@ COMMA := ,
 SANITIZERS := $(subst $(COMMA), ,$(patsubst -fsanitize=%,%,$(filter -fsanitize=%,$(CFLAGS) $(LDFLAGS) $(FUZZ_FLAGS))))
 FUZZER_SOURCES := $(addprefix harness/fuzzers/,driver.c feedback.c guard.c intrinsics.c mutator.c phrases.c structure.c \
 	trial.c $(if $(filter address memory thread leak,$(SANITIZERS)),,heap.c))
-FUZZER_CORE := $(call objects,obj,api/phistress.c) $(BUILD)/obj/internal.a
+FUZZER_CORE := $(call objects,obj,$(CORE_SOURCES) api/phistress.c harness/coverage_map.c $(wildcard harness/coverage/*.c))
+FUZZ_LINK = $(FUZZ_CC) $(filter -fsanitize% -stdlib% -m%,$(CFLAGS)) $(LDFLAGS) $(FUZZ_FLAGS)
 LLVM_COMPONENTS := analysis bitreader bitwriter core irreader passes all-targets
-LLVM_LIBS ?= -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs $(LLVM_COMPONENTS))
+LLVM_LIBS ?= -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) \
+	$(shell $(LLVM_CONFIG) --ldflags --libs --system-libs $(LLVM_COMPONENTS))
 $(eval $(call remember,fuzzers,$$(CC) $$(CPPFLAGS) $$(CFLAGS) $$(LDFLAGS) $$(FUZZ_CC) $$(FUZZ_FLAGS) $$(LLVM_CONFIG) \
 	$$(if $$(HAVE_LLVM),$$(shell $$(LLVM_CONFIG) --version))))
 
@@ -47,9 +49,8 @@ $(BUILD)/fuzzers/%.o: %.c $(BUILD)/fuzzers.flags
 
 $(BUILD)/fuzz-opt $(BUILD)/fuzz-codegen: $(BUILD)/fuzzers/harness/fuzzers/machine.o
 $(HARNESS_PROGRAMS): $(BUILD)/fuzz-%: $(call objects,fuzzers,harness/fuzzers/%.c $(FUZZER_SOURCES)) \
-		$(call objects,obj,$(wildcard harness/coverage/*.c)) $(FUZZER_CORE) $(BUILD)/fuzzers/harness/fuzzers/last.o
-	$(call say,LINK) $(FUZZ_CC) $(filter -fsanitize% -stdlib% -m%,$(CFLAGS)) $(LDFLAGS) $(FUZZ_FLAGS) \
-		$(filter-out %.a %/last.o,$^) $(filter %.a,$^) $(filter %/last.o,$^) $(LLVM_LIBS) $(ZYDIS_LIBS) -lm -ldl -o $@
+		$(FUZZER_CORE) $(BUILD)/fuzzers/harness/fuzzers/last.o
+	$(call say,LINK) $(FUZZ_LINK) $(filter-out %/last.o,$^) $(filter %/last.o,$^) $(LLVM_LIBS) $(ZYDIS_LIBS) -lm -ldl -o $@
 
 $(BUILD)/llvm.dict: scripts/make-dictionary $(wildcard corpus/seeds/*.ll) $(BUILD)/fuzzers.flags
 	$(call say,DICT) scripts/make-dictionary '$(LLVM_HEADERS)' $(filter %.ll,$^) >$@
@@ -62,8 +63,10 @@ $(BUILD)/self/%.o: %.c $(BUILD)/self.flags
 	@mkdir -p $(@D)
 	$(call say,CC,$< (fuzz-self)) $(FUZZ_CC) $(BASE_FLAGS) $(CPPFLAGS) $(SELF_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/fuzz-self: $(call objects,self,$(CORE_SOURCES) api/phistress.c harness/fuzzers/self.c)
-	$(call say,LINK) $(FUZZ_CC) $(SELF_FLAGS) $^ -lm -o $@
+# A build whose CFLAGS already instrument everything sets SELF_OBJECTS=obj, and fuzz-self then shares its objects.
+SELF_OBJECTS ?= self
+$(BUILD)/fuzz-self: $(call objects,$(SELF_OBJECTS),$(CORE_SOURCES) api/phistress.c harness/fuzzers/self.c)
+	$(call say,LINK) $(if $(filter self,$(SELF_OBJECTS)),$(FUZZ_CC) $(SELF_FLAGS),$(FUZZ_LINK)) $^ -lm -o $@
 
 .PHONY: left-out
 left-out:

@@ -132,7 +132,7 @@ static bool set_breakpoints(Diagnostic *diagnostic) {
 
 void feedback_start(void) {
     static const char *const descriptions[] = {
-        [MEANS_BREAKPOINTS] = "coverage from breakpoints in LLVM " LLVM_VERSION_STRING,
+        [MEANS_BREAKPOINTS] = ("coverage from breakpoints in LLVM " LLVM_VERSION_STRING),
         [MEANS_STRUCTURE] = "coverage from features of the IR's structure",
         [MEANS_NONE] = "no coverage is fed back",
         [MEANS_INSTRUMENTATION] = "coverage from LLVM's own instrumentation",

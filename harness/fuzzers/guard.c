@@ -15,8 +15,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 enum {
@@ -26,7 +28,9 @@ enum {
     OUTER_FRAMES = 8,
     TICK_MILLISECONDS = 10,
     BYTES_PER_MILLISECOND = 500,
-    SIGNAL_STACK_SIZE = 1 << 20
+    SIGNAL_STACK_SIZE = 1 << 20,
+    STACK_SIZE = 8 << 20,
+    FENCE_SIZE = 1 << 20
 };
 
 static struct {
@@ -35,11 +39,15 @@ static struct {
     struct sigaction previous[NSIG];
     sigjmp_buf escape;
     Trial *volatile trial;
+    void (*work)(Trial *);
     Span input; /* outlasts the trial's release */
     volatile bool abandoning;
     volatile uint32_t ticks; /* since the trial began or last reached a new block */
     uint64_t blocks;
 } guard;
+
+/* Whether LLVM runs on a heap and a stack of its own. */
+static bool is_apart(void) { return heap_switch && guard.options.crashes; }
 
 /* LLVM's streams call this, where libFuzzer, the sanitizers and assert do not. A run would otherwise be buried in the
  * verifier's complaints, and slowed by a system call for each word of them. */
@@ -55,7 +63,7 @@ static _Noreturn void abandon(InputEnd end) {
     if (!guard.abandoning) {
         guard.abandoning = true;
         guard.trial->end = end;
-        if (end == INPUT_FATAL_ERROR || heap_switch)
+        if (end == INPUT_FATAL_ERROR || is_apart())
             trial_release(guard.trial);
     }
     siglongjmp(guard.escape, 1);
@@ -219,21 +227,40 @@ void guard_start(GuardOptions options) {
         start_ticking();
 }
 
-static void use_own_heap(bool on) {
-    if (heap_switch && guard.options.crashes)
-        heap_switch(on);
+static void work_and_release(void) {
+    guard.work(guard.trial);
+    trial_release(guard.trial);
+}
+
+/* LLVM overruns arrays on its stack too, so it gets one of its own, between pages that it cannot touch. */
+static bool work_apart(void) {
+    static char *stack;
+    if (!stack) {
+        stack = mmap(NULL, STACK_SIZE + 2 * FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (stack != MAP_FAILED && mprotect(stack + FENCE_SIZE, STACK_SIZE, PROT_READ | PROT_WRITE) != 0)
+            stack = MAP_FAILED;
+    }
+    ucontext_t here, there;
+    if (stack == MAP_FAILED || getcontext(&there) != 0)
+        return false;
+    there.uc_stack = (stack_t){.ss_sp = stack + FENCE_SIZE, .ss_size = STACK_SIZE};
+    there.uc_link = &here;
+    makecontext(&there, work_and_release, 0);
+    heap_switch(true);
+    return swapcontext(&here, &there) == 0;
 }
 
 void guard_run(Trial *trial, void (*work)(Trial *)) {
     guard.abandoning = false;
     guard.ticks = 0;
+    guard.work = work;
+    guard.input = trial->text;
     if (sigsetjmp(guard.escape, false) == 0) {
-        guard.input = trial->text;
         guard.trial = trial;
-        use_own_heap(true);
-        work(trial);
-        trial_release(trial);
+        if (!is_apart() || !work_apart())
+            work_and_release();
     }
-    use_own_heap(false);
     guard.trial = NULL;
+    if (is_apart())
+        heap_switch(false);
 }

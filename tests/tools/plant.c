@@ -1,0 +1,51 @@
+/* Preloaded into a harness, it plants a fault in LLVM's C API for each module that has a function of a certain name. */
+#include <dlfcn.h>
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+static LLVMValueRef planted(LLVMModuleRef module, const char *name) { return LLVMGetNamedFunction(module, name); }
+
+LLVMBool LLVMVerifyModule(LLVMModuleRef module, LLVMVerifierFailureAction action, char **message) {
+    if (planted(module, "plant.segv"))
+        LLVMTypeOf(LLVMGetFirstInstruction(NULL));
+    if (planted(module, "plant.trap"))
+        raise(SIGTRAP);
+    if (planted(module, "plant.free")) {
+        char *text = LLVMPrintModuleToString(module);
+        LLVMDisposeMessage(text);
+        LLVMDisposeMessage(text);
+    }
+    while (planted(module, "plant.spin"))
+        continue;
+    if (planted(module, "plant.accept"))
+        return 0;
+    if (planted(module, "plant.reject")) {
+        *message = LLVMCreateMessage("Instruction does not dominate all uses!");
+        return 1;
+    }
+    return REAL(LLVMVerifyModule)(module, action, message);
+}
+
+LLVMErrorRef LLVMRunPasses(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                           LLVMPassBuilderOptionsRef options) {
+    LLVMErrorRef error = REAL(LLVMRunPasses)(module, passes, machine, options);
+    if (planted(module, "plant.pass"))
+        LLVMAppendBasicBlockInContext(LLVMGetModuleContext(module), planted(module, "plant.pass"), "unfinished");
+    return error;
+}
+
+char *LLVMPrintModuleToString(LLVMModuleRef module) {
+    return planted(module, "plant.print") ? LLVMCreateMessage("nonsense") : REAL(LLVMPrintModuleToString)(module);
+}
+
+LLVMMemoryBufferRef LLVMWriteBitcodeToMemoryBuffer(LLVMModuleRef module) {
+    if (planted(module, "plant.bitcode"))
+        LLVMDeleteFunction(planted(module, "plant.bitcode"));
+    return REAL(LLVMWriteBitcodeToMemoryBuffer)(module);
+}
