@@ -3,6 +3,8 @@
  */
 #include "ir/run/machine.h"
 
+#include <endian.h>
+
 /* A mark below MARK_REST is a set of doubts. The others are for scalars whose bytes mean nothing apart: the first byte
  * says what it is, and the rest are MARK_REST. A pointer is not bytes at all, and lies half in each image. */
 enum {
@@ -30,7 +32,21 @@ static Cell read_images(const Object *object, int32_t offset, int32_t length) {
     return cell_of(bits);
 }
 
-Cell bytes_read(const Object *object, int32_t offset, const TypeLayout *leaf) {
+/* The commonest scalars are moved as part of a whole word, for which an object's bytes have room to spare. */
+static bool fills_a_word_plainly(const Type *type) { return type->bits && type->bits <= 64 && type->bits % 8 == 0; }
+
+static uint64_t read_word(const uint8_t *bytes, uint32_t spare) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word) << spare >> spare;
+}
+
+static void write_word(uint8_t *bytes, uint32_t spare, uint64_t bits) {
+    uint64_t word = htole64((read_word(bytes, 0) & ~(UINT64_MAX >> spare)) | bits);
+    memcpy(bytes, &word, sizeof word);
+}
+
+static Cell read_any(const Object *object, int32_t offset, const TypeLayout *leaf) {
     const Type *type = leaf->type;
     const uint8_t *marks = object->marks + offset;
     int32_t length = leaf->stored.wide;
@@ -57,6 +73,16 @@ Cell bytes_read(const Object *object, int32_t offset, const TypeLayout *leaf) {
     return pointer;
 }
 
+Cell bytes_read(const Object *object, int32_t offset, const TypeLayout *leaf) {
+    uint32_t spare = 64 - leaf->type->bits;
+    if (fills_a_word_plainly(leaf->type) && !read_word(object->marks + offset, spare)) {
+        uint64_t bits = read_word(object->little + offset, spare);
+        if (read_word(object->big + offset, spare) == __builtin_bswap64(bits) >> spare)
+            return cell_of(bits);
+    }
+    return read_any(object, offset, leaf);
+}
+
 void bytes_write(Object *object, int32_t offset, const TypeLayout *leaf, const Cell *cell) {
     const Type *type = leaf->type;
     uint8_t *little = object->little + offset, *big = object->big + offset, *marks = object->marks + offset;
@@ -65,6 +91,13 @@ void bytes_write(Object *object, int32_t offset, const TypeLayout *leaf, const C
     uint8_t rest = first == MARK_PLAIN ? MARK_PLAIN : MARK_REST;
     if (cell->doubts)
         first = rest = cell->doubts & DOUBTS;
+    if (first == MARK_PLAIN && fills_a_word_plainly(type)) {
+        uint32_t spare = 64 - type->bits;
+        write_word(little, spare, cell->low);
+        write_word(big, spare, __builtin_bswap64(cell->low) >> spare);
+        write_word(marks, spare, MARK_PLAIN);
+        return;
+    }
     Wide bits = cell_bits(cell, type->bits);
     for (int32_t i = 0; i < length; i++, bits >>= 8) {
         little[i] = big[length - 1 - i] = (uint8_t)bits;

@@ -25,8 +25,10 @@ static StepCode shortcut(Operation operation, bool flagged) {
         [OP_ASHR] = STEP_ASHR,   [OP_UDIV] = STEP_UDIV,    [OP_UREM] = STEP_UREM,   [OP_SDIV] = STEP_SDIV,
         [OP_SREM] = STEP_SREM,   [OP_TRUNC] = STEP_RESIZE, [OP_ZEXT] = STEP_RESIZE, [OP_SEXT] = STEP_SEXT,
         [OP_ICMP] = STEP_COMPARE};
-    static const uint8_t with_flags[OP_COUNT] = {
-        [OP_ADD] = STEP_ADD_FLAGGED, [OP_SUB] = STEP_SUB_FLAGGED, [OP_MUL] = STEP_MUL_FLAGGED};
+    static const uint8_t with_flags[OP_COUNT] = {[OP_ADD] = STEP_ADD_FLAGGED,
+                                                 [OP_SUB] = STEP_SUB_FLAGGED,
+                                                 [OP_MUL] = STEP_MUL_FLAGGED,
+                                                 [OP_SHL] = STEP_SHL_FLAGGED};
     if (operation.kind != TYPE_INT || operation.bits > 64 || operation.result_bits > 64)
         return STEP_EVALUATE;
     StepCode code = (flagged ? with_flags : plain)[operation.op];

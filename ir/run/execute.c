@@ -55,7 +55,7 @@ static void observe(const RunOptions *options, const Step *step, const Cell *res
 }
 
 /* Any step that leads to the next one and is too rare or too long for the main loop. */
-static bool run_slowly(Machine *machine, const Step *step, Cell *registers) {
+__attribute__((noinline)) static bool run_slowly(Machine *machine, const Step *step, Cell *registers) {
     Cell *to = &registers[step->to];
     const Cell *a = &registers[step->a], *b = &registers[step->b];
     Instruction *origin = step->origin;
@@ -127,45 +127,29 @@ static inline uint64_t satisfies(uint32_t outcomes, bool greater, bool less) {
     return outcomes >> (greater + 2 * less) & 1;
 }
 
-/* With the operands at the top of a word, a wrap at any width is a wrap of the word. */
-#define WRAPS(operation, x, y)                                                                                         \
-    (((operation((int64_t)(x), (int64_t)(y), &ignored_signed) ? FLAG_NSW : 0u) |                                       \
-      (operation((uint64_t)(x), (uint64_t)(y), &ignored) ? FLAG_NUW : 0u)) &                                           \
-     step->origin->flags)
+static inline uint32_t spare_bits(const Step *step) { return (64 - step->operation.bits) & 63; }
+static inline uint64_t at_top(const Step *step, uint64_t x) { return x << spare_bits(step); }
+static inline int64_t as_signed(const Step *step, uint64_t x) { return (int64_t)at_top(step, x) >> spare_bits(step); }
 
-/* False if the step is not a shortcut, or if its operands need the general rules. */
-static inline bool take_shortcut(const Step *step, uint64_t x, uint64_t y, uint64_t *result) {
-    uint32_t bits = step->operation.bits, spare = (64 - bits) & 63;
-    int64_t signed_x = (int64_t)(x << spare) >> spare, signed_y = (int64_t)(y << spare) >> spare, ignored_signed;
-    uint64_t ignored;
-    switch (step->code) {
-    case STEP_ADD: *result = x + y; return true;
-    case STEP_SUB: *result = x - y; return true;
-    case STEP_MUL: *result = x * y; return true;
-    case STEP_ADD_FLAGGED: *result = x + y; return !WRAPS(__builtin_add_overflow, x << spare, y << spare);
-    case STEP_SUB_FLAGGED: *result = x - y; return !WRAPS(__builtin_sub_overflow, x << spare, y << spare);
-    case STEP_MUL_FLAGGED:
-        *result = x * y;
-        return !(WRAPS(__builtin_mul_overflow, x << spare, y) & FLAG_NUW) &&
-               !(WRAPS(__builtin_mul_overflow, x << spare, signed_y) & FLAG_NSW);
-    case STEP_AND: *result = x & y; return true;
-    case STEP_OR: *result = x | y; return true;
-    case STEP_XOR: *result = x ^ y; return true;
-    case STEP_SHL: *result = x << (y & 63); return y < bits;
-    case STEP_LSHR: *result = x >> (y & 63); return y < bits;
-    case STEP_ASHR: *result = (uint64_t)(signed_x >> (y & 63)); return y < bits;
-    case STEP_UDIV: *result = y ? x / y : 0; return y;
-    case STEP_UREM: *result = y ? x % y : 0; return y;
-    case STEP_SDIV: *result = signed_y > 0 ? (uint64_t)(signed_x / signed_y) : 0; return signed_y > 0;
-    case STEP_SREM: *result = signed_y > 0 ? (uint64_t)(signed_x % signed_y) : 0; return signed_y > 0;
-    case STEP_RESIZE: *result = x; return true;
-    case STEP_SEXT: *result = (uint64_t)signed_x; return true;
-    case STEP_COMPARE: *result = satisfies(step->outcomes, x > y, x < y); return true;
-    case STEP_COMPARE_SIGNED:
-        *result = satisfies(step->outcomes, signed_x > signed_y, signed_x < signed_y);
-        return true;
-    default: return false;
-    }
+/* With one operand at the top of a word, a wrap at any width is a wrap of the word. */
+#define KEEPS_FLAGS(overflows, unsigned_y, signed_y)                                                                   \
+    !((overflows(at_top(step, x), unsigned_y, &(uint64_t){0}) && step->origin->flags & FLAG_NUW) ||                    \
+      (overflows((int64_t)at_top(step, x), signed_y, &(int64_t){0}) && step->origin->flags & FLAG_NSW))
+
+static inline bool keeps_sum(const Step *step, uint64_t x, uint64_t y) {
+    return KEEPS_FLAGS(__builtin_add_overflow, at_top(step, y), (int64_t)at_top(step, y));
+}
+
+static inline bool keeps_difference(const Step *step, uint64_t x, uint64_t y) {
+    return KEEPS_FLAGS(__builtin_sub_overflow, at_top(step, y), (int64_t)at_top(step, y));
+}
+
+static inline bool keeps_product(const Step *step, uint64_t x, uint64_t y) {
+    return KEEPS_FLAGS(__builtin_mul_overflow, y, as_signed(step, y));
+}
+
+static inline bool keeps_shift(const Step *step, uint64_t x, uint64_t y) {
+    return y < step->operation.bits && KEEPS_FLAGS(__builtin_mul_overflow, (uint64_t)1 << y, (uint64_t)1 << y);
 }
 
 /* The route that a terminator takes; 0 if the run has ended. */
@@ -180,36 +164,98 @@ static inline uint32_t choose_route(Machine *machine, const Step *step, const Ce
     return route ? route : machine_stop(machine, RUN_UNDEFINED, "the address is not one of its labels");
 }
 
-const Step *execute_steps(Machine *machine, const Code *code, Cell *registers, const Step *step) {
-    for (;;) {
-        const Cell *a = &registers[step->a], *b = &registers[step->b];
-        Cell *to = &registers[step->to];
-        uint64_t result;
-        if (step->code < STEP_MOVE) {
-            if (!(a->doubts | b->doubts) && take_shortcut(step, a->low, b->low, &result)) {
-                to->low = result & UINT64_MAX >> ((64 - step->operation.result_bits) & 63);
-                to->doubts = 0;
-            } else if (!run_operation(machine, step, registers)) {
-                break;
-            }
-        } else if (step->code >= STEP_JUMP && step->code <= STEP_SWITCH) {
-            const Route *route = &code->routes[choose_route(machine, step, a)];
-            if (route == code->routes || !machine_spend(machine, route->cost))
-                break;
-            make_moves(machine, code, route, registers);
-            step = &code->steps[route->step];
-            continue;
-        } else if (step->code == STEP_MOVE) {
-            copy_cell(to, a);
-        } else if (step->code == STEP_SELECT && !a->doubts) {
-            copy_cell(to, a->low ? b : &registers[step->c]);
-        } else if (step->code == STEP_CALL || step->code == STEP_RETURN) {
-            return step;
-        } else if (!run_slowly(machine, step, registers)) {
-            break;
-        }
-        step++;
-    }
+static inline const Step *follow_route(Machine *machine, const Code *code, const Step *step, Cell *registers) {
+    const Route *route = &code->routes[choose_route(machine, step, &registers[step->a])];
+    if (route == code->routes || !machine_spend(machine, route->cost))
+        return NULL;
+    make_moves(machine, code, route, registers);
+    return &code->steps[route->step];
+}
+
+/* The usual case of pointer_advance, in which no flag is broken. */
+static inline bool advance_within_object(const Machine *machine, const Step *step, Cell *registers) {
+    const Cell *pointer = &registers[step->a];
+    const Object *object = &machine->objects.items[pointer->object];
+    int64_t count = as_signed(step, registers[step->b].low);
+    if (step->operation.bits > 64 || count < 0 || count > INT32_MAX || pointer->offset.wide < 0 ||
+        pointer->offset.narrow < 0)
+        return false;
+    int64_t wide = pointer->offset.wide + count * step->stride.wide,
+            narrow = pointer->offset.narrow + count * step->stride.narrow;
+    if (wide >= object->size.wide || narrow >= object->size.narrow || object->generation != pointer->generation)
+        return false;
+    Cell *to = &registers[step->to];
+    to->high = pointer->high;
+    to->offset = (Extent){(int32_t)wide, (int32_t)narrow};
+    to->doubts = 0;
+    return true;
+}
+
+static const Step *stop_at(Machine *machine, const Step *step) {
     machine->result.at = step->origin;
     return NULL;
+}
+
+/* Gives `value` if the operands are known and `condition` holds, and leaves the rest to the general rules. */
+#define SHORTCUT(code, condition, value)                                                                               \
+    case code:                                                                                                         \
+        if (a->doubts | b->doubts || !(condition))                                                                     \
+            break;                                                                                                     \
+        to->low = (uint64_t)(value)&UINT64_MAX >> ((64 - step->operation.result_bits) & 63);                           \
+        to->doubts = 0;                                                                                                \
+        continue
+
+const Step *execute_steps(Machine *machine, const Code *code, Cell *registers, const Step *next) {
+    for (;;) {
+        const Step *step = next++;
+        const Cell *a = &registers[step->a], *b = &registers[step->b];
+        Cell *to = &registers[step->to];
+        uint64_t x = a->low, y = b->low;
+        switch (step->code) {
+            SHORTCUT(STEP_ADD, true, x + y);
+            SHORTCUT(STEP_SUB, true, x - y);
+            SHORTCUT(STEP_MUL, true, x * y);
+            SHORTCUT(STEP_ADD_FLAGGED, keeps_sum(step, x, y), x + y);
+            SHORTCUT(STEP_SUB_FLAGGED, keeps_difference(step, x, y), x - y);
+            SHORTCUT(STEP_MUL_FLAGGED, keeps_product(step, x, y), x * y);
+            SHORTCUT(STEP_SHL_FLAGGED, keeps_shift(step, x, y), x << y);
+            SHORTCUT(STEP_AND, true, x & y);
+            SHORTCUT(STEP_OR, true, x | y);
+            SHORTCUT(STEP_XOR, true, x ^ y);
+            SHORTCUT(STEP_SHL, y < step->operation.bits, x << y);
+            SHORTCUT(STEP_LSHR, y < step->operation.bits, x >> y);
+            SHORTCUT(STEP_ASHR, y < step->operation.bits, as_signed(step, x) >> y);
+            SHORTCUT(STEP_UDIV, y, x / y);
+            SHORTCUT(STEP_UREM, y, x % y);
+            SHORTCUT(STEP_SDIV, as_signed(step, y) > 0, as_signed(step, x) / (int64_t)y);
+            SHORTCUT(STEP_SREM, as_signed(step, y) > 0, as_signed(step, x) % (int64_t)y);
+            SHORTCUT(STEP_RESIZE, true, x);
+            SHORTCUT(STEP_SEXT, true, as_signed(step, x));
+            SHORTCUT(STEP_COMPARE, true, satisfies(step->outcomes, x > y, x < y));
+            SHORTCUT(STEP_COMPARE_SIGNED, true,
+                     satisfies(step->outcomes, as_signed(step, x) > as_signed(step, y),
+                               as_signed(step, x) < as_signed(step, y)));
+        case STEP_MOVE: copy_cell(to, a); continue;
+        case STEP_SELECT:
+            if (a->doubts)
+                break;
+            copy_cell(to, x ? b : &registers[step->c]);
+            continue;
+        case STEP_ADVANCE:
+            if (a->doubts | b->doubts || !advance_within_object(machine, step, registers))
+                break;
+            continue;
+        case STEP_JUMP:
+        case STEP_BRANCH:
+        case STEP_SWITCH:
+            if ((next = follow_route(machine, code, step, registers)))
+                continue;
+            return stop_at(machine, step);
+        case STEP_CALL:
+        case STEP_RETURN: return step;
+        default: break;
+        }
+        if (!run_slowly(machine, step, registers))
+            return stop_at(machine, step);
+    }
 }

@@ -40,6 +40,7 @@ typedef enum {
     STEP_ADD_FLAGGED,
     STEP_SUB_FLAGGED,
     STEP_MUL_FLAGGED,
+    STEP_SHL_FLAGGED,
     STEP_AND,
     STEP_OR,
     STEP_XOR,
@@ -164,8 +165,8 @@ typedef struct {
 } Machine;
 
 /* run.c. These end the run and return false. The second is for a value that had to be known: "`what` is poison". */
-bool machine_stop(Machine *machine, RunEnd end, const char *format, ...) PRINTF_LIKE(3);
-bool machine_stop_in_doubt(Machine *machine, const char *what, const Cell *cell);
+bool machine_stop(Machine *machine, RunEnd end, const char *format, ...) PRINTF_LIKE(3) __attribute__((cold));
+bool machine_stop_in_doubt(Machine *machine, const char *what, const Cell *cell) __attribute__((cold));
 
 static inline bool machine_spend(Machine *machine, uint64_t fuel) {
     if (fuel > machine->fuel)

@@ -19,7 +19,7 @@ static bool reserve(Machine *machine, Object *object, int32_t capacity) {
     if (machine->memory_bytes + capacity > MODEL_MEMORY_BYTES)
         return false;
     machine->memory_bytes += capacity;
-    object->little = arena_alloc(machine->arena, 3 * (size_t)capacity + 1);
+    object->little = arena_alloc(machine->arena, 3 * (size_t)capacity + sizeof(uint64_t));
     object->big = object->little + capacity;
     object->marks = object->big + capacity;
     object->capacity = capacity;
@@ -107,7 +107,7 @@ static bool depends_on_layout(Machine *machine) {
     return machine_stop(machine, RUN_UNSUPPORTED, "the access depends on the target's sizes and alignments");
 }
 
-static bool check_pointer(Machine *machine, const Cell *pointer, bool writes) {
+static inline bool check_pointer(Machine *machine, const Cell *pointer, bool writes) {
     if (pointer->doubts)
         return machine_stop_in_doubt(machine, "the address", pointer);
     const Object *object = &machine->objects.items[pointer->object];
@@ -122,7 +122,7 @@ static bool check_pointer(Machine *machine, const Cell *pointer, bool writes) {
     return !writes || object->writable || machine_stop(machine, RUN_UNDEFINED, "store to a constant");
 }
 
-static bool check_place(Machine *machine, const Object *object, Extent offset, Extent length, Extent alignment) {
+static inline bool check_place(Machine *machine, const Object *object, Extent offset, Extent length, Extent alignment) {
     bool wide = covers(object->size.wide, offset.wide, length.wide);
     bool narrow = covers(object->size.narrow, offset.narrow, length.narrow);
     if (!wide && !narrow)
@@ -139,7 +139,7 @@ static bool check_place(Machine *machine, const Object *object, Extent offset, E
 }
 
 /* The object that a load or store may go ahead on, or NULL. */
-static Object *open_access(Machine *machine, const Step *step, const Cell *pointer) {
+static inline Object *open_access(Machine *machine, const Step *step, const Cell *pointer) {
     const TypeLayout *layout = step->layout;
     uint32_t stated = step->origin->alignment;
     if (!check_pointer(machine, pointer, step->code == STEP_STORE))
