@@ -110,3 +110,31 @@ void arena_free(Arena *arena) {
     free_chunks(arena->chunk);
     *arena = (Arena){0};
 }
+
+static size_t bytes_in_use(const Arena *arena, const ArenaChunk *chunk) {
+    return chunk->size - (chunk == arena->chunk ? arena->left : 0);
+}
+
+ArenaSnapshot arena_save(const Arena *arena) {
+    ArenaSnapshot snapshot = {.arena = *arena};
+    size_t saved = 0;
+    for (ArenaChunk *chunk = arena->chunk; chunk; chunk = chunk->older) {
+        size_t size = bytes_in_use(arena, chunk);
+        ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, size);
+        snapshot.bytes = memory_resize(snapshot.bytes, saved + size);
+        memcpy(snapshot.bytes + saved, chunk->bytes, size);
+        saved += size;
+    }
+    return snapshot;
+}
+
+void arena_restore(Arena *arena, const ArenaSnapshot *snapshot) {
+    for (ArenaChunk *newer; (newer = arena->chunk) != snapshot->arena.chunk; free(newer))
+        arena->chunk = newer->older;
+    *arena = snapshot->arena;
+    const char *saved = snapshot->bytes;
+    for (ArenaChunk *chunk = arena->chunk; chunk; chunk = chunk->older) {
+        memcpy(chunk->bytes, saved, bytes_in_use(arena, chunk));
+        saved += bytes_in_use(arena, chunk);
+    }
+}

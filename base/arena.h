@@ -35,5 +35,15 @@ char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
+/* An arena's contents at one moment. Restoring puts them back at the same addresses, so pointers among them hold, and
+ * releases what was allocated since. The arena must not be reset in between. The caller frees `bytes`. */
+typedef struct {
+    Arena arena;
+    char *bytes;
+} ArenaSnapshot;
+
+ArenaSnapshot arena_save(const Arena *arena);
+void arena_restore(Arena *arena, const ArenaSnapshot *snapshot);
+
 /* realloc that aborts with a message rather than fail. */
 void *memory_resize(void *memory, size_t size);

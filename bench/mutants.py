@@ -46,6 +46,6 @@ def measure(bench: Bench) -> None:
                                        "-o", bench.scratch / path.stem)
         bench.report(f"mutants of {path.name} a CPU second: ours, FuzzMutate's, ratio",
                      f"{our_rate:,.0f}  {peer_rate:,.0f}  {our_rate / peer_rate:.1f}")
-        bench.report("  ours through the command, each written to a file of its own", f"{to_files:,.0f}")
+        bench.report("  ours through the command, which reads once and writes a file for each", f"{to_files:,.0f}")
     for who, column in zip(("phistress", "FuzzMutate"), zip(*rates)):
         bench.compare("one-step mutants a CPU second", who, f"{min(column):,.0f} to {max(column):,.0f}")

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_MUTANTS = 100000000, LONGEST_STEM = 100 };
+enum { MOST_MUTANTS = 100000000, LONGEST_STEM = 100, MOST_CACHED_TEXT = 8 << 20 };
 
 typedef struct {
     const char *mode, *donor, *output;
@@ -37,6 +37,7 @@ typedef struct {
     const char *path;
     Span text;
     Mode mode;
+    ParentCache *cache; /* may be NULL */
 } Parent;
 
 typedef struct {
@@ -89,7 +90,7 @@ static bool load_parent(const Job *job, const char *path, Parent *parent) {
     Source source;
     if (!load_source(job, path, &source))
         return false;
-    *parent = (Parent){path, source.text, job->options.mode};
+    *parent = (Parent){path, source.text, .mode = job->options.mode};
     if (source.is_excerpt && (parent->mode == MODE_TEXT || (!job->arguments.mode && !job->options.only))) {
         command_note(
             "%s is an excerpt, not whole IR: its header and line numbers are stripped, and it is mutated as text",
@@ -129,6 +130,7 @@ static MutateOptions options_for(const Job *job, uint32_t index, uint64_t seed) 
     settled.mode = parent->mode;
     settled.seed = seed;
     settled.path = parent->path;
+    settled.cache = parent->cache;
     if (parent->mode == MODE_VALID || parent->mode == MODE_TEXT) {
         settled.donor = donor->text;
         settled.donor_path = donor->path;
@@ -175,6 +177,16 @@ static int make_mutants(Job *job, Arena *scratch, Buffer *out) {
     return STATUS_DONE;
 }
 
+/* A file that is to have several mutants is read only once, as far as memory allows. */
+static ParentCache *give_caches(Job *job) {
+    ParentCache *caches = ARENA_ARRAY(job->arena, ParentCache, job->parents.count);
+    size_t cached = 0;
+    for (uint32_t i = 0; i < job->parents.count && job->arguments.count.value > 2 * (uint64_t)job->parents.count; i++)
+        if ((cached += job->parents.items[i].text.length) <= MOST_CACHED_TEXT)
+            job->parents.items[i].cache = &caches[i];
+    return caches;
+}
+
 static int run(Invocation *invocation) {
     Job job = {.arena = invocation->arena};
     if (!command_parse(invocation, &(OptionGroup){options, &job.arguments}, 1))
@@ -183,7 +195,10 @@ static int run(Invocation *invocation) {
         return STATUS_BAD_INPUT;
     Arena scratch = {0};
     Buffer out = {0};
+    ParentCache *caches = give_caches(&job);
     int status = make_mutants(&job, &scratch, &out);
+    for (uint32_t i = 0; i < invocation->operands.count; i++)
+        parent_cache_free(&caches[i]);
     buffer_free(&out);
     arena_free(&scratch);
     return status;

@@ -3,6 +3,8 @@
 #include "mutate/text/draft.h"
 #include "text/text.h"
 
+#include <stdlib.h>
+
 /* Steps can undo each other, or change nothing that counts; then the mutant is made afresh with the later choices. */
 enum { MOST_TRIES = 16, RECORD_WIDTH = 100, COMPARED_AT_ONCE = 256 };
 
@@ -36,11 +38,27 @@ static void splice_into(Buffer *buffer, size_t at, size_t length, Span text) {
     buffer->length = buffer->length - length + text.length;
 }
 
+void parent_cache_free(ParentCache *cache) {
+    arena_free(&cache->arena);
+    free(cache->as_read.bytes);
+    *cache = (ParentCache){0};
+}
+
+static Module *read_parent(Arena *arena, Span text, ParentCache *cache, Diagnostic *diagnostic) {
+    if (!cache)
+        return text_read(arena, text, diagnostic);
+    if (cache->module)
+        arena_restore(&cache->arena, &cache->as_read);
+    else if ((cache->module = text_read(&cache->arena, text, diagnostic)))
+        cache->as_read = arena_save(&cache->arena);
+    return cache->module;
+}
+
 static bool write_mutated_module(Arena *arena, Span text, const MutateOptions *options, Choice *choice, Buffer *out,
                                  MutateResult *result, Diagnostic *diagnostic) {
     Mutator mutator = {.choice = choice, .donor_text = options->donor};
     size_t start = out->length;
-    result->module = mutator.module = text_read(arena, text, diagnostic);
+    result->module = mutator.module = read_parent(arena, text, options->cache, diagnostic);
     if (!mutator.module || !mutator_run(&mutator, options, result, diagnostic))
         return false;
     text_write(mutator.module, out);

@@ -32,6 +32,16 @@ bool mutation_at(size_t index, const char **name, Mode *mode, const char **summa
 
 enum { MUTATE_MOST_STEPS = 10000 };
 
+/* One text as it was read, so that its later mutants cost a copy and not a reading. A zeroed one is empty. It serves
+ * one text only, and must stay where it is. */
+typedef struct {
+    Arena arena;
+    ArenaSnapshot as_read;
+    Module *module;
+} ParentCache;
+
+void parent_cache_free(ParentCache *cache);
+
 typedef struct {
     Mode mode;
     MutationSet only; /* 0 for all that the mode has */
@@ -42,6 +52,7 @@ typedef struct {
     /* For mutate_text alone. */
     const char *path, *donor_path; /* as the recorded command names them; a NULL `path` is "-" */
     bool unrecorded;               /* leave out the opening comment, as a fuzzer's inner loop wants */
+    ParentCache *cache;            /* may be NULL; if not, the result lives there until its next use */
 } MutateOptions;
 
 typedef struct {

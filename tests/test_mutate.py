@@ -1,4 +1,5 @@
 """phistress mutate: its command line, and the promises of its four modes as LLVM judges them."""
+import itertools
 import json
 import re
 import shlex
@@ -127,19 +128,27 @@ def test_real_programs_print_the_same_after_preserving_steps(source, level, flag
         assert behaviour(path, tmp_path, optimisation) == expected
 
 
+def csmith_program(seed, directory):
+    """The IR of a program that ends, and what it prints. -fno-finite-loops keeps an endless one endless."""
+    source, level = directory / "program.c", seed % 3
+    for draw in itertools.count(seed, 1000):
+        run(tool("csmith"), "--seed", draw, "--max-funcs", 4, "-o", source, cwd=directory)
+        parent = compile_to_ir(source, directory / "parent.ll", level, "-I/usr/include/csmith", "-fno-finite-loops",
+                               f"-g{seed % 2 * 2}")
+        run(llvm("clang"), "-w", parent, "-o", directory / "original")
+        result = run("prlimit", "--cpu=1", directory / "original", status=None)
+        if result.returncode == 0:
+            return parent, result.stdout
+
+
 @pytest.mark.extended
 @pytest.mark.parametrize("seed", range(1, 201))
 def test_csmith_programs_print_the_same_after_preserving_steps(seed, tmp_path):
-    source = tmp_path / "program.c"
-    run(tool("csmith"), "--seed", seed, "--max-funcs", 4, "-o", source, cwd=tmp_path)
-    parent = compile_to_ir(source, tmp_path / "parent.ll", seed % 3, "-I/usr/include/csmith", f"-g{seed % 2 * 2}")
-    run(llvm("clang"), "-w", parent, "-o", tmp_path / "original")
-    original = run("prlimit", "--cpu=1", tmp_path / "original", status=None)
-    if original.returncode:
-        pytest.skip("this program runs for too long")
+    parent, printed = csmith_program(seed, tmp_path)
+    assert printed.startswith("checksum")
     for options in (["--mode", "preserve", "--steps", 50], ["--only", "mesh", "--steps", 3]):
         phistress("mutate", parent, *options, "--seed", seed, "-o", tmp_path / "mutant.ll")
-        assert behaviour(tmp_path / "mutant.ll", tmp_path) == (original.stdout, 0)
+        assert behaviour(tmp_path / "mutant.ll", tmp_path) == (printed, 0)
 
 
 def body_of(name, text):
@@ -206,7 +215,7 @@ def test_what_text_mode_adds_mostly_parses(name, tmp_path):
 @pytest.mark.parametrize("mode", ["preserve", "valid", "invalid", "text"])
 def test_the_recorded_command_makes_the_mutant_again(mode, tmp_path):
     parents = [shutil.copy(PLAIN, tmp_path / "it's \u00e9 $HOME.ll"), shutil.copy(DELICATE, tmp_path / "two\nlines.ll")]
-    for path in mutants(tmp_path / "out", 4, *parents, "--mode", mode, "--steps", 7):
+    for path in mutants(tmp_path / "out", 8, *parents, "--mode", mode, "--steps", 7):
         text = path.read_bytes()
         command = re.match(rb"; phistress [\d.]+: phistress (mutate .*)\n", text).group(1).decode()
         assert run("bash", "-c", f"{shlex.quote(str(PHISTRESS))} {command}", text=False, memory=None).stdout == text
