@@ -13,7 +13,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MOST_ATTEMPTS = 200, DRAWN_RECIPES_FOR_A_SEED = 2, OWN_SECONDS_FOR_A_TURN = 300, MEAN_OVER_CASES = 50 };
+enum { MOST_ATTEMPTS = 200, DRAWN_RECIPES_FOR_A_SEED = 2, OWN_SECONDS_FOR_A_TURN = 300 };
 
 static const double lane_seconds = 0.2, harness_seconds = 0.5;
 static const double seed_share = 0.3, seed_head_start = 0.2, longest_head_start = 30;
@@ -33,9 +33,6 @@ static void tally(Worker *worker, uint32_t lane, const Case *tried, const Outcom
     row->blocks += outcome->new_blocks;
     row->rejected += outcome->verdict == VERDICT_REJECTED && !expected;
     row->unsupported += outcome->verdict == VERDICT_UNSUPPORTED || outcome->verdict == VERDICT_CANNOT_RUN;
-    double *mean = &ledger->standings[lane].case_seconds;
-    if (outcome->verdict != VERDICT_FINDING)
-        *mean += (outcome->cpu_seconds - *mean) / fmin(MEAN_OVER_CASES, (double)row->cases + 1);
     ledger_unlock(&ledger->state);
     if (outcome->verdict != VERDICT_PASSED && outcome->verdict != VERDICT_FINDING && !expected)
         ledger_dismiss(ledger, "%s: %s", row->name, outcome->signature);
@@ -62,7 +59,9 @@ static double try_case(Worker *worker, uint32_t lane, const Case *tried) {
         outcome.verdict == VERDICT_PASSED || (outcome.verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT);
     if (useful && outcome.new_blocks && worker->options->guided)
         keep(worker, tried, &outcome, seconds);
-    bool is_new = outcome.verdict == VERDICT_FINDING && triage(worker, lane, tried, &outcome);
+    Triaged triaged = outcome.verdict == VERDICT_FINDING ? triage(worker, lane, tried, &outcome) : TRIAGED_NOTHING;
+    bool is_new = triaged == TRIAGED_NEW;
+    lanes_note_time(worker, lane, outcome.cpu_seconds, stalled && triaged != TRIAGED_NOTHING);
     double reward = outcome.new_blocks + (is_new ? FINDING_REWARD : 0);
     if (tried->ancestor)
         pool_credit(worker, tried->ancestor, useful ? reward : 0, useful ? seconds : 4 * seconds);

@@ -2,18 +2,25 @@
 
 #include <math.h>
 
-enum { MOST_FAILED_STARTS = 50, MOST_FAILED_HARNESS_STARTS = 5 };
+enum { MOST_FAILED_STARTS = 50, MOST_FAILED_HARNESS_STARTS = 5, REMEMBERED_CASES = 50 };
 
 static const double harness_share = 0.85; /* of the parser's time; the rest goes to mutants for llvm-as */
 static const double reward_memory = 10;   /* in seconds of the lane's own time */
 static const double least_boost = 0.4, most_boost = 3;
-static const double screening_multiple = 15, least_screening_seconds = 0.25, first_case_seconds = 0.2;
+
+/* A case's first run may take this multiple of the usual time, and at least this long. Until a target has a few cases
+ * that ended, `guess` stands for the usual time. */
+typedef struct {
+    double multiple, least_seconds, guess;
+} Screening;
+
+static const double common_hang_share = 0.01;
+static const Screening generous = {15, 0.5, 0.2}, while_known_hangs_are_common = {5, 0.1, 0.02};
 
 static void add_lane(Arena *arena, Campaign *campaign, Lane lane) {
     if (campaign->lanes.count + 1 == PROGRESS_TARGETS)
         return;
     progress_target(&campaign->ledger->run, lane.is_harness ? HARNESS_LANE : lane.target->name);
-    campaign->ledger->standings[campaign->lanes.count].case_seconds = first_case_seconds;
     VECTOR_PUSH(arena, campaign->lanes, lane);
 }
 
@@ -100,9 +107,23 @@ void lanes_note_start(Worker *worker, uint32_t lane, const char *failure) {
         ledger_fail(ledger, &cause);
 }
 
+void lanes_note_time(Worker *worker, uint32_t lane, double seconds, bool known_hang) {
+    Standing *standing = &worker->ledger->standings[lane];
+    ledger_lock(&worker->ledger->state);
+    standing->hang_share += (known_hang - standing->hang_share) / REMEMBERED_CASES;
+    if (!known_hang) {
+        standing->timed_cases += standing->timed_cases < REMEMBERED_CASES;
+        standing->case_seconds += (seconds - standing->case_seconds) / standing->timed_cases;
+    }
+    ledger_unlock(&worker->ledger->state);
+}
+
 Limits lanes_screening_limits(const Worker *worker, uint32_t lane) {
     Limits limits = limits_complete(worker->options->limits);
-    double seconds = fmax(least_screening_seconds, screening_multiple * worker->ledger->standings[lane].case_seconds);
+    const Standing *standing = &worker->ledger->standings[lane];
+    const Screening *screening = standing->hang_share > common_hang_share ? &while_known_hangs_are_common : &generous;
+    double usual = (standing->case_seconds * standing->timed_cases + screening->guess) / (standing->timed_cases + 1);
+    double seconds = fmax(screening->least_seconds, screening->multiple * usual);
     limits.cpu_seconds = fmin(limits.cpu_seconds, seconds);
     limits.wall_seconds = fmin(limits.wall_seconds, 2 * seconds);
     return limits;

@@ -18,5 +18,9 @@ void lanes_charge(Worker *worker, uint32_t lane, double seconds, double reward);
 /* Notes whether a lane's tools could run. One that keeps failing is dropped; with none left the campaign fails. */
 void lanes_note_start(Worker *worker, uint32_t lane, const char *failure);
 
+/* Notes the processor time of a case. One that was cut short counts too, so that the limit grows where cases are
+ * merely slow, unless it was taken for a hang that is known. */
+void lanes_note_time(Worker *worker, uint32_t lane, double seconds, bool known_hang);
+
 /* The limits for a case's first run: its time is a multiple of the usual, so that a known hang costs little. */
 Limits lanes_screening_limits(const Worker *worker, uint32_t lane);

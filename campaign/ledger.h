@@ -46,7 +46,9 @@ typedef struct {
 typedef struct {
     double turn; /* the time that it has had, divided by its share: the lowest goes next */
     double recent_seconds, reward;
-    double case_seconds;    /* the running mean of the cases that passed */
+    double case_seconds; /* a running mean, of `timed_cases` */
+    double hang_share;   /* of recent cases, those that met a known hang */
+    uint32_t timed_cases;
     uint32_t failed_starts; /* in a row */
     bool covered, retired;
 } Standing;

@@ -109,14 +109,13 @@ static Strings command_of(Worker *worker) {
 }
 
 static void become_harness(const Worker *worker, pid_t parent, Strings words) {
-    struct rlimit no_core = {0, 0}, bounded_log = {16 << 20, 16 << 20};
+    struct rlimit no_core = {0, 0};
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || chdir(worker->harness->directory) != 0)
         _exit(1);
-    int log = open("log", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int log = open("log", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         _exit(1);
     setrlimit(RLIMIT_CORE, &no_core);
-    setrlimit(RLIMIT_FSIZE, &bounded_log);
     setenv("PHISTRESS_STATUS", "status", 1);
     setenv("PHISTRESS_CRASHES", worker->harness->crashes, 1);
     if (!worker->options->guided)
@@ -203,7 +202,7 @@ static bool examine_crash(Worker *worker, uint32_t lane, Span text) {
     *runner_limits(worker->runner) = lanes_screening_limits(worker, lane);
     Outcome outcome = runner_run(worker->runner, crash.recipe, text, LAUNCH_FRESH);
     if (outcome.verdict == VERDICT_FINDING)
-        return triage(worker, lane, &crash, &outcome);
+        return triage(worker, lane, &crash, &outcome) == TRIAGED_NEW;
     if (outcome.verdict != VERDICT_INTERRUPTED)
         ledger_dismiss(worker->ledger, "a failure of " HARNESS_LANE " that llvm-as does not repeat");
     return false;
@@ -246,6 +245,7 @@ double parser_harness_turn(Worker *worker, uint32_t lane, double seconds) {
         lanes_note_start(worker, lane, diagnostic.message);
         return 0;
     }
+    (void)!truncate(arena_printf(&worker->arena, "%s/log", harness->directory), 0);
     kill(harness->pid, SIGCONT);
     if (harness->counted_seconds - harness->progress_seconds > stall_seconds)
         kill(harness->pid, SIGABRT); /* on which it saves the input */

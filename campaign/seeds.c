@@ -90,8 +90,14 @@ Span seed_text(Worker *worker, uint32_t seed) {
     return source_as_seed(&worker->arena, &source);
 }
 
-static Grade judge(Worker *worker, Span text) {
-    if (!worker_accepts(worker, text, LAUNCH_SERVED))
+/* Most built-in seeds are tours of the syntax, full of what no one back end supports. */
+static bool is_for_the_parser_alone(const Campaign *campaign, uint32_t seed) {
+    return seed >= campaign->user_seed_count &&
+           !span_starts_with(span_of(file_base_name(campaign->seeds.items[seed])), "phi-");
+}
+
+static Grade judge(Worker *worker, uint32_t seed, Span text) {
+    if (is_for_the_parser_alone(worker->campaign, seed) || !worker_accepts(worker, text, LAUNCH_SERVED))
         return GRADE_TEXT;
     return answer_holds(&worker->arena, text) ? GRADE_SELF_CHECKING : GRADE_VALID;
 }
@@ -102,7 +108,7 @@ Grade seed_load(Worker *worker, uint32_t seed, Span *text) {
     if (text->length == 0)
         *grade = GRADE_UNUSABLE;
     else if (*grade == GRADE_UNKNOWN)
-        *grade = (uint8_t)judge(worker, *text);
+        *grade = (uint8_t)judge(worker, seed, *text);
     return (Grade)*grade;
 }
 

@@ -163,11 +163,6 @@ static void conclude(Worker *worker, Entry *entry, const Reduction *reduction) {
         ledger_fail(ledger, &diagnostic);
 }
 
-/* The reducer keeps a case valid by our rules, and LLVM has more. */
-static bool became_invalid(Worker *worker, Span before, Span after) {
-    return !worker_accepts(worker, after, LAUNCH_SERVED) && worker_accepts(worker, before, LAUNCH_SERVED);
-}
-
 /* False if the finding cannot be reduced now, as when it no longer fails. */
 static bool reduce(Worker *worker, Entry *entry, double seconds) {
     Diagnostic diagnostic;
@@ -178,7 +173,6 @@ static bool reduce(Worker *worker, Entry *entry, double seconds) {
     ledger_unlock(&worker->ledger->disk);
     if (!loaded)
         return false;
-    Span before = reduction.text;
     reduction.progress = entry->progress;
     *runner_limits(worker->runner) = record_limits(finding, worker->options->limits);
     if (!reduce_run(&worker->arena, worker->runner, &reduction, (ReduceBudget){seconds, worker->options->stop},
@@ -190,8 +184,7 @@ static bool reduce(Worker *worker, Entry *entry, double seconds) {
     if (reduction.outcome.verdict != VERDICT_FINDING)
         reduction.outcome = runner_confirm(worker->runner, reduction.recipe, reduction.text);
     reduction.outcome.log = arena_copy(&worker->arena, reduction.outcome.log);
-    if (reduction.outcome.verdict != VERDICT_FINDING || strcmp(reduction.outcome.signature, finding->signature) != 0 ||
-        became_invalid(worker, before, reduction.text))
+    if (reduction.outcome.verdict != VERDICT_FINDING || strcmp(reduction.outcome.signature, finding->signature) != 0)
         return false;
     conclude(worker, entry, &reduction);
     return true;

@@ -36,8 +36,8 @@ static bool count_if_known(Ledger *ledger, uint32_t lane, Entry *entry) {
     return true;
 }
 
-/* The entry, now the worker's, if the failure deserves a closer look. */
-static Entry *claim(Worker *worker, uint32_t lane, const Outcome *seen) {
+/* The entry, now the worker's, if the failure deserves a closer look. Otherwise NULL, with the verdict. */
+static Entry *claim(Worker *worker, uint32_t lane, const Outcome *seen, Triaged *verdict) {
     Ledger *ledger = worker->ledger;
     char key[SIGNATURE_SIZE];
     snprintf(key, sizeof key, "%s%.250s", seen->provisional ? "?" : "", seen->signature);
@@ -50,6 +50,7 @@ static Entry *claim(Worker *worker, uint32_t lane, const Outcome *seen) {
     ledger_unlock(&ledger->state);
     if (!known && !claimed)
         ledger_dismiss(ledger, "%s: like a failure examined before", finding_kind_names[seen->kind]);
+    *verdict = known ? TRIAGED_KNOWN : TRIAGED_NOTHING;
     return claimed ? entry : NULL;
 }
 
@@ -131,52 +132,60 @@ static bool record(Worker *worker, uint32_t lane, const Case *failing, const Red
     return added;
 }
 
-static bool examine(Worker *worker, uint32_t lane, const Case *failing, FindingKind kind) {
-    Ledger *ledger = worker->ledger;
-    Reduction run = {.recipe = failing->recipe, .text = failing->text};
-    Finding finding = {.count = 1, .regenerate = failing->regenerate};
-    const Outcome *outcome = &run.outcome;
-    const char *reason = objection(worker, lane, failing, kind);
-    double check_seconds = 0;
-    if (!reason)
-        confirm(worker, kind, &run, &finding, &check_seconds);
-    if (outcome->verdict != VERDICT_FINDING && worker_must_stop(worker))
-        return false;
-    if (reason)
-        ledger_dismiss(ledger, "%s", reason);
-    else if (outcome->verdict == VERDICT_PASSED && kind == FINDING_HANG)
+static void dismiss_outcome(Ledger *ledger, FindingKind kind, const Outcome *outcome) {
+    if (outcome->verdict == VERDICT_PASSED && kind == FINDING_HANG)
         ledger_dismiss(ledger, "slow, but within the time limit");
     else if (outcome->verdict == VERDICT_PASSED)
         ledger_dismiss(ledger, "%s: not repeated by a fresh process", finding_kind_names[kind]);
-    else if (outcome->verdict != VERDICT_FINDING)
+    else if (outcome->verdict != VERDICT_INTERRUPTED)
         ledger_dismiss(ledger, "%s", outcome->signature);
-    else if (is_ignored(worker, outcome->signature))
-        ledger_dismiss(ledger, "ignored: %s", outcome->signature);
-    else if (ledger->run.now.findings >= MOST_FINDINGS || ledger->entry_count + CAMPAIGN_MOST_JOBS >= LEDGER_ENTRIES)
-        ledger_dismiss(ledger, "the directory has as many findings as it can hold");
-    else if (!is_recorded(worker, lane, outcome->signature)) {
-        finding.intermittent = finding.intermittent || is_intermittent(worker, &run);
-        return record(worker, lane, failing, &run, &finding, check_seconds);
-    }
-    return false;
 }
 
-bool triage(Worker *worker, uint32_t lane, const Case *failing, const Outcome *seen) {
+static bool dismiss_if_ignored(Worker *worker, const char *signature) {
+    bool ignored = is_ignored(worker, signature);
+    if (ignored)
+        ledger_dismiss(worker->ledger, "ignored: %s", signature);
+    return ignored;
+}
+
+static Triaged examine(Worker *worker, uint32_t lane, const Case *failing, FindingKind kind) {
     Ledger *ledger = worker->ledger;
-    if (is_ignored(worker, seen->signature)) {
-        ledger_dismiss(ledger, "ignored: %s", seen->signature);
-        return false;
+    Reduction run = {.recipe = failing->recipe, .text = failing->text};
+    Finding finding = {.count = 1, .regenerate = failing->regenerate};
+    double check_seconds = 0;
+    const char *reason = objection(worker, lane, failing, kind);
+    if (reason) {
+        ledger_dismiss(ledger, "%s", reason);
+        return TRIAGED_NOTHING;
     }
-    Entry *entry = claim(worker, lane, seen);
+    confirm(worker, kind, &run, &finding, &check_seconds);
+    if (run.outcome.verdict != VERDICT_FINDING) {
+        dismiss_outcome(ledger, kind, &run.outcome);
+        return TRIAGED_NOTHING;
+    }
+    if (dismiss_if_ignored(worker, run.outcome.signature) || is_recorded(worker, lane, run.outcome.signature))
+        return TRIAGED_KNOWN;
+    if (ledger->run.now.findings >= MOST_FINDINGS || ledger->entry_count + CAMPAIGN_MOST_JOBS >= LEDGER_ENTRIES) {
+        ledger_dismiss(ledger, "the directory has as many findings as it can hold");
+        return TRIAGED_NOTHING;
+    }
+    finding.intermittent = finding.intermittent || is_intermittent(worker, &run);
+    return record(worker, lane, failing, &run, &finding, check_seconds) ? TRIAGED_NEW : TRIAGED_KNOWN;
+}
+
+Triaged triage(Worker *worker, uint32_t lane, const Case *failing, const Outcome *seen) {
+    Ledger *ledger = worker->ledger;
+    Triaged verdict = TRIAGED_KNOWN;
+    Entry *entry = dismiss_if_ignored(worker, seen->signature) ? NULL : claim(worker, lane, seen, &verdict);
     if (!entry)
-        return false;
+        return verdict;
     double start = clock_wall();
     *runner_limits(worker->runner) = limits_complete(worker->options->limits);
-    bool is_new = examine(worker, lane, failing, seen->kind);
+    verdict = examine(worker, lane, failing, seen->kind);
     ledger_lock(&ledger->state);
     entry->owner = 0;
     entry->examinations++;
-    ledger->fruitless_seconds[seen->kind] += is_new ? 0 : clock_wall() - start;
+    ledger->fruitless_seconds[seen->kind] += verdict == TRIAGED_NEW ? 0 : clock_wall() - start;
     ledger_unlock(&ledger->state);
-    return is_new;
+    return verdict;
 }

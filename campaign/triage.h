@@ -6,5 +6,11 @@
 
 #include "campaign/cases.h"
 
-/* Counts `seen`, a VERDICT_FINDING of this case, and records it if it is new, which is when this returns true. */
-bool triage(Worker *worker, uint32_t lane, const Case *failing, const Outcome *seen);
+typedef enum {
+    TRIAGED_NOTHING, /* no fault of the compiler's, or not examined */
+    TRIAGED_KNOWN,   /* recorded before, or ignored */
+    TRIAGED_NEW,
+} Triaged;
+
+/* Counts `seen`, a VERDICT_FINDING of this case, and records it if it is new. */
+Triaged triage(Worker *worker, uint32_t lane, const Case *failing, const Outcome *seen);
