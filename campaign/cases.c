@@ -42,6 +42,13 @@ static const Method methods[] = {
     {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10},
 };
 
+/* Small cases fail about as often as large ones, at a fraction of the cost of running and of reducing them. */
+static const struct {
+    const char *name;
+    uint32_t fewest_blocks, most_blocks; /* 0 lets the generator choose */
+    double weight;
+} sizes[] = {{"tiny", 4, 12, 25}, {"small", 13, 32, 35}, {"medium", 33, 80, 20}, {"any size", 0, 0, 20}};
+
 /* How much to favour these traits. Unguided, only waste counts: a known hang must not starve any campaign. */
 static double appeal(Worker *worker, const Traits *traits) {
     ledger_lock(&worker->ledger->state);
@@ -51,10 +58,22 @@ static double appeal(Worker *worker, const Traits *traits) {
     return thrift * fmin(1e6, promise * promise + 0.01);
 }
 
-static double appeal_of_name(Worker *worker, const Target *target, const char *name) {
+/* For a choice among a few, none of which may be crowded out. */
+static double bounded_appeal(Worker *worker, const Target *target, const char *name) {
     Traits traits = traits_of_target(target->name);
     traits_add(&traits, span_of(name));
-    return appeal(worker, &traits);
+    return fmin(4, fmax(0.1, appeal(worker, &traits)));
+}
+
+static void choose_size(Worker *worker, const Target *target, GenOptions *options, Traits *traits) {
+    double weights[COUNT_OF(sizes)];
+    if (options->blocks || options->fan_in || options->phis || options->depth)
+        return;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        weights[i] = sizes[i].weight * bounded_appeal(worker, target, sizes[i].name);
+    uint32_t index = worker_pick(worker, weights, COUNT_OF(sizes)) % COUNT_OF(sizes);
+    options->blocks = choice_between(&worker->choice, sizes[index].fewest_blocks, sizes[index].most_blocks);
+    traits_add(traits, span_of(sizes[index].name));
 }
 
 static const Method *choose_method(Worker *worker, const Target *target) {
@@ -65,8 +84,8 @@ static const Method *choose_method(Worker *worker, const Target *target) {
             continue;
         bool users = method->parent == PARENT_SEED && worker->campaign->user_seed_count;
         bool sideline = target->takes & TAKES_INVALID && method->takers != TAKES_INVALID;
-        weights[i] = method->weight * (users ? 3 : 1) * (sideline ? 0.3 : 1) *
-                     fmin(4, fmax(0.1, appeal_of_name(worker, target, method->name)));
+        weights[i] =
+            method->weight * (users ? 3 : 1) * (sideline ? 0.3 : 1) * bounded_appeal(worker, target, method->name);
     }
     uint32_t index = worker_pick(worker, weights, COUNT_OF(methods));
     return index < COUNT_OF(methods) ? &methods[index] : NULL;
@@ -121,8 +140,10 @@ static bool generate(Worker *worker, const Target *target, Case *made) {
     options.seed = worker_draw_seed(worker);
     options.with |= made->recipe->with;
     options.without |= made->recipe->without & ~options.with;
-    if (!options.shape || strcmp(options.shape, "mixed") == 0)
+    if (!options.shape || strcmp(options.shape, "mixed") == 0) {
+        choose_size(worker, target, &options, &made->traits);
         steer_features(worker, target, &options);
+    }
     FeatureSet used = 0;
     Module *module = gen_case(&worker->arena, &options, &used, &(Diagnostic){0});
     if (!module)

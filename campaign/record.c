@@ -73,7 +73,18 @@ static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, 
     /* A fault of a default pipeline stays one when the reducer has narrowed it to a single pass. */
     finding->non_default = recipe_has_unusual_options(run->recipe) && (finding->non_default || !finding->directory);
     finding->reduction_done = run->progress.done;
-    finding->compiler = runner_compiler_version(arena, runner, run->recipe, outcome->step);
+}
+
+/* A campaign that is ending cannot ask the tool any more, and gets only its name. */
+static const char *compiler_of(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run,
+                               const char *known) {
+    const char *answer = runner_compiler_version(arena, runner, run->recipe, run->outcome.step);
+    if (strpbrk(answer, "0123456789"))
+        return answer;
+    if (known)
+        return known;
+    bool stock = tool_belongs_to_llvm(answer) && toolchain->llvm_version && !tool_paths_get(run->recipe->tools, answer);
+    return stock ? arena_printf(arena, "LLVM %s", toolchain->llvm_release) : answer;
 }
 
 bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run, const char *stem,
@@ -91,6 +102,7 @@ bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, c
     if (finding->directory && !finding->found_command && !finding_file(arena, finding, "reduced"))
         finding->found_command = finding->command;
     describe_fields(arena, runner, run, file, finding);
+    finding->compiler = compiler_of(arena, runner, toolchain, run, finding->compiler);
     Repro repro = {run->recipe, finding->kind, finding->signature, *runner_limits(runner)};
     script_repro(&repro, toolchain, file, &text);
     VECTOR_PUSH(arena, *files, (FindingFile){"repro.sh", buffer_take(arena, &text)});
