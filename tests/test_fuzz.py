@@ -1,0 +1,199 @@
+"""phistress fuzz: faults planted in wrappers around the real tools, seeds, and the options."""
+import os
+import re
+
+import pytest
+
+from campaign_support import (FAULTS, TRIGGER, WIDE_PHI, code_lines, command_for, faulty_tool, findings, fuzz,
+                              miscompiling_opt, progress, repro_status, script, trigger_seeds)
+from support import BUILD, SHARED, llvm, llvm_rejection, needs_shared, phistress, run
+
+SMALL = ["--shape", "wide-join", "--fan-in", 3, "--phis", 1]
+
+
+@pytest.mark.parametrize("fault, kind, limits", [
+    ("crash", "crash", []),
+    ("hang", "hang", ["--timeout", 1]),
+    ("memory", "memory", ["--memory-limit", 150]),
+    ("flood", "hang", ["--output-limit", 1]),
+])
+def test_a_planted_fault_is_found_classed_reported_once_and_reduced(tmp_path, fault, kind, limits):
+    tool = faulty_tool(tmp_path, FAULTS[fault])
+    result = fuzz(tmp_path / "out", trigger_seeds(tmp_path), *command_for(tool), *SMALL, *limits, "--cases", 6)
+    [finding] = findings(tmp_path / "out")
+    assert finding["kind"] == kind and finding["count"] > 1 and finding["reduction_done"]
+    assert not finding["intermittent"]
+    reduced = finding["path"] / "reduced.ll"
+    assert re.search(WIDE_PHI, reduced.read_text()) and "unrelated" not in reduced.read_text()
+    assert len(code_lines(reduced)) < len(code_lines(finding["path"] / "case.ll"))
+    assert llvm_rejection(reduced) == ""
+    assert finding["signature"] in result.stdout
+    assert repro_status(finding["path"]) == 1
+    faulty_tool(tmp_path, ":")
+    assert repro_status(finding["path"]) == 0
+
+
+def test_phis_copied_one_after_another_give_one_reduced_wrong_result(tmp_path):
+    opt = miscompiling_opt(tmp_path)
+    fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={opt}", "--shape", "rotation", "--phis", 3, "--cases", 8)
+    [finding] = findings(tmp_path / "out")
+    assert finding["kind"] == "wrong-result" and finding["reduction_done"]
+    reduced = finding["path"] / "reduced.ll"
+    assert len(code_lines(reduced)) <= 40
+    run(llvm("lli"), "-O0", reduced)
+    assert repro_status(finding["path"]) == 1
+
+
+def test_a_working_compiler_gives_no_finding(tmp_path):
+    result = fuzz(tmp_path / "out", *command_for(faulty_tool(tmp_path, ":")), "--cases", 30, "--fail-on-new")
+    assert findings(tmp_path / "out") == [] and "0 new findings" in result.stdout
+    assert progress(tmp_path / "out")["cases"] == 30
+
+
+def test_a_crash_on_invalid_ir_is_not_held_against_a_compiler(tmp_path):
+    seeds = tmp_path / "seeds"
+    seeds.mkdir()
+    # Only LLVM's verifier, not ours, objects to these attributes.
+    (seeds / "invalid.ll").write_text(TRIGGER.replace("@choose(i32 %x)", "@choose(i32 %x) noinline alwaysinline"))
+    opt = script(tmp_path / "opt", f'#!/bin/sh\ngrep -qs "noinline alwaysinline" -- "$@" && kill -SEGV $$\n'
+                                   f'exec {llvm("opt")} "$@"\n')
+    fuzz(tmp_path / "out", seeds, "--target", "opt", "--tool", f"opt={opt}", *SMALL, "--cases", 15, "--reduce-share", 0)
+    assert not [each for each in findings(tmp_path / "out") if "alwaysinline" in (each["path"] / "case.ll").read_text()]
+
+
+def test_a_failure_that_comes_and_goes_is_marked_intermittent(tmp_path):
+    flag = tmp_path / "flag"
+    tool = faulty_tool(tmp_path, f"rm {flag} 2>&1 || {{ touch {flag}; kill -SEGV $$; }}")
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), *command_for(tool), "--cases", 1, "--reduce-share", 0)
+    assert [finding["intermittent"] for finding in findings(tmp_path / "out")] == [True]
+
+
+def test_a_failure_that_never_comes_again_is_not_a_finding(tmp_path):
+    tool = faulty_tool(tmp_path, f"mkdir {tmp_path}/once && kill -SEGV $$")
+    result = fuzz(tmp_path / "out", trigger_seeds(tmp_path), *command_for(tool), "--cases", 1)
+    assert findings(tmp_path / "out") == [] and "not repeated" in result.stdout
+
+
+def test_two_signatures_that_reduce_to_one_case_become_one_finding(tmp_path):
+    """The tool words its one fault in two ways, by something that the reducer cannot take away."""
+    seeds = tmp_path / "seeds"
+    seeds.mkdir()
+    for name in "first", "second":
+        (seeds / f"{name}.ll").write_text(f"declare void @fault()\ndefine void @{name}() {{\n"
+                                          "  call void @fault()\n  ret void\n}\n")
+    tool = faulty_tool(tmp_path, 'grep -q @first "$1" && kill -SEGV $$; grep -q @second "$1" && kill -BUS $$',
+                       pattern="call void @fault")
+    fuzz(tmp_path / "out", seeds, *command_for(tool), "--cases", 2)
+    [finding] = findings(tmp_path / "out")
+    assert finding["count"] == 2 and len(finding["aliases"]) == 1
+    fuzz(tmp_path / "out", seeds, *command_for(tool), "--cases", 2, "--fail-on-new")
+    assert [finding["count"] for finding in findings(tmp_path / "out")] == [4]
+
+
+def test_a_known_hang_is_cut_short(tmp_path):
+    tool = faulty_tool(tmp_path, FAULTS["hang"])
+    fuzz(tmp_path / "out", *command_for(tool), *SMALL, "--timeout", 1, "--cases", 12, "--reduce-share", 0)
+    row = progress(tmp_path / "out")["targets"]["cmd"]
+    assert row["failures"] >= 6 and row["seconds"] < row["failures"] / 2
+
+
+def test_fail_on_new_fails_once_and_ignored_signatures_not_at_all(tmp_path):
+    common = [trigger_seeds(tmp_path), *command_for(faulty_tool(tmp_path, FAULTS["crash"])), "--cases", 2,
+              "--reduce-share", 0, "--fail-on-new"]
+    fuzz(tmp_path / "out", *common, status=1)
+    fuzz(tmp_path / "out", *common, status=0)
+    [finding] = findings(tmp_path / "out")
+    (tmp_path / "known").write_bytes(f"\ufeff# known bugs\r\n\r\n{finding['signature']}\r\n".encode())
+    for index, option in enumerate([["--ignore", "SIGSEGV"], ["--ignore-from", tmp_path / "known"],
+                                    ["--ignore-from", tmp_path / "out"]]):
+        assert "ignored" in fuzz(tmp_path / f"other{index}", *common, *option).stdout
+        assert findings(tmp_path / f"other{index}") == []
+    fuzz(tmp_path / "unrelated", *common, "--ignore", "SIGBUS", status=1)
+
+
+@pytest.mark.parametrize("pattern", ["phistress gen", "phistress mutate -", "phistress mutate parent.ll"])
+def test_regenerate_prints_the_case_as_found(tmp_path, pattern):
+    tool = faulty_tool(tmp_path, FAULTS["crash"], pattern=f"^;.*{pattern} ")
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), *command_for(tool), *SMALL, "--cases", 60, "--reduce-share", 0)
+    [finding] = findings(tmp_path / "out")
+    made = run("sh", "-c", finding["regenerate"], cwd=finding["path"], memory=None,
+               env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+    assert made.stdout == (finding["path"] / "case.ll").read_text()
+
+
+def seeds_used(tmp_path, out, *arguments):
+    log = tmp_path / "seeds.log"
+    tool = script(tmp_path / "tool", f'#!/bin/sh\ngrep -shE -m1 "^;.*phistress (gen|mutate)" "$1" >>{log}\nexit 0\n')
+    log.write_text("")
+    fuzz(tmp_path / out, *command_for(tool), *SMALL, "--cases", 30, *arguments)
+    return {int(seed) for seed in re.findall(r"--seed (\d{6,})", log.read_text())}
+
+
+def test_shards_and_resumed_runs_share_no_seed(tmp_path):
+    runs = [seeds_used(tmp_path, f"shard{index}", "--shard", f"{index}/3") for index in (0, 1, 2, 2)]
+    assert all(len(seeds) > 20 for seeds in runs)
+    assert len(set().union(*runs)) == sum(len(seeds) for seeds in runs)
+
+
+def test_a_guided_run_keeps_inputs_and_an_unguided_one_does_not(tmp_path):
+    for name, options in ("guided", []), ("blind", ["--unguided"]):
+        fuzz(tmp_path / name, "--target", "opt", *SMALL, "--cases", 15, "--reduce-share", 0, *options)
+    assert progress(tmp_path / "guided")["blocks"] > 10000 and progress(tmp_path / "blind")["blocks"] > 10000
+    assert list((tmp_path / "guided/corpus").iterdir()) and not list((tmp_path / "blind/corpus").iterdir())
+
+
+def test_seed_directories_may_hold_old_syntax_subdirectories_and_junk(tmp_path):
+    seeds = tmp_path / "my séeds"
+    (seeds / "deeper").mkdir(parents=True)
+    old = "define i32 @ancient(i32* %p) noinline optnone {\n  %x = load i32* %p\n  ret i32 %x\n}\n"
+    (seeds / "deeper/old.txt").write_bytes(old.replace("\n", "\r\n").encode("utf-16"))
+    (seeds / "README").write_text("These are my seeds.\n")
+    (seeds / "picture.png").write_bytes(bytes(range(256)))
+    (seeds / "empty.ll").touch()
+    (seeds / "loop").symlink_to(seeds)
+    (seeds / "dangling.ll").symlink_to("nowhere")
+    os.mkfifo(seeds / "pipe.ll")
+    tool = faulty_tool(tmp_path, FAULTS["crash"], pattern="@ancient")
+    result = fuzz(tmp_path / "out", seeds, *command_for(tool), "--cases", 1, "--reduce-share", 0)
+    assert "1 seed;" in result.stderr and "3 files skipped" in result.stderr
+    case = findings(tmp_path / "out")[0]["path"] / "case.ll"
+    assert llvm_rejection(case) == "" and "optnone" not in case.read_text()
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["shapes", "excerpts"])
+def test_the_public_samples_work_as_seeds(tmp_path, name):
+    result = fuzz(tmp_path / "out", SHARED / "ll" / name, "--target", "parser", "--cases", 40, "--reduce-share", 0)
+    assert ("5 excerpts" in result.stderr) == (name == "excerpts")
+    assert "skipping" not in result.stderr and "died" not in result.stderr
+    assert progress(tmp_path / "out")["cases"] >= 40
+
+
+@pytest.mark.extended
+def test_the_parser_harness_runs_and_its_inputs_are_kept(tmp_path):
+    fuzz(tmp_path / "out", "--target", "parser", "--time", 20)
+    assert progress(tmp_path / "out")["parser_blocks"] > 1000
+    assert any("fuzz-parser" in path.read_text() for path in (tmp_path / "out/origins").iterdir())
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["missing"], "missing"),
+    (["junk"], "no LLVM IR"),
+    (["junk/notes"], "not LLVM IR"),
+    (["-o", "junk"], "not a campaign directory"),
+    (["-o", "later"], "format 99"),
+    (["--shard", "3/2"], "--shard"),
+    (["--shard", "1"], "--shard"),
+    (["--time", "0"], "--time"),
+    (["--ignore", ""], "--ignore"),
+    (["--ignore-from", "missing"], "missing"),
+    (["--shape", "ladder", "--depth", "3"], "depth"),
+])
+def test_bad_usage_gets_a_message_and_changes_nothing(tmp_path, arguments, cause):
+    for name, text in ("junk/notes", "Remember the milk.\n"), ("later/format", "99\n"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    before = sorted(tmp_path.rglob("*"))
+    result = phistress("fuzz", "--cmd", "true {}", "--cases", 1, *arguments, cwd=tmp_path, status=2)
+    assert cause in result.stderr.splitlines()[-1] and result.stdout == ""
+    assert sorted(tmp_path.rglob("*")) == before
