@@ -1,12 +1,11 @@
 #include "campaign/export.h"
-#include "base/file.h"
 #include "base/version.h"
 #include "campaign/record.h"
 #include "corpus/escape.h"
 #include "corpus/figure.h"
 #include "harness/script.h"
 
-enum { SHOWN_LOG_LINES = 40, LONGEST_LOG_LINE = 200, LARGEST_SHOWN_CASE = 48 << 10, LOG_SIZE_LIMIT = 16 << 20 };
+enum { SHOWN_LOG_LINES = 40, LONGEST_LOG_LINE = 200, LARGEST_SHOWN_CASE = 48 << 10 };
 
 static const char *const symptoms[FINDING_KIND_COUNT] = {
     [FINDING_CRASH] = "The compiler crashes on the case below.",
@@ -61,18 +60,11 @@ static Span test_text(Arena *arena, const Finding *finding, const Recipe *recipe
 }
 
 static void put_log(Arena *arena, Buffer *out, const Finding *finding) {
-    Span log = {0}, line;
+    Span log = finding_log(arena, finding), line;
     Buffer shown = {0};
-    file_read_into(arena, arena_printf(arena, "%s/log", finding->directory), LOG_SIZE_LIMIT, &log, &(Diagnostic){0});
-    log = span_trim(log);
     if (log.length == 0)
         return;
-    Span rest = log;
-    for (int lines = 0; rest.length; lines++) {
-        span_next_field(&rest, '\n', &line);
-        const char *ahead = span_find(rest, "*** Bad machine code");
-        if (lines == 0 && ahead && !span_starts_with(line, "***"))
-            rest = span_slice(rest, (size_t)(ahead - rest.data), rest.length); /* past the dump of the function */
+    for (int lines = 0; span_next_field(&log, '\n', &line); lines++) {
         if (lines == SHOWN_LOG_LINES) {
             buffer_puts(&shown, "[...]\n");
             break;

@@ -30,7 +30,7 @@ static bool is_worth_drawing(const Module *module) {
         FOR_BLOCKS (block, module->functions.items[i]) {
             blocks++;
         }
-    return blocks > 1 && blocks <= MOST_BLOCKS;
+    return blocks > 0 && blocks <= MOST_BLOCKS;
 }
 
 static Span draw(Painter *painter, Span text) {

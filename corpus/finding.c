@@ -13,7 +13,7 @@
 /* A subdirectory whose files are to replace the finding's own. */
 #define UPDATE_NAME ".update"
 
-enum { LONGEST_SLUG = 40 };
+enum { LONGEST_SLUG = 40, LOG_SIZE_LIMIT = 16 << 20 };
 
 const char *finding_summary(const Finding *finding) {
     const char *text = finding->signature, *kind = finding_kind_names[finding->kind];
@@ -176,6 +176,13 @@ const char *finding_file(Arena *arena, const Finding *finding, const char *stem)
 const char *finding_input(Arena *arena, const Finding *finding) {
     const char *reduced = finding_file(arena, finding, "reduced");
     return reduced ? reduced : finding_file(arena, finding, "case");
+}
+
+Span finding_log(Arena *arena, const Finding *finding) {
+    Span log = {0};
+    file_read_into(arena, arena_printf(arena, "%s/log", finding->directory), LOG_SIZE_LIMIT, &log, &(Diagnostic){0});
+    const char *complaint = span_find(log, "*** Bad machine code");
+    return span_trim(span_slice(log, complaint ? (size_t)(complaint - log.data) : 0, log.length));
 }
 
 static void load_into(Arena *arena, const char *directory, Findings *findings, Strings *skipped) {

@@ -97,6 +97,9 @@ const char *finding_file(Arena *arena, const Finding *finding, const char *stem)
 /* The reduced input, or else the case as found; NULL if it has neither. */
 const char *finding_input(Arena *arena, const Finding *finding);
 
+/* The telling part of its log, trimmed: without the dump of a function that LLVM's machine verifier prints first. */
+Span finding_log(Arena *arena, const Finding *finding);
+
 /* Appends the findings of a campaign directory, of a directory of findings, or the one whose directory `path` is, in
  * order of their directories' names. One that cannot be read is left out, with a line in `skipped`. */
 bool findings_load(Arena *arena, const char *path, Findings *findings, Strings *skipped, Diagnostic *diagnostic);

@@ -140,8 +140,8 @@ void report_finding(Buffer *out, const Report *report, uint32_t index) {
     put_links(&arena, out, report, finding);
     report_text(out, "<h4>Command</h4><pre class=\"wrap\">", finding->command, "</pre>\n");
     put_case(&arena, out, finding, report->graphs[index]);
-    Span log = read_or_empty(&arena, arena_printf(&arena, "%s/log", finding->directory));
-    if (span_trim(log).length) {
+    Span log = finding_log(&arena, finding);
+    if (log.length) {
         buffer_puts(out, "<details><summary>What the compiler printed</summary>");
         put_listing(out, log, SHOWN_LOG_BYTES);
         buffer_puts(out, "</details>\n");
