@@ -122,7 +122,7 @@ static void end_workers(Supervisor *supervisor, int signal_number, double patien
 static bool wants_harness(Supervisor *supervisor) {
     const CampaignOptions *options = supervisor->campaign.options;
     Diagnostic cause;
-    if (!targets_find(options->targets, "parser"))
+    if (options->seeds_only || !targets_find(options->targets, "parser"))
         return false;
     if (parser_harness_usable(options->toolchain, supervisor->warden, &cause))
         return true;

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t jobs;
     uint32_t reduce_share; /* the percentage of the time that reduction may take while there is hunting to do */
     bool guided;
+    bool seeds_only; /* the user's seeds run as they are, over and over, and nothing else does */
 
     /* Ends the campaign. The caller's handlers of SIGINT and SIGTERM, which the workers inherit, must set it. */
     const volatile sig_atomic_t *stop;

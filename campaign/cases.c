@@ -291,6 +291,9 @@ bool case_make(Worker *worker, const Target *target, Case *made) {
 
 bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made) {
     *made = (Case){.traits = traits_of_target(target->name), .regenerate = seed_remark(worker, "case.ll", seed)};
+    Grade known = (Grade)worker->ledger->seed_grades[seed];
+    if (known != GRADE_UNKNOWN && known < grade_needed(target))
+        return false;
     made->grade = seed_load(worker, seed, &made->text);
     return made->grade >= grade_needed(target) && finish(worker, target, (DrawOptions){.plain = plain}, made);
 }

@@ -57,7 +57,7 @@ static double try_case(Worker *worker, uint32_t lane, const Case *tried) {
     lanes_note_start(worker, lane, outcome.verdict == VERDICT_CANNOT_RUN ? outcome.signature : NULL);
     bool useful =
         outcome.verdict == VERDICT_PASSED || (outcome.verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT);
-    if (useful && outcome.new_blocks && worker->options->guided)
+    if (useful && outcome.new_blocks && worker->options->guided && !worker->options->seeds_only)
         keep(worker, tried, &outcome, seconds);
     Triaged triaged = outcome.verdict == VERDICT_FINDING ? triage(worker, lane, tried, &outcome) : TRIAGED_NOTHING;
     bool is_new = triaged == TRIAGED_NEW;
@@ -71,15 +71,25 @@ static double try_case(Worker *worker, uint32_t lane, const Case *tried) {
     return reward;
 }
 
+static bool next_case(Worker *worker, uint32_t lane, Case *made) {
+    const Campaign *campaign = worker->campaign;
+    const Target *target = campaign->lanes.items[lane].target;
+    if (!worker->options->seeds_only)
+        return case_make(worker, target, made);
+    ledger_lock(&worker->ledger->state);
+    uint32_t turn = worker->ledger->standings[lane].next_seed++;
+    ledger_unlock(&worker->ledger->state);
+    return campaign->user_seed_count && case_from_seed(worker, target, turn % campaign->user_seed_count, false, made);
+}
+
 static double target_turn(Worker *worker, uint32_t lane) {
-    const Target *target = worker->campaign->lanes.items[lane].target;
     double reward = 0, end = clock_wall() + lane_seconds;
     do {
         Case made;
         int attempts = 0;
         do
             arena_reset(&worker->arena);
-        while (!case_make(worker, target, &made) && ++attempts < MOST_ATTEMPTS && !worker_must_stop(worker));
+        while (!next_case(worker, lane, &made) && ++attempts < MOST_ATTEMPTS && !worker_must_stop(worker));
         if (attempts == MOST_ATTEMPTS)
             lanes_note_start(worker, lane, "no case with these options suits it");
         else if (!worker_must_stop(worker))
@@ -119,7 +129,7 @@ static bool claim_seed(Worker *worker, uint32_t *seed) {
 /* Gives one of the user's seeds, as it is, to each target that can take it. */
 static bool seed_turn(Worker *worker) {
     uint32_t seed;
-    if (!claim_seed(worker, &seed))
+    if (worker->options->seeds_only || !claim_seed(worker, &seed))
         return false;
     double start = clock_wall();
     for (uint32_t lane = 0; lane < worker->campaign->lanes.count; lane++) {

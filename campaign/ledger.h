@@ -49,6 +49,7 @@ typedef struct {
     double case_seconds; /* a running mean, of `timed_cases` */
     double hang_share;   /* of recent cases, those that met a known hang */
     uint32_t timed_cases;
+    uint32_t next_seed;     /* with seeds_only */
     uint32_t failed_starts; /* in a row */
     bool covered, retired;
 } Standing;

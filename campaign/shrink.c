@@ -10,7 +10,7 @@
 
 enum { TRIES_WHEN_INTERMITTENT = 4 };
 
-static const double shortest_turn = 3, longest_turn = 30, checks_in_a_turn = 3, spare_seconds = 0.3;
+static const double shortest_turn = 3, longest_turn = 30, checks_in_a_turn = 5, spare_seconds = 0.3;
 static const double last_stretch_share = 0.15, longest_last_stretch = 120;
 
 /* One case that two signatures share on one machine is one fault, noticed at two places. */
@@ -70,9 +70,9 @@ static bool is_due(const Worker *worker) {
 }
 
 /* The reducer's budget, which leaves time for its last check; 0 if the turn would not be worth having. */
-static double turn_seconds(const Worker *worker, const Entry *entry) {
+static double turn_seconds(const Worker *worker, const Entry *entry, double least) {
     double wanted =
-        fmax(checks_in_a_turn * entry->check_seconds, fmin(longest_turn, fmax(shortest_turn, entry->reduce_seconds)));
+        fmax(checks_in_a_turn * entry->check_seconds, fmin(longest_turn, fmax(least, entry->reduce_seconds)));
     double possible = seconds_left(worker) - 1.2 * entry->check_seconds - spare_seconds;
     return possible > entry->check_seconds + spare_seconds ? fmin(wanted, possible) : 0;
 }
@@ -86,11 +86,11 @@ static Entry *claim(Worker *worker, bool hunting_is_over, double *seconds) {
     uint32_t count = hunting_is_over || is_due(worker) ? ledger->entry_count : 0;
     for (Entry *entry = ledger->entries; entry < ledger->entries + count; entry++)
         if (entry->name[0] && !entry->reduced && !entry->given_up && !entry->owner &&
-            (!best || cost_of(entry) < cost_of(best)) && turn_seconds(worker, entry) > 0)
+            (!best || cost_of(entry) < cost_of(best)) && turn_seconds(worker, entry, shortest_turn) > 0)
             best = entry;
     if (best) {
         best->owner = worker->index + 1;
-        *seconds = fmax(spare_seconds, turn_seconds(worker, best));
+        *seconds = fmax(spare_seconds, turn_seconds(worker, best, hunting_is_over ? longest_turn : shortest_turn));
         ledger->reduction_charged += *seconds;
     }
     ledger_unlock(&ledger->state);

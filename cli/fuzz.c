@@ -17,7 +17,7 @@ typedef struct {
     const char *directory, *shard, *triple;
     NumberOption time, cases, jobs, seed, reduce_share;
     Strings ignore, ignore_from;
-    bool fail_on_new, unguided;
+    bool fail_on_new, unguided, seeds_only;
 } Arguments;
 
 #define FIELD(name) offsetof(Arguments, name)
@@ -37,6 +37,8 @@ static const Option option_table[] = {
     {"reduce-share", "PERCENT", "the most of the time that goes to reducing (40); 0 for none", OPTION_NUMBER,
      FIELD(reduce_share), 0, 100, 0},
     {"unguided", NULL, "do not steer by coverage, and keep no inputs", OPTION_FLAG, .offset = FIELD(unguided)},
+    {"seeds-only", NULL, "make no cases: run the seeds as they are, under ever new commands", OPTION_FLAG,
+     .offset = FIELD(seeds_only)},
     {"triple", "T", "test only this target triple", OPTION_TEXT, .offset = FIELD(triple)},
     {0},
 };
@@ -105,6 +107,9 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
         arguments->reduce_share.given ? (uint32_t)arguments->reduce_share.value : CAMPAIGN_REDUCE_SHARE;
     options->guided = !arguments->unguided;
     options->gen.triple = arguments->triple;
+    options->seeds_only = arguments->seeds_only;
+    if (options->seeds_only && options->seed_paths.count == 0)
+        return command_misused(invocation, "--seeds-only needs seed files or directories");
     if (!parse_shard(arguments->shard ? arguments->shard : "0/1", options))
         return command_misused(invocation, "--shard takes I/N, with I from 0 to N-1 or from 1 to N, not '%s'",
                                arguments->shard);

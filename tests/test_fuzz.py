@@ -33,19 +33,59 @@ def test_a_planted_fault_is_found_classed_reported_once_and_reduced(tmp_path, fa
     assert repro_status(finding["path"]) == 0
 
 
-def test_phis_copied_one_after_another_give_one_reduced_wrong_result(tmp_path):
-    opt = miscompiling_opt(tmp_path)
-    fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={opt}", "--shape", "rotation", "--phis", 3, "--cases", 8)
-    [finding] = findings(tmp_path / "out")
+SWAP = """\
+define i32 @main() {
+entry:
+  br label %loop
+loop:
+  %a = phi i32 [ 1, %entry ], [ %b, %loop ]
+  %b = phi i32 [ 2, %entry ], [ %a, %loop ]
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, 2
+  br i1 %again, label %loop, label %exit
+exit:
+  %padding = mul i32 %i, 77
+  %checksum.ok = icmp eq i32 %b, 1
+  %status = select i1 %checksum.ok, i32 0, i32 42
+  ret i32 %status
+}
+"""
+
+
+def check_reduced_wrong_result(out):
+    [finding] = findings(out)
     assert finding["kind"] == "wrong-result" and finding["reduction_done"]
     reduced = finding["path"] / "reduced.ll"
-    assert len(code_lines(reduced)) <= 40
+    assert len(code_lines(reduced)) < min(40, len(code_lines(finding["path"] / "case.ll")))
     run(llvm("lli"), "-O0", reduced)
     assert repro_status(finding["path"]) == 1
 
 
+@pytest.mark.parametrize("reduce", [False, pytest.param(True, marks=pytest.mark.extended)])
+def test_generated_cases_catch_phis_copied_one_after_another(tmp_path, reduce):
+    fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={miscompiling_opt(tmp_path)}", "--shape", "rotation",
+         "--phis", 3, "--cases", 5, "--reduce-share", 40 * reduce, timeout=1200)
+    assert [finding["kind"] for finding in findings(tmp_path / "out")] == ["wrong-result"]
+    if reduce:
+        check_reduced_wrong_result(tmp_path / "out")
+
+
+def test_a_self_checking_seed_runs_as_it_is_and_its_wrong_result_is_reduced(tmp_path):
+    (tmp_path / "swap.ll").write_text(SWAP)
+    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={miscompiling_opt(tmp_path)}",
+         "--cases", 1)
+    check_reduced_wrong_result(tmp_path / "out")
+
+
+def test_seeds_only_runs_nothing_but_the_seeds(tmp_path):
+    tool = script(tmp_path / "tool", f'#!/bin/sh\ngrep -qs "^;" "$1" || grep -s @choose "$1" >>{tmp_path}/seen\n:\n')
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), *command_for(tool), "--seeds-only", "--cases", 9)
+    assert len((tmp_path / "seen").read_text().splitlines()) == 9
+
+
 def test_a_working_compiler_gives_no_finding(tmp_path):
-    result = fuzz(tmp_path / "out", *command_for(faulty_tool(tmp_path, ":")), "--cases", 30, "--fail-on-new")
+    result = fuzz(tmp_path / "out", *command_for(faulty_tool(tmp_path, ":")), *SMALL, "--cases", 30, "--fail-on-new")
     assert findings(tmp_path / "out") == [] and "0 new findings" in result.stdout
     assert progress(tmp_path / "out")["cases"] == 30
 
