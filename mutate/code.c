@@ -132,9 +132,12 @@ bool mutate_insert_phi(Mutator *mutator) {
         among_themselves &= choice_percent(mutator->choice, 60);
         fill_entries(mutator, among_themselves ? phis : scope_before(mutator, edge->from->last), edge);
     }
-    use_set(use, VECTOR_POP(phis));
-    while (phis.count)
-        feed_user(mutator, block_first_non_phi(block), VECTOR_POP(phis));
+    for (uint32_t i = 0; i < phis.count; i++) {
+        if (i == 0)
+            use_set(use, phis.items[i]);
+        else
+            feed_user(mutator, block_first_non_phi(block), phis.items[i]);
+    }
     return true;
 }
 

@@ -90,8 +90,8 @@ def test_a_result_can_be_passed_back_in(context, tmp_path):
     text = context.call("generate", ctypes.c_void_p, 1, None)
     for seed in range(10):
         assert context.mutate(b"declare void @f()", seed) is None and "nothing to mutate" in context.error()
-        text = context.call("mutate", ctypes.c_void_p, ctypes.c_void_p(text), len(ctypes.string_at(text)), None, 0, seed,
-                            None)
+        text = context.call("mutate", ctypes.c_void_p, ctypes.c_void_p(text), len(ctypes.string_at(text)),
+                            None, 0, seed, None)
     (tmp_path / "last.ll").write_bytes(ctypes.string_at(text))
     assert ctypes.string_at(text).count(b"; mutations:") == 10 and llvm_rejection(tmp_path / "last.ll") == ""
 
@@ -157,8 +157,8 @@ def afl_fuzz(prefix, directory, settings):
                 "I_DONT_CARE_ABOUT_MISSING_CRASHES")
     environment = {**os.environ, **{f"AFL_{name}": "1" for name in switches}, "PHISTRESS_SETTINGS": settings,
                    "AFL_CUSTOM_MUTATOR_LIBRARY": pkg_config(prefix, "--variable=afl_mutator")[0]}
-    return run(tool("afl-fuzz"), "-i", "in", "-o", "out", "-s", 1, "-t", 5000, "-E", 20000, "--", "./target", cwd=directory,
-               env=environment, status=None, errors="replace")
+    return run(tool("afl-fuzz"), "-i", "in", "-o", "out", "-s", 1, "-t", 5000, "-E", 20000, "--", "./target",
+               cwd=directory, env=environment, status=None, errors="replace")
 
 
 @pytest.mark.extended

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, LLVM_VERSION, PHISTRESS, ROOT, SHARED, llvm, llvm_rejection, needs_shared, phistress, run, tool
+from support import (BUILD, LLVM_VERSION, PHISTRESS, ROOT, SHARED, llvm, llvm_rejection, needs_shared, phistress, run,
+                     tool)
 
 DATA = ROOT / "tests/data/mutate"
 PLAIN, DELICATE = DATA / "plain.ll", DATA / "delicate.ll"
@@ -40,7 +41,7 @@ def judge(directory, mode, steps, count, files, only="all"):
     counts = json.loads(result.stdout)
     accepted = 0 if mode == "invalid" else counts["mutants"]
     assert counts["mutants"] > 0
-    assert (counts["llvm_accepts"], counts["check_accepts"], counts["unchanged"]) == (accepted, accepted, 0), result.stderr
+    assert counts["llvm_accepts"] == counts["check_accepts"] == accepted and not counts["unchanged"], result.stderr
     return counts
 
 
@@ -124,7 +125,8 @@ def test_real_programs_print_the_same_after_preserving_steps(source, level, flag
     parent = compile_to_ir(DATA / source, tmp_path / "parent.ll", level, *flags)
     expected = behaviour(parent, tmp_path)
     assert expected[0]
-    for path, optimisation in zip(mutants(tmp_path / "out", 2, parent, "--mode", "preserve", "--steps", 50), ("-O0", "-O1")):
+    paths = mutants(tmp_path / "out", 2, parent, "--mode", "preserve", "--steps", 50)
+    for path, optimisation in zip(paths, ("-O0", "-O1")):
         assert behaviour(path, tmp_path, optimisation) == expected
 
 
@@ -258,7 +260,7 @@ def test_a_mutant_keeps_the_dialect_of_its_parent(dialect, tmp_path):
 def test_the_reference_shapes_are_mutated_as_they_are(name, tmp_path):
     parent = SHARED / f"ll/shapes/{name}.ll"
     for path in mutants(tmp_path / "out", 4, parent, "--steps", 20):
-        assert not re.search(r"\bptr\b", "\n".join(code_of(path.read_text()))) or re.search(r"\bptr\b", parent.read_text())
+        assert not re.search(r"(?<![%.\w])ptr\b", "\n".join(code_of(path.read_text())))
         phistress("convert", path, "--dialect", "ptr", "-o", path)
         assert llvm_rejection(path) == ""
 
@@ -268,7 +270,8 @@ def test_the_reference_shapes_are_mutated_as_they_are(name, tmp_path):
 
 def test_files_as_people_save_them_give_the_same_mutant():
     expected = mutant("-", "--seed", 5, "--steps", 9, input=PLAIN.read_text()).encode()
-    for data in (PLAIN.read_text().replace("\n", "\r\n").encode("utf-8-sig"), PLAIN.read_text().rstrip().encode("utf-16")):
+    text = PLAIN.read_text()
+    for data in (text.replace("\n", "\r\n").encode("utf-8-sig"), text.rstrip().encode("utf-16")):
         assert phistress("mutate", "-", "--seed", 5, "--steps", 9, input=data, text=False).stdout == expected
 
 

@@ -124,9 +124,9 @@ int main(int argc, char **argv) {
     /* Otherwise the parser ends the process on an invalid module that has debug information. */
     LLVMParseCommandLineOptions(2, (const char *[]){argv[0], "-disable-auto-upgrade-debug-info"}, "");
 #endif
-    signal(SIGSEGV, show_input);
-    signal(SIGTRAP, show_input);
-    signal(SIGABRT, show_input);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = show_input}, NULL);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = show_input}, NULL);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = show_input}, NULL);
     Counts counts = {0};
     options.steps = (uint32_t)strtoul(argv[2], NULL, 10);
     for (int i = FIRST_FILE; i < argc; i++) {
