@@ -211,7 +211,8 @@ tail:
   call void @mix32(i32 %d)
   br label %head
 exit:
-  %high = shl i32 %a, 16
+  %amount = select i1 true, i32 16, i32 %b
+  %high = shl i32 %a, %amount
   %result = or i32 %high, %i
   ret i32 %result
 }

@@ -187,12 +187,14 @@ static bool is_switch_target(const Block *block) {
     return false;
 }
 
-/* Outside a phi, a constant pointer may only be assigned to a name. A freeze stands for that copy. */
-static void name_constant_pointers(Instruction *instruction) {
+/* Outside a phi, a constant pointer may only be assigned to a name, and a condition must be a name too. A freeze stands
+ * for that copy. */
+static void name_constants(Instruction *instruction) {
     Builder builder = builder_before(instruction);
     for (uint32_t i = 0; instruction->op != OP_PHI && i < instruction->operands.count; i++) {
         Value *operand = instruction_operand(instruction, i);
-        if (as_global(operand) || operand->kind == CONSTANT_ZERO)
+        bool decides = i == 0 && (instruction->op == OP_SELECT || instruction->successors.count);
+        if (as_global(operand) || operand->kind == CONSTANT_ZERO || (decides && as_constant(operand)))
             instruction_set_operand(instruction, i, build_unary(&builder, OP_FREEZE, operand, operand->type));
     }
 }
@@ -203,7 +205,7 @@ static void define(Printer *printer, const Function *function) {
     size_t start = printer->out->length;
     FOR_BLOCKS (block, function)
         FOR_INSTRUCTIONS (instruction, block)
-            name_constant_pointers(instruction);
+            name_constants(instruction);
     printer->next_number = function->value_count;
     FOR_BLOCKS (block, function) {
         const Instruction *labelled = is_switch_target(block) ? block_first_non_phi(block) : NULL;
