@@ -234,6 +234,7 @@ const Machine machine_table[] = {
      .prefixes = "xtensa",
      .weight = 1,
      .without = NO_LUXURIES,
+     .assembly_only = true,
      .triples = "xtensa @20"},
     {.back_end = "csky",
      .family = "csky",

@@ -19,7 +19,7 @@ typedef struct {
     bool no_allocator;   /* its registers stay virtual */
     bool no_stack_slots; /* allocas of the default address space must be promoted first */
     bool unverified;     /* it has never passed the machine verifier, and its authors know */
-    bool assembly_only;  /* it writes no object files */
+    bool assembly_only;  /* its object files are missing or unfinished */
     const char *windows; /* a triple that has funclets, if there is one */
 } Machine;
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "harness/machines.h"
+#include "harness/passes.h"
 #include "harness/signature.h"
 #include "ir/answer.h"
 
@@ -271,6 +272,8 @@ static void judge_crash(const Evidence *evidence, Outcome *outcome) {
     char detail[DETAIL_SIZE] = "";
     if (marker)
         message_generalise(log_after(log, marker), detail, sizeof detail);
+    else if (span_is(pass_usual_name(pass), "isel"))
+        snprintf(detail, sizeof detail, "%s", frames_selection_stage(frames));
     else if (!pass.length && !evidence->culprit.length && frames.length)
         frames_describe(frames, detail, sizeof detail);
     else if (!pass.length && !evidence->culprit.length && number && sigabbrev_np(number))

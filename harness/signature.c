@@ -112,6 +112,32 @@ void frames_describe(Span frames, char *out, size_t size) {
         snprintf(out, size, "0x%.3s under %.*s", address.data + address.length - 3, SPAN_ARGS(first));
 }
 
+/* Innermost first. */
+static const struct {
+    const char *frame, *stage;
+} selection_stages[] = {
+    {"llvm::TargetLowering::LowerCallTo", "lowering a call"},
+    {"llvm::SelectionDAGBuilder::", "building the DAG"},
+    {"llvm::FunctionLoweringInfo::", "building the DAG"},
+    {"llvm::FastISel::", "fast selection"},
+    {"llvm::SelectionDAG::Combine", "combining"},
+    {"llvm::SelectionDAG::LegalizeTypes", "legalising types"},
+    {"llvm::SelectionDAG::Legalize", "legalising operations"},
+    {"llvm::SelectionDAGISel::DoInstructionSelection", "selecting"},
+    {"llvm::ScheduleDAGSDNodes::", "scheduling"},
+};
+
+const char *frames_selection_stage(Span frames) {
+    for (size_t index = 0; index < COUNT_OF(selection_stages); index++)
+        if (span_find(frames, selection_stages[index].frame))
+            return selection_stages[index].stage;
+    return "";
+}
+
+/* Details that point at the code which all back ends share: it builds the DAG, splits types, and lays out blocks and
+ * phis. One fault there shows on every triple. */
+static const char *const shared_details[] = {"building the DAG", "Do not know how to", "PHI", "MBB", "dominate", NULL};
+
 /* A word is kept if it is plain English or an identifier of the compiler's own. */
 static bool varies(Span word) {
     for (size_t index = 0; index < word.length; index++)
@@ -161,7 +187,7 @@ void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *fam
     outcome->provisional = false;
     Span name = pass_usual_name(span_trim(until(pass, "<")));
     snprintf(outcome->pass, sizeof outcome->pass, "%.*s", SPAN_ARGS(name));
-    bool own = family && pass_differs_by_back_end(outcome->pass);
+    bool own = family && pass_differs_by_back_end(outcome->pass) && !log_holds_any(span_of(detail), shared_details);
     snprintf(outcome->signature, sizeof outcome->signature, "%s: %s%s%s%s%s%s", finding_kind_names[kind], outcome->pass,
              own ? " (" : "", own ? family : "", own ? ")" : "", *detail ? ": " : "", detail);
     make_printable(outcome->pass);

@@ -25,11 +25,14 @@ Span log_frames(Span log);
 /* Where a crash outside any pass happened, by its frames. */
 void frames_describe(Span frames, char *out, size_t size);
 
+/* The stage of instruction selection that the frames are in; empty if they do not tell. */
+const char *frames_selection_stage(Span frames);
+
 /* Sets a verdict other than a finding. Names and numbers are taken out of the message. */
 void outcome_dismiss(Outcome *outcome, Verdict verdict, const char *tool, Span message);
 
-/* Sets a finding. `pass` gets the name that opt knows it by. `family` is added if the pass does each back end's own
- * work, and may be NULL. `detail` is used as it is. */
+/* Sets a finding. `pass` gets the name that opt knows it by. `family`, which may be NULL, is added if the
+ * pass does each back end's own work and `detail` does not point at code that they share.  */
 void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *family, const char *detail);
 
 /* The message without the names, numbers, types and paths that vary from case to case. */

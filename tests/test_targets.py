@@ -146,20 +146,30 @@ def test_the_manuals_own_compiler_example_runs(tmp_path):
     assert (tmp_path / "mine-out/report.html").exists()
 
 
-@pytest.mark.parametrize("target, tools", [
-    ("exec", ["opt", "llc"]), ("gcc-gimple", ["gcc"]), ("gcc", ["gcc"]), ("clang", ["clang"]),
-    ("cross-aarch64", ["opt", "llc"]), ("cross-mips", ["opt", "llc"]),
+@pytest.mark.parametrize("target, name", [
+    ("exec", "opt"), ("gcc-gimple", "gcc"), ("gcc", "gcc"), ("clang", "clang"), ("cross-aarch64", "opt"),
+    ("cross-mips", "opt"),
     *[pytest.param(*row, marks=extended) for row in [
-        ("tcc", ["tcc"]), ("mlir", ["mlir-opt"]), ("go", ["go"]), ("wasm", ["opt", "llc"]), ("cross", ["opt", "llc"]),
-        *[(f"cross-{name}", ["opt", "llc"]) for name in CROSS if name not in ("aarch64", "mips")]]],
+        ("tcc", "tcc"), ("mlir", "mlir-opt"), ("go", "go"), ("wasm", "opt"), ("cross", "opt"),
+        *[(f"cross-{machine}", "opt") for machine in CROSS if machine not in ("aarch64", "mips")]]],
 ])
-def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, tools):
+def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, name):
     require(target)
-    options = [word for name in tools for word in wrapper(tmp_path, name, SPOIL)]
-    [finding] = campaign(tmp_path, "--target", target, *options)
+    [finding] = campaign(tmp_path, "--target", target, *wrapper(tmp_path, name, SPOIL))
     assert finding["kind"] == "wrong-result"
     assert repro_status(finding) == 1
-    assert repro_status(finding, **{f"TOOL_{name.upper().replace('-', '_')}": real(name) for name in tools}) == 0
+    assert repro_status(finding, **{f"TOOL_{name.upper().replace('-', '_')}": real(name)}) == 0
+
+
+@extended
+@pytest.mark.parametrize("machine", CROSS)
+def test_each_cross_target_gives_the_known_answer_to_100_cases(tmp_path, machine):
+    """A few more are run, since some meet LLVM's own bugs. A fault of our runtime would show without optimisation."""
+    require(f"cross-{machine}")
+    findings = campaign(tmp_path, "--target", f"cross-{machine}", "--blocks", 20, cases=120)
+    counts = json.loads((tmp_path / "out/progress.json").read_text())["targets"][f"cross-{machine}"]
+    assert counts["cases"] - counts["failures"] - counts["rejected"] - counts["unsupported"] >= 100
+    assert sum(finding["count"] for finding in findings if "code generation" in finding["signature"]) <= 2
 
 
 @pytest.mark.parametrize("fault, signature", [

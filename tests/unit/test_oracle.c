@@ -43,6 +43,17 @@ TEST(instruction_selection_is_signed_by_family) {
     expect("llc", "i686-linux", IN_LLC("X86 DAG->DAG Instruction Selection"), "crash: isel (x86)");
 }
 
+TEST(the_shared_stages_of_selection_have_no_family) {
+    expect("llc", "mips",
+           IN_LLC("MIPS Instruction Selection") HANDLER
+           "4  libLLVM.so 0x00007f0000003111 llvm::SelectionDAGBuilder::visit() + 9\n",
+           "crash: isel: building the DAG");
+    expect("llc", "mips",
+           IN_LLC("MIPS Instruction Selection") HANDLER
+           "4  libLLVM.so 0x00007f0000003111 llvm::SelectionDAG::Legalize() + 9\n",
+           "crash: isel (mips): legalising operations");
+}
+
 TEST(parameters_and_class_names_do_not_split_a_pass) {
     expect("opt", NULL, IN_OPT("gvn<no-pre;memdep>"), "crash: gvn");
     expect("opt", NULL,
@@ -127,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shared_pass_has_one_signature_on_every_triple),
         cmocka_unit_test(instruction_selection_is_signed_by_family),
+        cmocka_unit_test(the_shared_stages_of_selection_have_no_family),
         cmocka_unit_test(parameters_and_class_names_do_not_split_a_pass),
         cmocka_unit_test(the_machine_verifier_blames_the_pass_before_it),
         cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
