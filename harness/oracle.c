@@ -265,12 +265,21 @@ static const char *const detail_markers[] = {
     ": Assertion ", "Assertion failed", "UNREACHABLE executed", "SUMMARY: ",      ": runtime error: ",      "panic: ",
     "panicked at",  "# Check failed: ", "nternal error",        "INTERNAL ERROR", "nternal compiler error", NULL};
 
+/* The C library's. Where it notices is a matter of chance. */
+static const char *const heap_errors[] = {"free(): ",          "malloc(): ",
+                                          "realloc(): ",       "double free or corruption",
+                                          "corrupted size",    "corrupted double-linked",
+                                          "munmap_chunk(): ",  "malloc_consolidate(): ",
+                                          "Fatal glibc error", NULL};
+
 static void judge_crash(const Evidence *evidence, Outcome *outcome) {
     Span log = evidence->log, pass = log_running_pass(log), frames = log_frames(log);
     const char *marker = log_holds_any(log, detail_markers);
     int number = fatal_signal(evidence->result);
     char detail[DETAIL_SIZE] = "";
-    if (marker)
+    if (log_holds_any(log, heap_errors))
+        snprintf(detail, sizeof detail, "%s", pass.length || evidence->culprit.length ? "" : "heap corruption");
+    else if (marker)
         message_generalise(log_after(log, marker), detail, sizeof detail);
     else if (span_is(pass_usual_name(pass), "isel"))
         snprintf(detail, sizeof detail, "%s", frames_selection_stage(frames));

@@ -106,9 +106,9 @@ void frames_describe(Span frames, char *out, size_t size) {
     Span top = until(frames, "\n"), address = log_after(top, " 0x");
     if (count > OVERFLOW_FRAMES)
         snprintf(out, size, "stack overflow %.*s", SPAN_ARGS(function_of_cycle(frames)));
-    else if (frame_function(top).length || address.length < 3)
+    else if (frame_function(top).length || address.length < 3 || (first.length && !span_find(first, "llvm::verify")))
         snprintf(out, size, "%.*s", SPAN_ARGS(first));
-    else /* The place within a page is all of an address that stays the same from run to run. */
+    else /* None of the verifier's functions is exported. The place within a page is the same from run to run. */
         snprintf(out, size, "0x%.3s under %.*s", address.data + address.length - 3, SPAN_ARGS(first));
 }
 

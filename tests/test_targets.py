@@ -175,12 +175,12 @@ def test_each_cross_target_gives_the_known_answer_to_100_cases(tmp_path, machine
 @pytest.mark.parametrize("fault, signature", [
     ("kill -SEGV $$", "crash: opt: SIGSEGV"),
     ("while :; do :; done", "hang: opt"),
-    ("x=x; while :; do x=$x$x; done", "memory: opt"),
+    ("exec tail /dev/zero", "memory: opt"),
     ("exec yes", "hang: opt: output flood"),
 ])
 def test_repro_tells_the_bug_from_its_fix_and_from_a_missing_tool(tmp_path, fault, signature):
     options = wrapper(tmp_path, "opt", f"! grep -qs 1234567 case.ll || {{ {fault}; }}")
-    limits = {"hang: opt": ["--timeout", 1], "memory: opt": ["--memory-limit", 300]}.get(signature, [])
+    limits = {"hang: opt": ["--timeout", 1], "memory: opt": ["--memory-limit", 200]}.get(signature, [])
     [finding] = campaign(tmp_path, "--target", "opt", "--output-limit", 1, *limits, *options)
     assert finding["signature"] == signature
     assert repro_status(finding) == 1

@@ -79,6 +79,12 @@ TEST(a_crash_outside_any_pass_goes_by_its_top_frame) {
            "crash: llvm-as: llvm::LLParser::parsePHI");
 }
 
+TEST(heap_corruption_does_not_go_by_where_it_is_noticed) {
+    expect("llvm-as", NULL,
+           "free(): invalid size\n" DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::Type::get() + 9\n",
+           "crash: llvm-as: heap corruption");
+}
+
 TEST(refusals_are_not_findings) {
     static const char *const logs[][2] = {
         {"aarch64", "LLVM ERROR: unable to legalize instruction: %1:_(s77) = G_PHI\n" IN_LLC("Legalizer")},
@@ -143,6 +149,7 @@ int main(void) {
         cmocka_unit_test(the_machine_verifier_blames_the_pass_before_it),
         cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
         cmocka_unit_test(a_crash_outside_any_pass_goes_by_its_top_frame),
+        cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
         cmocka_unit_test(refusals_are_not_findings),
         cmocka_unit_test(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault),
         cmocka_unit_test(words_quoted_from_the_case_are_not_the_compilers),
