@@ -152,7 +152,7 @@ SIGNS = {
     "division": r" [su](div|rem) ", "calls": r"call .*@helper", "intrinsics": r"call .*@llvm\.", "freeze": r" freeze ",
     "flags": r" (nsw|nuw|exact|inbounds|nnan) ", "new-flags": r" (nneg|samesign|disjoint|trunc nuw|trunc nsw) ",
     "branch-weights": r"!prof", "debug-records": r"#dbg_value", "array-loops": r"^for\.body\d*:",
-    "phi-branches": r"%way\d* = phi", "lcssa": r"^  %(?!spin)\S+ = phi [^%]*\[ %\S+, %\S+ \]$",
+    "phi-branches": r"%way\d* = phi", "lcssa": r"^  %(?!spin|passed)\S+ = phi [^%\n]*(?<!\],) \[ %\S+, %\S+ \]$",
     "attributes": r"nounwind (?!personality)[a-z\"]",
 }
 

@@ -80,13 +80,19 @@ static void add_dead_predecessor(Gen *gen, Block *join) {
     }
 }
 
+static bool may_have_phi(const Gen *gen, const Instruction *definition) {
+    if (definition->value.type == gen->pointer)
+        return definition->op != OP_ALLOCA && gen_has(gen, FEATURE_POINTERS);
+    return definition->value.type != gen->i1 || gen_has(gen, FEATURE_BOOLS);
+}
+
 /* Routes the first local that the block uses from outside through a phi of one entry. */
 static void add_single_entry_phi(Gen *gen, Edge *edge) {
     FOR_INSTRUCTIONS (user, edge->to)
         for (uint32_t i = 0; user->op != OP_PHI && i < user->operands.count; i++) {
             Value *value = instruction_operand(user, i);
             const Instruction *definition = as_instruction(value);
-            if (!definition || definition->block == edge->to || definition->op == OP_ALLOCA)
+            if (!definition || definition->block == edge->to || !may_have_phi(gen, definition))
                 continue;
             if (gen_wants(gen, FEATURE_LCSSA, 25)) {
                 Instruction *phi = phi_new(edge->to, NULL, value->type, SPAN("single"));
