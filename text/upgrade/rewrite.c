@@ -6,6 +6,11 @@
 
 Rewrite rewrite_start(Arena *arena, Span text) {
     Rewrite rewrite = {.arena = arena, .text = text.length ? text : SPAN("")};
+    uint32_t count = 0; /* counted first, since vectors that grow would take twice the memory */
+    for (Lexer counter = lexer_start(rewrite.text); lexer_next(&counter).kind != TOKEN_END;)
+        count++;
+    rewrite.tokens.items = ARENA_ARRAY(arena, Token, rewrite.tokens.capacity = count);
+    rewrite.partners.items = ARENA_ARRAY(arena, uint32_t, rewrite.partners.capacity = count);
     Numbers open = {0};
     Lexer lexer = lexer_start(rewrite.text);
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {

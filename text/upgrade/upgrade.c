@@ -242,9 +242,9 @@ void text_upgrade(Arena *arena, Span text, Buffer *out, Strings *losses) {
     Arena scratch = {0};
     Buffer modern = {0}, opaque = {0};
     uint32_t lost = upgrade_syntax(&scratch, text, &modern);
-    arena_reset(&scratch);
+    arena_free(&scratch);
     upgrade_pointers(&scratch, buffer_span(&modern), &opaque);
-    arena_reset(&scratch);
+    arena_free(&scratch);
     lost |= upgrade_model(&scratch, buffer_span(&opaque), out);
     for (Loss loss = 0; losses && loss < LOSS_COUNT; loss++)
         if (lost >> loss & 1)
