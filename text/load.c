@@ -66,6 +66,39 @@ static Span with_clean_line_ends(Arena *arena, Span text) {
     return (Span){clean, length};
 }
 
+/* The length of a terminal's colour code at the start of `text`; 0 if there is none. */
+static size_t colour_code_length(Span text) {
+    size_t length = 2;
+    if (!span_starts_with(text, "\x1B["))
+        return 0;
+    while (length < text.length && text.data[length] >= '0' && text.data[length] <= ';')
+        length++;
+    return length < text.length && (text.data[length] == 'm' || text.data[length] == 'K') ? length + 1 : 0;
+}
+
+/* Text pasted from a web page or a terminal has no-break spaces and colour codes. In a string they are data. */
+static Span without_paste_marks(Arena *arena, Span text) {
+    static const char no_break_space[] = "\xC2\xA0";
+    if (!span_find(text, no_break_space) && !memchr(text.data, '\x1B', text.length))
+        return text;
+    char *clean = arena_alloc(arena, text.length), within = 0;
+    size_t length = 0;
+    for (size_t at = 0; at < text.length;) {
+        Span rest = span_slice(text, at, text.length);
+        size_t code = within == '"' ? 0 : colour_code_length(rest);
+        bool is_space = within != '"' && span_starts_with(rest, no_break_space);
+        at += code ? code : is_space ? 2 : 1;
+        if (code)
+            continue;
+        char byte = clean[length++] = (char)(is_space ? ' ' : rest.data[0]);
+        if (!within && (byte == '"' || byte == ';'))
+            within = byte;
+        else if (byte == (within == ';' ? '\n' : '"'))
+            within = 0;
+    }
+    return (Span){clean, length};
+}
+
 /* LLVM allows any byte in a string or a comment, so only what lies outside them counts. */
 static bool is_binary(Span text) {
     enum { SAMPLE = 4096 };
@@ -143,6 +176,7 @@ bool source_from_bytes(Arena *arena, Span bytes, Source *source, Diagnostic *dia
     Span text = to_utf8(arena, source->bytes);
     while (span_starts_with(text, "\xEF\xBB\xBF"))
         text = span_slice(text, 3, text.length);
+    text = without_paste_marks(arena, text);
     if (text.length && is_binary(text))
         return diagnostic_fail(diagnostic, "this is a binary file, not LLVM IR");
     if (!span_trim(text).length)

@@ -38,7 +38,11 @@ void reader_reject(Reader *reader, const char *at, const char *format, ...) {
     va_end(arguments);
 }
 
+/* An unknown word may belong to another version of LLVM. Anything else out of place is a fault in all of them. */
 void reader_expected(Reader *reader, const char *what) {
+    if (reader->failed)
+        return;
+    bool is_word = reader->token.kind == TOKEN_WORD;
     Span found = reader->token.text;
     size_t shown = 0;
     while (shown < found.length && shown < LONGEST_QUOTE && found.data[shown] >= ' ' && found.data[shown] <= '~')
@@ -51,6 +55,7 @@ void reader_expected(Reader *reader, const char *what) {
         reader_fail(reader, "expected %s, found '%.*s'", what, (int)shown, found.data);
     else
         reader_fail(reader, "expected %s, found the byte 0x%02X", what, (uint8_t)found.data[0]);
+    reader->invalid = !is_word;
 }
 
 uint64_t expect_number(Reader *reader, uint64_t most) {

@@ -95,6 +95,12 @@ static Type *read_keyword_type(Reader *reader) {
         bool made = bits < COUNT_OF(types->narrow_ints) && types->narrow_ints[bits];
         return made ? types->narrow_ints[bits] : type_int(types, (uint32_t)bits);
     }
+    const char *minus = word.data[0] == 'i' ? memchr(word.data, '-', word.length) : NULL;
+    if (minus && has_width(span_slice(word, 0, (size_t)(minus - word.data)), 'i', &bits)) {
+        reader->lexer.next = minus; /* LLVM reads i32-1 as two tokens */
+        reader->token.text.length = (size_t)(minus - word.data);
+        return read_keyword_type(reader);
+    }
     if (!keyword_kind(word, &kind)) {
         reader_expected(reader, "a type");
         return reader->unknown;

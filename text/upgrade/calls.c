@@ -83,6 +83,12 @@ static void upgrade_memory_intrinsic(Rewrite *rewrite, uint32_t name, bool is_ca
         arena_printf(rewrite->arena, "@llvm.%s.p0.%.*s", stem, SPAN_ARGS(token_at(rewrite, items[2].first).text)));
 }
 
+/* The last argument, which chooses the data cache, came with LLVM 3. */
+static void upgrade_prefetch(Rewrite *rewrite, uint32_t name, bool is_call) {
+    if (prefix_at(rewrite, name, "@llvm.prefetch") && split_list(rewrite, name + 1, NULL, 0) == 3)
+        rewrite_after(rewrite, partner_of(rewrite, name + 1) - 1, is_call ? ", i32 1" : ", i32");
+}
+
 static void upgrade_parameters(Upgrader *upgrader, uint32_t open) {
     Rewrite *rewrite = &upgrader->rewrite;
     for (uint32_t at = open + 1; at < partner_of(rewrite, open); at = after_item(rewrite, at) + 1)
@@ -146,6 +152,7 @@ uint32_t upgrade_function(Upgrader *upgrader, uint32_t at) {
         return end - 1;
     }
     upgrade_memory_intrinsic(rewrite, name, false);
+    upgrade_prefetch(rewrite, name, false);
     upgrade_parameters(upgrader, name + 1);
     uint32_t end = upgrade_trailing_attributes(rewrite, after_group(rewrite, name + 1), upgrader->result.first, false);
     if (word_at(rewrite, at, "define"))
@@ -207,6 +214,7 @@ uint32_t upgrade_call(Upgrader *upgrader, uint32_t at) {
     }
     upgrade_callee_type(upgrader, written);
     upgrade_memory_intrinsic(rewrite, callee, true);
+    upgrade_prefetch(rewrite, callee, true);
     upgrade_parameters(upgrader, open);
     if (word_at(rewrite, callee, "asm"))
         upgrade_asm_operands(upgrader, open);

@@ -49,6 +49,15 @@ static uint32_t upgrade_alignment(Upgrader *upgrader, uint32_t at) {
                                                         : at;
 }
 
+/* It followed a global's address space until LLVM 3.5. */
+static uint32_t upgrade_unnamed_address(Upgrader *upgrader, uint32_t at) {
+    Rewrite *rewrite = &upgrader->rewrite;
+    if (!word_at(rewrite, at - 4, "addrspace") || !word_among(rewrite, at + 1, " global constant "))
+        return at;
+    rewrite_before(rewrite, at - 4, "unnamed_addr ");
+    return drop_word(upgrader, at);
+}
+
 static uint32_t upgrade_inrange(Upgrader *upgrader, uint32_t at) {
     if (mark_at(&upgrader->rewrite, at + 1, '('))
         return at;
@@ -120,6 +129,7 @@ static const struct {
     {SPAN_INIT("hidden"), upgrade_visibility, NULL},
     {SPAN_INIT("protected"), upgrade_visibility, NULL},
     {SPAN_INIT("align"), upgrade_alignment, NULL},
+    {SPAN_INIT("unnamed_addr"), upgrade_unnamed_address, NULL},
     {SPAN_INIT("inrange"), upgrade_inrange, NULL},
     {SPAN_INIT("deplibs"), upgrade_libraries, NULL},
     {SPAN_INIT("target"), upgrade_target, NULL},

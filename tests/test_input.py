@@ -1,0 +1,97 @@
+"""Files as people save them, and files that are not IR."""
+import codecs
+import random
+
+import pytest
+
+from support import ROOT, llvm, phistress, run
+
+CLEAN = '''; café \U0001f600
+@text = constant [3 x i8] c"a
+b"
+define i32 @f(i1 %c) {
+entry:
+  br i1 %c, label %join, label %join
+join:
+  %p = phi i32 [ 1, %entry ], [ 1, %entry ]
+  ret i32 %p
+}
+'''
+CRLF = CLEAN.replace("\n", "\r\n")
+SAVED = {
+    "crlf": CRLF.encode(),
+    "cr": CLEAN.replace("\n", "\r").encode(),
+    "bom": codecs.BOM_UTF8 + CLEAN.encode(),
+    "no final newline": CLEAN.rstrip().encode(),
+    "utf-16": CRLF.encode("utf-16"),
+    "utf-16 big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "no-break spaces": CLEAN.replace("  ", "\u00a0\u00a0").encode(),
+    "colour codes": CLEAN.replace("phi", "\x1b[01;31m\x1b[Kphi\x1b[m\x1b[K").encode(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_reads_as_its_clean_form_and_plain_convert_keeps_its_bytes(name, tmp_path):
+    path = tmp_path / "my résumé 1.txt"
+    path.write_bytes(SAVED[name])
+    assert phistress("convert", path, "--dialect", "ptr", text=False).stdout == CLEAN.encode()
+    assert phistress("convert", path, text=False).stdout == SAVED[name]
+
+
+def test_bitcode_goes_through_llvm_dis_or_says_that_there_is_none(tmp_path):
+    path = tmp_path / "module.ll"
+    run(llvm("llvm-as"), "-o", path, input=CLEAN.encode(), text=False)
+    (tmp_path / "bin").mkdir()
+    only_bin = {"PATH": str(tmp_path / "bin")}
+    assert "bitcode, and no llvm-dis" in phistress("check", path, env=only_bin, status=2).stderr
+    (tmp_path / "bin/llvm-dis").symlink_to(llvm("llvm-dis"))
+    assert "%p = phi i32 [ 1, %entry ], [ 1, %entry ]" in phistress("convert", path, env=only_bin).stdout
+    path.write_bytes(path.read_bytes()[:100])
+    assert "bitcode that llvm-dis cannot read" in phistress("check", path, env=only_bin, status=2).stderr
+
+
+NOT_IR = {
+    "empty": (b"", "empty"),
+    "blank": (codecs.BOM_UTF8 + b" \r\n\n", "empty"),
+    "binary": (b"\x7fELF\2\1\1" + bytes(range(256)), "binary"),
+    "zeros": (bytes(500), "binary"),
+    "C": (b"int main(void) { return 0; }\n", ":1: not LLVM IR"),
+    "cut in a body": (CLEAN.encode()[:-20], ":4: the body of @f is never closed; is the file truncated?"),
+    "cut in a header": (b"declare void @f(i32,", "truncated"),
+    "cut in a string": (b'@s = constant [9 x i8] c"abc', "truncated"),
+    "cut in metadata": (b"!0 = !{i32 1,", "truncated"),
+    "search result": (b"Lines Matching full:phi\n8 %p = phi i32 [ 1, %entry ]\n", "excerpt"),
+    "grep -n": (b"8:  %p = phi i32 [ 1, %entry ]\n9-  ret i32 %p\n", "excerpt"),
+    "grep of several files": (b"a/b.ll:8:  %p = phi i32 [ 1, %entry ]\n", "excerpt"),
+}
+
+
+@pytest.mark.parametrize("command", [["check"], ["stats"], ["convert", "--dialect", "ptr"]], ids=lambda words: words[0])
+@pytest.mark.parametrize("name", NOT_IR)
+def test_what_is_not_ir_gets_one_message_with_the_cause(name, command, tmp_path):
+    path = tmp_path / "input.ll"
+    path.write_bytes(NOT_IR[name][0])
+    result = phistress(*command, path, status=2)
+    assert result.stdout == "" and result.stderr.count("\n") == 1
+    assert result.stderr.startswith(f"phistress: {path}") and NOT_IR[name][1] in result.stderr[len(str(path)):]
+
+
+def test_one_unreadable_file_does_not_stop_the_others(tmp_path):
+    (tmp_path / "good.ll").write_bytes(CLEAN.encode())
+    result = phistress("stats", "--json", tmp_path / "missing.ll", tmp_path, tmp_path / "good.ll", status=2)
+    assert '"phis": 1' in result.stdout
+    assert "missing.ll: No such file" in result.stderr and "directory" in result.stderr.splitlines()[1]
+
+
+def test_damaged_files_never_crash_the_reader(tmp_path):
+    choice = random.Random(1)
+    for name in ("syntax.ll", "old.ll"):
+        words = (ROOT / "tests/data/text" / name).read_bytes().split(b" ")
+        for index in range(300):
+            damaged = list(words)
+            for _ in range(3):
+                damaged[choice.randrange(len(words))] = choice.choice(words)
+            (tmp_path / f"{index}{name}").write_bytes(b" ".join(damaged))
+    assert phistress("check", *tmp_path.iterdir(), status=None, errors="replace").returncode in (1, 2)
