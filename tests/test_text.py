@@ -233,6 +233,7 @@ def test_a_nest_deeper_than_any_stack_is_measured(tmp_path):
     path = tmp_path / "nest.ll"
     heads = "".join(f"h{i}: br label %h{i + 1}\n" for i in range(depth))
     tails = "".join(f"t{i + 1}: br i1 %c, label %h{i}, label %t{i}\n" for i in range(depth))
-    path.write_text(f"define void @f(i1 %c) {{ br label %h0\n{heads}h{depth}: br label %t{depth}\n{tails}t0: ret void }}")
+    path.write_text(f"define void @f(i1 %c) {{ br label %h0\n{heads}h{depth}: br label %t{depth}\n"
+                    f"{tails}t0: ret void }}")
     assert stats(path)[0]["max_loop_depth"] == depth
     phistress("check", path)

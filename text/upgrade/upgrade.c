@@ -70,6 +70,34 @@ static uint32_t upgrade_libraries(Upgrader *upgrader, uint32_t at) {
     return drop(upgrader, at, after_group(&upgrader->rewrite, at + 2));
 }
 
+/* A stack alignment of 0 meant that none is given. */
+static uint32_t upgrade_data_layout(Upgrader *upgrader, uint32_t at) {
+    Rewrite *rewrite = &upgrader->rewrite;
+    Span layout = token_at(rewrite, at + 2).text;
+    const char *zero = span_find(layout, "-S0");
+    if (zero && token_at(rewrite, at + 2).kind == TOKEN_STRING && (zero[3] == '-' || zero[3] == '"')) {
+        size_t before = (size_t)(zero - layout.data);
+        rewrite_word(
+            rewrite, at + 2,
+            arena_concat(rewrite->arena, span_slice(layout, 0, before), span_slice(layout, before + 3, layout.length))
+                .data);
+    }
+    return at;
+}
+
+/* Only a struct may now be used before its definition, so an alias is spelled out there. */
+static uint32_t upgrade_type_name(Upgrader *upgrader, uint32_t at) {
+    Rewrite *rewrite = &upgrader->rewrite;
+    if (upgrader->body.end || mark_at(rewrite, at + 1, '*') || mark_at(rewrite, at + 1, '='))
+        return at;
+    Range body = resolve_type(upgrader, (Range){at, at + 1});
+    bool is_struct = mark_at(rewrite, body.first + mark_at(rewrite, body.first, '<'), '{') &&
+                     after_group(rewrite, body.first) == body.end;
+    if (body.first > at && body.end > body.first && !is_struct && !word_at(rewrite, body.first, "opaque"))
+        rewrite_word(rewrite, at, arena_string(rewrite->arena, range_text(rewrite, body)));
+    return at;
+}
+
 static uint32_t upgrade_target(Upgrader *upgrader, uint32_t at) {
     return word_among(&upgrader->rewrite, at + 1, " endian pointersize ") ? drop(upgrader, at, at + 4) : at;
 }
@@ -132,6 +160,7 @@ static const struct {
     {SPAN_INIT("unnamed_addr"), upgrade_unnamed_address, NULL},
     {SPAN_INIT("inrange"), upgrade_inrange, NULL},
     {SPAN_INIT("deplibs"), upgrade_libraries, NULL},
+    {SPAN_INIT("datalayout"), upgrade_data_layout, NULL},
     {SPAN_INIT("target"), upgrade_target, NULL},
     {SPAN_INIT("type"), upgrade_type, NULL},
     {SPAN_INIT("implementation"), drop_word, NULL},
@@ -155,6 +184,8 @@ static uint32_t apply_rule(Upgrader *upgrader, uint32_t at) {
     Token token = token_at(rewrite, at);
     if (token.kind == TOKEN_GLOBAL)
         return upgrade_global(upgrader, at);
+    if (token.kind == TOKEN_LOCAL)
+        return upgrade_type_name(upgrader, at);
     if (token.kind == TOKEN_METADATA)
         return upgrade_metadata(upgrader, at);
     if (token.kind == TOKEN_STRING && in_body(upgrader, at) && mark_at(rewrite, at + 1, '=') &&

@@ -1,7 +1,9 @@
 ; Syntax from LLVM 2.0 to 3.6. Upgraded, @main returns 0.
+target datalayout = "e-a0:0:64-s0:64:64-S0"
 deplibs = [ "m" ]
 	type { i32, float }
 %Binary = type i32 (i32, i32)
+%box = type { %Cell }
 %Cell = type i32*
 %list = type { i32, \2* }
 
