@@ -259,8 +259,9 @@ def test_a_mutant_keeps_the_dialect_of_its_parent(dialect, tmp_path):
 @pytest.mark.parametrize("name", ["induction", "loop-nest", "mesh", "state-machine", "wide-join"])
 def test_the_reference_shapes_are_mutated_as_they_are(name, tmp_path):
     parent = SHARED / f"ll/shapes/{name}.ll"
+    has_typed_pointers = "*" in "".join(code_of(parent.read_text()))
     for path in mutants(tmp_path / "out", 4, parent, "--steps", 20):
-        assert not re.search(r"(?<![%.\w])ptr\b", "\n".join(code_of(path.read_text())))
+        assert not has_typed_pointers or not re.search(r"(?<![%.\w])ptr\b", "\n".join(code_of(path.read_text())))
         phistress("convert", path, "--dialect", "ptr", "-o", path)
         assert llvm_rejection(path) == ""
 
