@@ -1,4 +1,4 @@
-"""phistress beside llvm-stress, FuzzMutate and Csmith: the code of LLVM that they reach, and the bugs that they find."""
+"""phistress beside llvm-stress, FuzzMutate and Csmith: how much of LLVM they reach, and the bugs they find."""
 import json
 import statistics
 from pathlib import Path

@@ -45,9 +45,9 @@ static const Method methods[] = {
 /* Small cases fail about as often as large ones, at a fraction of the cost of running and of reducing them. */
 static const struct {
     const char *name;
-    uint32_t fewest_blocks, most_blocks; /* 0 lets the generator choose */
+    uint32_t fewest_regions, most_regions; /* 0 lets the generator choose */
     double weight;
-} sizes[] = {{"tiny", 4, 12, 25}, {"small", 13, 32, 35}, {"medium", 33, 80, 20}, {"any size", 0, 0, 20}};
+} sizes[] = {{"tiny", 1, 1, 15}, {"small", 2, 4, 40}, {"medium", 5, 12, 35}, {"any size", 0, 0, 10}};
 
 /* How much to favour these traits. Unguided, only waste counts: a known hang must not starve any campaign. */
 static double appeal(Worker *worker, const Traits *traits) {
@@ -67,12 +67,12 @@ static double bounded_appeal(Worker *worker, const Target *target, const char *n
 
 static void choose_size(Worker *worker, const Target *target, GenOptions *options, Traits *traits) {
     double weights[COUNT_OF(sizes)];
-    if (options->blocks || options->fan_in || options->phis || options->depth)
+    if (options->regions || options->blocks || options->fan_in || options->phis || options->depth)
         return;
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         weights[i] = sizes[i].weight * bounded_appeal(worker, target, sizes[i].name);
     uint32_t index = worker_pick(worker, weights, COUNT_OF(sizes)) % COUNT_OF(sizes);
-    options->blocks = choice_between(&worker->choice, sizes[index].fewest_blocks, sizes[index].most_blocks);
+    options->regions = choice_between(&worker->choice, sizes[index].fewest_regions, sizes[index].most_regions);
     traits_add(traits, span_of(sizes[index].name));
 }
 

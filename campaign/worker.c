@@ -24,7 +24,8 @@ double campaign_worker_seconds(const Campaign *campaign) {
 
 bool campaign_is_steered(const Campaign *campaign) {
     const GenOptions *gen = &campaign->options->gen;
-    return gen->shape || gen->fan_in || gen->phis || gen->depth || gen->blocks || gen->with || gen->without;
+    return gen->shape || gen->fan_in || gen->phis || gen->depth || gen->blocks || gen->regions || gen->with ||
+           gen->without;
 }
 
 uint64_t worker_draw_seed(Worker *worker) {

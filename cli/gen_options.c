@@ -10,6 +10,8 @@ const Option gen_option_table[] = {
     {"depth", "N", "loops nest exactly N deep", OPTION_NUMBER, offsetof(GenArguments, depth), 1, .maximum = UINT32_MAX},
     {"blocks", "N", "the shape's function has exactly N blocks", OPTION_NUMBER, offsetof(GenArguments, blocks), 1,
      .maximum = UINT32_MAX},
+    {"regions", "N", "a mixed case is made of N regions, each a shape or a part of one", OPTION_NUMBER,
+     offsetof(GenArguments, regions), 1, .maximum = 1000},
     {"with", "F,...", "put these features in ('phistress list features')", OPTION_LIST,
      .offset = offsetof(GenArguments, with)},
     {"without", "F,...", "keep these features out", OPTION_LIST, .offset = offsetof(GenArguments, without)},
@@ -30,6 +32,7 @@ bool gen_arguments_apply(Invocation *invocation, const GenArguments *arguments, 
     options->phis = (uint32_t)arguments->phis.value;
     options->depth = (uint32_t)arguments->depth.value;
     options->blocks = (uint32_t)arguments->blocks.value;
+    options->regions = (uint32_t)arguments->regions.value;
     if (parse_lists(arguments->with, &options->with, &diagnostic) &&
         parse_lists(arguments->without, &options->without, &diagnostic) && gen_options_check(options, &diagnostic))
         return true;

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *shape;
-    NumberOption fan_in, phis, depth, blocks;
+    NumberOption fan_in, phis, depth, blocks, regions;
     Strings with, without;
 } GenArguments;
 

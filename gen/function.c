@@ -151,9 +151,8 @@ static void add_subject(Gen *gen, uint32_t regions, bool is_last) {
     finish(gen, first, mesh_percent, gen_percent(gen, 93) ? "noinline nounwind" : "nounwind");
 }
 
-/* Regions per case: one or two in a third of the cases, and up to a hundred or so in a few. */
-void function_add_mixed(Gen *gen) {
-    uint32_t regions = gen_skewed(gen, 1, 100), most_in_one = gen_skewed(gen, 1, 12);
+void function_add_mixed(Gen *gen, uint32_t regions) {
+    uint32_t most_in_one = gen_skewed(gen, 1, 12);
     add_callees(gen, false);
     while (regions) {
         uint32_t share = gen_between(gen, 1, regions < most_in_one ? regions : most_in_one);

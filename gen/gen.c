@@ -13,6 +13,9 @@
  * such as a subnormal float. Both are rare. */
 enum { MOST_TRIES = 24 };
 
+/* Drawn skewed: a quarter of mixed cases have one to four regions, and a few have a hundred. */
+enum { USUAL_MOST_REGIONS = 100 };
+
 static FeatureSet draw_features(Gen *gen) {
     uint32_t eagerness = gen_between(gen, 40, 160);
     FeatureSet features = 0;
@@ -95,7 +98,7 @@ static bool build_functions(Gen *gen, const GenOptions *options, uint32_t tries)
     gen->rows = shape ? shape->rows : gen_between(gen, 5, 10);
     if (shape)
         return function_add_named(gen, shape, draw_sizes(gen, options, shape, tries));
-    function_add_mixed(gen);
+    function_add_mixed(gen, options->regions ? options->regions : gen_skewed(gen, 1, USUAL_MOST_REGIONS));
     return true;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     const char *shape; /* NULL for mixed */
     uint64_t seed;
     uint32_t fan_in, phis, depth, blocks; /* exact; 0 lets the seed choose */
+    uint32_t regions;                     /* of a mixed case with none of those sizes; 0 lets the seed choose */
     FeatureSet with, without;
     const char *triple;       /* may be NULL */
     const char *more_options; /* the rest of the command in the header, such as "--emit c"; may be NULL */

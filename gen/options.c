@@ -40,7 +40,7 @@ void gen_shape_sizes(const char *name, Buffer *out) {
         separator = range->most ? ", " : separator;
     }
     if (!shape)
-        buffer_puts(out, "any sizes that one shape takes");
+        buffer_puts(out, "--regions, or any sizes that one shape takes");
 }
 
 static bool refuse_size(const GenOptions *options, const Shape *shape, Dimension dimension, Diagnostic *diagnostic) {
@@ -90,6 +90,8 @@ bool gen_options_check(const GenOptions *options, Diagnostic *diagnostic) {
         return refuse_features("both asked for and ruled out:", options->with & options->without, diagnostic);
     if (options->triple && !is_plain_word(options->triple))
         return diagnostic_fail(diagnostic, "'%s' is not a triple, such as x86_64-linux-gnu", options->triple);
+    if (options->regions && (options_shape(options) || options_have_size(options)))
+        return diagnostic_fail(diagnostic, "--regions is for the shape mixed, with no other size");
     if (options_shape(options))
         return options_suit(options, options_shape(options), diagnostic);
     if (options->shape && strcmp(options->shape, "mixed") != 0)
@@ -115,6 +117,8 @@ void gen_command(const GenOptions *options, Buffer *out) {
     for (Dimension dimension = 0; dimension < SIZE_COUNT; dimension++)
         if (options_size(options, dimension))
             buffer_printf(out, " %s %u", size_options[dimension], options_size(options, dimension));
+    if (options->regions)
+        buffer_printf(out, " --regions %u", options->regions);
     write_features(" --with ", options->with, out);
     write_features(" --without ", options->without, out);
     if (options->triple)

@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from support import BUILD, LLVM_VERSION, MISMATCH, ROOT, SHARED, llvm, llvm_rejection, needs_shared, phistress, run, tool
+from support import (BUILD, LLVM_VERSION, MISMATCH, ROOT, SHARED, llvm, llvm_rejection, needs_shared,
+                     phistress, run, tool)
 
 NAMED = ["loop-nest", "mesh", "induction", "state-machine", "wide-join", "rotation", "ladder", "random"]
 SHAPES = [*NAMED, "mixed"]
@@ -101,8 +102,15 @@ def test_features_keep_sizes_exact(option):
 
 
 def test_two_sizes_are_exact_at_once():
-    assert llvm_sizes(case("--shape", "wide-join", "--fan-in", 9, "--phis", 3)).items() >= {("--fan-in", 9), ("--phis", 3)}
-    assert llvm_sizes(case("--shape", "induction", "--depth", 7, "--phis", 2)).items() >= {("--depth", 7), ("--phis", 2)}
+    for shape, sizes in (("wide-join", {"--fan-in": 9, "--phis": 3}), ("induction", {"--depth": 7, "--phis": 2})):
+        options = [word for pair in sizes.items() for word in pair]
+        assert llvm_sizes(case("--shape", shape, "--seed", 1, *options, *READABLE)).items() >= sizes.items()
+
+
+def test_regions_set_the_size_of_a_mixed_case(tmp_path):
+    small, large = (sum(path.stat().st_size for path in cases(tmp_path / str(count), 20, "--regions", count))
+                    for count in (2, 40))
+    assert 6 * small < large < 30 * small
 
 
 @pytest.mark.parametrize("shape, option", [size[:2] for size in SIZED])
@@ -123,7 +131,8 @@ def test_seeds_differ_in_structure(tmp_path, shape):
 @needs_shared
 @pytest.mark.parametrize("shape, names", [
     ("loop-nest", ["bb.nph", "_crit_edge", "%x.0", "%y.0", "%.sum"]),
-    ("mesh", ["meshBB", ".fragment", "%Opq.sa.calc", "%Opq.link.", "%meshStackVariable", "%meshCmp", ".SV.phi", "undef"]),
+    ("mesh", ["meshBB", ".fragment", "%Opq.sa.calc", "%Opq.link.", "%meshStackVariable", "%meshCmp",
+              ".SV.phi", "undef"]),
     ("induction", ["%w1", "%v1", "%r1", "%s"]),
     ("state-machine", [".backedge", ".be ", ".lcssa", "sw.bb", "null", "getelementptr"]),
     ("wide-join", ["%phi1", "%fval", "%i1"]),

@@ -38,6 +38,7 @@ void shape_build_small(Gen *gen, const Shape *shape) {
     bool large = gen->weight == 1 && gen_wants(gen, FEATURE_SCALE, 15);
     Sizes sizes;
     sizes.fan_in = draw_small(gen, shape->sizes[SIZE_FAN_IN], large);
+    sizes.fan_in += sizes.fan_in == 1; /* single-entry phis are the business of lcssa */
     sizes.phis = draw_small(gen, shape->sizes[SIZE_PHIS], large);
     sizes.depth = draw_small(gen, shape->sizes[SIZE_DEPTH], large);
     sizes.blocks = draw_small(gen, shape->sizes[SIZE_BLOCKS], large);
