@@ -1,4 +1,5 @@
 """What breakpoints and phistress's mutator add to fuzz-parser, and the crashes of LLVM that it finds."""
+import functools
 import math
 import os
 import re
@@ -9,6 +10,7 @@ from pathlib import Path
 from common import BUILD, ROOT, Bench, Unavailable, llvm, run, tool
 
 SEEDS = ROOT / "corpus/seeds"
+llvm_as = functools.cache(lambda: llvm("llvm-as"))
 CONFIGURATIONS = {
     "phistress": ({}, []),
     "guided, libFuzzer's mutations": ({"PHISTRESS_MUTATOR": "libfuzzer"}, []),
@@ -40,7 +42,7 @@ def fuzz(directory: Path, seconds: int, seed: int, variables: dict[str, str], fl
 
 def crash_place(path: Path) -> str | None:
     """The two innermost named functions where llvm-as crashes; None if it does not, or gives up on purpose."""
-    result = run("prlimit", "--cpu=5", llvm("llvm-as"), path, "-o", path.parent / ".out.bc", check=False,
+    result = run("prlimit", "--cpu=5", llvm_as(), path, "-o", path.parent / ".out.bc", check=False,
                  memory=2 << 30, env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"})
     if "Stack dump" not in result.stderr or "LLVM ERROR" in result.stderr:
         return None
