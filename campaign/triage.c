@@ -63,11 +63,18 @@ static const char *objection(Worker *worker, uint32_t lane, const Case *failing,
     return worker_accepts(worker, failing->text, LAUNCH_FRESH) ? NULL : "a failure on a case that is not valid";
 }
 
-static bool is_intermittent(Worker *worker, const Reduction *run) {
+static Outcome charged(Worker *worker, uint32_t lane, Outcome outcome) {
+    ledger_lock(&worker->ledger->state);
+    worker->ledger->run.targets[lane].seconds += outcome.cpu_seconds;
+    ledger_unlock(&worker->ledger->state);
+    return outcome;
+}
+
+static bool is_intermittent(Worker *worker, uint32_t lane, const Reduction *run) {
     for (int i = 0;
          i < STEADINESS_RUNS && run->outcome.cpu_seconds < quick_run_seconds && run->outcome.kind != FINDING_HANG;
          i++) {
-        Outcome again = runner_run(worker->runner, run->recipe, run->text, LAUNCH_FRESH);
+        Outcome again = charged(worker, lane, runner_run(worker->runner, run->recipe, run->text, LAUNCH_FRESH));
         if (again.verdict != VERDICT_INTERRUPTED &&
             (again.verdict != VERDICT_FINDING ||
              (!again.provisional && strcmp(again.signature, run->outcome.signature) != 0)))
@@ -77,10 +84,11 @@ static bool is_intermittent(Worker *worker, const Reduction *run) {
 }
 
 /* A fault of memory may need several tries; a slow case that was cut short needs only one. */
-static void confirm(Worker *worker, FindingKind kind, Reduction *run, Finding *finding, double *seconds) {
+static void confirm(Worker *worker, uint32_t lane, FindingKind kind, Reduction *run, Finding *finding,
+                    double *seconds) {
     for (int tries = 0; tries < (kind == FINDING_HANG || kind == FINDING_MEMORY ? 1 : CONFIRMATION_TRIES); tries++) {
         double start = clock_wall();
-        run->outcome = runner_confirm(worker->runner, run->recipe, run->text);
+        run->outcome = charged(worker, lane, runner_confirm(worker->runner, run->recipe, run->text));
         *seconds = clock_wall() - start;
         finding->intermittent = tries > 0;
         if (run->outcome.verdict != VERDICT_PASSED)
@@ -158,7 +166,7 @@ static Triaged examine(Worker *worker, uint32_t lane, const Case *failing, Findi
         ledger_dismiss(ledger, "%s", reason);
         return TRIAGED_NOTHING;
     }
-    confirm(worker, kind, &run, &finding, &check_seconds);
+    confirm(worker, lane, kind, &run, &finding, &check_seconds);
     if (run.outcome.verdict != VERDICT_FINDING) {
         dismiss_outcome(ledger, kind, &run.outcome);
         return TRIAGED_NOTHING;
@@ -169,7 +177,7 @@ static Triaged examine(Worker *worker, uint32_t lane, const Case *failing, Findi
         ledger_dismiss(ledger, "the directory has as many findings as it can hold");
         return TRIAGED_NOTHING;
     }
-    finding.intermittent = finding.intermittent || is_intermittent(worker, &run);
+    finding.intermittent = finding.intermittent || is_intermittent(worker, lane, &run);
     return record(worker, lane, failing, &run, &finding, check_seconds) ? TRIAGED_NEW : TRIAGED_KNOWN;
 }
 

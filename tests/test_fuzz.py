@@ -65,7 +65,7 @@ def check_reduced_wrong_result(out):
 @pytest.mark.parametrize("reduce", [False, pytest.param(True, marks=pytest.mark.extended)])
 def test_generated_cases_catch_phis_copied_one_after_another(tmp_path, reduce):
     fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={miscompiling_opt(tmp_path)}", "--shape", "rotation",
-         "--phis", 3, "--cases", 5, "--reduce-share", 40 * reduce, timeout=1200)
+         "--phis", 8, "--cases", 12, "--reduce-share", 40 * reduce, timeout=1200)
     assert [finding["kind"] for finding in findings(tmp_path / "out")] == ["wrong-result"]
     if reduce:
         check_reduced_wrong_result(tmp_path / "out")
@@ -134,7 +134,7 @@ def test_a_known_hang_is_cut_short(tmp_path):
     tool = faulty_tool(tmp_path, FAULTS["hang"])
     fuzz(tmp_path / "out", *command_for(tool), *SMALL, "--timeout", 1, "--cases", 12, "--reduce-share", 0)
     row = progress(tmp_path / "out")["targets"]["cmd"]
-    assert row["failures"] >= 6 and row["seconds"] < row["failures"] / 2
+    assert row["failures"] >= 6 and row["seconds"] < 1 + row["failures"] / 2
 
 
 def test_fail_on_new_fails_once_and_ignored_signatures_not_at_all(tmp_path):
