@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from campaign_support import (FAULTS, TRIGGER, WIDE_PHI, code_lines, command_for, faulty_tool, findings, fuzz,
+from campaign_support import (FAULTS, WIDE_PHI, code_lines, command_for, faulty_tool, findings, fuzz,
                               miscompiling_opt, progress, repro_status, script, trigger_seeds)
 from support import BUILD, SHARED, llvm, llvm_rejection, needs_shared, phistress, run
 
@@ -90,15 +90,12 @@ def test_a_working_compiler_gives_no_finding(tmp_path):
     assert progress(tmp_path / "out")["cases"] == 30
 
 
-def test_a_crash_on_invalid_ir_is_not_held_against_a_compiler(tmp_path):
-    seeds = tmp_path / "seeds"
-    seeds.mkdir()
-    # Only LLVM's verifier, not ours, objects to these attributes.
-    (seeds / "invalid.ll").write_text(TRIGGER.replace("@choose(i32 %x)", "@choose(i32 %x) noinline alwaysinline"))
-    opt = script(tmp_path / "opt", f'#!/bin/sh\ngrep -qs "noinline alwaysinline" -- "$@" && kill -SEGV $$\n'
-                                   f'exec {llvm("opt")} "$@"\n')
-    fuzz(tmp_path / "out", seeds, "--target", "opt", "--tool", f"opt={opt}", *SMALL, "--cases", 15, "--reduce-share", 0)
-    assert not [each for each in findings(tmp_path / "out") if "alwaysinline" in (each["path"] / "case.ll").read_text()]
+def test_a_crash_on_a_case_that_llvm_rejects_is_not_a_finding(tmp_path):
+    strict = script(tmp_path / "llvm-as",
+                    f'#!/bin/sh\ngrep -qs " phi " -- "$@" && exit 1\nexec {llvm("llvm-as")} "$@"\n')
+    result = fuzz(tmp_path / "out", *command_for(faulty_tool(tmp_path, FAULTS["crash"])), *SMALL, "--cases", 5,
+                  "--tool", f"llvm-as={strict}")
+    assert findings(tmp_path / "out") == [] and "not valid" in result.stdout
 
 
 def test_a_failure_that_comes_and_goes_is_marked_intermittent(tmp_path):
