@@ -131,7 +131,10 @@ bool export_finding(Arena *arena, const Finding *finding, Export *exported, Diag
         return false;
     bool translated = recipe_translate(run.recipe, run.text, &translation, diagnostic);
     Span input = buffer_take(arena, &translation);
-    if (!translated)
+    Span stored;
+    if (record_translation(arena, finding, run.recipe, &stored))
+        input = stored;
+    else if (!translated)
         return false;
     const char *id = finding_id(arena, finding);
     exported->test = (FindingFile){arena_printf(arena, "%s%s", id, recipe_extension(run.recipe)),

@@ -42,6 +42,13 @@ bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Dia
     return reduction->recipe && file_read_into(arena, path, FILE_SIZE_LIMIT, &reduction->text, diagnostic);
 }
 
+bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text) {
+    const char *stem = finding_file(arena, finding, "reduced") ? "reduced" : "case";
+    const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(recipe));
+    return strcmp(recipe->language, "llvm") != 0 &&
+           file_read_into(arena, path, FILE_SIZE_LIMIT, text, &(Diagnostic){0});
+}
+
 const char *record_recipe_text(Arena *arena, const Recipe *recipe) {
     json_t *json = recipe_to_json(recipe);
     const char *text = json_text(arena, json, JSON_COMPACT);

@@ -16,6 +16,10 @@ Limits record_limits(const Finding *finding, Limits given);
 /* Fills in `reduction` from the finding's smallest input, ready for reduce_run. */
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic);
 
+/* The translation of its smallest input that the finding holds, which a later release's writer might not make again.
+ * False if the recipe reads LLVM assembly, or the file is missing. */
+bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text);
+
 /* Sets the finding's kind, signature, target, pass, command, compiler, recipe, limits (the runner's), non_default and
  * reduction_done from a confirmed run, and appends its files: STEM.ll, the translation if the recipe reads another
  * language, repro.sh and log. `stem` is "case" or "reduced". Writes nothing: see finding_create and finding_update. */

@@ -21,6 +21,12 @@ Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limi
          runs--)
         outcome = finding->kind == FINDING_SLOW ? runner_run(runner, run.recipe, run.text, LAUNCH_FRESH)
                                                 : runner_confirm(runner, run.recipe, run.text);
+    Span stored;
+    if (outcome.verdict != VERDICT_FINDING && record_translation(arena, finding, run.recipe, &stored)) {
+        outcome = runner_run_translated(runner, run.recipe, stored, LAUNCH_FRESH);
+        if (outcome.verdict == VERDICT_FINDING && outcome.provisional && outcome.kind == finding->kind)
+            return (Replay){REPLAY_FAILS, NULL};
+    }
     /* Refusing bad text is the cure for a crash on it. */
     bool cured = outcome.verdict == VERDICT_REJECTED && strcmp(run.recipe->target, "parser") == 0 &&
                  finding->kind != FINDING_REJECTS_VALID;
