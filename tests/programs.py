@@ -6,7 +6,7 @@ import os
 import re
 import struct
 
-from support import llvm, phistress, run, tool
+from support import ROOT, llvm, phistress, run, tool
 
 EXPECTED = "123456789"
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
@@ -231,8 +231,7 @@ def float_program(t, widths):
 
 
 def structure_program():
-    with open(os.path.join(os.path.dirname(__file__), "data/structures.ll")) as file:
-        return file.read() + MIX
+    return (ROOT / "tests/data/structures.ll").read_text() + MIX
 
 
 NARROW_PROGRAMS = {

@@ -159,6 +159,7 @@ UNSUPPORTED = {
                       "%r = bitcast float %f to i32", "NaN"),
     "subnormal float": ("%f = fmul float 0x3810000000000000, 0.5; %r = bitcast float %f to i32", "subnormal"),
     "fast-math": ("%f = fadd nsz float 0.0, 0.0", "fast-math"),
+    "fast-math on a call": ("%f = call nnan float @library(float 0.0)", "fast-math"),
     "half arithmetic": ("%f = fadd half 0xH0000, 0xH0000", "half"),
     "very wide integer": ("%x = add i129 1, 1", "types"),
     "packed lanes in memory": ("store <8 x i1> zeroinitializer, ptr @word", "whole bytes"),
@@ -248,7 +249,8 @@ def test_a_flag_makes_poison_exactly_when_it_is_broken(op, flag):
             assert verdict(program(line)).endswith("is poison"), line
 
 
-@pytest.mark.parametrize("cast, holds, breaks", [("trunc nuw i16 {} to i8", 255, 256), ("trunc nsw i16 {} to i8", -128, 128),
+@pytest.mark.parametrize("cast, holds, breaks", [("trunc nuw i16 {} to i8", 255, 256),
+                                                 ("trunc nsw i16 {} to i8", -128, 128),
                                                  ("zext nneg i4 {} to i8", 7, -8)])
 def test_a_cast_keeps_its_flag_up_to_the_edge(cast, holds, breaks):
     def ending(value):
@@ -262,7 +264,8 @@ def test_an_endless_loop_runs_out_of_fuel():
 
 
 def test_bulk_memory_work_burns_fuel():
-    body = "%p = alloca i8, i32 1000000; br label %x; x:; call void @llvm.memset.p0.i32(ptr %p, i8 0, i32 1000000, i1 0)"
+    body = "%p = alloca i8, i32 1000000; br label %x; x:; "
+    body += "call void @llvm.memset.p0.i32(ptr %p, i8 0, i32 1000000, i1 0)"
     assert verdict(program(body + "; br label %x; y:")).startswith("out of fuel")
 
 

@@ -253,11 +253,7 @@ void decode_value(Decoder *decoder) {
     case OP_PHI: check_floats(decoder, result_register(decoder), result_register(decoder)); break;
     case OP_CALL:
     case OP_INVOKE:
-    case OP_CALLBR:
-        decode_call(decoder);
-        if (!model_intrinsic(instruction))
-            check_floats(decoder, result_register(decoder), result_register(decoder));
-        break;
+    case OP_CALLBR: decode_call(decoder); break;
     case OP_GETELEMENTPTR: decode_address(decoder); break;
     case OP_LOAD:
     case OP_STORE: decode_access(decoder); break;

@@ -25,6 +25,8 @@ static bool has_harmless_trailer(const Instruction *instruction) {
 const char *promise_of_instruction(const Machine *machine, const Instruction *instruction) {
     if (instruction->flags & FLAGS_FAST_MATH & ~(uint32_t)(FLAG_NNAN | FLAG_NINF))
         return "fast-math flags other than nnan and ninf allow more than one result";
+    if (instruction->flags & FLAGS_FAST_MATH && instruction_is_call(instruction) && !model_intrinsic(instruction))
+        return "fast-math flags on a call are not checked";
     if (machine->forces_vectors && op_table[instruction->op].class == CLASS_FLOAT_BINARY)
         return "a loop hint may allow floating-point arithmetic to be reordered";
     if (instruction->traits & TRAIT_PROMISE || (instruction->traits & TRAIT_NOUNDEF && model_intrinsic(instruction)))

@@ -2,8 +2,8 @@
  * for a phi to each scalar of a vector or an aggregate, and for the loss of the blocks that cannot be reached.
  *
  * In the result:
- *   - Values are i1, i8 to i128 in powers of two, float, double or ptr. Constants are null, integers of at most 64
- * bits, floats that are normal or +0, and globals, each of which is an array of integers.
+ *   - Values are i1, i8 to i128 in powers of two, float, double or ptr.
+ *   - Constants are null, integers of at most 64 bits, floats that are normal or +0, and globals of integers.
  *   - Nothing is undef or poison, and nothing traps or is out of range unless it was undefined before. No flag is left
  *     but volatile, and inbounds on a getelementptr whose result is certain to be accessed.
  *   - An i1 meets only and, or, xor, icmp eq and ne, zext, select, phis, calls and branches.

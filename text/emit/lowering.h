@@ -19,7 +19,7 @@ typedef struct {
     Layouts layouts;
     Builder builder;
     const char *objection; /* once set, what is built is thrown away, but must still be safe to build */
-    const Instruction *at; /* what it is to */
+    const Instruction *at; /* the instruction at hand */
     uint32_t depth;        /* within constant expressions */
     int64_t leaves_left, bytes_left;
 
