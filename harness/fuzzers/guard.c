@@ -149,7 +149,8 @@ static _Noreturn void die_in_allocator(void) {
     const char *name = guard.options.artifact_path ? guard.options.artifact_path : path;
     Diagnostic diagnostic;
     fprintf(stderr, "==%d== ERROR: libFuzzer: deadly signal inside the allocator\n", (int)getpid());
-    if (file_write(name, guard.input, &diagnostic))
+    bool is_replay = !guard.options.quiet && !guard.options.artifact_path;
+    if (!is_replay && file_write(name, guard.input, &diagnostic))
         fprintf(stderr, "Test unit written to %s\n", name);
     _exit(guard.options.error_status);
 }
