@@ -1,4 +1,5 @@
 """Installing, packaging and the man page. Nothing here touches the system's own directories."""
+import json
 import os
 import re
 import shutil
@@ -38,11 +39,12 @@ def check_fuzzes_as_an_ordinary_user(prefix, public):
     if user:
         os.chown(home, NOBODY, NOBODY)
     environment = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(home), "TMPDIR": str(home)}
-    result = run("phistress", "fuzz", "--time", 5, "-j", 1, cwd=home, env=environment, memory=None, **user)
+    result = run("phistress", "fuzz", "--cases", 3, "--reduce-share", 0, "-j", 1, cwd=home,
+                 env=environment, memory=None, **user)
     assert all(target in result.stderr for target in ["parser", "opt", "llc"])
     assert str(ROOT) not in result.stderr
     campaign, = home.iterdir()
-    assert (campaign / "report.html").exists() and list((campaign / "corpus").iterdir())
+    assert (campaign / "report.html").exists() and json.loads((campaign / "progress.json").read_text())["cases"] >= 3
 
 
 def test_a_staged_installation_works_wherever_it_is_moved_and_uninstalls_cleanly(public):
@@ -50,7 +52,8 @@ def test_a_staged_installation_works_wherever_it_is_moved_and_uninstalls_cleanly
     make("install", f"DESTDIR={stage}", "PREFIX=/opt/p", umask=0o077)
     installed = files_under(stage / "opt/p")
     assert {"bin/phistress", "share/man/man1/phistress.1", "share/doc/phistress/docs/reducing.md",
-            "share/doc/phistress/examples/cluster/fuzz-slurm", "lib/phistress/phistress-server.so"} <= set(installed)
+            "share/doc/phistress/examples/cluster/fuzz-slurm", "lib/phistress/phistress-server.so",
+            "lib/phistress/phistress-afl.so", "include/phistress.h"} <= set(installed)
     assert files_under(stage / "opt/p/share/phistress/seeds") == files_under(ROOT / "corpus/seeds")
     assert all(path.stat().st_mode & 0o004 for path in (stage / "opt/p").rglob("*"))
     (stage / "opt/p").rename(public / "moved")

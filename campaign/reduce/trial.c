@@ -17,7 +17,7 @@ enum { CONFIRMING_RUNS = 3 };
 static const double shortest_seconds = 0.1, least_memory = 192 << 20;
 
 bool trial_must_pause(const Trial *trial) {
-    return (trial->stop && *trial->stop) || (trial->deadline && clock_wall() >= trial->deadline);
+    return (trial->stop && *trial->stop) || (trial->deadline > 0 && clock_wall() >= trial->deadline);
 }
 
 static bool signature_has_kind(const char *signature, FindingKind kind) {
