@@ -43,7 +43,7 @@ def check_fuzzes_as_an_ordinary_user(prefix, public):
                  env=environment, memory=None, **user)
     assert all(target in result.stderr for target in ["parser", "opt", "llc"])
     assert str(ROOT) not in result.stderr
-    campaign, = home.iterdir()
+    campaign = home / "phistress-out"
     assert (campaign / "report.html").exists() and json.loads((campaign / "progress.json").read_text())["cases"] >= 3
 
 
