@@ -129,7 +129,7 @@ static void allow_opaque_pointers(Draw *draw) {
     for (uint32_t index = 0; index < draw->recipe->steps.count; index++) {
         Step *step = &draw->recipe->steps.items[index];
         if (step_runs(step, "opt") || step_runs(step, "llc") || step_runs(step, "llvm-as") ||
-            step_runs(step, "llvm-dis"))
+            step_runs(step, "llvm-dis") || step_runs(step, "llvm-extract"))
             step_add_word(draw->arena, step, "-opaque-pointers");
     }
 }

@@ -281,7 +281,7 @@ const char code_generator_knobs[] =
     "-disable-early-taildup -addr-sink-new-phis -sink-insts-to-avoid-spills -enable-misched=0 -misched=[ilpmax|ilpmin] "
     "-pre-RA-sched=[source|list-burr|list-hybrid|list-ilp] -min-jump-table-entries=[2|1000] -jump-table-density=0 "
     "-jump-is-expensive "
-    "-enable-ext-tsp-block-placement -enable-shrink-wrap -enable-ipra -frame-pointer=all";
+    "-enable-ext-tsp-block-placement -enable-shrink-wrap -frame-pointer=all";
 
 const Machine *machine_of_triple(const char *triple) {
     for (size_t index = 0; index < machine_count; index++) {

@@ -271,6 +271,9 @@ Span pass_usual_name(Span name) {
     if (span_find(name, "Instruction Selection") ||
         (span_ends_with(name, "-isel") && !span_is(name, "finalize-isel") && !span_is(name, "global-isel")))
         return SPAN("isel");
+    /* Each back end names it for itself, but nearly all of its code is shared. */
+    if (span_ends_with(name, " Assembly Printer"))
+        return SPAN("asm-printer");
     for (size_t index = 0; index < COUNT_OF(aliases); index++)
         if (span_is(name, aliases[index].other))
             return span_of(aliases[index].usual);
