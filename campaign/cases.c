@@ -133,10 +133,13 @@ static void steer_features(Worker *worker, const Target *target, GenOptions *opt
 
 static bool generate(Worker *worker, const Target *target, Case *made) {
     GenOptions options = worker->options->gen;
-    made->recipe = choose_recipe(worker, target, (DrawOptions){.with = options.with}, GRADE_SELF_CHECKING);
+    made->recipe =
+        choose_recipe(worker, target, (DrawOptions){.with = options.with, .any_dialect = true}, GRADE_SELF_CHECKING);
     if (!made->recipe)
         return false;
     options.triple = NULL;
+    if (made->recipe->dialect == DIALECT_TYPED)
+        options.more_options = "--dialect typed";
     options.seed = worker_draw_seed(worker);
     options.with |= made->recipe->with;
     options.without |= made->recipe->without & ~options.with;
@@ -152,8 +155,10 @@ static bool generate(Worker *worker, const Target *target, Case *made) {
         if (used & FEATURE_BIT(feature))
             traits_add(&made->traits, span_of(feature_table[feature].name));
     Buffer text = {0};
-    text_write(module, &text);
+    bool written = text_write_as(module, made->recipe->dialect, &text, &(Diagnostic){0});
     made->text = buffer_take(&worker->arena, &text);
+    if (!written)
+        return false;
     gen_command(&options, &text);
     made->regenerate = buffer_take(&worker->arena, &text).data;
     made->grade = used & FEATURE_BIT(FEATURE_FUNCLETS) ? GRADE_VALID : GRADE_SELF_CHECKING;

@@ -121,15 +121,16 @@ static FeatureSet beyond_language(const char *name) {
                : 0;
 }
 
-/* LLVM 14 reads `ptr` only when told to. */
+/* LLVM 14 reads `ptr` only when told to, and then as an experiment. */
 static void allow_opaque_pointers(Draw *draw) {
     Span input = draw->options.input;
-    if (draw->toolchain->llvm_version != 14 || (input.length && !span_find(input, "ptr ") && !span_find(input, "ptr,")))
-        return;
-    for (uint32_t index = 0; index < draw->recipe->steps.count; index++) {
+    bool opaque =
+        input.length ? span_find(input, "ptr ") || span_find(input, "ptr,") : draw->recipe->dialect == DIALECT_PTR;
+    for (uint32_t index = 0; draw->toolchain->llvm_version == 14 && index < draw->recipe->steps.count; index++) {
         Step *step = &draw->recipe->steps.items[index];
-        if (step_runs(step, "opt") || step_runs(step, "llc") || step_runs(step, "llvm-as") ||
-            step_runs(step, "llvm-dis") || step_runs(step, "llvm-extract"))
+        bool reads_ir = step_runs(step, "opt") || step_runs(step, "llc") ||
+                        span_starts_with(span_of(step->words.items[0]), "llvm-");
+        if (reads_ir && (opaque || step->role == STEP_SETUP))
             step_add_word(draw->arena, step, "-opaque-pointers");
     }
 }
@@ -147,10 +148,14 @@ Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolcha
     FeatureSet without = target->without | beyond_language(target->language);
     if (is_llvm && toolchain->llvm_version)
         without |= features_newer_than(toolchain->llvm_version);
+    Dialect dialect = is_llvm && options.any_dialect && toolchain->llvm_version == 14 ? DIALECT_TYPED : DIALECT_PTR;
+    without |= features_beyond_dialect(dialect);
     for (int attempt = 0; attempt < ATTEMPTS && (!options.invalid || target->takes & TAKES_INVALID); attempt++) {
         draw.recipe = ARENA_NEW(arena, Recipe);
-        *draw.recipe =
-            (Recipe){.target = target->name, .language = target->language, .llvm = toolchain->llvm_directory};
+        *draw.recipe = (Recipe){.target = target->name,
+                                .language = target->language,
+                                .dialect = dialect,
+                                .llvm = toolchain->llvm_directory};
         for (uint32_t index = 0; index < toolchain->overrides.count; index++)
             VECTOR_PUSH(arena, draw.recipe->tools, toolchain->overrides.items[index]);
         for (uint32_t index = 0; index < target->tools.count; index++)

@@ -144,7 +144,7 @@ static void sign(const Evidence *evidence, Outcome *outcome, FindingKind kind, S
         pass = evidence->culprit;
     outcome_sign(outcome, kind, pass.length ? pass : span_of(tool_of(evidence)), family_of(evidence), detail);
     bool within_passes = span_find(evidence->log, "\tRunning pass ") ||
-                         (!step_runs(evidence->step, "llc") && span_find(evidence->log, "PassManager<"));
+                         (!step_runs(evidence->step, "llc") && span_find(evidence->log, "PassManager"));
     outcome->provisional = !pass.length && can_bisect(evidence) && (kind == FINDING_VERIFIER || within_passes);
 }
 

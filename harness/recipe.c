@@ -26,6 +26,7 @@ Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
                      .triple = copy_text(arena, recipe->triple),
                      .with = recipe->with,
                      .without = recipe->without,
+                     .dialect = recipe->dialect,
                      .llvm = copy_text(arena, recipe->llvm)};
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const Step *step = &recipe->steps.items[index];
@@ -149,6 +150,8 @@ static bool is_ordinary(const char *word) {
 bool recipe_has_unusual_options(const Recipe *recipe) {
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const Step *step = &recipe->steps.items[index];
+        if (step->role != STEP_SETUP && step_has_word(step, "-opaque-pointers"))
+            return true;
         for (uint32_t word = 0; word < step->words.count; word++)
             if (step_word_is_optional(step, step->words.items[word]) && !is_ordinary(step->words.items[word]))
                 return true;

@@ -37,6 +37,7 @@ typedef struct {
     const char *triple;   /* NULL if the steps name none */
     FeatureSet with;      /* features that a case made for it should have, beyond those that the seed picks */
     FeatureSet without;   /* the features that a case must not have */
+    Dialect dialect;      /* in which a case made for it is to be written */
     VECTOR(Step) steps;
     VECTOR(SupportFile) files;
     const char *llvm; /* the bin directory of the LLVM that it was drawn for; may be NULL */

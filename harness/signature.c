@@ -61,14 +61,14 @@ Span log_last_bisected_pass(Span log, uint32_t *number) {
 }
 
 Span log_frames(Span log) {
-    const char *start = span_find(log, "llvm::sys::RunSignalHandlers()");
+    const char *start = span_find(log, "RunSignalHandlers");
     if (!start)
         return SPAN("");
     /* After it come LLVM's handler, then the C library's: the kernel's return path, and abort. */
     Span rest = from(log, start), line;
     bool in_library = false;
     for (Span frames = rest; span_next_field(&rest, '\n', &line); frames = rest) {
-        bool library = span_find(line, " libc.so") || span_find(line, " libpthread") || span_find(line, " libstdc++");
+        bool library = span_find(line, "libc.so") || span_find(line, "libpthread") || span_find(line, "libstdc++");
         if (in_library && !library)
             return frames;
         in_library = library;
@@ -78,6 +78,10 @@ Span log_frames(Span log) {
 
 /* A frame is "7  libLLVM.so 0x00007f... llvm::Value::getName() const + 54"; only exported functions have names. */
 static Span frame_function(Span frame) {
+    /* Debian's LLVM 14 prints "libLLVM.so(_ZN4llvm5Value7getNameEv+0x36)[0x7f...]" instead. */
+    if (span_ends_with(frame, "]"))
+        return until(log_after(frame, "("), "+");
+
     Span name = until(until(until(log_after(log_after(frame, " 0x"), " "), "("), "<"), " + ");
     Span after_result_type = log_after_last(name, " ");
     return after_result_type.length ? after_result_type : name;

@@ -61,6 +61,7 @@ typedef struct {
     bool invalid;       /* that case is an `invalid` mutant, which LLVM must reject */
     FeatureSet with;    /* features that the case will have */
     const char *triple; /* the user's --triple */
+    bool any_dialect;   /* the case will be written in recipe->dialect, which lets LLVM 14 have typed pointers */
     bool plain;         /* the target's most ordinary command, with nothing left to chance */
 
     /* Of `input`, so that many draws for one case need not each read it; may be NULL. */
