@@ -9,7 +9,7 @@ enum { MOST_FLOAT_DIGITS = 800, LARGEST_EXPONENT = 100000 };
 static bool parse_hex(Span digits, Wide *bits) {
     *bits = 0;
     for (size_t i = 0; i < digits.length; i++) {
-        const char *found = memchr("0123456789abcdef", digits.data[i] | 32, 16);
+        const char *found = strchr("0123456789abcdef", digits.data[i] | 32);
         if (!found)
             return false;
         *bits = *bits << 4 | (unsigned)(*found <= '9' ? *found - '0' : *found - 'a' + 10);

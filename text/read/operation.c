@@ -269,14 +269,14 @@ static void read_old_operation(Reader *reader, unsigned word) {
         Op op;
         OperationReader *read;
     } table[] = {
-        [WORD_UNWIND - WORD_UNWIND] = {OP_UNREACHABLE, read_nothing},
-        [WORD_MALLOC - WORD_UNWIND] = {OP_UNKNOWN, read_alloca},
-        [WORD_FREE - WORD_UNWIND] = {OP_UNKNOWN, read_one_operand},
-        [WORD_GETRESULT - WORD_UNWIND] = {OP_EXTRACTVALUE, read_member_access},
+        [WORD_UNWIND - OP_COUNT] = {OP_UNREACHABLE, read_nothing},
+        [WORD_MALLOC - OP_COUNT] = {OP_UNKNOWN, read_alloca},
+        [WORD_FREE - OP_COUNT] = {OP_UNKNOWN, read_one_operand},
+        [WORD_GETRESULT - OP_COUNT] = {OP_EXTRACTVALUE, read_member_access},
     };
     advance(reader);
-    fields(reader)->op = table[word - WORD_UNWIND].op;
-    table[word - WORD_UNWIND].read(reader);
+    fields(reader)->op = table[word - OP_COUNT].op;
+    table[word - OP_COUNT].read(reader);
     fields(reader)->opaque = reader->saw_old_syntax = true;
 }
 
