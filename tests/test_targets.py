@@ -199,7 +199,7 @@ def test_words_of_a_command_stay_text_in_repro(tmp_path):
 @pytest.mark.skipif(LLVM_VERSION < 19, reason="older passes have other names")
 @pytest.mark.parametrize("name, guilty, signature", [
     ("opt", "(instsimplify|InstSimplifyPass)", "wrong-result: instsimplify"),
-    ("llc", "Machine Common Subexpression Elimination", "wrong-result: machine-cse"),
+    ("llc", "(machine-cse|Machine Common Subexpression Elimination)", "wrong-result: machine-cse"),
 ])
 def test_a_wrong_result_is_blamed_on_the_pass_that_causes_it(tmp_path, name, guilty, signature):
     # The wrapper asks the real tool whether that pass runs under the given options, and spoils the case only then.
