@@ -132,7 +132,7 @@ void script_repro(const Repro *repro, const Toolchain *toolchain, const char *fi
     const char *extension = recipe_extension(recipe);
     buffer_puts(out, "#!/bin/sh\n# ");
     for (const char *at = repro->signature; *at; at++)
-        buffer_putc(out, *at == '\n' ? ' ' : *at);
+        buffer_putc(out, (char)(*at == '\n' ? ' ' : *at));
     buffer_puts(
         out,
         "\n#\n# usage: repro.sh [CASE]\n# Exits 1 if the bug is there, 0 if it is fixed, and 125 if it cannot tell.\n"
