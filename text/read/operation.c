@@ -265,18 +265,14 @@ static OperationReader *operation_reader(Op op) {
 
 /* The instructions that LLVM 2 had and later versions dropped. */
 static void read_old_operation(Reader *reader, unsigned word) {
-    static const struct {
-        Op op;
-        OperationReader *read;
-    } table[] = {
-        [WORD_UNWIND - OP_COUNT] = {OP_UNREACHABLE, read_nothing},
-        [WORD_MALLOC - OP_COUNT] = {OP_UNKNOWN, read_alloca},
-        [WORD_FREE - OP_COUNT] = {OP_UNKNOWN, read_one_operand},
-        [WORD_GETRESULT - OP_COUNT] = {OP_EXTRACTVALUE, read_member_access},
-    };
     advance(reader);
-    fields(reader)->op = table[word - OP_COUNT].op;
-    table[word - OP_COUNT].read(reader);
+    fields(reader)->op = word == WORD_UNWIND ? OP_UNREACHABLE : word == WORD_GETRESULT ? OP_EXTRACTVALUE : OP_UNKNOWN;
+    if (word == WORD_MALLOC)
+        read_alloca(reader);
+    else if (word == WORD_FREE)
+        read_one_operand(reader);
+    else if (word == WORD_GETRESULT)
+        read_member_access(reader);
     fields(reader)->opaque = reader->saw_old_syntax = true;
 }
 
