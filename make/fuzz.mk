@@ -3,5 +3,5 @@ TIME ?= 60## seconds that 'make fuzz' runs for
 FUZZ ?=## more arguments for it, such as seed directories, --target opt or -o DIR
 
 .PHONY: fuzz
-fuzz: all ## run a campaign into phistress-out and show its summary
+fuzz: $(BUILD)/phistress ## run a campaign into phistress-out and show its summary
 	@$(BUILD)/phistress fuzz --time $(TIME) $(if $(LLVM_CONFIG),--llvm "$$($(LLVM_CONFIG) --bindir)") $(FUZZ)

@@ -76,4 +76,5 @@ left-out:
 	@:
 
 all: $(HARNESS_LIBRARIES) $(HARNESS_PROGRAMS) $(HARNESS_DATA) $(if $(FUZZ_CC),$(BUILD)/fuzz-self) left-out
+fuzz: $(HARNESS_LIBRARIES) $(filter %/fuzz-parser,$(HARNESS_PROGRAMS)) $(HARNESS_DATA) left-out
 test test-all bench: $(BUILD)/test-serve
