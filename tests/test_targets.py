@@ -166,7 +166,7 @@ def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, name):
 def test_each_cross_target_gives_the_known_answer_to_100_cases(tmp_path, machine):
     """A few more are run, since some meet LLVM's own bugs. A fault of our runtime would show without optimisation."""
     require(f"cross-{machine}")
-    findings = campaign(tmp_path, "--target", f"cross-{machine}", "--blocks", 20, cases=120)
+    findings = campaign(tmp_path, "--target", f"cross-{machine}", "--regions", 3, cases=120)
     counts = json.loads((tmp_path / "out/progress.json").read_text())["targets"][f"cross-{machine}"]
     assert counts["cases"] - counts["failures"] - counts["rejected"] - counts["unsupported"] >= 100
     assert sum(finding["count"] for finding in findings if "code generation" in finding["signature"]) <= 2
