@@ -102,6 +102,16 @@ static void add_pass_list(Draw *draw, const Platform *platform) {
     draw_optional(draw, join_passes(draw->arena, passes, in_module));
 }
 
+/* A forced vector width also permits reordering a sum of floats, which rightly changes its result. */
+static void keep_float_order(Draw *draw) {
+    Strings words = VECTOR_LAST(draw->recipe->steps).words;
+    for (uint32_t index = 0; index < words.count; index++)
+        if (span_starts_with(span_of(words.items[index]), "-force-vector-width=")) {
+            draw_words(draw, "-hints-allow-reordering=false");
+            return;
+        }
+}
+
 void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_percent) {
     draw_step(draw, STEP_COMPILE, "opt");
     add_platform(draw, platform);
@@ -114,6 +124,8 @@ void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_perce
     } else {
         add_pass_list(draw, platform);
     }
+    if (platform->runs)
+        keep_float_order(draw);
     /* A pipeline's output is verified anyway, and bisection names the pass at far less cost. */
     if (!pipeline || draw_chance(draw, 25))
         draw_optional(draw, "-verify-each");

@@ -241,8 +241,8 @@ static void build_body(Gen *gen, Walk *walk, uint32_t carried, Values outer_pool
         walk->index = build_resize(&gen->at, walk->index, gen->i64, gen_percent(gen, 50));
     load_element(gen, walk);
     if (gen_wants(gen, FEATURE_MULTI_EXIT, 12)) {
-        Value *test = build_compare_int(&gen->at, ICMP_EQ, code_convert(gen, VECTOR_LAST(gen->pool), gen->i8),
-                                        gen_below(gen, 100));
+        Value *byte = code_convert(gen, VECTOR_LAST(gen->pool), gen->i8);
+        Value *test = build_compare_int(&gen->at, ICMP_EQ, byte, gen_below(gen, 100));
         Block *onward = gen_block(gen, "for.cont");
         join_jump_if(gen, &walk->loop.exit, test, true, onward);
         gen_move_to(gen, onward);
