@@ -144,11 +144,12 @@ bool edge_can_split(const Edge *edge) {
 
 Edge *block_branch_to(Block *block, Block *to) { return edge_add(append_branch(block), to); }
 
-static const bool *find_reachable(Arena *arena, const Function *function) {
-    bool *reached = ARENA_ARRAY(arena, bool, function->block_count);
+void function_mark_reachable(Arena *arena, const Function *function, bool *reached) {
     Blocks pending = {0};
     reached[function->first->id] = true;
-    VECTOR_PUSH(arena, pending, function->first);
+    FOR_BLOCKS (block, function)
+        if (reached[block->id])
+            VECTOR_PUSH(arena, pending, block);
     while (pending.count) {
         Edges edges = block_successors(VECTOR_POP(pending));
         for (uint32_t i = 0; i < edges.count; i++) {
@@ -158,7 +159,6 @@ static const bool *find_reachable(Arena *arena, const Function *function) {
             reached[to->id] = true;
         }
     }
-    return reached;
 }
 
 static bool empty_block(Block *block) {
@@ -174,7 +174,8 @@ static bool empty_block(Block *block) {
 
 uint32_t function_remove_unreachable(Function *function) {
     Arena scratch = {0};
-    const bool *reached = find_reachable(&scratch, function);
+    bool *reached = ARENA_ARRAY(&scratch, bool, function->block_count);
+    function_mark_reachable(&scratch, function, reached);
     uint32_t changed = 0;
     for (Block *block = function->first, *next; block; block = next) {
         next = block->next;

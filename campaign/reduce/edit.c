@@ -41,23 +41,41 @@ static void offer_body(const Edit *edit, Function *function, Places *places) {
     }
 }
 
+/* Blocks that were unreachable before the edit count as entries. */
 static bool *find_reachable(const Function *function, const bool *was_reachable, uint32_t old_count) {
     Arena *arena = function->module->arena;
     bool *reached = ARENA_ARRAY(arena, bool, function->block_count);
-    Blocks pending = {0};
-    FOR_BLOCKS (block, function)
-        if ((reached[block->id] = block == function->first || (block->id < old_count && !was_reachable[block->id])))
-            VECTOR_PUSH(arena, pending, block);
-    while (pending.count) {
-        Edges edges = block_successors(VECTOR_POP(pending));
-        for (uint32_t i = 0; i < edges.count; i++) {
-            Block *to = edges.items[i]->to;
-            if (!reached[to->id])
-                VECTOR_PUSH(arena, pending, to);
-            reached[to->id] = true;
+    for (uint32_t id = 0; id < old_count; id++)
+        reached[id] = !was_reachable[id];
+    if (function->first)
+        function_mark_reachable(arena, function, reached);
+    return reached;
+}
+
+/* By value id: what has an effect, what `roots` (which may be NULL) marks, and all that they use. */
+static bool *find_live(const Function *function, const bool *roots, uint32_t root_count) {
+    Arena *arena = function->module->arena;
+    bool *live = ARENA_ARRAY(arena, bool, function->value_count);
+    Instructions pending = {0};
+    FOR_BLOCKS (block, function) {
+        FOR_INSTRUCTIONS (instruction, block) {
+            uint32_t id = instruction->value.id;
+            if ((live[id] = !instruction_is_pure(instruction) || (id < root_count && roots[id])))
+                VECTOR_PUSH(arena, pending, instruction);
         }
     }
-    return reached;
+    while (pending.count) {
+        Values operands = VECTOR_POP(pending)->operands;
+        for (uint32_t i = 0; i < operands.count; i++) {
+            Value *operand = operands.items[i];
+            if (!operand || !value_is_local(operand) || live[operand->id])
+                continue;
+            live[operand->id] = true;
+            if (as_instruction(operand) && as_instruction(operand)->block)
+                VECTOR_PUSH(arena, pending, as_instruction(operand));
+        }
+    }
+    return live;
 }
 
 static void begin_function(Edit *edit, Function *function) {
@@ -65,7 +83,7 @@ static void begin_function(Edit *edit, Function *function) {
     edit->value_count = function->value_count;
     edit->block_count = function->block_count;
     edit->replacements = ARENA_ARRAY(edit->module->arena, Value *, function->value_count);
-    edit->was_live = function_find_live(function, NULL, 0);
+    edit->was_live = find_live(function, NULL, 0);
     edit->was_reachable = find_reachable(function, NULL, 0);
 }
 
@@ -108,31 +126,6 @@ bool instruction_is_pure(const Instruction *instruction) {
         return instruction->op == OP_ALLOCA || instruction->op == OP_LOAD;
     return class != CLASS_TERMINATOR && class != CLASS_PAD && instruction->op != OP_DEBUG_RECORD &&
            instruction->op != OP_UNKNOWN;
-}
-
-bool *function_find_live(const Function *function, const bool *roots, uint32_t root_count) {
-    Arena *arena = function->module->arena;
-    bool *live = ARENA_ARRAY(arena, bool, function->value_count);
-    Instructions pending = {0};
-    FOR_BLOCKS (block, function) {
-        FOR_INSTRUCTIONS (instruction, block) {
-            uint32_t id = instruction->value.id;
-            if ((live[id] = !instruction_is_pure(instruction) || (id < root_count && roots[id])))
-                VECTOR_PUSH(arena, pending, instruction);
-        }
-    }
-    while (pending.count) {
-        Values operands = VECTOR_POP(pending)->operands;
-        for (uint32_t i = 0; i < operands.count; i++) {
-            Value *operand = operands.items[i];
-            if (!operand || !value_is_local(operand) || live[operand->id])
-                continue;
-            live[operand->id] = true;
-            if (as_instruction(operand) && as_instruction(operand)->block)
-                VECTOR_PUSH(arena, pending, as_instruction(operand));
-        }
-    }
-    return live;
 }
 
 bool edit_protects(const Edit *edit, const Instruction *instruction) {
@@ -224,7 +217,7 @@ static void remove_dead_instructions(Edit *edit) {
     bool *was_dead = ARENA_ARRAY(edit->module->arena, bool, edit->value_count);
     for (uint32_t id = 0; id < edit->value_count; id++)
         was_dead[id] = !edit->was_live[id];
-    const bool *live = function_find_live(edit->function, was_dead, edit->value_count);
+    const bool *live = find_live(edit->function, was_dead, edit->value_count);
     FOR_BLOCKS (block, edit->function) {
         for (Instruction *instruction = block->first, *next; instruction; instruction = next) {
             next = instruction->next;

@@ -73,6 +73,3 @@ bool instruction_is_pure(const Instruction *instruction);
 static inline bool operand_is_divisor(const Instruction *user, uint32_t index) {
     return index == 1 && (user->op == OP_UDIV || user->op == OP_SDIV || user->op == OP_UREM || user->op == OP_SREM);
 }
-
-/* By value id: what has an effect, what `roots` (which may be NULL) marks, and all that they use. */
-bool *function_find_live(const Function *function, const bool *roots, uint32_t root_count);

@@ -52,9 +52,6 @@ const char *probe_blame(Arena *arena, Runner *runner, const Probe *probe);
 /* Appends a table of the samples and a verdict, for a terminal. */
 void probe_print(const Probe *probe, Buffer *out);
 
-/* Appends "time grows as size^2.0" or the like. */
-void probe_describe_fit(const Probe *probe, Cost cost, Buffer *out);
-
 /* Appends a self-contained SVG with a row of two graphs for each probe. */
 void probes_plot(const Probe *probes, uint32_t count, Buffer *out);
 

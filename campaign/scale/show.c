@@ -12,7 +12,8 @@ static const struct {
     double scale, least; /* the unit in seconds or bytes, and the least in that unit that is drawn */
 } costs[COST_COUNT] = {{"time", "CPU seconds", 1, 0.001}, {"memory", "MiB", 1 << 20, 0.1}};
 
-void probe_describe_fit(const Probe *probe, Cost cost, Buffer *out) {
+/* Appends "time grows as size^2.0" or the like. */
+static void describe_fit(const Probe *probe, Cost cost, Buffer *out) {
     const Fit *fit = &probe->fits[cost];
     if (!fit->known) {
         buffer_printf(out, "%s stays too near start-up to fit", costs[cost].name);
@@ -41,7 +42,7 @@ void probe_print(const Probe *probe, Buffer *out) {
                       probe->failure.verdict == VERDICT_INTERRUPTED ? "interrupted" : probe->failure.signature);
     for (Cost cost = 0; cost < COST_COUNT && probe->samples.count; cost++) {
         buffer_puts(out, "  ");
-        probe_describe_fit(probe, cost, out);
+        describe_fit(probe, cost, out);
         buffer_putc(out, '\n');
     }
     buffer_putc(out, '\n');
@@ -144,7 +145,7 @@ static void draw_graph(const Probe *probe, Cost cost, Buffer *out) {
         if (is_drawn(&graph, i))
             widen(&graph.up, point_of(&graph, i).cost);
     }
-    probe_describe_fit(probe, cost, &caption);
+    describe_fit(probe, cost, &caption);
     draw_text(out, 16 - LEFT, -16, probe->fits[cost].super_linear ? "alarm" : "caption", &caption, 72);
     buffer_free(&caption);
     if (graph.up.low > graph.up.high)
