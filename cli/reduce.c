@@ -5,9 +5,12 @@
 #include "cli/input.h"
 #include "cli/interrupt.h"
 #include "cli/target_options.h"
+#include "corpus/store.h"
 #include "harness/script.h"
 
+#include <errno.h>
 #include <math.h>
+#include <unistd.h>
 
 /* The result so far is saved this often, so that a kill loses little. */
 static const double slice_seconds = 30;
@@ -36,6 +39,7 @@ typedef struct {
     Arguments arguments;
     const char *path;
     Finding *finding; /* NULL for a plain file */
+    Store store;      /* locked if the finding lies in a campaign directory */
     Toolchain toolchain;
     Reduction reduction;
     Limits limits;
@@ -43,8 +47,23 @@ typedef struct {
     const volatile sig_atomic_t *stop;
 } Job;
 
+/* Without this check, a missing compiler would get the status of a case that no longer fails. */
+static int check_tools(const Job *job) {
+    const Recipe *recipe = job->reduction.recipe;
+    for (uint32_t i = 0; i < recipe->steps.count; i++) {
+        const Step *step = &recipe->steps.items[i];
+        if (!step_runs_output(step) && !recipe_find_tool(job->arena, recipe, &job->toolchain, step->words.items[0]))
+            return command_fail("%s needs the program %s", job->path, step->words.items[0]);
+    }
+    return STATUS_DONE;
+}
+
 static int load_finding(Job *job) {
     Diagnostic diagnostic;
+    if (store_is_at(job->path))
+        return command_fail("%s is a whole campaign; name one directory in %s/findings", job->path, job->path);
+    if (!store_hold_around(job->arena, &job->store, job->path, &diagnostic))
+        return command_report(NULL, &diagnostic);
     job->finding = finding_load(job->arena, job->path, &diagnostic);
     if (!job->finding || !record_load(job->arena, job->finding, &job->reduction, &diagnostic))
         return command_report(NULL, &diagnostic);
@@ -53,7 +72,7 @@ static int load_finding(Job *job) {
     job->limits = record_limits(job->finding, job->limits);
     bool opened =
         target_options_toolchain(job->arena, &job->arguments.tools, job->reduction.recipe->llvm, &job->toolchain);
-    return opened ? STATUS_DONE : STATUS_BAD_INPUT;
+    return opened ? check_tools(job) : STATUS_BAD_INPUT;
 }
 
 /* Text is taken byte for byte, since its encoding or its line ends may be what the tool fails on. */
@@ -92,8 +111,13 @@ static int save(Job *job, bool last) {
     FindingFiles files = {0};
     const char *output = job->arguments.output;
     int status = STATUS_DONE;
-    if (last || (output && !span_is(span_of(output), "-")))
+    bool to_file = output && !span_is(span_of(output), "-");
+    if (last || to_file)
         status = command_write(output, job->reduction.text);
+    if (status != STATUS_DONE && to_file && !job->finding) {
+        command_note("the case so far goes to standard output instead");
+        command_write(NULL, job->reduction.text);
+    }
     if (job->finding && !(record_describe(job->arena, job->runner, &job->toolchain, &job->reduction, "reduced",
                                           job->finding, &files, &diagnostic) &&
                           finding_update(job->finding, files.items, files.count, &diagnostic)))
@@ -143,30 +167,38 @@ static int reduce_in_slices(Job *job) {
     return STATUS_DONE;
 }
 
+static int load_and_reduce(Job *job, bool is_finding) {
+    job->limits = target_options_limits(&job->arguments.tools);
+    int status = is_finding ? load_finding(job) : load_file(job);
+    if (status != STATUS_DONE)
+        return status;
+    Diagnostic diagnostic;
+    job->stop = interrupt_catch();
+    job->runner = runner_open(&job->toolchain, (RunnerOptions){.limits = job->limits, .stop = job->stop}, &diagnostic);
+    if (!job->runner)
+        return command_report(NULL, &diagnostic);
+    status = reduce_in_slices(job);
+    runner_close(job->runner);
+    return status;
+}
+
 static int run(Invocation *invocation) {
-    Job job = {.arena = invocation->arena};
+    Job job = {.arena = invocation->arena, .store.lock = -1};
     OptionGroup groups[] = {{options, &job.arguments}, {toolchain_option_table, &job.arguments.tools}};
     if (!command_parse(invocation, groups, COUNT_OF(groups)))
         return invocation->status;
     if (invocation->operands.count != 1)
         return command_misused(invocation, "name one finding's directory, or one file");
     job.path = invocation->operands.items[0];
+    if (strcmp(job.path, "-") != 0 && access(job.path, R_OK) != 0)
+        return command_fail("cannot read %s: %s", job.path, strerror(errno));
     bool is_finding = file_is_directory(job.path);
     if (is_finding && job.arguments.tools.command)
         return command_misused(invocation, "--cmd goes with a file; a finding knows its own command");
     if (!is_finding && !job.arguments.tools.command)
         return command_misused(invocation, "%s is not a finding's directory, so --cmd must say how it fails", job.path);
-    job.limits = target_options_limits(&job.arguments.tools);
-    int status = is_finding ? load_finding(&job) : load_file(&job);
-    if (status != STATUS_DONE)
-        return status;
-    Diagnostic diagnostic;
-    job.stop = interrupt_catch();
-    job.runner = runner_open(&job.toolchain, (RunnerOptions){.limits = job.limits, .stop = job.stop}, &diagnostic);
-    if (!job.runner)
-        return command_report(NULL, &diagnostic);
-    status = reduce_in_slices(&job);
-    runner_close(job.runner);
+    int status = load_and_reduce(&job, is_finding);
+    store_close(&job.store);
     return status;
 }
 

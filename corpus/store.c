@@ -21,7 +21,7 @@ static void format_path(const char *directory, char path[PATH_MAX]) {
 bool store_is_at(const char *directory) {
     char path[PATH_MAX];
     format_path(directory, path);
-    return file_exists(path);
+    return file_exists(path) && !file_is_directory(path);
 }
 
 bool store_check_format(const char *directory, Diagnostic *diagnostic) {
@@ -41,11 +41,11 @@ bool store_check_format(const char *directory, Diagnostic *diagnostic) {
 }
 
 /* A lock file rather than the directory, since NFS locks only what is open for writing. */
-static bool take_lock(Arena *arena, Store *store, const char *shown, Diagnostic *diagnostic) {
+static bool take_lock(Arena *arena, Store *store, int mode, const char *shown, Diagnostic *diagnostic) {
     store->lock = open(arena_printf(arena, "%s/.lock", store->directory), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (store->lock < 0)
         return diagnostic_fail(diagnostic, "cannot write in %s: %s", shown, strerror(errno));
-    for (int tries = 0; flock(store->lock, LOCK_EX | LOCK_NB) != 0; tries++) {
+    for (int tries = 0; flock(store->lock, mode | LOCK_NB) != 0; tries++) {
         if (errno != EWOULDBLOCK)
             return diagnostic_fail(diagnostic, "cannot lock %s: %s", shown, strerror(errno));
         if (tries == LOCK_TRIES)
@@ -108,13 +108,24 @@ bool store_open(Arena *arena, Store *store, const char *directory, Diagnostic *d
     store->findings = arena_printf(arena, "%s/findings", resolved);
     format_path(store->directory, format);
     bool opened =
-        take_lock(arena, store, directory, diagnostic) &&
+        take_lock(arena, store, LOCK_EX, directory, diagnostic) &&
         (file_exists(format) || file_write(format, span_of(arena_printf(arena, "%d\n", STORE_FORMAT)), diagnostic)) &&
         file_make_directories(store->corpus, diagnostic) && file_make_directories(store->origins, diagnostic) &&
         file_make_directories(store->findings, diagnostic) && recover(store, diagnostic);
     if (!opened)
         store_close(store);
     return opened;
+}
+
+bool store_hold_around(Arena *arena, Store *store, const char *finding, Diagnostic *diagnostic) {
+    char resolved[PATH_MAX];
+    *store = (Store){.lock = -1};
+    if (!realpath(arena_printf(arena, "%s/..", finding), resolved) || !span_ends_with(span_of(resolved), "/findings"))
+        return true;
+    const char *directory = arena_string(arena, (Span){resolved, strlen(resolved) - strlen("/findings")});
+    store->directory = directory;
+    return !store_is_at(directory) ||
+           (store_check_format(directory, diagnostic) && take_lock(arena, store, LOCK_SH, directory, diagnostic));
 }
 
 void store_close(Store *store) {

@@ -31,6 +31,10 @@ typedef struct {
 bool store_open(Arena *arena, Store *store, const char *directory, Diagnostic *diagnostic);
 void store_close(Store *store);
 
+/* For changing one finding: keeps the campaign directory around it, if there is one, from being opened until
+ * store_close. Others may hold it too. The store must be closed either way, and has no other use. */
+bool store_hold_around(Arena *arena, Store *store, const char *finding, Diagnostic *diagnostic);
+
 /* Whether `directory` has a format file. */
 bool store_is_at(const char *directory);
 

@@ -1,4 +1,5 @@
 """The reducer, against tools with planted faults whose smallest triggers are known."""
+import fcntl
 import json
 import re
 import signal
@@ -8,6 +9,7 @@ import time
 
 import pytest
 
+from campaign_support import FAULTS, TRIGGER, command_for, faulty_tool
 from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run
 
 SWAP = """\
@@ -189,6 +191,7 @@ def test_a_case_that_does_not_fail_is_a_failed_check(tmp_path):
 @pytest.mark.parametrize("arguments, message", [
     ([], "name one"),
     (["case.ll"], "--cmd must say"),
+    (["missing"], "No such file"),
     (["missing.ll", "--cmd", "true {}"], "missing.ll"),
     (["empty.ll", "--cmd", "true {}"], "empty"),
     (["case.ll", "--cmd", "no-such-tool {}"], "no-such-tool"),
@@ -206,6 +209,35 @@ def campaign_finding(directory, *options):
     phistress("fuzz", *options, "--reduce-share", 0, "--seed", 1, "-j", 1, "-o", directory / "out")
     finding, = (directory / "out/findings").iterdir()
     return finding
+
+
+def switch_crash(directory):
+    (directory / "seed.ll").write_text(TRIGGER)
+    compiler = faulty_tool(directory, FAULTS["crash"])
+    return compiler, campaign_finding(directory, directory / "seed.ll", *command_for(compiler), "--cases", 1)
+
+
+def test_a_finding_is_left_alone_while_its_campaign_runs(tmp_path):
+    _, finding = switch_crash(tmp_path)
+    with open(tmp_path / "out/.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "in use" in phistress("reduce", finding, status=2).stderr
+        assert not (finding / "reduced.ll").exists()
+        fcntl.flock(lock, fcntl.LOCK_SH)  # as the reduction of another finding does
+        phistress("reduce", finding, "--time", 1)
+    assert "whole campaign" in phistress("reduce", tmp_path / "out", status=2).stderr
+
+
+def test_a_missing_compiler_is_not_taken_for_a_fixed_bug(tmp_path):
+    compiler, finding = switch_crash(tmp_path)
+    compiler.unlink()
+    assert str(compiler) in phistress("reduce", finding, status=2).stderr
+
+
+def test_the_result_is_printed_if_it_cannot_be_saved(tmp_path):
+    (tmp_path / "case.ll").write_text(TRIGGER)
+    command = planted(tmp_path, 'grep -q " xor " "$1" && kill -SEGV $$')
+    assert " xor " in phistress("reduce", "case.ll", "--cmd", command, "-o", "no/out", cwd=tmp_path, status=2).stdout
 
 
 # Copies a block's phis one after another: an entry that names an earlier phi of the block gets that phi's new value.
