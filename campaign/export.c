@@ -1,4 +1,5 @@
 #include "campaign/export.h"
+#include "base/file.h"
 #include "base/version.h"
 #include "campaign/record.h"
 #include "corpus/escape.h"
@@ -45,6 +46,32 @@ FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
         buffer_printf(&text, *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' ? "%c" : "\\x%02x", (uint8_t)*at);
     buffer_printf(&text, "\".decode(errors=\"surrogateescape\")\n\n%s", configuration);
     return (FindingFile){"lit.cfg.py", buffer_take(arena, &text)};
+}
+
+const char *export_common_llvm(Arena *arena, Findings findings) {
+    const char *common = NULL;
+    for (uint32_t i = 0; i < findings.count; i++) {
+        const Recipe *recipe = record_recipe(arena, findings.items[i], &(Diagnostic){0});
+        if (!recipe || !recipe->llvm)
+            continue;
+        if (common && strcmp(common, recipe->llvm) != 0)
+            return NULL;
+        common = recipe->llvm;
+    }
+    return common && file_exists(arena_printf(arena, "%s/opt", common)) ? common : NULL;
+}
+
+/* A copy that keeps only those of the user's own binaries which are still there, and which a bare name would miss. */
+static const Recipe *with_tools_in_use(Arena *arena, const Toolchain *toolchain, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    copy->tools.count = 0;
+    for (uint32_t i = 0; i < recipe->tools.count; i++) {
+        const char *name = recipe->tools.items[i].name, *path = recipe_find_tool(arena, recipe, toolchain, name);
+        const char *usual = toolchain_find(arena, toolchain, name);
+        if (path && (!usual || strcmp(path, usual) != 0))
+            VECTOR_PUSH(arena, copy->tools, (ToolPath){name, path});
+    }
+    return copy;
 }
 
 /* END. keeps lit from obeying RUN lines that came with a seed, or any in the signature. */
@@ -124,7 +151,8 @@ static Span report_text(Arena *arena, const Finding *finding, const Recipe *reci
     return buffer_take(arena, &text);
 }
 
-bool export_finding(Arena *arena, const Finding *finding, Export *exported, Diagnostic *diagnostic) {
+bool export_finding(Arena *arena, const Toolchain *toolchain, const Finding *finding, Export *exported,
+                    Diagnostic *diagnostic) {
     Reduction run;
     Buffer translation = {0};
     if (!record_load(arena, finding, &run, diagnostic))
@@ -138,7 +166,7 @@ bool export_finding(Arena *arena, const Finding *finding, Export *exported, Diag
         return false;
     const char *id = finding_id(arena, finding);
     exported->test = (FindingFile){arena_printf(arena, "%s%s", id, recipe_extension(run.recipe)),
-                                   test_text(arena, finding, run.recipe, input)};
+                                   test_text(arena, finding, with_tools_in_use(arena, toolchain, run.recipe), input)};
     exported->report = (FindingFile){arena_printf(arena, "%s.md", id), report_text(arena, finding, run.recipe, input)};
     return true;
 }

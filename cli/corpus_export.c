@@ -3,10 +3,10 @@
 #include "campaign/export.h"
 #include "cli/corpus.h"
 #include "corpus/figure.h"
-#include "harness/toolchain.h"
 
 static const Option llvm_table[] = {
-    {"llvm", "DIR", "the LLVM that the tests use unless $LLVM_BIN is set; by default the newest", .kind = OPTION_TEXT},
+    {"llvm", "DIR", "the LLVM that the tests use unless $LLVM_BIN is set; by default the findings' own",
+     .kind = OPTION_TEXT},
     {0},
 };
 
@@ -25,12 +25,13 @@ static bool write_configuration(Arena *arena, const char *directory, const char 
     return write_into(arena, directory, file, diagnostic);
 }
 
-static bool write_tests(const char *directory, Findings findings, uint32_t *count, Diagnostic *diagnostic) {
+static bool write_tests(const char *directory, const Toolchain *toolchain, Findings findings, uint32_t *count,
+                        Diagnostic *diagnostic) {
     Arena arena = {0};
     bool written = true;
     for (uint32_t i = 0; written && i < findings.count; i++, arena_reset(&arena)) {
         Export exported;
-        if (!export_finding(&arena, findings.items[i], &exported, diagnostic)) {
+        if (!export_finding(&arena, toolchain, findings.items[i], &exported, diagnostic)) {
             command_note("skipping a finding: %s", diagnostic->message);
             continue;
         }
@@ -56,12 +57,17 @@ static int run(Invocation *invocation) {
         return STATUS_BAD_INPUT;
     Toolchain toolchain;
     Diagnostic diagnostic;
-    if (!toolchain_open(arena, llvm, (Strings){0}, &toolchain, &diagnostic) ||
-        !file_make_directories(directory, &diagnostic) ||
+    if (!toolchain_open(arena, llvm ? llvm : export_common_llvm(arena, findings), (Strings){0}, &toolchain,
+                        &diagnostic))
+        return command_report(NULL, &diagnostic);
+    toolchain.llvm_named = llvm != NULL;
+    if (!file_make_directories(directory, &diagnostic) ||
         !write_configuration(arena, directory, toolchain.llvm_directory, &diagnostic) ||
-        !write_tests(directory, findings, &count, &diagnostic))
+        !write_tests(directory, &toolchain, findings, &count, &diagnostic))
         return command_report(NULL, &diagnostic);
     command_note("%s: %u test%s for lit, each with a report in Markdown", directory, count, figure_plural(count));
+    if (toolchain.llvm_directory)
+        command_note("they take LLVM from %s, unless LLVM_BIN names another", toolchain.llvm_directory);
     return unreadable || count < findings.count ? STATUS_BAD_INPUT : STATUS_DONE;
 }
 

@@ -30,6 +30,17 @@ static bool merge_path(Merge *merge, const char *path, Diagnostic *diagnostic) {
     return (holds_findings(path) ? merge_directory : merge_inputs)(merge, path, diagnostic);
 }
 
+/* So that a mistyped source leaves no output behind, and nothing half merged. */
+static bool check_sources(Strings sources, Diagnostic *diagnostic) {
+    for (uint32_t i = 0; i < sources.count; i++) {
+        if (access(sources.items[i], R_OK) != 0)
+            return diagnostic_fail(diagnostic, "cannot read %s: %s", sources.items[i], strerror(errno));
+        if (store_is_at(sources.items[i]) && !store_check_format(sources.items[i], diagnostic))
+            return false;
+    }
+    return true;
+}
+
 static bool add_all(Merge *merge, Strings sources, Adder *add, Diagnostic *diagnostic) {
     char resolved[PATH_MAX];
     for (uint32_t i = 0; i < sources.count; i++) {
@@ -80,10 +91,9 @@ static int run_with(Invocation *invocation, Adder *add) {
         directory = *sources.items++;
         sources.count--;
     }
-    for (uint32_t i = 0; i < sources.count; i++)
-        if (access(sources.items[i], R_OK) != 0)
-            return command_fail("cannot read %s: %s", sources.items[i], strerror(errno));
     Diagnostic diagnostic;
+    if (!check_sources(sources, &diagnostic))
+        return command_report(NULL, &diagnostic);
     bool done = store_open(invocation->arena, &store, directory, &diagnostic) &&
                 add_all(&merge, sources, add, &diagnostic) &&
                 (add != merge_path || write_report(invocation->arena, &store, &diagnostic));

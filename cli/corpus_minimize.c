@@ -56,7 +56,7 @@ static bool list(Arena *arena, const char *directory, Strings *inputs, Diagnosti
         if (campaign || inputs_load(&scratch, files.items[i], &(Source){0}, &(Diagnostic){0}))
             VECTOR_PUSH(arena, *inputs, files.items[i]);
     arena_free(&scratch);
-    return listed;
+    return listed && (campaign || inputs->count || diagnostic_fail(diagnostic, "%s holds no LLVM IR", directory));
 }
 
 static int run(Invocation *invocation) {
@@ -81,11 +81,12 @@ static int run(Invocation *invocation) {
     if (!target_options_toolchain(arena, &options, NULL, &toolchain) ||
         !target_options_choose(arena, &options, &toolchain, &minimizer.targets))
         return STATUS_BAD_INPUT;
-    Store store;
+    Store store = {.lock = -1};
     Choices choices = {0};
     Diagnostic diagnostic;
-    bool done = store_open(arena, &store, output ? output : directory, &diagnostic) &&
+    bool done = (output || store_open(arena, &store, directory, &diagnostic)) &&
                 list(arena, directory, &choices.inputs, &diagnostic) &&
+                (!output || store_open(arena, &store, output, &diagnostic)) &&
                 choose(arena, &minimizer, target_options_limits(&options), &choices, &diagnostic) &&
                 apply(arena, &store, !output, &choices, &diagnostic);
     store_close(&store);

@@ -67,9 +67,12 @@ static bool parse_shard(const char *text, CampaignOptions *options) {
     return true;
 }
 
+/* A directory of known findings starts out empty. */
 static bool ignore_findings(Arena *arena, const char *path, Strings *ignored, Diagnostic *diagnostic) {
     Findings findings = {0};
-    Strings skipped = {0};
+    Strings entries = {0}, skipped = {0};
+    if (file_list(arena, path, &entries, diagnostic) && entries.count == 0)
+        return true;
     if (!findings_load(arena, path, &findings, &skipped, diagnostic))
         return false;
     for (uint32_t i = 0; i < findings.count; i++) {

@@ -42,7 +42,8 @@ bool inputs_list(Arena *arena, const char *path, const char *except, Strings *fi
     if (stat(path, &status) != 0)
         return diagnostic_fail(diagnostic, "cannot read %s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode))
-        return list_directory(arena, path, except, 0, files, diagnostic);
+        return (!store_is_at(path) || store_check_format(path, diagnostic)) &&
+               list_directory(arena, path, except, 0, files, diagnostic);
     if (!S_ISREG(status.st_mode))
         return diagnostic_fail(diagnostic, "%s is neither a file nor a directory", path);
     VECTOR_PUSH(arena, *files, path);

@@ -30,7 +30,7 @@ void script_redirection(const Step *step, Buffer *out) {
     script_word(step_redirection(step), out);
 }
 
-void script_step(const Step *step, const char *file, Buffer *out) {
+static void write_step(const Step *step, const char *file, Buffer *out) {
     Arena arena = {0};
     Strings words = step_words(&arena, step, file);
     script_word(words.items[0], out);
@@ -42,7 +42,7 @@ void script_step(const Step *step, const char *file, Buffer *out) {
 void script_command(const Recipe *recipe, const char *file, Buffer *out) {
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         buffer_puts(out, index ? " && " : "");
-        script_step(&recipe->steps.items[index], file, out);
+        write_step(&recipe->steps.items[index], file, out);
     }
 }
 

@@ -26,5 +26,5 @@ void script_command(const Recipe *recipe, const char *file, Buffer *out);
 void script_repro(const Repro *repro, const Toolchain *toolchain, const char *file, Buffer *out);
 
 /* The RUN lines, as comments of the recipe's language, that head a lit test which fails while the bug is there. Tools
- * go by their bare names. A line "REQUIRES:" names each tool that is needed, as a lit feature. */
+ * in recipe->tools go by their paths, and the others by their bare names, which "REQUIRES:" lists as lit features. */
 void script_lit(const Repro *repro, Buffer *out);

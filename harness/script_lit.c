@@ -64,7 +64,7 @@ static void write_requirements(const Recipe *recipe, Buffer *out) {
     bool any = false;
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const char *tool = recipe->steps.items[index].words.items[0];
-        if (!script_first_uses_tool(recipe, index) ||
+        if (!script_first_uses_tool(recipe, index) || tool_paths_get(recipe->tools, tool) ||
             tool[strspn(tool, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
             continue;
         if (!any)
@@ -73,6 +73,16 @@ static void write_requirements(const Recipe *recipe, Buffer *out) {
         any = true;
     }
     buffer_puts(out, any ? "\n" : "");
+}
+
+static void write_step(const Recipe *recipe, const Step *step, Buffer *command) {
+    Arena arena = {0};
+    Strings words = step_words(&arena, step, CASE_MARK);
+    const char *chosen = tool_paths_get(recipe->tools, words.items[0]);
+    script_word(chosen ? chosen : words.items[0], command);
+    script_arguments(words, command);
+    script_redirection(step, command);
+    arena_free(&arena);
 }
 
 void script_lit(const Repro *repro, Buffer *out) {
@@ -84,7 +94,7 @@ void script_lit(const Repro *repro, Buffer *out) {
         write_file(recipe, &recipe->files.items[index], &command, out);
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         write_guard(repro, &recipe->steps.items[index], &command);
-        script_step(&recipe->steps.items[index], CASE_MARK, &command);
+        write_step(recipe, &recipe->steps.items[index], &command);
         write_run_line(recipe, &command, out);
     }
     buffer_free(&command);

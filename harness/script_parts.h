@@ -6,7 +6,6 @@
 /* Each word but the first, after a space. */
 void script_arguments(Strings words, Buffer *out);
 void script_redirection(const Step *step, Buffer *out);
-void script_step(const Step *step, const char *file, Buffer *out);
 
 /* Whether the step runs a tool that no earlier one does. */
 bool script_first_uses_tool(const Recipe *recipe, uint32_t step);

@@ -92,8 +92,12 @@ bool user_target_add_step(Arena *arena, UserTarget *user, StepRole role, const c
         return false;
     if (!step.words.count)
         return diagnostic_fail(diagnostic, "the command is empty");
-    for (uint32_t index = 0; index < step.words.count; index++)
+    for (uint32_t index = 0; index < step.words.count; index++) {
+        const char *word = step.words.items[index];
+        if (strstr(word, flags_mark) && (index == 0 || strcmp(word, flags_mark) != 0))
+            return diagnostic_fail(diagnostic, "%s must be an argument of its own, not part of '%s'", flags_mark, word);
         step.words.items[index] = settle_word(arena, user, step.words, index, directory);
+    }
     if (!user->steps.count && step_runs_output(&step))
         return diagnostic_fail(diagnostic, "there is no program %s", step.words.items[0]);
     VECTOR_PUSH(arena, user->steps, step);
@@ -146,13 +150,16 @@ static void add_variations(Draw *draw, const UserTarget *user, Step *step) {
     }
 }
 
-/* Whoever types `opt` means the one on PATH, unless they also named an LLVM. */
+/* Whoever types `opt` means the one on PATH, unless they also named an LLVM. The recipe is then drawn for no LLVM in
+ * particular, so that naming any later takes that one's tool. */
 static void pin_tool(Draw *draw, const char *name) {
     if (!tool_belongs_to_llvm(name) || draw->toolchain->llvm_named || tool_paths_get(draw->recipe->tools, name))
         return;
     const char *path = program_on_path(draw->arena, name);
-    if (path)
-        VECTOR_PUSH(draw->arena, draw->recipe->tools, (ToolPath){name, path});
+    if (!path)
+        return;
+    VECTOR_PUSH(draw->arena, draw->recipe->tools, (ToolPath){name, path});
+    draw->recipe->llvm = NULL;
 }
 
 static bool draw_user(Draw *draw) {

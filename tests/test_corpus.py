@@ -157,7 +157,9 @@ def test_replay_does_not_call_a_finding_fixed_when_it_cannot_run(tmp_path):
 def lit(directory, llvm_bin, status):
     older = LLVM_BIN.parent / "build/utils/lit/lit.py"
     command = [sys.executable, older] if older.exists() else [llvm("lit")]
-    return run(*command, "-v", directory, status=status, env={**os.environ, "LLVM_BIN": str(llvm_bin)}).stdout
+    environment = {name: value for name, value in os.environ.items() if name != "LLVM_BIN"}
+    named = {"LLVM_BIN": str(llvm_bin)} if llvm_bin else {}
+    return run(*command, "-v", directory, status=status, env={**environment, **named}).stdout
 
 
 def test_an_exported_test_fails_under_lit_while_the_bug_is_there(broken_llvm, tmp_path):
@@ -169,6 +171,52 @@ def test_an_exported_test_fails_under_lit_while_the_bug_is_there(broken_llvm, tm
     [reduced] = regressions.glob("*/reduced.ll")
     for fact in reduced.read_text(), f"LLVM {LLVM_VERSION}.", "opt ", "fuzzer":
         assert fact in report.read_text()
+
+
+def test_exported_tests_use_the_llvm_that_the_findings_were_met_with(broken_llvm, tmp_path):
+    corpus("export", broken_llvm[1], "-o", tmp_path / "tests")
+    assert "FAIL: phistress ::" in lit(tmp_path / "tests", None, status=1)
+
+
+def test_an_exported_test_runs_the_program_that_the_user_chose_while_it_exists(broken_llvm, tmp_path):
+    chosen = shutil.copy(broken_llvm[0] / "opt", tmp_path / "my opt")
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), "--target", "opt", "--tool", f"opt={chosen}", "--cases", 1,
+         "--reduce-share", 0)
+    corpus("export", tmp_path / "out", "-o", tmp_path / "tests")
+    assert "FAIL: phistress ::" in lit(tmp_path / "tests", None, status=1)
+    chosen.unlink()
+    corpus("export", tmp_path / "out", "-o", tmp_path / "tests")
+    assert "PASS: phistress ::" in lit(tmp_path / "tests", None, status=0)
+
+
+def test_replay_with_a_named_llvm_does_not_run_the_tool_that_was_on_the_path(broken_llvm, tmp_path):
+    (tmp_path / "bin").mkdir()
+    shutil.copy(broken_llvm[0] / "opt", tmp_path / "bin")
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), "--cmd", "opt -disable-output {}", "--cases", 1,
+         "--reduce-share", 0, env={**os.environ, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
+    corpus("replay", tmp_path / "out", status=1)
+    corpus("replay", tmp_path / "out", "--llvm", LLVM_BIN, status=0)
+
+
+@pytest.mark.parametrize("command, source, cause", [
+    ("add", "later", "format 99"),
+    ("merge", "later", "format 99"),
+    ("minimize", "later", "format 99"),
+    ("minimize", "missing", "No such file"),
+    ("minimize", "empty", "no LLVM IR"),
+])
+def test_a_bad_source_leaves_no_output(tmp_path, command, source, cause):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "later").mkdir()
+    (tmp_path / "later/format").write_text("99\n")
+    targets = ["--cmd", "true {}"] if command == "minimize" else []
+    assert cause in corpus(command, source, *targets, "-o", "out", cwd=tmp_path, status=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_empty_directory_of_known_findings_hides_nothing(tmp_path):
+    (tmp_path / "known").mkdir()
+    assert len(findings(crashing_campaign(tmp_path, "out", "--ignore-from", tmp_path / "known"))) == 1
 
 
 def test_run_lines_that_came_with_a_seed_are_not_obeyed(broken_llvm, tmp_path):

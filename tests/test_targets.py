@@ -116,6 +116,7 @@ def test_a_bad_choice_of_target_is_refused(arguments, message):
     ("[a]\ncompile = cc {}\nnonsense\n", ":3: expected"),
     ("[opt]\ncompile = cc {}\n", ":1: there is a target 'opt' already"),
     ("[a]\nlike = gcc\ncompile = cc {}\n", ":3: a target that is like another"),
+    ("[a]\ncompile = cc -O{flags} {}\n", ":2: {flags} must be an argument of its own"),
     ("[a]\nrun = lli {}\ncompile = cc {}\n", ":3: 'run' must be the last"),
 ])
 def test_a_bad_target_file_is_refused_with_its_line(tmp_path, text, message):
