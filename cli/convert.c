@@ -53,6 +53,19 @@ static int translate(const char *path, Module *module, const Language *language,
     return status;
 }
 
+/* What our own reader cannot follow afterwards, LLVM is unlikely to read either. */
+static int upgrade(Arena *arena, const char *path, Span text, const char *output) {
+    text = upgraded(arena, path, text);
+    const Module *module = text_read(arena, text, &(Diagnostic){0});
+    for (uint32_t i = 0; module && i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        if (function->frozen)
+            command_note("%s: LLVM may still reject @%.*s: %s", path, SPAN_ARGS(function->value.name),
+                         function->frozen->message);
+    }
+    return command_write(output, text);
+}
+
 /* A file that needed cleaning before it could be read is returned as it was saved. */
 static int copy(const Source *source, const Module *module, const ConvertOptions *chosen) {
     if (!chosen->emit && !chosen->dialect && !source->from_bitcode && !span_equal(source->text, source->bytes))
@@ -91,7 +104,7 @@ static int run_convert(Invocation *invocation) {
     if (!module)
         return STATUS_BAD_INPUT;
     if (chosen.dialect && dialect == DIALECT_PTR)
-        return command_write(chosen.output, upgraded(invocation->arena, path, source.text));
+        return upgrade(invocation->arena, path, source.text, chosen.output);
     if (is_llvm && (!chosen.dialect || dialect == module->dialect))
         return copy(&source, module, &chosen);
     return translate(path, module, is_llvm ? NULL : language, dialect, chosen.output);

@@ -84,6 +84,37 @@ def test_a_call_that_returns_a_function_pointer_keeps_its_meaning():
     assert "%g = call ptr @get()\n  call void () %g()" in upgraded
 
 
+OLD_FORMS = {
+    "comdat": ("$c = comdat any\n@v = global i32 0, comdat $c\ndefine void @f() comdat $c align 2 {\n  ret void\n}\n",
+               "@f() comdat($c) align 2"),
+    "vector compares": ("define <2 x i64> @f(<2 x i8> %a, <2 x double> %b) {\n  vicmp slt <2 x i8> %a, <i8 1, i8 2>\n"
+                        "  %s = vfcmp olt <2 x double> %b, %b\n  ret <2 x i64> %s\n}\n",
+                        "%s = sext <2 x i1> %upgraded.1 to <2 x i64>"),
+    "labels of asm goto": ("""define i32 @f(i32 %x, i32* %p) {
+  callbr void asm "", "X,X"(i8* blockaddress(@f, %b), i8* blockaddress(@f, %c)) to label %a [label %b, label %c]
+a:
+  %y = callbr i32 asm "", "=r,*m,X,0,~{flags}"(i32* %p, i8* blockaddress(@f, %c), i32 %x) to label %b [label %c]
+b:
+  ret i32 0
+c:
+  ret i32 1
+}
+""", '"=r,*m,!i,0,~{flags}"(ptr elementtype(i32) %p, i32 %x)'),
+}
+
+
+@pytest.mark.parametrize("name", OLD_FORMS)
+def test_a_short_lived_form_upgrades(name, tmp_path):
+    text, expected = OLD_FORMS[name]
+    assert phistress("convert", "-", "--dialect", "ptr", "-o", tmp_path / "new.ll", input=text).stderr == ""
+    assert expected in (tmp_path / "new.ll").read_text() and llvm_rejection(tmp_path / "new.ll") == ""
+
+
+def test_a_function_that_the_upgrade_could_not_mend_is_named():
+    text = "define i1 @f(i32 %x) {\n  %c = setlt i32 %x, 0\n  ret i1 %c\n}\n"
+    assert "may still reject @f" in phistress("convert", "-", "--dialect", "ptr", input=text).stderr
+
+
 @needs_shared
 def test_public_legacy_files_upgrade(tmp_path):
     def accepted(path):

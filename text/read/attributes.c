@@ -93,6 +93,13 @@ uint32_t read_address_space(Reader *reader) {
     return space;
 }
 
+/* An argument with no parentheses, which is also how LLVM 3.5 named a comdat. */
+static bool at_bare_argument(const Reader *reader, Span word) {
+    if (reader->token.kind == TOKEN_COMDAT)
+        return span_is(word, "comdat") && !at_entity(reader);
+    return reader->token.kind == TOKEN_INTEGER && (span_is(word, "align") || span_is(word, "cc"));
+}
+
 static void read_word_attribute(Reader *reader, Attributes *attributes) {
     Span word = reader->token.text;
     advance(reader);
@@ -101,7 +108,7 @@ static void read_word_attribute(Reader *reader, Attributes *attributes) {
         attributes->address_space = read_address_space(reader);
     else if (token_is(reader->token, '('))
         skip_group(reader);
-    else if (reader->token.kind == TOKEN_INTEGER && (span_is(word, "align") || span_is(word, "cc")))
+    else if (at_bare_argument(reader, word))
         advance(reader);
 }
 

@@ -181,21 +181,62 @@ static void upgrade_callee_type(Upgrader *upgrader, Range written) {
     buffer_free(&type);
 }
 
+static bool is_indirect(Span constraint) {
+    return span_starts_with(constraint, "*") || span_starts_with(constraint, "=*");
+}
+
+static bool takes_argument(Span constraint) {
+    return is_indirect(constraint) || (!span_starts_with(constraint, "=") && !span_starts_with(constraint, "~"));
+}
+
 /* Since LLVM 14 an operand that inline assembly takes by address states what is there. */
 static void upgrade_asm_operands(Upgrader *upgrader, uint32_t open) {
     Rewrite *rewrite = &upgrader->rewrite;
     Span constraints = token_name(rewrite->arena, token_at(rewrite, open - 1));
     uint32_t at = open + 1;
     for (Span each; at < partner_of(rewrite, open) && span_next_field(&constraints, ',', &each);) {
-        bool indirect = span_starts_with(each, "*") || span_starts_with(each, "=*");
-        if (!indirect && (span_starts_with(each, "=") || span_starts_with(each, "~")))
+        if (!takes_argument(each))
             continue;
         Range type = type_range(rewrite, at), pointee = pointee_of(upgrader, type);
         at = after_item(rewrite, at) + 1;
-        if (indirect && pointee.end && !span_find(range_text(rewrite, (Range){type.end, at}), "elementtype"))
+        if (is_indirect(each) && pointee.end && !span_find(range_text(rewrite, (Range){type.end, at}), "elementtype"))
             rewrite_after(rewrite, type.end - 1,
                           arena_printf(rewrite->arena, " elementtype(%.*s)", RANGE_ARGS(rewrite, pointee)));
     }
+}
+
+/* Whether the argument is the address of the block that "label %name" at `label` names. */
+static bool is_address_of(const Rewrite *rewrite, Range argument, uint32_t label) {
+    return word_at(rewrite, label, "label") && word_at(rewrite, argument.end - 6, "blockaddress") &&
+           span_equal(token_at(rewrite, argument.end - 2).text, token_at(rewrite, label + 1).text);
+}
+
+/* Until LLVM 15 a callbr took the address of each indirect label as an argument. Now a "!i" constraint stands for it.
+ * `to` is the index of that word. */
+static void upgrade_asm_labels(Rewrite *rewrite, uint32_t open, uint32_t to) {
+    Token string = token_at(rewrite, open - 1);
+    if (string.kind != TOKEN_STRING || span_find(string.text, "!") || !mark_at(rewrite, to + 3, '['))
+        return;
+    uint32_t at = open + 1, close = partner_of(rewrite, open), first_label = to + 4, label = first_label;
+    bool kept_any = false;
+    Buffer written = {0};
+    for (Span rest = span_slice(string.text, 1, string.text.length - 1), each; span_next_field(&rest, ',', &each);) {
+        Range argument = {at, after_item(rewrite, at)};
+        if (takes_argument(each) && at < close) {
+            at = argument.end + 1;
+            if (is_address_of(rewrite, argument, label)) {
+                rewrite_drop(rewrite, (Range){argument.first - kept_any, argument.end + (!kept_any && at < close)});
+                each = SPAN("!i");
+                label += 3;
+            } else {
+                kept_any = true;
+            }
+        }
+        buffer_printf(&written, "%s%.*s", written.length ? "," : "", SPAN_ARGS(each));
+    }
+    if (label > first_label)
+        rewrite_word(rewrite, open - 1, arena_printf(rewrite->arena, "\"%s\"", buffer_string(&written)));
+    buffer_free(&written);
 }
 
 uint32_t upgrade_call(Upgrader *upgrader, uint32_t at) {
@@ -218,5 +259,7 @@ uint32_t upgrade_call(Upgrader *upgrader, uint32_t at) {
     upgrade_parameters(upgrader, open);
     if (word_at(rewrite, callee, "asm"))
         upgrade_asm_operands(upgrader, open);
+    if (word_at(rewrite, at, "callbr"))
+        upgrade_asm_labels(rewrite, open, end);
     return at;
 }

@@ -101,6 +101,27 @@ static const char *new_temporary(Upgrader *upgrader) {
     return arena_printf(upgrader->rewrite.arena, "%%upgraded.%u", upgrader->temporaries++);
 }
 
+/* Until LLVM 2.6 a vicmp or vfcmp gave lanes as wide as its operands'. */
+uint32_t upgrade_vector_compare(Upgrader *upgrader, uint32_t at) {
+    Rewrite *rewrite = &upgrader->rewrite;
+    Range result = {instruction_start(rewrite, at), at}, type = type_range(rewrite, at + 2);
+    Range vector = resolve_type(upgrader, type), lane = scalar_of(upgrader, type);
+    if (!mark_at(rewrite, vector.first, '<'))
+        return at;
+    Span count = token_at(rewrite, vector.first + 1).text;
+    Span integer = word_at(rewrite, lane.first, "float")    ? SPAN("i32")
+                   : word_at(rewrite, lane.first, "double") ? SPAN("i64")
+                                                            : range_text(rewrite, lane);
+    const char *bits = new_temporary(upgrader);
+    rewrite_replace(rewrite, (Range){result.first, at + 1},
+                    arena_printf(rewrite->arena, "%s = %s", bits, word_at(rewrite, at, "vicmp") ? "icmp" : "fcmp"));
+    rewrite_after(rewrite, after_value(rewrite, after_value(rewrite, type.end) + 1) - 1,
+                  arena_printf(rewrite->arena, "\n  %.*s sext <%.*s x i1> %s to <%.*s x %.*s>",
+                               RANGE_ARGS(rewrite, result), SPAN_ARGS(count), bits, SPAN_ARGS(count),
+                               SPAN_ARGS(integer)));
+    return at;
+}
+
 /* Before LLVM 3.5 it had one ordering, and gave the old value alone. */
 uint32_t upgrade_cmpxchg(Upgrader *upgrader, uint32_t at) {
     static const char orderings[] = " monotonic acquire release acq_rel seq_cst ";

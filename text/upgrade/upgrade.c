@@ -58,6 +58,15 @@ static uint32_t upgrade_unnamed_address(Upgrader *upgrader, uint32_t at) {
     return drop_word(upgrader, at);
 }
 
+static uint32_t upgrade_comdat(Upgrader *upgrader, uint32_t at) {
+    Rewrite *rewrite = &upgrader->rewrite;
+    Token name = token_at(rewrite, at + 1);
+    if (name.kind == TOKEN_COMDAT && !mark_at(rewrite, at + 2, '='))
+        rewrite_replace(rewrite, (Range){at, at + 2},
+                        arena_printf(rewrite->arena, "comdat(%.*s)", SPAN_ARGS(name.text)));
+    return at;
+}
+
 static uint32_t upgrade_inrange(Upgrader *upgrader, uint32_t at) {
     if (mark_at(&upgrader->rewrite, at + 1, '('))
         return at;
@@ -140,6 +149,8 @@ static const struct {
     {SPAN_INIT("sub"), upgrade_arithmetic, NULL},
     {SPAN_INIT("mul"), upgrade_arithmetic, NULL},
     {SPAN_INIT("bitcast"), upgrade_bitcast, NULL},
+    {SPAN_INIT("vicmp"), upgrade_vector_compare, NULL},
+    {SPAN_INIT("vfcmp"), upgrade_vector_compare, NULL},
     {SPAN_INIT("cmpxchg"), upgrade_cmpxchg, NULL},
     {SPAN_INIT("landingpad"), upgrade_landingpad, NULL},
     {SPAN_INIT("malloc"), upgrade_malloc, NULL},
@@ -150,6 +161,8 @@ static const struct {
     {SPAN_INIT("declare"), upgrade_function, NULL},
     {SPAN_INIT("call"), upgrade_call, NULL},
     {SPAN_INIT("invoke"), upgrade_call, NULL},
+    {SPAN_INIT("callbr"), upgrade_call, NULL},
+    {SPAN_INIT("comdat"), upgrade_comdat, NULL},
     {SPAN_INIT("alias"), upgrade_alias, NULL},
     {SPAN_INIT("global"), upgrade_variable, NULL},
     {SPAN_INIT("constant"), upgrade_variable, NULL},

@@ -35,7 +35,7 @@ typedef struct {
 typedef uint32_t Rule(Upgrader *upgrader, uint32_t at);
 
 Rule upgrade_load, upgrade_element_pointer, upgrade_volatile, upgrade_arithmetic, upgrade_bitcast, upgrade_cmpxchg,
-    upgrade_landingpad, upgrade_malloc, upgrade_free, upgrade_return, upgrade_unwind;
+    upgrade_landingpad, upgrade_malloc, upgrade_free, upgrade_return, upgrade_unwind, upgrade_vector_compare;
 Rule upgrade_function, upgrade_call;
 Rule upgrade_alias, upgrade_global, upgrade_metadata;
 
