@@ -8,6 +8,7 @@
 
 typedef struct {
     NumberOption fuel;
+    bool trust_promises;
 } Settings;
 
 static const Option options[] = {
@@ -18,6 +19,10 @@ static const Option options[] = {
      .offset = offsetof(Settings, fuel),
      .minimum = 1,
      .maximum = UINT64_MAX},
+    {.name = "trust-promises",
+     .help = "take attributes and metadata as true, to run a compiler's output",
+     .kind = OPTION_FLAG,
+     .offset = offsetof(Settings, trust_promises)},
     {0},
 };
 
@@ -55,13 +60,16 @@ static int run(Invocation *invocation) {
         input_report_fault(path, &fault);
         return STATUS_BAD_INPUT;
     }
-    RunResult result = run_module(invocation->arena, module, (RunOptions){.fuel = settings.fuel.value});
+    RunOptions chosen = {.fuel = settings.fuel.value, .trust_promises = settings.trust_promises};
+    RunResult result = run_module(invocation->arena, module, chosen);
+    if (result.end == RUN_UNSUPPORTED && span_ends_with(span_of(result.reason.message), RUN_UNCHECKED_PROMISE))
+        command_note("--trust-promises runs on past attributes and metadata");
     return report(&result);
 }
 
 const Command command_run = {
     .name = "run",
-    .usage = "FILE [--fuel N]",
-    .summary = "interpret a file's main, stopping at undefined behaviour",
+    .usage = "FILE [--fuel N] [--trust-promises]",
+    .summary = "Interpret a file's main, stopping at undefined behaviour.",
     .run = run,
 };

@@ -1,5 +1,6 @@
 """The interpreter: it agrees with lli, and gives a result only where every compiler and target must."""
 import itertools
+import math
 import re
 
 import pytest
@@ -166,7 +167,8 @@ UNSUPPORTED = {
     "library function": ("%x = call i32 @library()", "@library is not defined"),
     "external global": ("%x = load i32, ptr @outside", "not known"),
     "assembly": ('call void asm "nop", ""()', "assembly"),
-    "atomic": ("%x = load atomic i32, ptr @word seq_cst, align 4", "modelled"),
+    "atomic": ("%x = load atomic i32, ptr @word seq_cst, align 4", "atomic accesses"),
+    "byval": ("%x = call i32 @read(ptr byval(i32) @word)", "byval"),
     "endless recursion": ("%x = call i32 @forever(i32 0)", "deep"),
     "huge stack": ("%p = alloca i8, i32 100000000", "stack"),
     "promise in a group": ("%r = call i32 @pure()", "promise"),
@@ -302,3 +304,28 @@ def test_the_phis_of_a_block_change_all_at_once():
     text = program(f"br label %x; x:; {phis}; %i = phi i32 [ 0, %0 ], [ %j, %x ]; %j = add i32 %i, 1; "
                    f"%c = icmp ult i32 %i, {turns}; br i1 %c, label %x, label %y; y:; %r = add i32 %p2, 0")
     assert verdict(text) == f"returned {(2 - turns) % count}"
+
+
+C_PROGRAM = """
+static int table[16];
+volatile int count = 12;
+static int gcd(int a, int b) { while (b) { int rest = a % b; a = b; b = rest; } return a; }
+__attribute__((noinline)) int sum(const int *items, int n) {
+    int total = 0;
+    for (int i = 0; i < n; i++) total += items[i] * (i & 3);
+    return total;
+}
+int main(void) {
+    for (int i = 0; i < 16; i++) table[i] = gcd(count + i, 18);
+    return sum(table, count);
+}
+"""
+
+
+def test_optimised_c_runs_once_its_promises_are_trusted(tmp_path):
+    path = tmp_path / "program.ll"
+    run(llvm("clang"), "-O2", "-g", "-S", "-emit-llvm", "-x", "c", "-", "-o", path, input=C_PROGRAM)
+    refusal = phistress("run", path, status=1)
+    assert refusal.stdout.startswith("unsupported") and "--trust-promises" in refusal.stderr
+    status = sum(math.gcd(12 + i, 18) * (i & 3) for i in range(12))
+    assert phistress("run", path, "--trust-promises", status=1).stdout == f"returned {status}\n"

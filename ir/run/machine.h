@@ -184,7 +184,7 @@ Code *decode_function(Machine *machine, const Function *function);
 /* promise.c. Why a compiler may assume something here that the interpreter does not check; NULL if there is no such
  * thing. */
 const char *promise_of_instruction(const Machine *machine, const Instruction *instruction);
-const char *promise_of_function(const Function *function);
+const char *promise_of_function(const Machine *machine, const Function *function);
 
 /* Whether the module has a loop hint that lets the vectorizer reorder floating-point arithmetic. */
 bool module_forces_vectors(const Module *module);

@@ -293,10 +293,26 @@ static bool has_modelled_types(Layouts *layouts, const Instruction *instruction)
     return true;
 }
 
+static const char *trait_objection(uint16_t traits) {
+    static const struct {
+        uint16_t trait;
+        const char *objection;
+    } table[] = {
+        {TRAIT_ATOMIC, "atomic accesses are not modelled"},
+        {TRAIT_BYVAL, "byval parameters are not modelled"},
+        {TRAIT_BUNDLES, "operand bundles are not modelled"},
+        {TRAIT_RETURNS_TWICE, "calls that return twice are not modelled"},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (traits & table[i].trait)
+            return table[i].objection;
+    return "its text says more than is modelled";
+}
+
 const char *model_objection(Layouts *layouts, const Instruction *instruction) {
     Type *result = instruction->value.type;
     if (instruction->opaque && (!instruction_is_call(instruction) || instruction->traits & MODEL_UNKNOWN_TRAITS))
-        return "its text says more than is modelled";
+        return trait_objection(instruction->traits);
     if (!has_modelled_types(layouts, instruction))
         return "one of its types is not modelled";
     switch (op_table[instruction->op].class) {

@@ -4,7 +4,7 @@
  * them. */
 #include "ir/run/machine.h"
 
-#define UNCHECKED_ATTRIBUTE "an attribute makes a promise that is not checked"
+#define UNCHECKED_ATTRIBUTE "an attribute " RUN_UNCHECKED_PROMISE
 
 static bool is_harmless_attachment(Span attachment) {
     static const char *const kinds[] = {"!dbg ",    "!prof ",       "!llvm.loop ",     "!DIAssignID ",
@@ -29,19 +29,20 @@ const char *promise_of_instruction(const Machine *machine, const Instruction *in
         return "fast-math flags on a call are not checked";
     if (machine->forces_vectors && op_table[instruction->op].class == CLASS_FLOAT_BINARY)
         return "a loop hint may allow floating-point arithmetic to be reordered";
+    if (machine->options.trust_promises)
+        return NULL;
     if (instruction->traits & TRAIT_PROMISE || (instruction->traits & TRAIT_NOUNDEF && model_intrinsic(instruction)))
         return UNCHECKED_ATTRIBUTE;
-    return !instruction->trailer.length || has_harmless_trailer(instruction)
-               ? NULL
-               : "its metadata makes a promise that is not checked";
+    return !instruction->trailer.length || has_harmless_trailer(instruction) ? NULL
+                                                                             : "its metadata " RUN_UNCHECKED_PROMISE;
 }
 
-const char *promise_of_function(const Function *function) {
+const char *promise_of_function(const Machine *machine, const Function *function) {
     if (span_find(function->linkage, "available_externally"))
         return "another definition may take its place";
     if (function->traits & MODEL_UNKNOWN_TRAITS)
         return "its way of taking parameters is not modelled";
-    return function->traits & TRAIT_PROMISE ? UNCHECKED_ATTRIBUTE : NULL;
+    return function->traits & TRAIT_PROMISE && !machine->options.trust_promises ? UNCHECKED_ATTRIBUTE : NULL;
 }
 
 static bool forces_vectors(Span text) {

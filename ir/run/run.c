@@ -33,9 +33,9 @@ static Code *code_of(Machine *machine, const Function *function) {
                      function->frozen->message);
     else if (!function->first)
         machine_stop(machine, RUN_UNSUPPORTED, "@%.*s is not defined here", SPAN_ARGS(function->value.name));
-    else if (!*code && promise_of_function(function))
+    else if (!*code && promise_of_function(machine, function))
         machine_stop(machine, RUN_UNSUPPORTED, "@%.*s: %s", SPAN_ARGS(function->value.name),
-                     promise_of_function(function));
+                     promise_of_function(machine, function));
     else if (!*code)
         *code = decode_function(machine, function);
     return *code;

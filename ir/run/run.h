@@ -7,12 +7,19 @@
 
 typedef enum { RUN_RETURNED, RUN_UNDEFINED, RUN_OUT_OF_FUEL, RUN_UNSUPPORTED } RunEnd;
 
+/* How the reason ends when `trust_promises` would have let the run go on. */
+#define RUN_UNCHECKED_PROMISE "makes a promise that is not checked"
+
 typedef struct {
     uint64_t fuel; /* the instructions that may run; 0 for a default that grows with the module's size */
 
     /* For the generator, which sets flags in hope: a flag that would make a result poison (nsw, nuw, exact, disjoint,
      * nneg, samesign, inbounds, nusw, nnan, ninf) is cleared from its instruction instead. */
     bool clear_broken_flags;
+
+    /* Takes attributes and metadata at their word instead of stopping at them. Never for a mutant, which may break
+     * them: its result would then bind no compiler. */
+    bool trust_promises;
 
     /* If not NULL, called for each instruction that runs, at the cost of one more unit of fuel. `bits` is its result if
      * that is a known integer or float, and NULL otherwise and for a terminator. */
