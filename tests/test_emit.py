@@ -107,6 +107,37 @@ def test_what_cannot_be_translated_is_named(language, line, named, tmp_path):
     assert ":4: cannot translate @main: " + named in result.stderr and not (tmp_path / "out").exists()
 
 
+PARTLY_FOREIGN = """
+@table = global [1 x ptr] [ptr @seven]
+@unused = global ptr @stream
+@stream = external global ptr
+declare i32 @printf(ptr, ...)
+define void @dump(ptr %format) {
+  %count = call i32 (ptr, ...) @printf(ptr %format)
+  ret void
+}
+define i32 @seven() {
+  ret i32 7
+}
+define i32 @main() {
+  %callee = load ptr, ptr getelementptr (i8, ptr @table, i32 0)
+  %status = call i32 %callee()
+  ret i32 %status
+}
+"""
+
+
+@pytest.mark.parametrize("route", routes("gcc-sanitized", "gimple"))
+def test_what_main_does_not_need_may_be_untranslatable(route, tmp_path):
+    (tmp_path / "case.ll").write_text(PARTLY_FOREIGN)
+    assert status_by_route(route, tmp_path / "case.ll") == 7
+
+
+def test_what_main_reaches_through_a_global_must_be_translatable():
+    text = PARTLY_FOREIGN.replace("[ptr @seven]", "[ptr @dump]")
+    assert "cannot translate @dump" in phistress("convert", "-", "--emit", "c", input=text, status=2).stderr
+
+
 def test_go_refuses_wide_integers():
     assert "64 bits" in phistress("convert", "-", "--emit", "go", input=PROGRAMS["i128"](), status=2).stderr
 

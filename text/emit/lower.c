@@ -1,5 +1,6 @@
 /* The module as a whole: its functions and the calls between them, and the way in. */
 #include "text/emit/lowering.h"
+#include "text/emit/needed.h"
 #include "text/text.h"
 
 enum { SPARE_LEAVES = 1 << 18, LEAVES_PER_VALUE = 32, PLACE_SIZE = 400 };
@@ -162,7 +163,9 @@ static bool make_start(Lowering *lowering, Lowered *lowered, Diagnostic *diagnos
     return true;
 }
 
-bool lower_module(Arena *arena, const Module *module, LowerOptions options, Lowered *lowered, Diagnostic *diagnostic) {
+/* All of the module if `needed` is NULL. */
+static bool lower_part(Arena *arena, const Module *module, const Needed *needed, LowerOptions options, Lowered *lowered,
+                       Diagnostic *diagnostic) {
     *lowered = (Lowered){.module = module_new(arena)};
     Lowering lowering = {.arena = arena,
                          .options = options,
@@ -174,11 +177,12 @@ bool lower_module(Arena *arena, const Module *module, LowerOptions options, Lowe
                          .functions = ARENA_ARRAY(arena, Function *, module->functions.count),
                          .globals = ARENA_ARRAY(arena, Global *, module->globals.count)};
     for (uint32_t i = 0; i < module->globals.count; i++)
-        lowering.globals[i] = lower_declare_global(&lowering, module->globals.items[i]);
+        if (!needed || needed->globals[i])
+            lowering.globals[i] = lower_declare_global(&lowering, module->globals.items[i]);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         lowering.leaves_left += (int64_t)LEAVES_PER_VALUE * module->functions.items[i]->value_count;
         lowered->code_addresses += module->functions.items[i]->block_count + 1;
-        if (!declare_function(&lowering, module->functions.items[i], diagnostic))
+        if ((!needed || needed->functions[i]) && !declare_function(&lowering, module->functions.items[i], diagnostic))
             return false;
     }
     for (uint32_t i = 0; i < module->functions.count; i++)
@@ -188,4 +192,15 @@ bool lower_module(Arena *arena, const Module *module, LowerOptions options, Lowe
         if (lowering.functions[i])
             add_to_dispatcher(&lowering, module->functions.items[i]);
     return make_start(&lowering, lowered, diagnostic);
+}
+
+/* The whole is tried first, since a function that never runs still tests the compiler that builds it. */
+bool lower_module(Arena *arena, const Module *module, LowerOptions options, Lowered *lowered, Diagnostic *diagnostic) {
+    if (lower_part(arena, module, NULL, options, lowered, diagnostic))
+        return true;
+    Function *entry_point = as_function(module_find(module, SPAN("main")));
+    if (!entry_point || !entry_point->first)
+        return false;
+    Needed needed = needed_by(arena, module, &entry_point->value);
+    return lower_part(arena, module, &needed, options, lowered, diagnostic);
 }

@@ -31,5 +31,6 @@ typedef struct {
 } Lowered;
 
 /* The module must pass the verifier. A lowered function's linkage is "internal" or empty, and its attributes are
- * "noinline" or empty; names may repeat. O(module), beside the lanes of its vectors. */
+ * "noinline" or empty; names may repeat. If the whole cannot be lowered, what @main does not need is left out.
+ * O(module), beside the lanes of its vectors. */
 bool lower_module(Arena *arena, const Module *module, LowerOptions options, Lowered *lowered, Diagnostic *diagnostic);
