@@ -99,6 +99,10 @@ static bool load_parent(const Job *job, const char *path, Parent *parent) {
     }
     if (parent->mode == MODE_TEXT)
         return true;
+    if (source.is_excerpt) {
+        command_note("%s is an excerpt of numbered lines, not whole IR, so only --mode text can mutate it", path);
+        return false;
+    }
     Arena scratch = {0};
     const Module *module = input_read(&scratch, path, &source);
     if (module)

@@ -125,11 +125,21 @@ static const Mutation *take_steps(Walk *walk, Mode mode, MutationSet only, uint3
     return last;
 }
 
+static bool has_any_leeway(const Walk *walk) {
+    for (uint32_t i = 0; i < walk->subjects.count; i++)
+        if (walk->subjects.items[i].leeway != LEEWAY_NONE)
+            return true;
+    return false;
+}
+
 static bool explain_failure(const Walk *walk, const MutateOptions *options, Diagnostic *diagnostic) {
     const Module *module = walk->mutator->module;
     if (walk->fault)
         return diagnostic_fail_at(diagnostic, text_fault_line(walk->fault),
                                   "nothing to mutate, as the code is not valid: %s", walk->fault->diagnostic.message);
+    if (walk->subjects.count && !has_any_leeway(walk))
+        return diagnostic_fail(diagnostic, "nothing to mutate: every function that was read is naked or calls "
+                                           "llvm.callbr.landingpad, and so must stay as it is");
     if (walk->subjects.count)
         return diagnostic_fail(diagnostic, "nothing to mutate: no function has a place for %s",
                                options->only ? "the mutations named" : "a mutation of this mode");

@@ -161,6 +161,11 @@ def test_a_naked_function_is_left_alone():
     assert body_of("bare", mutant(DELICATE, "--steps", 300, "--seed", 1)) == body_of("bare", DELICATE.read_text())
 
 
+def test_a_file_of_naked_functions_is_told_why_it_has_no_mutant():
+    text = "define void @f() naked {\n  unreachable\n}\n"
+    assert "is naked" in phistress("mutate", "-", input=text, status=2).stderr
+
+
 def test_static_allocas_stay_in_the_entry_block(tmp_path):
     for path in mutants(tmp_path / "out", 20, DELICATE, "--mode", "preserve", "--steps", 100):
         assert re.search(r"^entry:\n(  .*\n)*  %slot = alloca", body_of("tails", path.read_text()), re.M)
@@ -302,7 +307,8 @@ def test_an_excerpt_is_stripped_and_mutated_as_text(tmp_path):
     result = phistress("mutate", excerpt, "--seed", 1)
     assert "excerpt" in result.stderr and "--mode text" in result.stdout
     assert "Matching" not in result.stdout and not re.search(r"^(12|30) ", result.stdout, re.M)
-    assert "excerpt" in phistress("mutate", excerpt, "--mode", "preserve", status=2).stderr
+    refusal = phistress("mutate", excerpt, "--mode", "preserve", status=2).stderr
+    assert "excerpt" in refusal and "only --mode text" in refusal
 
 
 @pytest.mark.parametrize("arguments, cause", [
