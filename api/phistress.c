@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { FUZZ_TRIES = 8, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4 };
+enum { FUZZ_TRIES = 8, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4, MOST_REGIONS = 1000 };
 
 /* Text mutations reach most of a parser. The others are what gets a case past the verifier. */
 static const uint32_t fuzz_weights[MODE_COUNT] = {
@@ -73,6 +73,10 @@ static bool set_size(void *field, const char *value, Diagnostic *error) {
     return set_number(field, value, UINT32_MAX, error);
 }
 
+static bool set_regions(void *field, const char *value, Diagnostic *error) {
+    return set_number(field, value, MOST_REGIONS, error);
+}
+
 static bool set_steps(void *field, const char *value, Diagnostic *error) {
     return set_number(field, value, MUTATE_MOST_STEPS, error);
 }
@@ -118,17 +122,12 @@ static const struct {
     Setter *set;
     size_t offset;
 } settings[] = {
-    {"shape", set_shape, offsetof(Phistress, shape)},
-    {"fan-in", set_size, offsetof(Phistress, gen.fan_in)},
-    {"phis", set_size, offsetof(Phistress, gen.phis)},
-    {"depth", set_size, offsetof(Phistress, gen.depth)},
-    {"blocks", set_size, offsetof(Phistress, gen.blocks)},
-    {"with", set_features, offsetof(Phistress, gen.with)},
-    {"without", set_features, offsetof(Phistress, gen.without)},
-    {"triple", set_text, offsetof(Phistress, triple)},
-    {"dialect", set_dialect, offsetof(Phistress, dialect)},
-    {"mode", set_modes, offsetof(Phistress, modes)},
-    {"only", set_only, offsetof(Phistress, only)},
+    {"shape", set_shape, offsetof(Phistress, shape)},      {"fan-in", set_size, offsetof(Phistress, gen.fan_in)},
+    {"phis", set_size, offsetof(Phistress, gen.phis)},     {"depth", set_size, offsetof(Phistress, gen.depth)},
+    {"blocks", set_size, offsetof(Phistress, gen.blocks)}, {"regions", set_regions, offsetof(Phistress, gen.regions)},
+    {"with", set_features, offsetof(Phistress, gen.with)}, {"without", set_features, offsetof(Phistress, gen.without)},
+    {"triple", set_text, offsetof(Phistress, triple)},     {"dialect", set_dialect, offsetof(Phistress, dialect)},
+    {"mode", set_modes, offsetof(Phistress, modes)},       {"only", set_only, offsetof(Phistress, only)},
     {"steps", set_steps, offsetof(Phistress, steps)},
 };
 

@@ -22,7 +22,7 @@ Phistress *phistress_new(void);
 void phistress_free(Phistress *context);
 
 /* Changes a setting. Names and values are those of the command line, without the dashes:
- *   for generating  shape, fan-in, phis, depth, blocks, with, without, triple, dialect
+ *   for generating  shape, fan-in, phis, depth, blocks, regions, with, without, triple, dialect
  *   for mutating    mode, only, steps
  * `mode` may be a list such as "preserve,valid", from which each call draws. A NULL value restores the default.
  * Returns 0, or -1 if the name or value is not known. */

@@ -64,7 +64,7 @@ def context():
 
 
 @pytest.mark.parametrize("settings", [{}, {"shape": "wide-join", "fan-in": "9", "phis": "3", "with": "floats"},
-                                      {"dialect": "typed", "triple": "aarch64-linux-gnu"}])
+                                      {"dialect": "typed", "triple": "aarch64-linux-gnu"}, {"regions": "2"}])
 def test_the_library_generates_what_the_command_does(context, settings):
     assert all(context.set(*setting) == 0 for setting in settings.items())
     options = [word for name, value in settings.items() for word in (f"--{name}", value)]
