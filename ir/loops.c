@@ -39,8 +39,6 @@ static void take_in(Finder *finder, Loop *loop, Block *root) {
         inner->parent = loop;
     else
         finder->loops->innermost[root->id] = loop;
-    loop->block_count += inner ? inner->block_count : 1;
-    loop->last += inner ? inner->last + 1 : 0;
     finder->merged_into[root->id] = loop->header;
     for (uint32_t i = 0; i < root->predecessors.count; i++)
         if (dominators_reach(finder->tree, root->predecessors.items[i]->from))
@@ -52,7 +50,7 @@ static void find_loop(Finder *finder, Block *header) {
     if (!finder->pending.count)
         return;
     Loop *loop = ARENA_NEW(finder->arena, Loop);
-    *loop = (Loop){.header = header, .block_count = 1};
+    loop->header = header;
     finder->loops->innermost[header->id] = loop;
     VECTOR_PUSH(finder->arena, finder->loops->all, loop);
     while (finder->pending.count) {
@@ -62,16 +60,9 @@ static void find_loop(Finder *finder, Block *header) {
     }
 }
 
-/* Until now `last` held the number of loops within. */
-static void number_forest(Arena *arena, Loops *loops) {
-    uint32_t *next_free = ARENA_ARRAY(arena, uint32_t, loops->block_count), next_outermost = 0;
+static void set_depths(Loops *loops) {
     for (uint32_t i = loops->all.count; i-- > 0;) {
         Loop *loop = loops->all.items[i];
-        uint32_t *next = loop->parent ? &next_free[loop->parent->header->id] : &next_outermost;
-        loop->first = *next;
-        loop->last += loop->first;
-        *next = loop->last + 1;
-        next_free[loop->header->id] = loop->first + 1;
         loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
         if (loop->depth > loops->max_depth)
             loops->max_depth = loop->depth;
@@ -79,10 +70,10 @@ static void number_forest(Arena *arena, Loops *loops) {
 }
 
 Loops loops_find(Arena *arena, const Dominators *tree) {
-    Loops loops = {.block_count = tree->block_count, .innermost = ARENA_ARRAY(arena, Loop *, tree->block_count)};
+    Loops loops = {.innermost = ARENA_ARRAY(arena, Loop *, tree->block_count)};
     Finder finder = {arena, tree, &loops, ARENA_ARRAY(arena, Block *, tree->block_count), {0}};
     for (uint32_t i = tree->order.count; i-- > 0;)
         find_loop(&finder, tree->order.items[i]);
-    number_forest(arena, &loops);
+    set_depths(&loops);
     return loops;
 }

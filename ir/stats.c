@@ -25,7 +25,7 @@ static void add_block(Stats *stats, const Block *block) {
     }
 }
 
-void stats_add_function(Stats *stats, const Function *function) {
+static void add_function(Stats *stats, const Function *function) {
     stats->functions += function->first || function->frozen;
     stats->frozen_functions += function->frozen != NULL;
     if (!function->first)
@@ -47,6 +47,6 @@ Stats stats_of_module(const Module *module) {
     Stats stats = {0};
     for (uint32_t i = 0; i < module->functions.count; i++)
         if (!module->functions.items[i]->removed)
-            stats_add_function(&stats, module->functions.items[i]);
+            add_function(&stats, module->functions.items[i]);
     return stats;
 }

@@ -17,7 +17,5 @@ typedef struct {
     bool irreducible;
 } Stats;
 
-/* Adds one function. Near-linear. */
-void stats_add_function(Stats *stats, const Function *function);
-
+/* Near-linear. */
 Stats stats_of_module(const Module *module);
