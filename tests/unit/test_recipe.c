@@ -71,6 +71,23 @@ static const Target *built_in(Arena *arena, const char *name, Toolchain *toolcha
     return targets_find(targets, name);
 }
 
+TEST(a_case_that_runs_never_has_its_float_sums_reordered) {
+    Arena arena = {0};
+    Toolchain toolchain;
+    const Target *target = built_in(&arena, "exec", &toolchain);
+    Choice choice = choice_from_seed(1);
+    int forced = 0;
+    for (int count = 0; count < 1000; count++) {
+        const char *command = command_of(&arena, target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0}));
+        if (strstr(command, "-force-vector-width")) {
+            assert_non_null(strstr(command, "-hints-allow-reordering=false"));
+            forced++;
+        }
+    }
+    assert_true(forced > 0);
+    arena_free(&arena);
+}
+
 TEST(drawn_recipes_survive_saving) {
     Arena arena = {0};
     Toolchain toolchain;
@@ -128,6 +145,7 @@ int main(void) {
         cmocka_unit_test(simpler_recipes_drop_one_thing_each_and_keep_groups_whole),
         cmocka_unit_test(a_damaged_recipe_is_refused),
         cmocka_unit_test(drawn_recipes_survive_saving),
+        cmocka_unit_test(a_case_that_runs_never_has_its_float_sums_reordered),
         cmocka_unit_test(a_case_keeps_its_own_triple_and_its_own_intrinsics),
         cmocka_unit_test(llvm_takes_every_command_that_is_drawn),
     };
