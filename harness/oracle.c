@@ -278,13 +278,15 @@ static void judge_crash(const Evidence *evidence, Outcome *outcome) {
     int number = fatal_signal(evidence->result);
     char detail[DETAIL_SIZE] = "";
     if (log_holds_any(log, heap_errors))
-        snprintf(detail, sizeof detail, "%s", pass.length || evidence->culprit.length ? "" : "heap corruption");
+        snprintf(detail, sizeof detail, "%s", pass.length || evidence->culprit.length ? "" : CORRUPTED_MEMORY);
     else if (marker)
         message_generalise(log_after(log, marker), detail, sizeof detail);
     else if (span_is(pass_usual_name(pass), "isel"))
         snprintf(detail, sizeof detail, "%s", frames_selection_stage(frames));
     else if (!pass.length && !evidence->culprit.length && frames.length)
         frames_describe(frames, detail, sizeof detail);
+    else if (step_runs(evidence->step, "llvm-as") && span_ends_with(log, "Stack dump:\n"))
+        snprintf(detail, sizeof detail, CORRUPTED_MEMORY); /* so badly that printing the dump crashed too */
     else if (!pass.length && !evidence->culprit.length && number && sigabbrev_np(number))
         snprintf(detail, sizeof detail, "SIG%s", sigabbrev_np(number));
     sign(evidence, outcome, FINDING_CRASH, pass, detail);

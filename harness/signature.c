@@ -101,6 +101,10 @@ static Span function_of_cycle(Span frames) {
     return least;
 }
 
+/* These crash on a value that was spoilt earlier, so they say nothing of the cause. Nor does a trace that breaks off.
+ */
+static const char *const victims[] = {"llvm::Value::", "llvm::User::", "llvm::Use::", "llvm::Instruction::get", NULL};
+
 void frames_describe(Span frames, char *out, size_t size) {
     Span rest = frames, frame, first = SPAN("");
     int count = 0;
@@ -110,10 +114,15 @@ void frames_describe(Span frames, char *out, size_t size) {
     Span top = until(frames, "\n"), address = log_after(top, " 0x");
     if (count > OVERFLOW_FRAMES)
         snprintf(out, size, "stack overflow %.*s", SPAN_ARGS(function_of_cycle(frames)));
+    else if (span_find(frames, "UpgradeIntrinsic")) /* it trusts a retired intrinsic's types, in hundreds of places */
+        snprintf(out, size, "upgrading an intrinsic");
+    else if (count < 2 || log_holds_any(first, victims))
+        snprintf(out, size, CORRUPTED_MEMORY);
     else if (frame_function(top).length || address.length < 3 || (first.length && !span_find(first, "llvm::verify")))
         snprintf(out, size, "%.*s", SPAN_ARGS(first));
     else /* None of the verifier's functions is exported. The place within a page is the same from run to run. */
-        snprintf(out, size, "0x%.3s under %.*s", address.data + address.length - 3, SPAN_ARGS(first));
+        snprintf(out, size, "%s at 0x%.3s", first.length ? "the verifier" : "unnamed code",
+                 address.data + address.length - 3);
 }
 
 /* Innermost first. */

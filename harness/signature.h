@@ -22,6 +22,9 @@ Span log_last_bisected_pass(Span log, uint32_t *number);
 /* The frames of LLVM's backtrace below the signal handler, one a line. */
 Span log_frames(Span log);
 
+/* The detail of a crash whose place says nothing of its cause. */
+#define CORRUPTED_MEMORY "corrupted memory"
+
 /* Where a crash outside any pass happened, by its frames. */
 void frames_describe(Span frames, char *out, size_t size);
 

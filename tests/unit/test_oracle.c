@@ -10,6 +10,7 @@
 #define IN_OPT(pass)                                                                                                   \
     DUMP "1.\tRunning pass \"function(sroa," pass ")\" on module \"case.ll\"\n2.\tRunning pass \"" pass                \
          "\" on function \"f\"\n"
+#define CALLER "5  llvm-as 0x0000550000001234\n"
 #define HANDLER                                                                                                        \
     "1  libLLVM.so 0x00007f0000001070 llvm::sys::RunSignalHandlers() + 80\n2  libLLVM.so 0x00007f0000002a8b\n3  "      \
     "libc.so.6  0x00007f1000000050\n"
@@ -75,14 +76,23 @@ TEST(a_crash_among_several_loop_passes_awaits_blame) {
 
 TEST(a_crash_outside_any_pass_goes_by_its_top_frame) {
     expect("llvm-as", NULL,
-           DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::LLParser::parsePHI(llvm::Instruction*&) + 9\n",
+           DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::LLParser::parsePHI(llvm::Instruction*&) + 9\n" CALLER,
            "crash: llvm-as: llvm::LLParser::parsePHI");
 }
 
 TEST(heap_corruption_does_not_go_by_where_it_is_noticed) {
     expect("llvm-as", NULL,
            "free(): invalid size\n" DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::Type::get() + 9\n",
-           "crash: llvm-as: heap corruption");
+           "crash: llvm-as: corrupted memory");
+    expect("llvm-as", NULL, DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::Value::getName() const + 9\n" CALLER,
+           "crash: llvm-as: corrupted memory");
+}
+
+TEST(mistyped_retired_intrinsics_are_one_fault) {
+    expect("llvm-as", NULL,
+           DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::CallInst::init() + 9\n"
+                        "5  libLLVM.so 0x00007f0000003222 llvm::UpgradeIntrinsicCall() + 9\n",
+           "crash: llvm-as: upgrading an intrinsic");
 }
 
 TEST(refusals_are_not_findings) {
@@ -150,6 +160,7 @@ int main(void) {
         cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
         cmocka_unit_test(a_crash_outside_any_pass_goes_by_its_top_frame),
         cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
+        cmocka_unit_test(mistyped_retired_intrinsics_are_one_fault),
         cmocka_unit_test(refusals_are_not_findings),
         cmocka_unit_test(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault),
         cmocka_unit_test(words_quoted_from_the_case_are_not_the_compilers),
