@@ -10,7 +10,7 @@ import time
 import pytest
 
 from campaign_support import FAULTS, TRIGGER, command_for, faulty_tool
-from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run
+from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run, tool
 
 SWAP = """\
 ; A loop whose phis trade places, among things that do not matter.
@@ -209,6 +209,40 @@ def campaign_finding(directory, *options):
     phistress("fuzz", *options, "--reduce-share", 0, "--seed", 1, "-j", 1, "-o", directory / "out")
     finding, = (directory / "out/findings").iterdir()
     return finding
+
+
+def test_a_crash_that_comes_and_goes_is_not_traded_for_a_rarer_one(tmp_path):
+    """With the xor it fails on each run, and with only the switch on one in five."""
+    fault = f"""grep -q " switch " "$1" || exit 0
+grep -q " xor " "$1" && kill -SEGV $$
+echo >>{tmp_path}/runs; [ $(($(wc -l <{tmp_path}/runs) % 5)) = 0 ] && kill -SEGV $$"""
+    reduced, _ = reduce(tmp_path, TRIGGER, planted(tmp_path, fault))
+    assert " xor " in reduced and " mul " not in reduced and " phi " not in reduced
+
+
+# Looks enough like LLVM to be served, and crashes on an xor unless it is.
+SHY_TOOL = r"""
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+void LLVMContextCreate(void) {}
+static int holds(const char *path, const char *word) {
+    static char text[1 << 16];
+    FILE *file = fopen(path, "r");
+    text[file ? fread(text, 1, sizeof text - 1, file) : 0] = 0;
+    return strstr(text, word) != NULL;
+}
+int main(int count, char **words) {
+    return count > 1 && holds(words[1], " xor ") && !holds("/proc/self/maps", "phistress-server") ? raise(SIGSEGV) : 0;
+}
+"""
+
+
+def test_a_crash_that_the_fork_server_hides_is_still_reduced(tmp_path):
+    (tmp_path / "shy.c").write_text(SHY_TOOL)
+    run(tool("gcc"), "-rdynamic", tmp_path / "shy.c", "-o", tmp_path / "opt")
+    reduced, _ = reduce(tmp_path, TRIGGER, f"{tmp_path}/opt {{}}")
+    assert " xor " in reduced and " switch " not in reduced
 
 
 def switch_crash(directory):

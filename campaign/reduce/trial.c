@@ -13,6 +13,10 @@
 /* A crash that depends on where memory lies gets this many chances. */
 enum { CONFIRMING_RUNS = 3 };
 
+/* From this caution on, runs are fresh and a candidate must fail several times in a row. Taking any that failed once
+ * would drift to cases that hardly ever do. */
+enum { WARY = 2, STEADY_RUNS = 3 };
+
 /* The least that a run is allowed when it is cut short. */
 static const double shortest_seconds = 0.1, least_memory = 192 << 20;
 
@@ -28,6 +32,8 @@ static bool is_hog(const Trial *trial) { return signature_has_kind(trial->confir
 
 /* A hang, a memory hog, or a miscompiled program that never ends. */
 static bool ends_at_a_limit(const Trial *trial) { return trial->progress.limit_share > 0; }
+
+static bool is_fickle(const Trial *trial) { return trial->progress.caution >= WARY && !ends_at_a_limit(trial); }
 
 static bool shows_bug(const Trial *trial, const Outcome *outcome) {
     const char *signature = trial->confirmed->signature;
@@ -54,7 +60,7 @@ static Limits quick_limits(const Trial *trial, Limits limits) {
 
 static Outcome run_quickly(Trial *trial, const Recipe *recipe, Span text, bool blames) {
     Limits *limits = runner_limits(trial->runner), full = *limits;
-    Launch launch = trial->progress.caution > 1 ? LAUNCH_FRESH : LAUNCH_SERVED;
+    Launch launch = trial->progress.caution >= WARY ? LAUNCH_FRESH : LAUNCH_SERVED;
     *limits = quick_limits(trial, full);
     trial->progress.runs++;
     Outcome outcome = runner_run(trial->runner, recipe, text, launch);
@@ -188,8 +194,12 @@ void trial_confirm(Trial *trial) {
 
 static bool still_fails(Trial *trial, const Recipe *recipe, Span text, Gain gain) {
     bool careful = trial->progress.caution > 0;
-    Outcome outcome = run_quickly(trial, recipe, text, careful || gain == GAIN_RECIPE);
-    return shows_bug(trial, &outcome) && (!careful || llvm_agrees(trial, text));
+    for (int runs = is_fickle(trial) ? STEADY_RUNS : 1; runs > 0; runs--) {
+        Outcome outcome = run_quickly(trial, recipe, text, careful || gain == GAIN_RECIPE);
+        if (!shows_bug(trial, &outcome))
+            return false;
+    }
+    return !careful || llvm_agrees(trial, text);
 }
 
 /* False if it has been rejected before. A candidate is noted as rejected until it proves otherwise. */
@@ -216,7 +226,7 @@ bool trial_offer(Trial *trial, const Recipe *recipe, Span text, Gain gain) {
     adopt(trial, recipe, text);
     trial->unconfirmed = true;
     trial->progress.idle_steps = 0;
-    if (!ends_at_a_limit(trial) && trial->text.length < trial->confirmed->text.length / 3)
+    if (is_fickle(trial) || (!ends_at_a_limit(trial) && trial->text.length < trial->confirmed->text.length / 3))
         trial_confirm(trial);
     return true;
 }
@@ -248,6 +258,12 @@ static bool explain_failure(const Outcome *outcome, Diagnostic *diagnostic) {
                            outcome->signature);
 }
 
+/* A fault of memory may not, since the server lays memory out differently. No candidate would then ever pass. */
+static bool shows_when_served(Trial *trial) {
+    Outcome outcome = trial_run(trial, trial->confirmed->recipe, trial->confirmed->text);
+    return shows_bug(trial, &outcome) || outcome.verdict == VERDICT_INTERRUPTED;
+}
+
 /* A hang that has its signature already is not waited out again. */
 static bool reproduce(Trial *trial, Diagnostic *diagnostic) {
     Reduction *reduction = trial->confirmed;
@@ -262,6 +278,8 @@ static bool reproduce(Trial *trial, Diagnostic *diagnostic) {
     if (overruns && !find_limit_share(trial, &outcome))
         return explain_failure(&outcome, diagnostic);
     keep_outcome(trial, outcome);
+    if (!overruns && !shows_when_served(trial))
+        trial->progress.caution = WARY;
     return true;
 }
 
