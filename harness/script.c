@@ -57,3 +57,8 @@ bool script_may_reject(const Recipe *recipe, const Step *step) {
     return step->role == STEP_REJECT ||
            (step->role == STEP_COMPILE && (step_runs(step, "llvm-as") || strcmp(recipe->target, "cmd") == 0));
 }
+
+/* A crash may depend on where memory lies. The parser's often do, and its runs are short. */
+unsigned script_tries(const Repro *repro) {
+    return repro->kind != FINDING_CRASH ? 1 : strcmp(repro->recipe->target, "parser") == 0 ? 10 : 3;
+}

@@ -32,27 +32,38 @@ static void write_file(const Recipe *recipe, const SupportFile *file, Buffer *co
     arena_free(&arena);
 }
 
+/* Refusing the text cures the parser's crash, and leaves the later steps nothing to read. */
+static bool may_refuse(const Repro *repro) {
+    const Step *first = &repro->recipe->steps.items[0];
+    return step_runs(first, "llvm-as") && script_may_reject(repro->recipe, first) && repro->kind != FINDING_MEMORY;
+}
+
 /* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the step did its duty. */
 static void write_guard(const Repro *repro, const Step *step, Buffer *command) {
     Limits limits = limits_complete(repro->limits);
     Buffer guard = {0};
     if (step->role == STEP_SETUP || step->role == STEP_LINK)
         return;
+    bool first = step == repro->recipe->steps.items;
+    if (!first && may_refuse(repro))
+        buffer_puts(&guard, "test -e refused && exit 0; ");
     if (repro->kind == FINDING_MEMORY)
         buffer_printf(&guard, "ulimit -d %llu; ", (unsigned long long)limits.memory / 1024);
     if (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW || step_runs_case(step))
         buffer_printf(&guard, "ulimit -t %lu; ", whole_seconds(limits.cpu_seconds));
     if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_FLOOD))
         buffer_printf(&guard, "ulimit -f %llu; exec >log 2>&1; ", (unsigned long long)limits.output / 512);
+    if (first && may_refuse(repro) && script_tries(repro) > 1)
+        buffer_printf(&guard, "for try in $(seq %u); do \"$@\"; test $? -le 1 || exit 1; done; ",
+                      script_tries(repro) - 1);
     if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP))
         buffer_printf(&guard, "timeout %lu ", whole_seconds(limits.wall_seconds));
     if (step->role == STEP_PRINT)
         buffer_puts(&guard, "test \"$(\"$@\")\" = 0");
     else if (step->role == STEP_REJECT)
         buffer_puts(&guard, "\"$@\"; test $? = 1");
-    else if (step_runs(step, "llvm-as") && script_may_reject(repro->recipe, step) && repro->kind != FINDING_MEMORY &&
-             repro->recipe->steps.count == 1)
-        buffer_puts(&guard, "\"$@\"; test $? -le 1");
+    else if (first && may_refuse(repro))
+        buffer_puts(&guard, "\"$@\" || { test $? = 1 && touch refused; }");
     else if (guard.length)
         buffer_puts(&guard, "\"$@\"");
     if (guard.length)

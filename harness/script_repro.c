@@ -70,6 +70,16 @@ static const char *bug_test(const Repro *repro) {
     }
 }
 
+static void write_compile(const Repro *repro, const char *test, Buffer *out) {
+    buffer_printf(out,
+                  "compile() {\n    tries=%u\n    while [ $((tries -= 1)) -ge 0 ]; do\n        attempt \"$@\"\n"
+                  "        if [ $status != 0 ] && misused; then exit 125; fi\n",
+                  script_tries(repro));
+    if (*test)
+        buffer_printf(out, "        if %s; then exit 1; fi\n", test);
+    buffer_puts(out, "    done\n    [ $status = 0 ] || exit \"$on_error\"\n}\n");
+}
+
 static void write_functions(const Repro *repro, Buffer *out) {
     Limits limits = limits_complete(repro->limits);
     bool asleep = repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP);
@@ -87,10 +97,7 @@ static void write_functions(const Repro *repro, Buffer *out) {
     if (strstr(test, "faulted"))
         write_matcher("faulted", oracle_internal_errors, out);
     write_matcher("misused", oracle_usage_errors, out);
-    buffer_printf(out,
-                  "compile() {\n    attempt \"$@\"\n    if [ $status != 0 ] && misused; then exit 125; fi\n"
-                  "%s%s%s    [ $status = 0 ] || exit \"$on_error\"\n}\n",
-                  *test ? "    if " : "", test, *test ? "; then exit 1; fi\n" : "");
+    write_compile(repro, test, out);
     if (!recipe_needs_answer(repro->recipe))
         return;
     bool prints = VECTOR_LAST(repro->recipe->steps).role == STEP_PRINT;

@@ -189,6 +189,25 @@ def test_an_exported_test_runs_the_program_that_the_user_chose_while_it_exists(b
     assert "PASS: phistress ::" in lit(tmp_path / "tests", None, status=0)
 
 
+def test_a_parser_crash_that_comes_and_goes_fails_its_scripts_until_the_text_is_refused(tmp_path):
+    (tmp_path / "seed.ll").write_text("define void @marked(\n")
+
+    def install(fault):
+        text = f'#!/bin/sh\ngrep -qs @marked "$1" && {fault}\nexec {llvm("llvm-as")} "$@"\n'
+        return script(tmp_path / "llvm-as", text)
+
+    fuzz(tmp_path / "out", tmp_path / "seed.ll", "--target", "parser", "--tool", f"llvm-as={install(FAULTS['crash'])}",
+         "--seeds-only", "--cases", 1, "--reduce-share", 0)
+    [finding] = findings(tmp_path / "out")
+    corpus("export", tmp_path / "out", "-o", tmp_path / "tests")
+    install(f"echo >>{tmp_path}/runs && [ $(($(wc -l <{tmp_path}/runs) % 4)) = 0 ] && {FAULTS['crash']}")
+    assert repro_status(finding["path"]) == 1
+    lit(tmp_path / "tests", None, status=1)
+    install("true")
+    assert repro_status(finding["path"]) == 0
+    lit(tmp_path / "tests", None, status=0)
+
+
 def test_replay_with_a_named_llvm_does_not_run_the_tool_that_was_on_the_path(broken_llvm, tmp_path):
     (tmp_path / "bin").mkdir()
     shutil.copy(broken_llvm[0] / "opt", tmp_path / "bin")
