@@ -10,8 +10,6 @@
 /* Hashed, because SplitMix64's streams for related states are shifted copies of one another. */
 Choice choice_from_seed(uint64_t seed) { return (Choice){.state = hash_pair(0, seed)}; }
 
-Choice choice_from_bytes(Span bytes) { return (Choice){.bytes = bytes}; }
-
 uint64_t choice_fresh_seed(void) {
     uint32_t seed;
     if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
@@ -19,19 +17,7 @@ uint64_t choice_fresh_seed(void) {
     return seed;
 }
 
-static uint64_t take_bytes(Choice *choice, size_t wanted) {
-    size_t count = wanted < choice->bytes.length ? wanted : choice->bytes.length;
-    uint64_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits = bits << 8 | (unsigned char)choice->bytes.data[i];
-    choice->bytes = span_slice(choice->bytes, count, choice->bytes.length);
-    choice->state = choice->state * 31 + bits;
-    return bits;
-}
-
 uint64_t choice_bits(Choice *choice) {
-    if (choice->bytes.length)
-        return take_bytes(choice, 8);
     uint64_t bits = choice->state += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
@@ -40,8 +26,6 @@ uint64_t choice_bits(Choice *choice) {
 
 uint32_t choice_below(Choice *choice, uint32_t bound) {
     assert(bound > 0);
-    if (choice->bytes.length)
-        return (uint32_t)(take_bytes(choice, bound <= 256 ? 1 : 4) % bound);
     return (uint32_t)((choice_bits(choice) >> 32) * bound >> 32);
 }
 

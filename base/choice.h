@@ -1,4 +1,4 @@
-/* The one source of randomness: a seeded generator (SplitMix64), or a fuzzer's bytes.
+/* The one source of randomness: a seeded generator (SplitMix64).
  *
  * The same seed gives the same choices on any machine. Never draw twice in one expression or argument list: C leaves
  * the order open, and gcc and clang choose differently. */
@@ -8,11 +8,9 @@
 
 typedef struct {
     uint64_t state;
-    Span bytes; /* drawn first; when they run out the generator takes over, so every loop over choices ends */
 } Choice;
 
 Choice choice_from_seed(uint64_t seed);
-Choice choice_from_bytes(Span bytes);
 
 /* A seed from the operating system, for when the user gave none. Below 2^32, so that it is easy to quote. */
 uint64_t choice_fresh_seed(void);

@@ -122,6 +122,6 @@ static int run(Invocation *invocation) {
 const Command command_gen = {
     .name = "gen",
     .usage = "[OPTION...]",
-    .summary = "generate self-checking programs full of phis",
+    .summary = "Generate self-checking programs full of phis.",
     .run = run,
 };

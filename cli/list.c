@@ -36,6 +36,6 @@ static int run(Invocation *invocation) {
 const Command command_list = {
     .name = "list",
     .usage = "shapes|features|mutations|targets",
-    .summary = "describe the shapes, features, mutations or targets",
+    .summary = "Describe the shapes, features, mutations or targets.",
     .run = run,
 };

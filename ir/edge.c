@@ -160,34 +160,3 @@ void function_mark_reachable(Arena *arena, const Function *function, bool *reach
         }
     }
 }
-
-static bool empty_block(Block *block) {
-    Module *module = block->function->module;
-    if (block->first && block->first->op == OP_UNREACHABLE)
-        return false;
-    while (block->last)
-        instruction_remove(block->last);
-    Type *nothing = type_plain(&module->types, TYPE_VOID);
-    instruction_insert(instruction_new(module, block->function, OP_UNREACHABLE, nothing, NULL, 0), block, NULL);
-    return true;
-}
-
-uint32_t function_remove_unreachable(Function *function) {
-    Arena scratch = {0};
-    bool *reached = ARENA_ARRAY(&scratch, bool, function->block_count);
-    function_mark_reachable(&scratch, function, reached);
-    uint32_t changed = 0;
-    for (Block *block = function->first, *next; block; block = next) {
-        next = block->next;
-        if (reached[block->id])
-            continue;
-        if (block->address_taken) {
-            changed += empty_block(block);
-        } else {
-            block_remove(block);
-            changed++;
-        }
-    }
-    arena_free(&scratch);
-    return changed;
-}

@@ -41,7 +41,3 @@ Edge *block_branch_to(Block *block, Block *to);
 
 /* Marks, by block id, the entry and all that it or a block already marked reaches. The function must have a body. */
 void function_mark_reachable(Arena *arena, const Function *function, bool *reached);
-
-/* Removes the blocks that the entry does not reach, except those whose address is taken, which are emptied down to
- * `unreachable`. Returns how many were changed. O(function). */
-uint32_t function_remove_unreachable(Function *function);

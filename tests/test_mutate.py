@@ -320,3 +320,12 @@ def test_an_excerpt_is_stripped_and_mutated_as_text(tmp_path):
 def test_bad_input_gets_one_line_that_names_the_cause(arguments, cause):
     result = phistress("mutate", *arguments, status=2)
     assert result.stdout == "" and cause in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_old_syntax_among_opaque_pointers_stays_readable(tmp_path):
+    path = tmp_path / "mixed.ll"
+    path.write_text("declare void @use(ptr)\n"
+                    "define i32 @f(i32* %p, i32 %i) {\n  %q = getelementptr i32* %p, i32 %i\n"
+                    "  %v = load i32* %q\n  %w = add i32 %v, 1\n  ret i32 %w\n}\n")
+    paths = mutants(tmp_path / "out", 20, path, "--only", "change-flags", "--steps", 3)
+    assert [each.name for each in paths if "?" in each.read_text().split("define")[1]] == []

@@ -69,7 +69,10 @@ static Type *read_accessed(Reader *reader, Type **pointer) {
     reader->saw_old_syntax = true;
     read_operand(reader, *pointer = type);
     type = type_scalar(type);
-    return type->kind == TYPE_POINTER && type->element ? type->element : reader->unknown;
+    if (type->kind == TYPE_POINTER && type->element)
+        return type->element;
+    reader->draft.fields.opaque = true; /* old syntax among opaque pointers: only its own text can be written back */
+    return reader->unknown;
 }
 
 void read_load(Reader *reader) {
