@@ -16,6 +16,7 @@ typedef struct {
     Limits limits;
     Strings seed_paths; /* files and directories */
     Strings ignored;    /* a signature that contains one of these is counted and not recorded */
+    Strings known;      /* and so is one that equals one of these */
     GenOptions gen;     /* shape, sizes, features and triple */
     double deadline;    /* by clock_wall; 0 for none */
     uint64_t cases;     /* after this many, only reduction goes on; 0 for no limit */

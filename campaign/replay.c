@@ -1,7 +1,12 @@
 #include "campaign/replay.h"
 #include "campaign/record.h"
 
-enum { RUNS_WHEN_INTERMITTENT = 20 };
+enum { RUNS_WHEN_INTERMITTENT = 20, RUNS_FOR_A_CRASH = 4 };
+
+/* A crash that seemed steady when it was found may still rest on a stray pointer. */
+static int runs_for(const Finding *finding) {
+    return finding->intermittent ? RUNS_WHEN_INTERMITTENT : finding->kind == FINDING_CRASH ? RUNS_FOR_A_CRASH : 1;
+}
 
 /* A slow finding is a run that passes a limit, and the runner knows that as a hang or as memory. */
 static bool is_the_same(const Finding *finding, const Outcome *outcome) {
@@ -17,8 +22,8 @@ Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limi
         return (Replay){REPLAY_CANNOT_RUN, arena_string(arena, span_of(diagnostic.message))};
     *runner_limits(runner) = record_limits(finding, limits);
     Outcome outcome = {.verdict = VERDICT_PASSED};
-    for (int runs = finding->intermittent ? RUNS_WHEN_INTERMITTENT : 1; runs && outcome.verdict == VERDICT_PASSED;
-         runs--)
+    for (int runs = runs_for(finding);
+         runs && (outcome.verdict == VERDICT_PASSED || outcome.verdict == VERDICT_REJECTED); runs--)
         outcome = finding->kind == FINDING_SLOW ? runner_run(runner, run.recipe, run.text, LAUNCH_FRESH)
                                                 : runner_confirm(runner, run.recipe, run.text);
     Span stored;

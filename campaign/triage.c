@@ -3,9 +3,10 @@
 #include "base/file.h"
 #include "campaign/record.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
-enum { CONFIRMATION_TRIES = 5, STEADINESS_RUNS = 4, MOST_FINDINGS = LEDGER_ENTRIES / 4 };
+enum { CONFIRMATION_TRIES = 5, STEADINESS_RUNS = 4, HUGE_DIGITS = 7, MOST_FINDINGS = LEDGER_ENTRIES / 4 };
 
 /* Of all the time, for each kind. A wrong result must be bisected before anyone can tell whether it is new. */
 static const double fruitless_share = 0.04, fruitless_share_of_wrong_results = 0.12, first_time_multiple = 3;
@@ -15,6 +16,9 @@ static bool is_ignored(const Worker *worker, const char *signature) {
     const Strings *ignored = &worker->options->ignored;
     for (uint32_t i = 0; i < ignored->count; i++)
         if (strstr(signature, ignored->items[i]))
+            return true;
+    for (uint32_t i = 0; i < worker->options->known.count; i++)
+        if (strcmp(signature, worker->options->known.items[i]) == 0)
             return true;
     return false;
 }
@@ -54,12 +58,28 @@ static Entry *claim(Worker *worker, uint32_t lane, const Outcome *seen, Triaged 
     return claimed ? entry : NULL;
 }
 
+/* Whether the text has a vector, an array or an integer so large that a constant of it honestly takes gigabytes. */
+static bool names_huge_type(Span text) {
+    for (size_t start = 0, end; start < text.length; start = end + 1) {
+        for (end = start; end < text.length && isdigit((unsigned char)text.data[end]);)
+            end++;
+        bool is_width = start && text.data[start - 1] == 'i';
+        if (end - start >= HUGE_DIGITS &&
+            (is_width || span_starts_with(span_trim(span_slice(text, end, text.length)), "x")))
+            return true;
+    }
+    return false;
+}
+
 /* Why the compiler cannot be blamed for what it does with this case; NULL if it can. */
 static const char *objection(Worker *worker, uint32_t lane, const Case *failing, FindingKind kind) {
     if (kind == FINDING_ACCEPTS_INVALID)
         return worker_we_accept(worker, failing->text) ? "a mutant that was meant to be invalid is not" : NULL;
+    bool is_exhausted = kind == FINDING_HANG || kind == FINDING_MEMORY;
     if (worker->campaign->lanes.items[lane].target->takes & TAKES_INVALID)
-        return NULL;
+        return is_exhausted && names_huge_type(failing->text)
+                   ? "time or memory spent on a type of millions of elements or bits"
+                   : NULL;
     return worker_accepts(worker, failing->text, LAUNCH_FRESH) ? NULL : "a failure on a case that is not valid";
 }
 

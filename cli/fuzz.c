@@ -6,6 +6,7 @@
 #include "cli/interrupt.h"
 #include "cli/target_options.h"
 #include "corpus/store.h"
+#include "harness/machines.h"
 #include "text/load.h"
 
 #include <math.h>
@@ -110,6 +111,8 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
         arguments->reduce_share.given ? (uint32_t)arguments->reduce_share.value : CAMPAIGN_REDUCE_SHARE;
     options->guided = !arguments->unguided;
     options->gen.triple = arguments->triple;
+    if (arguments->triple && !machine_of_triple(arguments->triple))
+        return command_misused(invocation, "--triple %s names no back end that phistress knows", arguments->triple);
     options->seeds_only = arguments->seeds_only;
     if (options->seeds_only && options->seed_paths.count == 0)
         return command_misused(invocation, "--seeds-only needs seed files or directories");
@@ -121,7 +124,8 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
             return command_misused(invocation, "--ignore needs some text; an empty one would hide every finding");
     for (uint32_t i = 0; i < arguments->ignore_from.count; i++) {
         const char *path = arguments->ignore_from.items[i];
-        if (!(file_is_directory(path) ? ignore_findings : ignore_lines)(arena, path, &options->ignored, &diagnostic))
+        if (file_is_directory(path) ? !ignore_findings(arena, path, &options->known, &diagnostic)
+                                    : !ignore_lines(arena, path, &options->ignored, &diagnostic))
             return command_report(NULL, &diagnostic);
     }
     return STATUS_DONE;

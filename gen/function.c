@@ -13,7 +13,7 @@ enum { MESH_EDGE_PERCENT = 41 };
 static void add_data_parameters(Gen *gen, uint32_t count) {
     static const char *const names[] = {"a", "b", "c"};
     gen->entropy = code_keep(gen, input_any(gen, "key", gen->i32, true));
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && i < COUNT_OF(names); i++) {
         Type *type = gen->requested ? CHOICE_IN(&gen->choice, gen->palette) : gen->i32;
         code_keep(gen, input_any(gen, names[i], type, gen_percent(gen, 40)));
     }

@@ -146,6 +146,19 @@ def test_fail_on_new_fails_once_and_ignored_signatures_not_at_all(tmp_path):
         assert "ignored" in fuzz(tmp_path / f"other{index}", *common, *option).stdout
         assert findings(tmp_path / f"other{index}") == []
     fuzz(tmp_path / "unrelated", *common, "--ignore", "SIGBUS", status=1)
+    record = finding["path"] / "finding.json"
+    record.write_text(record.read_text().replace("SIGSEGV", "SIG"))
+    fuzz(tmp_path / "longer", *common, "--ignore-from", tmp_path / "out", status=1)
+
+
+@pytest.mark.parametrize("lanes, count", [(4, 1), (2147483648, 0)])
+def test_memory_spent_on_a_huge_type_is_not_the_parsers_fault(tmp_path, lanes, count):
+    (tmp_path / "seed.ll").write_text(f"declare void @hog(<{lanes} x i64>)\n")
+    hog = script(tmp_path / "llvm-as",
+                 f'#!/bin/sh\ngrep -qs "@hog" "$1" && exec tail /dev/zero\nexec {llvm("llvm-as")} "$@"\n')
+    fuzz(tmp_path / "out", tmp_path / "seed.ll", "--seeds-only", "--target", "parser", "--tool", f"llvm-as={hog}",
+         "--memory-limit", 200, "--cases", 1, "--reduce-share", 0)
+    assert [finding["kind"] for finding in findings(tmp_path / "out")] == ["memory"] * count
 
 
 @pytest.mark.parametrize("pattern", ["phistress gen", "phistress mutate -", "phistress mutate parent.ll"])
@@ -223,6 +236,7 @@ def test_the_parser_harness_runs_and_its_inputs_are_kept(tmp_path):
     (["--shard", "1"], "--shard"),
     (["--time", "0"], "--time"),
     (["--ignore", ""], "--ignore"),
+    (["--triple", "bogus"], "--triple bogus"),
     (["--ignore-from", "missing"], "missing"),
     (["--shape", "ladder", "--depth", "3"], "depth"),
 ])

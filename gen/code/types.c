@@ -31,7 +31,7 @@ static Type *draw_vector(Gen *gen) {
 
 /* Made of the types that are in the palette already, so an aggregate may hold an earlier one. */
 static Type *draw_aggregate(Gen *gen) {
-    Type *fields[3];
+    Type *fields[3] = {0};
     uint32_t count = gen_between(gen, 1, COUNT_OF(fields));
     for (uint32_t i = 0; i < count; i++)
         fields[i] = CHOICE_IN(&gen->choice, gen->palette);

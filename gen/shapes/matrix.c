@@ -47,7 +47,6 @@ static void build_cell(Gen *gen, const Matrix *matrix) {
 }
 
 static void build_nest(Gen *gen, Matrix *matrix, Value *limit) {
-    static const char *const counters[] = {"i", "j", "k"};
     for (uint32_t level = 0; level < matrix->depth; level++) {
         LoopPlan plan = {gen_int(gen, matrix->index_type, 0),
                          limit,
@@ -56,8 +55,8 @@ static void build_nest(Gen *gen, Matrix *matrix, Value *limit) {
                          .trips = matrix->side,
                          .header = "nest",
                          .exit = "nest.latch"};
-        plan.counter_name = counters[level];
-        plan.next_name = gen_suffixed(gen, counters[level], ".next");
+        plan.counter_name = level == 0 ? "i" : level == 1 ? "j" : "k";
+        plan.next_name = gen_suffixed(gen, plan.counter_name, ".next");
         if (level && gen_percent(gen, 15)) /* triangular */
             plan.start = matrix->loops[level - 1].counter;
         loop_begin(gen, &matrix->loops[level], plan);

@@ -50,12 +50,13 @@ static void build_wide_join(Gen *gen, Sizes sizes) {
     Value *shared =
         gen->is_subject && type_is_computable_float(type) ? input_any(gen, "fval", type, false) : code_pick(gen, type);
     gen_step_to(gen, "bb");
-    Value *sources[MOST_SOURCES], **lanes = ARENA_ARRAY(gen->arena, Value *, sizes.phis);
-    uint32_t source_count = gen_between(gen, 1, MOST_SOURCES), pattern_count = gen_between(gen, 2, MOST_PATTERNS);
+    Value *sources[MOST_SOURCES] = {0}, **lanes = ARENA_ARRAY(gen->arena, Value *, sizes.phis);
+    uint32_t pattern_count = gen_between(gen, 2, MOST_PATTERNS);
     for (uint32_t i = 0; i < sizes.phis; i++) {
-        if (i < source_count)
-            sources[i] = build_source(gen, narrow, type);
-        lanes[i] = build_lane(gen, sources[i % source_count], shared, i);
+        Value **source = &sources[i % MOST_SOURCES];
+        if (!*source)
+            *source = i && gen_percent(gen, 30) ? sources[0] : build_source(gen, narrow, type);
+        lanes[i] = build_lane(gen, *source, shared, i);
     }
     uint64_t patterns[MOST_PATTERNS];
     for (uint32_t i = 0; i < pattern_count; i++)
