@@ -5,12 +5,13 @@
 #include "ir/ssa.h"
 
 /* The numbers of the opaque chain share their top bits, so that no join's mask is zero and a wrong entry shows. */
-enum { CHAIN_BASE = 0x300, CHAIN_SPREAD = 0x100, MOST_VISITORS = 64, CANDIDATES_TRIED = 8 };
+enum { CHAIN_BASE = 0x300, CHAIN_SPREAD = 0x100, MOST_VISITORS = 64, CANDIDATES_TRIED = 8, WINDOW = 1024 };
 
 /* A block's link of the opaque chain: a value that is always `number`. */
 typedef struct {
     Value *value;
     uint32_t number;
+    bool needed;      /* some key depends on it */
     Instruction *phi; /* in a join: merges the predecessors' links */
 } Link;
 
@@ -125,17 +126,27 @@ static void route(Mesh *mesh, Edge *const *group, uint32_t count) {
     VECTOR_PUSH(&mesh->scratch, mesh->meshes, shared);
 }
 
+/* Edges are paired within a window. Pairing across a whole huge function would make every later walk of the graph, ours
+ * and the compiler's, miss the cache at each step, and cost would grow faster than size. */
 static void route_edges(Mesh *mesh) {
     Edges edges = find_candidates(mesh);
-    choice_shuffle(mesh->choice, edges.items, edges.count, sizeof *edges.items);
-    uint32_t kept = (uint32_t)((uint64_t)edges.count * (100 - mesh->options.edge_percent) / 100);
+    uint32_t total = edges.count, routed = 0;
+    for (uint32_t start = 0; start < total; start += WINDOW)
+        choice_shuffle(mesh->choice, edges.items + start, total - start < WINDOW ? total - start : WINDOW,
+                       sizeof *edges.items);
     uint32_t most = mesh->options.most_edges < MOST_VISITORS ? mesh->options.most_edges : MOST_VISITORS;
-    while (edges.count >= 2 && (edges.count > kept || !mesh->meshes.count)) {
+    while (edges.count >= 2) {
+        if (routed && (uint64_t)routed * 100 >= (uint64_t)(total - edges.count) * mesh->options.edge_percent) {
+            edges.count--;
+            continue;
+        }
         Edge *group[MOST_VISITORS];
         uint32_t wanted = choice_skewed(mesh->choice, 2, most);
-        uint32_t count = take_group(&edges, group, wanted, mesh->meshes.count ? CANDIDATES_TRIED : UINT32_MAX);
-        if (count >= 2)
+        uint32_t count = take_group(&edges, group, wanted, routed ? CANDIDATES_TRIED : UINT32_MAX);
+        if (count >= 2) {
             route(mesh, group, count);
+            routed += count;
+        }
     }
 }
 
@@ -159,13 +170,39 @@ static void build_link(Mesh *mesh, Block *block) {
     Builder builder = builder_at_top(block);
     Edges edges = block->predecessors;
     Link from = edges.count ? mesh->links[edges.items[0]->from->id] : (Link){.value = number_value(mesh, 0)};
-    if (edges.count > 1) {
+    if (edges.count > 1 && !link->needed) {
+        from = (Link){.value = number_value(mesh, 0)};
+    } else if (edges.count > 1) {
         for (uint32_t i = 1; i < edges.count; i++)
             from.number &= mesh->links[edges.items[i]->from->id].number;
         link->phi = phi_new(block, NULL, mesh->word, SPAN("Opq.link.SV.phi"));
         from.value = named(build_binary_int(&builder, OP_AND, &link->phi->value, from.number), "Opq.link.mask");
     }
     link->value = calculate(mesh, &builder, from.value, from.number, link->number);
+}
+
+/* A phi that no key depends on could be wrong and nobody would know, so there is none. */
+static void mark_needed_links(Mesh *mesh) {
+    Blocks pending = {0};
+    for (uint32_t i = 0; i < mesh->meshes.count; i++)
+        VECTOR_PUSH(&mesh->scratch, pending, mesh->meshes.items[i]);
+    while (pending.count) {
+        Edges edges = VECTOR_POP(pending)->predecessors;
+        for (uint32_t i = 0; i < edges.count; i++) {
+            Link *link = &mesh->links[edges.items[i]->from->id];
+            if (!link->needed)
+                VECTOR_PUSH(&mesh->scratch, pending, edges.items[i]->from);
+            link->needed = true;
+        }
+    }
+}
+
+/* Likewise, a visitor whose destination has no use for the chain does not hand it over. */
+static void drop_unneeded_entries(Mesh *mesh, const Block *shared) {
+    Instruction *phi = mesh->links[shared->id].phi;
+    for (uint32_t slot = 0; phi && mesh->options.undef && slot < shared->predecessors.count; slot++)
+        if (!mesh->links[block_successors(shared).items[slot]->to->id].needed)
+            instruction_set_operand(phi, slot, constant_undef(mesh->function->module, mesh->word));
 }
 
 /* In depth-first order, so that a block's only predecessor has its link already. Unreachable blocks keep a constant. */
@@ -175,6 +212,7 @@ static void build_chain(Mesh *mesh) {
         uint32_t number = CHAIN_BASE + choice_below(mesh->choice, CHAIN_SPREAD);
         mesh->links[block->id] = (Link){.value = number_value(mesh, number), .number = number};
     }
+    mark_needed_links(mesh);
     Blocks order = dominators_build(&mesh->scratch, mesh->function).order;
     for (uint32_t i = 0; i < order.count; i++)
         if (block_successors(order.items[i]).count)
@@ -222,8 +260,10 @@ uint32_t mesh_function(Function *function, Choice *choice, MeshOptions options) 
         fragment_blocks(&mesh);
         route_edges(&mesh);
         build_chain(&mesh);
-        for (uint32_t i = 0; i < mesh.meshes.count; i++)
+        for (uint32_t i = 0; i < mesh.meshes.count; i++) {
+            drop_unneeded_entries(&mesh, mesh.meshes.items[i]);
             build_keys(&mesh, mesh.meshes.items[i]);
+        }
         rebuild_ssa(&mesh);
     }
     arena_free(&mesh.scratch);

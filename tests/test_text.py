@@ -147,6 +147,7 @@ def test_floats_keep_their_bits_through_the_model(tmp_path):
 
 
 FAULTS = {
+    "vector of vectors": ("%v = freeze <2 x <2 x i32>> undef ;!\nret void", "a vector's elements"),
     "entry missing": ("br i1 %c, label %j, label %b\nb: br label %j\nj: %p = phi i32 [ 0, %b ] ;!\nret void",
                       "0 entries for %a"),
     "entry repeated": ("br label %j\nj: %p = phi i32 [ 0, %a ], [ 0, %a ] ;!\nret void", "2 entries for %a"),

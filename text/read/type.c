@@ -144,13 +144,23 @@ static Type *read_struct_type(Reader *reader, bool packed) {
                        (Type){.kind = TYPE_STRUCT, .packed = packed, .fields = fields.items, .count = fields.count});
 }
 
+/* TYPE_OTHER covers the floats that we do not model, and an alias that is defined later. */
+static bool may_be_lane(const Type *type) {
+    return type_is_int(type) || type_is_float(type) || type->kind == TYPE_POINTER || type->kind == TYPE_OTHER;
+}
+
 static Type *read_sequence_type(Reader *reader, TypeKind kind) {
     Type shape = {.kind = kind, .scalable = accept_word(reader, "vscale")};
     if (shape.scalable)
         expect_word(reader, "x");
     shape.count = expect_number(reader, kind == TYPE_ARRAY ? UINT64_MAX : UINT32_MAX);
     expect_word(reader, "x");
+    const char *element_start = reader->token.text.data;
     shape.element = read_type(reader);
+    if (kind == TYPE_VECTOR && !may_be_lane(shape.element)) {
+        reader_reject(reader, element_start, "a vector's elements must be integers, floats or pointers");
+        return reader->unknown;
+    }
     expect(reader, kind == TYPE_ARRAY ? ']' : '>');
     return type_intern(&reader->module->types, shape);
 }
