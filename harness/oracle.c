@@ -356,6 +356,10 @@ static void judge_compiler(const Evidence *evidence, Outcome *outcome) {
 static bool program_failed(const Evidence *evidence) {
     ProcessResult result = evidence->result;
     bool direct = step_runs_output(evidence->step);
+    /* Cases print nothing, so any other words are those of an emulator that has itself failed. */
+    if (span_starts_with(span_of(tool_of(evidence)), "qemu-") && evidence->log.length &&
+        !span_starts_with(evidence->log, "qemu: uncaught target signal"))
+        return result.end == PROCESS_EXITED && result.code == ANSWER_MISMATCH_STATUS;
     if (result.end == PROCESS_EXITED)
         return result.code == ANSWER_MISMATCH_STATUS ||
                (result.code != 126 && result.code != 127 && (direct || !evidence->log.length));

@@ -146,6 +146,12 @@ TEST(a_wrong_result_is_not_blamed_on_an_emulator_or_a_linker) {
                      VERDICT_UNSUPPORTED);
     assert_int_equal(judge_as(STEP_RUN, "qemu-arm", NULL, failed, "qemu-arm: unable to find CPU model\n").verdict,
                      VERDICT_UNSUPPORTED);
+    ProcessResult faulted = {.end = PROCESS_SIGNALLED, .code = SIGSEGV};
+    assert_int_equal(judge_as(STEP_RUN, "qemu-arm", NULL, faulted, "qemu: uncaught target signal 11\n").verdict,
+                     VERDICT_FINDING);
+    assert_int_equal(
+        judge_as(STEP_RUN, "qemu-arm", NULL, faulted, "qemu-arm: translate.c:2: f: Assertion `x' failed.\n").verdict,
+        VERDICT_UNSUPPORTED);
     assert_int_equal(judge_as(STEP_LINK, "ld.lld", NULL, failed, "ld.lld: error: undefined symbol: fmodf\n").verdict,
                      VERDICT_UNSUPPORTED);
 }
