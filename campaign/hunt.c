@@ -59,8 +59,10 @@ static double try_case(Worker *worker, uint32_t lane, const Case *tried) {
         outcome.verdict == VERDICT_PASSED || (outcome.verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT);
     if (useful && outcome.new_blocks && worker->options->guided && !worker->options->seeds_only)
         keep(worker, tried, &outcome, seconds);
+    double triage_start = clock_wall();
     Triaged triaged = outcome.verdict == VERDICT_FINDING ? triage(worker, lane, tried, &outcome) : TRIAGED_NOTHING;
     bool is_new = triaged == TRIAGED_NEW;
+    worker->discovery_seconds += is_new ? clock_wall() - triage_start : 0;
     lanes_note_time(worker, lane, outcome.cpu_seconds, stalled && triaged != TRIAGED_NOTHING);
     double reward = outcome.new_blocks + (is_new ? FINDING_REWARD : 0);
     if (tried->ancestor)
@@ -106,9 +108,11 @@ static void lane_turn(Worker *worker) {
         return;
     }
     double start = clock_wall();
+    worker->discovery_seconds = 0;
     double reward = worker->campaign->lanes.items[lane].is_harness ? parser_harness_turn(worker, lane, harness_seconds)
                                                                    : target_turn(worker, lane);
-    lanes_charge(worker, lane, clock_wall() - start, reward);
+    /* Confirming a new hang can take a minute. Charged for that, the target that found it would wait for several. */
+    lanes_charge(worker, lane, clock_wall() - start - worker->discovery_seconds, reward);
 }
 
 static bool claim_seed(Worker *worker, uint32_t *seed) {

@@ -40,8 +40,9 @@ typedef struct {
     uint32_t index;
     Runner *runner;
     Choice choice;
-    Arena arena;      /* emptied after each case */
-    Harness *harness; /* NULL until it is first needed */
+    Arena arena;              /* emptied after each case */
+    Harness *harness;         /* NULL until it is first needed */
+    double discovery_seconds; /* spent confirming new findings in this turn */
 } Worker;
 
 /* Has the supervisor show a line. */
