@@ -116,6 +116,8 @@ void frames_describe(Span frames, char *out, size_t size) {
         snprintf(out, size, "stack overflow %.*s", SPAN_ARGS(function_of_cycle(frames)));
     else if (span_find(frames, "UpgradeIntrinsic")) /* it trusts a retired intrinsic's types, in hundreds of places */
         snprintf(out, size, "upgrading an intrinsic");
+    else if (span_find(frames, " llvm::Upgrade")) /* the others that trust old metadata each have one name */
+        snprintf(out, size, "llvm::Upgrade%.*s", SPAN_ARGS(until(log_after(frames, " llvm::Upgrade"), "(")));
     else if (count < 2 || log_holds_any(first, victims))
         snprintf(out, size, CORRUPTED_MEMORY);
     else if (frame_function(top).length || address.length < 3 || (first.length && !span_find(first, "llvm::verify")))

@@ -87,8 +87,12 @@ static Spans find_dumps(Arena *arena, Span log) {
 static bool try_alone(const Pipeline *pipeline, Span spelling, Span dump) {
     Trial *trial = pipeline->trial;
     Recipe *recipe = recipe_copy(&trial->kept, trial->recipe);
-    recipe->steps.items[pipeline->step].words.items[pipeline->word] =
-        arena_printf(&trial->kept, "-passes=%.*s", SPAN_ARGS(spelling));
+    Step *step = &recipe->steps.items[pipeline->step];
+    const char *alone = arena_printf(&trial->kept, "-passes=%.*s", SPAN_ARGS(spelling));
+    /* Only optional words count as unusual, so otherwise a finding from any list would pass for a default one. */
+    if (step_word_is_optional(step, step->words.items[pipeline->word]))
+        VECTOR_PUSH(&trial->kept, step->optional, alone);
+    step->words.items[pipeline->word] = alone;
     return trial_offer(trial, recipe, dump, GAIN_RECIPE);
 }
 

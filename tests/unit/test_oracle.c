@@ -93,6 +93,10 @@ TEST(mistyped_retired_intrinsics_are_one_fault) {
            DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::CallInst::init() + 9\n"
                         "5  libLLVM.so 0x00007f0000003222 llvm::UpgradeIntrinsicCall() + 9\n",
            "crash: llvm-as: upgrading an intrinsic");
+    expect("llvm-as", NULL,
+           DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::MDString::getString() const + 9\n"
+                        "5  libLLVM.so 0x00007f0000003222 llvm::UpgradeNVVMAnnotations(llvm::Module&) + 9\n",
+           "crash: llvm-as: llvm::UpgradeNVVMAnnotations");
 }
 
 TEST(refusals_are_not_findings) {
