@@ -45,9 +45,9 @@ def planted(fault):
     return f"define void @plant.{fault}() {{\n  ret void\n}}\n"
 
 
-def blocks_of(directory):
+def blocks_of(directory, **options):
     listing = directory.with_suffix(".blocks")
-    fuzz("parser", "-runs=0", directory, blocks=listing)
+    fuzz("parser", "-runs=0", directory, blocks=listing, cwd=directory.parent, **options)
     return set(listing.read_text().split())
 
 
@@ -161,9 +161,11 @@ def test_a_merged_corpus_reaches_the_same_blocks_as_its_inputs(tmp_path):
 @pytest.mark.parametrize("flags", [[], ["-jobs=2", "-workers=1"], ["-fork=1", "-ignore_crashes=1"]])
 def test_breakpoints_guide_a_run_in_each_of_libfuzzers_modes(tmp_path, flags):
     new = corpus(tmp_path / "new", VALID)
-    fuzz("parser", "-runs=300", "-seed=1", *flags, new, cwd=tmp_path, crashes=tmp_path / "saved")
+    # Fuzzed inputs meet real memory bugs of LLVM, which can end either run at any point.
+    hardy = {"crashes": tmp_path / "saved", "status": None}
+    fuzz("parser", "-runs=300", "-seed=1", *flags, new, cwd=tmp_path, **hardy)
     assert len(list(new.iterdir())) > 20
-    assert len(blocks_of(new)) > len(blocks_of(corpus(tmp_path / "old", VALID))) + 1000
+    assert len(blocks_of(new, **hardy)) > len(blocks_of(corpus(tmp_path / "old", VALID))) + 1000
 
 
 def test_without_feedback_nothing_is_kept(tmp_path):
@@ -193,10 +195,9 @@ def test_an_instrumented_llvm_supplies_its_own_coverage(tmp_path, plant):
 @needs_breakpoints
 def test_calls_are_made_to_intrinsics_that_only_llvm_knows_of(tmp_path):
     new = corpus(tmp_path / "new", VALID)
-    fuzz("parser", "-runs=3000", "-seed=1", new, crashes=tmp_path / "saved")
+    fuzz("parser", "-runs=3000", "-seed=1", new, crashes=tmp_path / "saved", cwd=tmp_path, status=None)
     calls = [path for path in new.iterdir() if re.match(rb"declare .*@llvm\..*\ndefine void @calls", path.read_bytes())]
-    verdicts = fuzz("parser", *calls, status=None).stdout
-    assert verdicts.count("verdict: valid") >= 5
+    assert sum(not llvm_rejection(path) for path in calls[:60]) >= 5
 
 
 @pytest.mark.parametrize("variable, value", [("coverage", "some"), ("mutator", "other"), ("blocks", ROOT)])
