@@ -110,7 +110,7 @@ static uint32_t rows_for(const Gen *gen, uint32_t choices) {
 Value *input_selector(Gen *gen, const char *name, const uint32_t *numbers, uint32_t count) {
     if (!gen->is_subject || (!numbers && !may_add_parameter(gen))) {
         uint32_t bound = numbers && count > 1 ? numbers[count - 1] + 1 : count;
-        return named(compute_below(gen, code_entropy(gen), bound ? bound : count), name);
+        return named(compute_below(gen, code_entropy(gen), bound), name);
     }
     Input *input = input_new(gen, rows_for(gen, count));
     for (uint32_t row = 0; row < input->count; row++) {

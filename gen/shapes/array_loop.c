@@ -233,8 +233,9 @@ static void step_cursors(Gen *gen, const Walk *walk, bool after_loop) {
     }
 }
 
-/* Runs with a pool of its own, and with a style that keeps calls and stack slots out, as far as the decks allow. */
-static void build_body(Gen *gen, Walk *walk, uint32_t carried, Values outer_pool) {
+/* Runs with a pool of its own, so that its operands come from this trip's elements and counter. */
+static void build_body(Gen *gen, Walk *walk, uint32_t carried) {
+    Values outer_pool = gen->pool;
     gen->pool = (Values){0};
     walk->index = code_keep(gen, walk->loop.counter);
     if (walk->index->type != gen->i64 && gen_percent(gen, 50))
@@ -269,7 +270,7 @@ static void build_array_loop(Gen *gen, Sizes sizes) {
     add_streams(gen, &walk, element);
     loop_begin(gen, &walk.loop, draw_plan(gen, array_mask(gen) >> walk.strided));
     Value **last_trip = frame_save(gen);
-    build_body(gen, &walk, carried, gen->pool);
+    build_body(gen, &walk, carried);
     loop_end(gen, &walk.loop);
     step_cursors(gen, &walk, true);
     frame_close(gen);
