@@ -22,24 +22,36 @@ typedef struct {
     uint32_t most_steps; /* 0 for the parent as it is */
     unsigned takers;     /* a target must take one of these */
     double weight;
+    const char *only; /* the mutations; NULL for all of the mode's */
 } Method;
 
 enum { PROGRAMS = TAKES_GENERATED | TAKES_VALID };
 
+#define COMMON_THEMES "compute-integers,compute-vectors"
+#define RARE_THEMES "compute-floats,compute-masked,compute-memory"
+
 static const Method methods[] = {
-    {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 40},
-    {"generated preserve", PARENT_GENERATED, MODE_PRESERVE, 12, PROGRAMS, 10},
-    {"generated valid", PARENT_GENERATED, MODE_VALID, 24, PROGRAMS, 12},
-    {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20},
-    {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5},
-    {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8},
-    {"seed valid", PARENT_SEED, MODE_VALID, 24, PROGRAMS, 10},
-    {"seed invalid", PARENT_SEED, MODE_INVALID, 3, TAKES_INVALID, 15},
-    {"seed text", PARENT_SEED, MODE_TEXT, 4, TAKES_INVALID, 30},
-    {"kept", PARENT_KEPT, MODE_PRESERVE, 0, PROGRAMS, 6},
-    {"kept preserve", PARENT_KEPT, MODE_PRESERVE, 8, PROGRAMS, 4},
-    {"kept valid", PARENT_KEPT, MODE_VALID, 24, PROGRAMS, 20},
-    {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10},
+    {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 30, NULL},
+    {"generated preserve", PARENT_GENERATED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL},
+    {"generated valid", PARENT_GENERATED, MODE_VALID, 24, PROGRAMS, 12, NULL},
+    {"generated integers", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 6, "compute-integers"},
+    {"generated vectors", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 12, "compute-vectors"},
+    {"generated floats", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-floats"},
+    {"generated masked", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-masked"},
+    {"generated scalable", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 4, "compute-scalable"},
+    {"generated memory", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-memory"},
+    {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20, NULL},
+    {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5, NULL},
+    {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL},
+    {"seed valid", PARENT_SEED, MODE_VALID, 24, PROGRAMS, 10, NULL},
+    {"seed invalid", PARENT_SEED, MODE_INVALID, 3, TAKES_INVALID, 15, NULL},
+    {"seed text", PARENT_SEED, MODE_TEXT, 4, TAKES_INVALID, 30, NULL},
+    {"kept", PARENT_KEPT, MODE_PRESERVE, 0, PROGRAMS, 10, NULL},
+    {"kept preserve", PARENT_KEPT, MODE_PRESERVE, 8, PROGRAMS, 4, NULL},
+    {"kept valid", PARENT_KEPT, MODE_VALID, 24, PROGRAMS, 16, NULL},
+    {"kept common", PARENT_KEPT, MODE_VALID, 8, PROGRAMS, 8, COMMON_THEMES},
+    {"kept rare", PARENT_KEPT, MODE_VALID, 8, TAKES_RARE, 12, RARE_THEMES},
+    {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10, NULL},
 };
 
 /* Small cases fail about as often as large ones, at a fraction of the cost of running and of reducing them. */
@@ -222,7 +234,10 @@ static bool mutate(Worker *worker, const Method *method, Case *made) {
     MutateOptions options = {.mode = method->mode, .path = made->parent.length ? "parent.ll" : NULL};
     options.seed = worker_draw_seed(worker);
     options.steps = choice_skewed(&worker->choice, 1, method->most_steps);
-    options.donor = made->donor = choose_donor(worker, method->mode);
+    if (method->only)
+        mutations_parse(method->only, &options.only, &(Diagnostic){0});
+    else
+        options.donor = made->donor = choose_donor(worker, method->mode);
     options.donor_path = options.donor.length ? "donor.ll" : NULL;
     Buffer text = {0};
     bool mutated = mutate_text(&worker->arena, made->text, &options, &text, NULL, &(Diagnostic){0});
@@ -249,13 +264,15 @@ static bool give_answer(Worker *worker, Case *made) {
 /* A mutant may have gained what the recipe for its parent cannot take. */
 static bool still_suits(const Recipe *recipe, const Survey *survey, DrawOptions options) {
     bool for_llvm = strcmp(recipe->language, "llvm") == 0;
-    return !survey->exotic && !(for_llvm && survey->features & recipe->without) &&
+    return !survey->exotic && !survey->rare && !(for_llvm && survey->features & recipe->without) &&
            recipe_expects_rejection(recipe) == options.invalid;
 }
 
 /* Gives a case that exists already its recipe. */
 static bool finish(Worker *worker, const Target *target, DrawOptions options, Case *made) {
     Survey survey = survey_module(&worker->arena, made->text);
+    if (survey.rare && made->ancestor && !(target->takes & (TAKES_RARE | TAKES_INVALID)))
+        return false;
     options.input = made->text;
     options.survey = &survey;
     if (!made->recipe || !still_suits(made->recipe, &survey, options))

@@ -9,7 +9,20 @@ static const char gcc_flags[] = "-funroll-loops -fpeel-loops -funswitch-loops -f
                                 "-flive-range-shrinkage -fira-region=[one|all] -fnon-call-exceptions "
                                 "-fno-tree-[dce|ccp|fre|pre|vrp|forwprop|copy-prop|dominator-opts|ch|ter|coalesce-vars|"
                                 "sra|loop-im|scev-cprop] -fno-tree-[dce|ccp|fre|forwprop|copy-prop] "
-                                "-fno-[inline|ivopts|dce|if-conversion|thread-jumps|guess-branch-probability] -fPIC -g";
+                                "-fno-[inline|ivopts|dce|if-conversion|thread-jumps|guess-branch-probability] -fPIC -g "
+                                "-fschedule-insns -fselective-scheduling[|2] -fmodulo-sched -fsched2-use-superblocks "
+                                "-fira-algorithm=priority -fno-if-conversion2 -fvariable-expansion-in-unroller "
+                                "-fprefetch-loop-arrays -fharden-[compares|conditional-branches] -fno-bit-tests "
+                                "-fno-jump-tables -ftree-loop-if-convert -fno-move-loop-invariants -fcompare-debug";
+
+/* With these a program needs another processor or a library, or may compute something else. */
+static const char gcc_modes[] = "-fprofile-arcs -fsanitize=[undefined|address|thread] -ftrapv -ffast-math "
+                                "-ftree-parallelize-loops=2 -fsanitize-coverage=trace-[pc|cmp] -frounding-math";
+#ifdef __x86_64__
+static const char gcc_processors[] = "-march=[x86-64-v4|sapphirerapids|cascadelake|znver3|bdver2|atom|alderlake]";
+#else
+static const char *const gcc_processors = NULL;
+#endif
 
 static void add_host_processor(Draw *draw) {
 #ifdef __x86_64__
@@ -37,12 +50,21 @@ bool draw_gcc(Draw *draw) {
     const char *level = draw_alternative(draw, "-O2|-O3|-O[1|2|3|s]|-O[0|g|1|s]");
     draw_optional(draw, level);
     draw_optional(draw, "-fchecking=2");
-    add_host_processor(draw);
+    bool runs = !draw_chance(draw, 20);
+    if (runs) {
+        add_host_processor(draw);
+    } else {
+        draw_flags(draw, gcc_processors, 1);
+        draw_flags(draw, gcc_modes, gimple ? 0 : choice_below(draw->choice, 3));
+    }
     if (gimple && strchr("23s", level[2]) && draw_chance(draw, 40))
         draw_optional(draw, draw_item(draw, gimple_starts));
-    else if (draw_chance(draw, 45))
-        draw_flags(draw, gcc_flags, choice_between(draw->choice, 1, 4));
-    link_and_run(draw);
+    else if (draw_chance(draw, 60))
+        draw_flags(draw, gcc_flags, choice_between(draw->choice, 1, 6));
+    if (runs)
+        link_and_run(draw);
+    else
+        draw_words(draw, "-S {} -o case.s");
     return true;
 }
 

@@ -159,6 +159,8 @@ static void add_code_generator_options(Draw *draw, const Platform *platform) {
         draw_knobs(draw, machine->knobs, 1);
     if (!platform->runs && machine->complete && draw_chance(draw, 20))
         draw_optional(draw, "-relocation-model=pic");
+    if (!platform->runs && machine->complete && draw_chance(draw, 20))
+        draw_knobs(draw, machine->modes && draw_chance(draw, 50) ? machine->modes : code_generator_modes, 1);
     if (optimising && machine->complete && draw_chance(draw, 10))
         draw_optional(draw, "-verify-coalescing");
 }
@@ -178,7 +180,7 @@ void draw_llc_step(Draw *draw, const Platform *platform) {
 
 static bool machine_fits(const Draw *draw, const Machine *machine, bool for_llc) {
     if (!toolchain_has(&draw->toolchain->back_ends, span_of(machine->back_end)) ||
-        (machine->without & draw->survey.features))
+        !machine_takes(machine, &draw->survey))
         return false;
     if (machine->no_stack_slots && (!for_llc || draw->options.input.length))
         return false;
@@ -218,7 +220,9 @@ static bool draw_platform(Draw *draw, bool for_llc, Platform *platform) {
             return !for_llc;
     }
     platform->flags = draw_alternative(draw, platform->machine->flags);
-    if (!survey->exotic && draw_chance(draw, 75))
+    if (survey->scalable && !survey->exotic)
+        platform->flags = draw_alternative(draw, platform->machine->scalable);
+    else if (!survey->exotic && draw_chance(draw, 75))
         platform->processor = draw_alternative(draw, platform->machine->processors);
     return draw_without(draw, platform->machine->without);
 }
@@ -244,6 +248,9 @@ bool draw_llc(Draw *draw) {
         draw_step(draw, STEP_COMPILE, "opt -passes=sroa -S kernels.bc -o opt.ll");
     } else if (platform.machine->weight > 1 && draw_chance(draw, 30)) {
         draw_opt_step(draw, &platform, 100);
+    } else if (platform.machine->complete && draw_chance(draw, 6)) {
+        /* It gives every instruction a location and a variable, unless the case has debug information of its own. */
+        draw_step(draw, STEP_COMPILE, "opt -passes=debugify -S {} -o opt.ll");
     }
     draw_llc_step(draw, &platform);
     return true;

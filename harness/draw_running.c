@@ -10,6 +10,8 @@ static bool suits_case(Draw *draw, const Platform *platform) {
     const Survey *survey = &draw->survey;
     if (!platform->machine || !toolchain_has(&draw->toolchain->back_ends, span_of(platform->machine->back_end)))
         return false;
+    if (survey->scalable || !machine_takes(platform->machine, survey))
+        return false;
     size_t architecture = strcspn(platform->triple, "-") + 1;
     return survey->triple ? strncmp(survey->triple, platform->triple, architecture) == 0 : !survey->has_layout;
 }

@@ -17,9 +17,13 @@ const Machine machine_table[] = {
                 "unknown-linux-gnux32",
      .windows = "x86_64-pc-windows-msvc",
      .processors = "-mcpu=[x86-64-v2|x86-64-v3|x86-64-v4|atom|btver2|bdver2|znver3|skylake-avx512|sapphirerapids|"
-                   "alderlake]|-mcpu=znver4 @16|-mcpu=diamondrapids @20|-mattr=+egpr,+ndd,+nf,+ccmp,+cf @19",
+                   "alderlake]|-mcpu=[penryn|sandybridge|haswell|slm|amdfam10|bdver1|knl|cannonlake|icelake-server]|"
+                   "-mcpu=[znver4|graniterapids|sierraforest] @16|-mcpu=[diamondrapids|znver5|arrowlake-s] @20|"
+                   "-mattr=+egpr,+ndd,+nf,+ccmp,+cf @19",
      .knobs = "-x86-early-ifcvt -x86-cmov-converter-force-all -x86-cmov-converter-threshold=0 "
-              "-x86-br-merging-base-cost=[0|20]"},
+              "-x86-br-merging-base-cost=[0|20]",
+     .modes = "-code-model=[medium|large] -x86-speculative-load-hardening -mattr=+retpoline -mattr=+lvi-load-hardening "
+              "-mattr=+prefer-[128|256]-bit -enable-machine-outliner -stackrealign"},
     {.back_end = "x86",
      .family = "x86",
      .prefixes = "i386 i486 i586 i686",
@@ -27,7 +31,7 @@ const Machine machine_table[] = {
      .complete = true,
      .triples = "i686-unknown-linux-gnu",
      .windows = "i686-pc-windows-msvc",
-     .processors = "-mcpu=[i486|pentium3|pentium4|atom|haswell|skylake-avx512]",
+     .processors = "-mcpu=[i486|pentium3|pentium4|atom|penryn|bdver2|haswell|knl|skylake-avx512|sapphirerapids]",
      .knobs = "-x86-cmov-converter-force-all"},
     {.back_end = "aarch64",
      .family = "aarch64",
@@ -39,9 +43,13 @@ const Machine machine_table[] = {
      .windows = "aarch64-pc-windows-msvc",
      .processors =
          "-mcpu=[cortex-a53|cortex-a57|cortex-a510|neoverse-n1|neoverse-v1|neoverse-n2|a64fx|apple-m1|falkor|exynos-m5]"
-         "|-mcpu=neoverse-v2 @16|-mcpu=apple-m4 @19|-mattr=+sve2|-mattr=+cssc @16|-mattr=+cmpbr @21",
+         "|-mcpu=neoverse-v2 @16|-mcpu=apple-m4 @19|-mattr=+sve2|-mattr=+cssc @16|-mattr=+cmpbr @21|"
+         "-mattr=+fullfp16,+bf16,+dotprod,+i8mm|-mattr=+lse,+mops,+rcpc3,+lse128 @17|-mattr=+strict-align",
+     .scalable = "-mattr=+sve|-mattr=+sve2|-mcpu=[a64fx|neoverse-v1|neoverse-n2]|-mattr=+sve2p1,+i8mm,+bf16 @19",
      .knobs = "-aarch64-stress-ccmp -aarch64-enable-gep-opt -aarch64-enable-pipeliner "
-              "-aarch64-sve-vector-bits-min=[256|512] -aarch64-enable-simd-scalar -enable-machine-outliner"},
+              "-aarch64-sve-vector-bits-min=[256|512] -aarch64-enable-simd-scalar -enable-machine-outliner",
+     .modes =
+         "-aarch64-sve-vector-bits-min=[256|512] -mattr=+outline-atomics -mattr=+reserve-x[9|18|20] -stackrealign"},
     {.back_end = "riscv64",
      .family = "riscv",
      .prefixes = "riscv64",
@@ -52,7 +60,12 @@ const Machine machine_table[] = {
      .processors =
          "-mattr=+m,+a,+f,+d,+c[|,+v|,+v|,+zba,+zbb,+zbs|,+v,+zba,+zbb,+zbs,+zfh]|-mcpu=sifive-u74|-mcpu=[sifive-x280|"
          "sifive-p670|spacemit-x60|veyron-v1|xiangshan-nanhu] @19|-mattr=+m,+d,+zicond,+zfa,+zcb,+zbkb "
-         "@19|-mattr=+m,+xtheadba,+xtheadbb,+xtheadcondmov,+xtheadmemidx @17",
+         "@19|-mattr=+m,+xtheadba,+xtheadbb,+xtheadcondmov,+xtheadmemidx,+xtheadmempair @17|"
+         "-mattr=+m,+d,+v,+[zvl512b|zvfh|zvfhmin,+zvfbfmin,+zfbfmin|zvbb,+zvkb] @19|-mattr=+m,+[zve32f|zve64x|zve64d] "
+         "@17|"
+         "-mattr=+m,+a,+[zhinx,+zdinx|zacas,+zabha] @20|-mcpu=[tt-ascalon-d8|mips-p8700|andes-ax45mpv|sifive-p870] @21",
+     .scalable = "-mattr=+m,+d,+v[||,+zvl256b|,+zvl512b,+zba,+zbb]|-mattr=+m,+d,+v,+zvbb,+zvfh @19|"
+                 "-mcpu=[sifive-x280|sifive-p670|spacemit-x60] @19",
      .knobs = "-riscv-enable-pipeliner -enable-machine-outliner"},
     {.back_end = "riscv32",
      .family = "riscv",
@@ -61,7 +74,10 @@ const Machine machine_table[] = {
      .complete = true,
      .triples = "riscv32-unknown-linux-gnu",
      .processors = "-mattr=+m[|,+c|,+f,+d|,+f,+d,+v|,+zba,+zbb,+zbs|,+zve32x,+zvl128b]|-mcpu=sifive-e76|-mattr=+m,+"
-                   "zdinx @17|-mattr=+m,+zcmp,+zicond @19|-mattr=+m,+zilsd @21"},
+                   "zdinx @17|-mattr=+m,+zcmp,+zicond @19|-mattr=+m,+zilsd @21|"
+                   "-mattr=+m,+xcvalu,+xcvbitmanip,+xcvmac,+xcvmem,+xcvbi @19|-mcpu=[andes-a45|rp2350-hazard3] @21|"
+                   "-mattr=+m,+zca,+xqci @22",
+     .scalable = "-mattr=+m,+d,+v"},
     {.back_end = "arm",
      .family = "arm",
      .prefixes = "arm",
@@ -70,7 +86,7 @@ const Machine machine_table[] = {
      .without = NO(BFLOAT),
      .triples = "armv7a-unknown-linux-gnueabihf|armv8a-unknown-linux-gnueabihf|armebv7a-unknown-linux-gnueabihf|"
                 "armv5te-unknown-linux-gnueabi",
-     .processors = "-mcpu=cortex-[a8|a9|a15|a57]"},
+     .processors = "-mcpu=cortex-[a8|a9|a15|a55|a57|r5]"},
     {.back_end = "thumb",
      .family = "arm",
      .prefixes = "thumbv8.1m",
@@ -78,7 +94,7 @@ const Machine machine_table[] = {
      .complete = true,
      .without = NO(BFLOAT),
      .triples = "thumbv8.1m.main-none-eabi",
-     .processors = "-mcpu=cortex-m55|-mcpu=cortex-m85 @15"},
+     .processors = "-mcpu=cortex-m55|-mcpu=cortex-m85 @15|-mattr=+mve"},
     {.back_end = "thumb",
      .family = "arm",
      .prefixes = "thumb",
@@ -93,7 +109,7 @@ const Machine machine_table[] = {
      .complete = true,
      .without = NO_SMALL_FLOATS,
      .triples = "powerpc64le-unknown-linux-gnu|powerpc64-unknown-linux-gnu",
-     .processors = "-mcpu=pwr[8|9|10]",
+     .processors = "-mcpu=pwr[7|8|9|9|10|10]",
      .knobs = "-ppc-enable-pipeliner -ppc-reduce-cr-logicals -ppc-gpr-icmps=all"},
     {.back_end = "ppc32",
      .family = "powerpc",
@@ -109,7 +125,7 @@ const Machine machine_table[] = {
      .complete = true,
      .without = NO_SMALL_FLOATS,
      .triples = "s390x-unknown-linux-gnu",
-     .processors = "-mcpu=[z196|z13|z14|z15]|-mcpu=z17 @21"},
+     .processors = "-mcpu=[z196|z13|z14|z15]|-mcpu=z16 @15|-mcpu=z17 @21"},
     {.back_end = "mips64",
      .family = "mips",
      .prefixes = "mips64",
@@ -132,7 +148,7 @@ const Machine machine_table[] = {
      .without = NO_SMALL_FLOATS,
      .triples = "loongarch64-unknown-linux-gnu",
      .flags = "-mattr=+d",
-     .processors = "-mcpu=la464|-mattr=+lasx @18"},
+     .processors = "-mcpu=la464|-mattr=+lasx @18|-mcpu=la664 @20"},
     {.back_end = "loongarch32",
      .family = "loongarch",
      .prefixes = "loongarch32",
@@ -147,13 +163,14 @@ const Machine machine_table[] = {
      .no_allocator = true,
      .without = NO(BFLOAT) | NO(INDIRECTBR) | NO(CALLBR),
      .triples = "wasm[32|32|64]-unknown-unknown",
-     .processors = "-mattr=+simd128|-mcpu=[mvp|bleeding-edge]"},
+     .processors = "-mattr=+simd128[||,+relaxed-simd|,+atomics,+bulk-memory]|-mcpu=[mvp|bleeding-edge]"},
     {.back_end = "amdgcn",
      .family = "amdgpu",
      .prefixes = "amdgcn",
      .weight = 5,
      .no_allocator = true,
      .no_stack_slots = true,
+     .no_library = true,
      .global_isel = true,
      .without = NO_ODD_JUMPS | NO(BFLOAT) | NO(MEMORY) | NO(POINTERS) | NO(CONSTANT_EXPRESSIONS) | NO(WIDE_INTS),
      .triples = "amdgcn-amd-amdhsa",
@@ -163,6 +180,7 @@ const Machine machine_table[] = {
      .prefixes = "nvptx",
      .weight = 2,
      .no_allocator = true,
+     .no_library = true,
      .assembly_only = true,
      .without = NO_ODD_JUMPS | NO(BFLOAT) | NO(WIDE_INTS),
      .triples = "nvptx64-nvidia-cuda",
@@ -173,7 +191,7 @@ const Machine machine_table[] = {
      .weight = 4,
      .without = NO_SMALL_FLOATS | NO(CALLBR),
      .triples = "hexagon-unknown-linux-musl",
-     .processors = "-mcpu=hexagonv[60|66|68]|-mattr=+v68,+hvxv68,+hvx-length128b"},
+     .processors = "-mcpu=hexagonv[60|66|68]|-mattr=+v68,+hvxv68,+hvx-length[64|128|128]b"},
     {.back_end = "sparcv9",
      .family = "sparc",
      .prefixes = "sparc",
@@ -282,6 +300,16 @@ const char code_generator_knobs[] =
     "-pre-RA-sched=[source|list-burr|list-hybrid|list-ilp] -min-jump-table-entries=[2|1000] -jump-table-density=0 "
     "-jump-is-expensive "
     "-enable-ext-tsp-block-placement -enable-shrink-wrap -frame-pointer=all";
+
+const char code_generator_modes[] =
+    "-fp-contract=fast -enable-ipra -trap-unreachable -function-sections -frame-pointer=all "
+    "-enable-post-misched -emit-call-site-info";
+
+bool machine_takes(const Machine *machine, const Survey *survey) {
+    bool takes_rare = !machine->no_library && !(machine->without & NO(VECTORS));
+    return !(machine->without & survey->features) && (takes_rare || !survey->rare) &&
+           (machine->scalable || !survey->scalable);
+}
 
 const Machine *machine_of_triple(const char *triple) {
     for (size_t index = 0; index < machine_count; index++) {

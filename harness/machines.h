@@ -1,9 +1,10 @@
 /* LLVM's back ends, and the machines whose programs can be run here, with what each can take.
  *
- * `triples` and `processors` are alternatives, and `knobs` a list, of patterns (harness/draw.h). */
+ * `triples` and `processors` are alternatives, and `knobs` and `modes` lists, of patterns (harness/draw.h). */
 #pragma once
 
 #include "harness/recipe.h"
+#include "harness/survey.h"
 
 typedef struct {
     const char *back_end; /* as llc --version lists it */
@@ -13,7 +14,10 @@ typedef struct {
     const char *triples;
     const char *flags; /* without which ordinary code is unsupported */
     const char *processors, *knobs;
+    const char *modes; /* options that a driver offers, but with which a case may no longer link or give its answer */
+    const char *scalable; /* the processors that have scalable vectors; NULL if none has */
     FeatureSet without;
+    bool no_library;     /* nothing computes for it what it has no instruction for */
     bool complete;       /* it means to select all of portable IR, so failing to is a bug */
     bool global_isel;    /* that selector is in real use */
     bool no_allocator;   /* its registers stay virtual */
@@ -27,7 +31,10 @@ extern const Machine machine_table[];
 extern const size_t machine_count;
 
 /* Options of llc that every back end with a register allocator takes. */
-extern const char code_generator_knobs[];
+extern const char code_generator_knobs[], code_generator_modes[];
+
+/* Whether it is meant to compile such a module, given the right processor. Exotic parts are not considered. */
+bool machine_takes(const Machine *machine, const Survey *survey);
 
 /* NULL for a triple that is not known. */
 const Machine *machine_of_triple(const char *triple);

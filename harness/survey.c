@@ -27,19 +27,29 @@ static const struct {
 };
 
 static const char exotic_words[] =
-    " catchswitch cleanuppad x86_fp80 ppc_fp128 fp128 x86_amx x86_mmx vscale token addrspace gc swifterror "
+    " catchswitch cleanuppad x86_fp80 ppc_fp128 x86_amx x86_mmx token addrspace gc swifterror "
     "inalloca preallocated musttail va_arg naked "
-    "atomic atomicrmw cmpxchg fence thread_local ifunc prefix prologue "
+    "thread_local ifunc prefix prologue "
     "presplitcoroutine convergent ptrauth cc module section comdat "
     "byval byref nest inreg swiftself swiftasync strictfp dllimport dllexport safestack "
     "shadowcallstack ssp sspreq sspstrong ";
 
-/* After "llvm.". */
-static const char portable_intrinsics[] = " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl "
-                                          "fshr sadd uadd ssub usub smul umul sshl ushl "
-                                          "fabs copysign sqrt minnum maxnum minimum maximum fmuladd fma floor ceil "
-                                          "trunc fptosi fptoui memcpy memmove memset lifetime assume expect dbg "
-                                          "trap donothing used compiler vector ";
+static const char rare_words[] = " fp128 atomic atomicrmw cmpxchg fence ";
+
+/* Intrinsics go by the first word after "llvm.", or by the second if the first is one of these. */
+static const char intrinsic_families[] = " vector masked vp experimental ";
+static const char common_intrinsics[] =
+    " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul fabs "
+    "copysign fptosi fptoui reduce memcpy memmove memset lifetime assume expect dbg trap donothing used compiler ";
+static const char rare_intrinsics[] =
+    " sqrt floor ceil trunc rint nearbyint round roundeven fma fmuladd minnum maxnum minimum maximum is get stepvector "
+    "reverse splice interleave2 deinterleave2 insert extract load store gather scatter "
+    "add sub mul and or xor shl lshr ashr udiv srem fadd fsub fmul fdiv ";
+/* Back ends take these apart lane by lane, which a scalable vector does not allow. */
+static const char unscalable_intrinsics[] =
+    " sshl ushl minimumnum maximumnum pow powi sin cos sincos exp exp2 log log2 "
+    "log10 canonicalize ldexp frexp modf llrint llround compress expandload "
+    "compressstore ";
 
 static const char plain_debug_nodes[] = " !DICompileUnit !DIFile !DISubprogram !DISubroutineType !DILocation "
                                         "!DILocalVariable !DIBasicType !DIExpression !DILexicalBlock !DIArgList ";
@@ -63,12 +73,14 @@ static void note_word(Survey *survey, Span word) {
         survey->features |= width > 64            ? FEATURE_BIT(FEATURE_WIDE_INTS)
                             : width & (width - 1) ? FEATURE_BIT(FEATURE_ODD_INTS)
                                                   : 0;
+        survey->rare |= width > 128;
         survey->exotic |= width > 256;
         return;
     }
     for (size_t index = 0; index < COUNT_OF(feature_words); index++)
         if (word.data[0] == feature_words[index].word[0] && span_is(word, feature_words[index].word))
             survey->features |= FEATURE_BIT(feature_words[index].feature);
+    survey->rare |= listed(rare_words, word);
     survey->exotic |= is_calling_convention(word) || listed(exotic_words, word);
 }
 
@@ -76,10 +88,24 @@ static void note_global(Survey *survey, Span name) {
     if (!span_starts_with(name, "@llvm."))
         return;
     Span rest = span_slice(name, strlen("@llvm."), name.length), stem = SPAN("");
-    span_next_field(&rest, '.', &stem);
+    uint32_t words = 0;
+    while (span_next_field(&rest, '.', &stem) && listed(intrinsic_families, stem))
+        words++;
+    bool common = listed(common_intrinsics, stem), unscalable = listed(unscalable_intrinsics, stem);
     survey->features |= FEATURE_BIT(FEATURE_INTRINSICS);
+    survey->rare |= !common || span_starts_with(rest, "fix.") ||
+                    (words && (!span_find(name, "llvm.vector.reduce.") || span_starts_with(rest, "f")));
+    survey->exotic |= unscalable ? span_find(rest, "nxv") != NULL : !common && !listed(rare_intrinsics, stem);
+}
+
+/* The lexer stands after the word vscale. */
+static void note_scalable(Survey *survey, Lexer lexer) {
+    lexer_next(&lexer);
+    Span lanes = lexer_next(&lexer).text;
+    lexer_next(&lexer);
+    survey->rare = survey->scalable = true;
     survey->exotic |=
-        !listed(portable_intrinsics, stem) || (span_is(stem, "vector") && !span_starts_with(rest, "reduce."));
+        !listed(" 2 4 8 16 ", lanes) || !listed(" i1 i8 i16 i32 i64 float double ptr ", lexer_next(&lexer).text);
 }
 
 /* `before` holds the three tokens before a string, the nearest first. */
@@ -103,7 +129,9 @@ Survey survey_module(Arena *arena, Span text) {
     Token before[3] = {0};
     Lexer lexer = lexer_start(text);
     for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer)) {
-        if (token.kind == TOKEN_WORD)
+        if (token_is_word(token, "vscale"))
+            note_scalable(&survey, lexer);
+        else if (token.kind == TOKEN_WORD)
             note_word(&survey, token.text);
         else if (token.kind == TOKEN_GLOBAL)
             note_global(&survey, token.text);
@@ -118,5 +146,6 @@ Survey survey_module(Arena *arena, Span text) {
         before[1] = before[0];
         before[0] = token;
     }
+    survey.exotic |= survey.scalable && span_find(text, " frem ");
     return survey;
 }

@@ -9,8 +9,13 @@ typedef struct {
     bool has_layout;
     bool names_processor; /* in its functions' attributes */
 
+    /* It uses what the language reference defines for every target, but that takes a runtime library and a back end
+     * of some maturity: atomics, fp128, the mathematical and masked intrinsics. */
+    bool rare;
+    bool scalable; /* it has scalable vectors, of the kinds that a vectorizer makes */
+
     /* It uses what only some back ends, or only some front ends' pipelines, support: a target's intrinsics, types or
-     * assembly, coroutines, garbage collection, atomics, address spaces, calling conventions. */
+     * assembly, coroutines, garbage collection, address spaces, calling conventions. */
     bool exotic;
 } Survey;
 

@@ -13,6 +13,7 @@ enum {
     TAKES_GENERATED = 1 << 0, /* self-checking programs, and their `preserve` mutants */
     TAKES_VALID = 1 << 1,     /* any valid module: seeds, and `valid` mutants */
     TAKES_INVALID = 1 << 2,   /* `invalid` and `text` mutants */
+    TAKES_RARE = 1 << 3,      /* the mutations that are used only on request */
 };
 
 typedef struct {

@@ -64,7 +64,7 @@ typedef struct {
     uint32_t count, total_weight;
 } Menu;
 
-/* Those of the mode that are in `only`, or all of them if that is 0. */
+/* Those of the mode that are in `only`, or all of them that have a weight if that is 0. */
 void menu_fill(Menu *menu, Mode mode, MutationSet only);
 const Mutation *menu_draw(const Menu *menu, Choice *choice);
 

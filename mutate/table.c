@@ -1,6 +1,8 @@
 /* The table of mutations, and choosing among its rows. */
 #include "mutate/mutation.h"
 
+enum { WEIGHT_WHEN_NAMED = 4 };
+
 const char *const mode_names[MODE_COUNT] = {"preserve", "valid", "invalid", "text"};
 
 static const Mutation table[] = {
@@ -69,19 +71,21 @@ bool mutation_at(size_t index, const char **name, Mode *mode, const char **summa
     return true;
 }
 
+static uint32_t weight_of(const Mutation *row) { return row->weight ? row->weight : WEIGHT_WHEN_NAMED; }
+
 void menu_fill(Menu *menu, Mode mode, MutationSet only) {
     menu->count = menu->total_weight = 0;
     for (size_t row = 0; row < COUNT_OF(table); row++) {
-        if (!mode_has(mode, &table[row]) || (only && !set_has(only, row)))
+        if (!mode_has(mode, &table[row]) || (only ? !set_has(only, row) : !table[row].weight))
             continue;
         menu->rows[menu->count++] = &table[row];
-        menu->total_weight += table[row].weight;
+        menu->total_weight += weight_of(&table[row]);
     }
 }
 
 const Mutation *menu_draw(const Menu *menu, Choice *choice) {
     const Mutation *const *row = menu->rows;
-    for (uint32_t left = choice_below(choice, menu->total_weight); left >= (*row)->weight; row++)
-        left -= (*row)->weight;
+    for (uint32_t left = choice_below(choice, menu->total_weight); left >= weight_of(*row); row++)
+        left -= weight_of(*row);
     return *row;
 }

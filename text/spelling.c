@@ -7,6 +7,18 @@ Span text_spelling(const Instruction *instruction) {
     return instruction->spelling ? spelling_text(instruction->spelling) : (Span){0};
 }
 
+void text_spell(Instruction *instruction, const char *format) {
+    Arena *arena = instruction->block->function->module->arena;
+    size_t size = sizeof(Spelling) + instruction->operands.count * sizeof(Hole);
+    Spelling *spelling = (Spelling *)ARENA_ARRAY(arena, uint64_t, size / sizeof(uint64_t) + 1);
+    *spelling = (Spelling){
+        .start = arena_printf(arena, "  %s\n", format), .before = 2, .text = (uint32_t)strlen(format), .after = 1};
+    for (const char *at = format; (at = strchr(at, '$')); at++, spelling->hole_count++)
+        spelling->holes[spelling->hole_count] = (Hole){(uint32_t)(at - format), 1, spelling->hole_count & INT32_MAX, 0};
+    instruction->spelling = spelling;
+    instruction->opaque = true;
+}
+
 uint32_t text_fault_line(const Fault *fault) {
     if (fault->diagnostic.line || !fault->function)
         return fault->diagnostic.line;

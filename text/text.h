@@ -23,6 +23,9 @@ void text_write_type(const Type *type, Buffer *out);
 /* The text that an instruction was read from, from its opcode up to its trailer; empty if it was not read. */
 Span text_spelling(const Instruction *instruction);
 
+/* Makes a new instruction opaque, to be written as `format`, in which each $ stands for its next operand. */
+void text_spell(Instruction *instruction, const char *format);
+
 /* The line of the module's source that a fault lies on, or failing that its function's; 0 if neither was read. */
 uint32_t text_fault_line(const Fault *fault);
 

@@ -5,6 +5,8 @@
 
 #include "gen/state.h"
 
+enum { CODE_MOST_LANES = 32 };
+
 /* types.c */
 
 /* Chooses the types that the case uses, from its features. */

@@ -86,7 +86,7 @@ static uint64_t lanes_of(const Type *type) { return type->kind == TYPE_VECTOR ? 
 
 /* A shuffle to another number of lanes; from one lane, a splat. */
 static Value *spread(Gen *gen, Value *vector, uint64_t lanes, uint32_t source_lanes) {
-    Value *mask[16];
+    Value *mask[CODE_MOST_LANES];
     uint32_t first = gen_below(gen, source_lanes);
     for (uint32_t i = 0; i < lanes; i++)
         mask[i] = gen_int(gen, gen->i32, (first + i) % source_lanes);

@@ -16,7 +16,7 @@ static uint32_t draw_lane(Gen *gen, uint32_t pattern, uint32_t lane, uint32_t co
 
 static Value *shuffle(Gen *gen, Value *value, uint32_t depth) {
     uint32_t count = (uint32_t)value->type->count, pattern = gen_below(gen, 8);
-    Value *mask[16];
+    Value *mask[CODE_MOST_LANES];
     for (uint32_t lane = 0; lane < count; lane++)
         mask[lane] = gen_int(gen, gen->i32, draw_lane(gen, pattern, lane, count));
     Value *operands[] = {value, code_operand(gen, value->type, depth),

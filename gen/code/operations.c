@@ -1,5 +1,6 @@
 /* Computing one value from another: a table of operations, from which each function deals itself a deck. */
 #include "gen/code/code.h"
+#include "mutate/idioms.h"
 
 static Value *apply(Gen *gen, Op op, Value *value, Value *other) {
     if (gen_percent(gen, as_constant(other) ? 8 : 35))
@@ -92,6 +93,13 @@ static Value *detour(Gen *gen, Value *value, uint32_t depth) {
     return code_convert(gen, there, value->type);
 }
 
+static Value *idiom(Gen *gen, Value *value, uint32_t depth) {
+    if (type_scalar(value->type)->bits < 4)
+        return add(gen, value, depth);
+    Value *other = code_operand(gen, value->type, depth);
+    return build_idiom(&gen->at, &gen->choice, value, other, gen_has(gen, FEATURE_WIDE_INTS) ? 128 : 64);
+}
+
 static Value *freeze(Gen *gen, Value *value, uint32_t depth) {
     (void)depth;
     return build_unary(&gen->at, OP_FREEZE, value, value->type);
@@ -158,6 +166,7 @@ static const Operation operations[] = {
     {multiply, INTS, ALWAYS, 3, 0},
     {logic, INTS, ALWAYS, 6, 0},
     {shift, INTS, ALWAYS, 4, 0},
+    {idiom, INTS, ALWAYS, 3, 0},
     {count_if, INTS, ALWAYS, 2, 1},
     {extreme, INTS | FLOATS, ALWAYS, 2, 0},
     {detour, INTS | FLOATS, ALWAYS, 3, 0},

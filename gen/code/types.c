@@ -20,7 +20,7 @@ Type *code_element_type(Gen *gen, bool floats) {
 }
 
 static Type *draw_vector(Gen *gen) {
-    static const uint8_t lanes[] = {1, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8, 8, 16};
+    static const uint8_t lanes[] = {1, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8, 8, 8, 16, 16, CODE_MOST_LANES};
     Type *element = code_element_type(gen, true);
     if (gen_requested(gen, FEATURE_BOOLS) && gen_percent(gen, 15))
         element = gen->i1;
@@ -106,7 +106,7 @@ Value *code_constant(Gen *gen, Type *type) {
     if (type->kind == TYPE_POINTER)
         return draw_pointer(gen);
     if (type_is_aggregate(type) || (type->kind == TYPE_VECTOR && gen_percent(gen, 45))) {
-        Value *members[16];
+        Value *members[CODE_MOST_LANES];
         for (uint64_t i = 0; i < type->count; i++)
             members[i] = code_constant(gen, type_member(type, i));
         return constant_aggregate(gen->module, type, members);
