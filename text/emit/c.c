@@ -87,6 +87,16 @@ static const char *pattern_of(const Instruction *instruction) {
     return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = ($T)$0" : "$r = $0 $o $1";
 }
 
+/* Whether a phi takes an earlier phi of its block along this edge, so that they cannot be assigned one by one. */
+static bool edge_needs_parallel_copy(const Edge *edge) {
+    FOR_PHIS (phi, edge->to) {
+        const Instruction *entry = as_instruction(phi_incoming(phi, edge));
+        if (entry && entry->op == OP_PHI && entry->block == edge->to && entry->value.id < phi->value.id)
+            return true;
+    }
+    return false;
+}
+
 static void print_jump(Printer *printer, const Edge *edge) {
     bool parallel = edge_needs_parallel_copy(edge), copies = edge->to->first->op == OP_PHI;
     print_text(printer, copies ? "{ " : "");
@@ -153,13 +163,7 @@ static void define(Printer *printer, const Function *function) {
     FOR_BLOCKS (block, function)
         FOR_INSTRUCTIONS (instruction, block)
             declare(printer, instruction);
-    FOR_BLOCKS (block, function) {
-        if (block->predecessors.count)
-            print_label(printer->out, block);
-        print_text(printer, block->predecessors.count ? ":\n" : "\n");
-        FOR_INSTRUCTIONS (instruction, block)
-            print_statement(printer, instruction);
-    }
+    print_blocks(printer, function, print_statement);
     print_text(printer, "}\n");
 }
 

@@ -146,12 +146,7 @@ static void print_signature(Printer *printer, const Function *function) {
     print_text(printer, function->attributes.length ? "\n//go:noinline\nfunc " : "\nfunc ");
     print_value(printer, &function->value);
     print_text(printer, "(");
-    for (uint32_t i = 0; i < function->arguments.count; i++) {
-        print_text(printer, i ? ", " : "");
-        print_value(printer, function->arguments.items[i]);
-        print_text(printer, " ");
-        print_type(printer, function->arguments.items[i]->type);
-    }
+    print_parameters(printer, function, " ");
     print_text(printer, ") ");
     if (function->signature->element->kind == TYPE_VOID)
         return;
@@ -169,13 +164,7 @@ static void print_function(Printer *printer, const Function *function) {
             if (each->value.type->kind != TYPE_VOID)
                 print_pattern(printer, each,
                               uses_of(&uses, &each->value).count ? "\tvar $r $T\n" : "\tvar $r $T\n\t_ = $r\n");
-    FOR_BLOCKS (block, function) {
-        if (block->predecessors.count)
-            print_label(printer->out, block);
-        print_text(printer, block->predecessors.count ? ":\n" : "\n");
-        FOR_INSTRUCTIONS (instruction, block)
-            print_statement(printer, instruction);
-    }
+    print_blocks(printer, function, print_statement);
     print_text(printer, "}\n");
 }
 

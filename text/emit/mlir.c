@@ -170,12 +170,7 @@ static void print_function(Printer *printer, const Function *function) {
     print_text(printer, function->linkage.length ? "\nfunc.func private " : "\nfunc.func ");
     print_value(printer, &function->value);
     print_text(printer, "(");
-    for (uint32_t i = 0; i < function->arguments.count; i++) {
-        print_text(printer, i ? ", " : "");
-        print_value(printer, function->arguments.items[i]);
-        print_text(printer, ": ");
-        print_type(printer, function->arguments.items[i]->type);
-    }
+    print_parameters(printer, function, ": ");
     print_text(printer, ") -> ");
     print_type(printer, function->signature->element);
     print_text(printer, function->attributes.length ? " attributes {no_inline} {\n" : " {\n");

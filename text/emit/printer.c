@@ -87,6 +87,25 @@ void print_elements(Printer *printer, const Global *global, const char *indent, 
     }
 }
 
+void print_parameters(Printer *printer, const Function *function, const char *separator) {
+    for (uint32_t i = 0; i < function->arguments.count; i++) {
+        print_text(printer, i ? ", " : "");
+        print_value(printer, function->arguments.items[i]);
+        print_text(printer, separator);
+        print_type(printer, function->arguments.items[i]->type);
+    }
+}
+
+void print_blocks(Printer *printer, const Function *function, StatementPrinter *statement) {
+    FOR_BLOCKS (block, function) {
+        if (block->predecessors.count)
+            print_label(printer->out, block);
+        print_text(printer, block->predecessors.count ? ":\n" : "\n");
+        FOR_INSTRUCTIONS (instruction, block)
+            statement(printer, instruction);
+    }
+}
+
 static void print_arguments(Printer *printer, const Instruction *call) {
     for (uint32_t i = 1; i < call->operands.count; i++) {
         print_text(printer, i > 1 ? ", " : "");
@@ -151,15 +170,6 @@ void print_pattern(Printer *printer, const Instruction *instruction, const char 
         print_part(printer, instruction, mark[1]);
     }
     print_text(printer, pattern);
-}
-
-bool edge_needs_parallel_copy(const Edge *edge) {
-    FOR_PHIS (phi, edge->to) {
-        const Instruction *entry = as_instruction(phi_incoming(phi, edge));
-        if (entry && entry->op == OP_PHI && entry->block == edge->to && entry->value.id < phi->value.id)
-            return true;
-    }
-    return false;
 }
 
 static int compare_keys(const void *first, const void *second) {

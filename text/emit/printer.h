@@ -51,14 +51,18 @@ void print_number(Buffer *out, const Value *constant, bool is_signed);
 /* The elements of a global's initializer, which is not all zeros, on lines that start with `indent`. */
 void print_elements(Printer *printer, const Global *global, const char *indent, const char *suffix);
 
+/* Each parameter's name, `separator` and type, with commas between the parameters. */
+void print_parameters(Printer *printer, const Function *function, const char *separator);
+
+typedef void StatementPrinter(Printer *printer, const Instruction *instruction);
+/* The body of a function in a language with gotos. Only a block that something branches to gets a label. */
+void print_blocks(Printer *printer, const Function *function, StatementPrinter *statement);
+
 /* Moves the preamble to where the output was `length` bytes long. O(what follows it). */
 void print_preamble_at(Printer *printer, size_t length);
 
 /* Whether a signed division, shift, compare or conversion; its unsigned twin has the same operator. */
 bool instruction_is_signed(const Instruction *instruction);
-
-/* Whether a phi takes another phi of the same block along this edge, so that they cannot be assigned one by one. */
-bool edge_needs_parallel_copy(const Edge *edge);
 
 typedef struct {
     const Value *key;
