@@ -5,6 +5,12 @@
 
 static inline Wide wide_mask(uint32_t bits) { return bits >= WIDE_BITS ? ~(Wide)0 : ((Wide)1 << bits) - 1; }
 
+__extension__ typedef __int128 SignedWide;
+
+static inline SignedWide wide_signed(Wide value, uint32_t bits) {
+    return (SignedWide)(value << (WIDE_BITS - bits)) >> (WIDE_BITS - bits);
+}
+
 /* For kinds that need nothing but a type (undef, poison), or whose payload the caller fills in. */
 Constant *constant_new(Module *module, ValueKind kind, Type *type);
 

@@ -21,6 +21,12 @@ const Span predicate_keywords[PREDICATE_COUNT] = {
     SPAN_INIT("slt"),   SPAN_INIT("sle"),
 };
 
+uint32_t predicate_outcomes(Predicate predicate) {
+    static const uint8_t as_floats[] = {FCMP_OEQ, FCMP_ONE, FCMP_OGT, FCMP_OGE, FCMP_OLT,
+                                        FCMP_OLE, FCMP_OGT, FCMP_OGE, FCMP_OLT, FCMP_OLE};
+    return predicate < ICMP_EQ ? predicate : as_floats[predicate - ICMP_EQ];
+}
+
 const IntrinsicInfo intrinsic_table[INTRINSIC_UNKNOWN] = {
     {"", SIGNATURE_OTHER},
 #define INTRINSIC(id, name, signature) {name, signature},

@@ -89,6 +89,11 @@ typedef enum {
 
 extern const Span predicate_keywords[PREDICATE_COUNT];
 
+/* The outcomes that satisfy a predicate, and whether it orders integers with their signs. */
+enum { OUTCOME_EQUAL = 1, OUTCOME_GREATER = 2, OUTCOME_LESS = 4, OUTCOME_UNORDERED = 8 };
+uint32_t predicate_outcomes(Predicate predicate);
+static inline bool predicate_is_signed(Predicate predicate) { return predicate >= ICMP_SGT; }
+
 typedef enum {
     SIGNATURE_INT_UNARY,    /* T (T); here and below, T may be a vector */
     SIGNATURE_INT_BINARY,   /* T (T, T) */

@@ -35,12 +35,6 @@ static inline Wide cell_bits(const Cell *cell, uint32_t bits) {
     return bits > 64 ? (Wide)cell->high << 64 | cell->low : cell->low;
 }
 
-__extension__ typedef __int128 SignedWide;
-
-static inline SignedWide wide_signed(Wide value, uint32_t bits) {
-    return (SignedWide)(value << (WIDE_BITS - bits)) >> (WIDE_BITS - bits);
-}
-
 /* One lane of an instruction. `kind` and `bits` are those of its first operand. */
 typedef struct {
     uint8_t op, intrinsic, predicate;

@@ -1,6 +1,5 @@
 /* Floating-point operations. The sign and payload of a NaN differ between targets, so nothing may observe them. */
 #include "ir/run/cell.h"
-#include "ir/run/model.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
 /* Integer operations and intrinsics of any width up to 128 bits. execute.c has shortcuts for the commonest. */
 #include "ir/run/cell.h"
-#include "ir/run/model.h"
 
 typedef struct {
     Wide value;

@@ -361,12 +361,6 @@ uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane) {
     return chosen && index < (Wide)2 * operand_type(shuffle, 0)->count ? (uint32_t)index : UINT32_MAX;
 }
 
-uint32_t predicate_outcomes(Predicate predicate) {
-    static const uint8_t as_floats[] = {FCMP_OEQ, FCMP_ONE, FCMP_OGT, FCMP_OGE, FCMP_OLT,
-                                        FCMP_OLE, FCMP_OGT, FCMP_OGE, FCMP_OLT, FCMP_OLE};
-    return predicate < ICMP_EQ ? predicate : as_floats[predicate - ICMP_EQ];
-}
-
 void model_describe(const Instruction *instruction, char *text, size_t size) {
     const Block *block = instruction->block;
     const Function *callee = instruction_callee(instruction);

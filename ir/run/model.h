@@ -50,10 +50,5 @@ Reducer model_reducer(Intrinsic reduction);
 /* The lane of a shufflevector's two inputs that goes to `lane`, or UINT32_MAX for poison. */
 uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane);
 
-/* The outcomes that satisfy a predicate, and whether it orders integers with their signs. */
-enum { OUTCOME_EQUAL = 1, OUTCOME_GREATER = 2, OUTCOME_LESS = 4, OUTCOME_UNORDERED = 8 };
-uint32_t predicate_outcomes(Predicate predicate);
-static inline bool predicate_is_signed(Predicate predicate) { return predicate >= ICMP_SGT; }
-
 /* Says where an instruction is and what it is, in a few words: "@f, block %loop: %sum = add". */
 void model_describe(const Instruction *instruction, char *text, size_t size);

@@ -82,7 +82,7 @@ static const char *pattern_of(const Instruction *instruction) {
     Op op = instruction->op;
     if (op == OP_CALL)
         return instruction->value.type->kind == TYPE_VOID ? "$0($*)" : "$r = $0($*)";
-    if (op == OP_ICMP && instruction_is_signed(instruction))
+    if (op == OP_ICMP && predicate_is_signed(instruction->predicate))
         return "$r = ($s)$0 $o ($s)$1";
     return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = ($T)$0" : "$r = $0 $o $1";
 }

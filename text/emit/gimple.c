@@ -122,7 +122,7 @@ static const char *pattern_of(const Instruction *instruction) {
         return instruction->value.type->kind == TYPE_VOID ? "$0 ($*)" : "$r = $0 ($*)";
     if (op == OP_RET)
         return instruction->operands.count ? "return $0" : "return";
-    if (op == OP_ICMP && instruction_is_signed(instruction))
+    if (op == OP_ICMP && predicate_is_signed(instruction->predicate))
         return "$x = ($s) $0; $x = ($s) $1; $r = $b $o $a";
     return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = ($T) $0" : "$r = $0 $o $1";
 }

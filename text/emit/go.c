@@ -89,7 +89,7 @@ static const char *pattern_of(const Instruction *instruction) {
         return instruction->value.type->kind == TYPE_VOID ? "$0($*)" : "$r = $0($*)";
     if (on_bools[op] && type_is_bool(instruction_operand(instruction, 0)->type))
         return on_bools[op];
-    if (op == OP_ICMP && instruction_is_signed(instruction))
+    if (op == OP_ICMP && predicate_is_signed(instruction->predicate))
         return "$r = $s($a) $o $s($b)";
     return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = $T($a)" : "$r = $a $o $1";
 }

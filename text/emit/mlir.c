@@ -1,5 +1,5 @@
 /* MLIR in the func, cf and arith dialects, with a block argument for each phi. Memory is in the llvm dialect. */
-#include "ir/run/cell.h"
+#include "ir/constant.h"
 #include "text/emit/printer.h"
 #include "text/emit/writers.h"
 

@@ -1,7 +1,6 @@
 #include "text/emit/printer.h"
 
-#include "ir/run/cell.h"
-#include "ir/run/model.h"
+#include "ir/constant.h"
 
 #include <stdlib.h>
 
@@ -123,12 +122,6 @@ void print_preamble_at(Printer *printer, size_t length) {
     memcpy(out->data + length, printer->preamble.data, extra);
     out->length += extra;
     printer->preamble.length = 0;
-}
-
-bool instruction_is_signed(const Instruction *instruction) {
-    Op op = instruction->op;
-    return op == OP_SDIV || op == OP_SREM || op == OP_ASHR || op == OP_SEXT || op == OP_SITOFP || op == OP_FPTOSI ||
-           (op == OP_ICMP && predicate_is_signed(instruction->predicate));
 }
 
 static const char *operator_of(const Instruction *instruction) {

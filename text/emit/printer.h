@@ -61,9 +61,6 @@ void print_blocks(Printer *printer, const Function *function, StatementPrinter *
 /* Moves the preamble to where the output was `length` bytes long. O(what follows it). */
 void print_preamble_at(Printer *printer, size_t length);
 
-/* Whether a signed division, shift, compare or conversion; its unsigned twin has the same operator. */
-bool instruction_is_signed(const Instruction *instruction);
-
 typedef struct {
     const Value *key;
     const Edge *edge;
