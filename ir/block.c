@@ -68,7 +68,7 @@ bool block_is_pad(const Block *block) {
     const Instruction *first = block_first_non_phi(block);
     while (first && first->op == OP_DEBUG_RECORD)
         first = first->next;
-    return first && (op_table[first->op].class == CLASS_PAD || first->op == OP_CATCHSWITCH);
+    return first && instruction_is_pad(first);
 }
 
 uint32_t block_fan_in(const Block *block) {

@@ -1,10 +1,6 @@
 /* Exception handling: where pads stand, and which edges may lead to them. */
 #include "ir/verify/verifier.h"
 
-static bool is_pad(const Instruction *instruction) {
-    return op_table[instruction->op].class == CLASS_PAD || instruction->op == OP_CATCHSWITCH;
-}
-
 static const Instruction *first_real(const Block *block) {
     const Instruction *first = block_first_non_phi(block);
     while (first->op == OP_DEBUG_RECORD)
@@ -33,10 +29,10 @@ static bool must_enter_pad(const Verifier *verifier, const Edge *edge) {
 static bool verify_entries(Verifier *verifier, const Block *block, const Instruction *first) {
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
         const Edge *edge = block->predecessors.items[i];
-        if (is_pad(first) && !may_enter_pad(edge, first))
+        if (instruction_is_pad(first) && !may_enter_pad(edge, first))
             return verifier_fail(verifier, edge->from->last, "%s starts with a %.*s, which this edge may not enter",
                                  verifier_block_name(verifier, block), SPAN_ARGS(op_table[first->op].keyword));
-        if (!is_pad(first) && must_enter_pad(verifier, edge))
+        if (!instruction_is_pad(first) && must_enter_pad(verifier, edge))
             return verifier_fail(verifier, edge->from->last, "an unwind edge leads to %s, which starts with no pad",
                                  verifier_block_name(verifier, block));
     }
@@ -47,14 +43,14 @@ bool verify_pads(Verifier *verifier, const Block *block) {
     const Instruction *first = first_real(block);
     bool may_lack_personality = verifier->function->module->dialect == DIALECT_LEGACY;
     for (const Instruction *each = first; each; each = each->next) {
-        if (!is_pad(each) && each->op != OP_RESUME)
+        if (!instruction_is_pad(each) && each->op != OP_RESUME)
             continue;
         Span keyword = op_table[each->op].keyword;
         if (!verifier->function->personality && !may_lack_personality)
             return verifier_fail(verifier, each, "a %.*s is in a function with no personality", SPAN_ARGS(keyword));
-        if (is_pad(each) && each != first)
+        if (instruction_is_pad(each) && each != first)
             return verifier_fail(verifier, each, "a %.*s must come first after the phis", SPAN_ARGS(keyword));
-        if (is_pad(each) && block == verifier->function->first)
+        if (instruction_is_pad(each) && block == verifier->function->first)
             return verifier_fail(verifier, each, "a %.*s is in the entry block", SPAN_ARGS(keyword));
         if (each->op == OP_LANDINGPAD && !may_lack_personality &&
             !types_compatible(each->value.type, verifier->first_landingpad->value.type))

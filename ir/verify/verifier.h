@@ -18,7 +18,6 @@ typedef struct {
 bool verifier_fail(Verifier *verifier, const Instruction *at, const char *format, ...) PRINTF_LIKE(3);
 
 /* "%name", or a description of what has no name. */
-const char *verifier_value_name(Verifier *verifier, const Value *value);
 const char *verifier_block_name(Verifier *verifier, const Block *block);
 
 /* These may assume that every block ends in a terminator and that no operand is NULL. */

@@ -23,7 +23,7 @@ static const char *quote(Verifier *verifier, Span name) {
     return arena_printf(&verifier->arena, "%%%.*s", SPAN_ARGS(name));
 }
 
-const char *verifier_value_name(Verifier *verifier, const Value *value) {
+static const char *value_name(Verifier *verifier, const Value *value) {
     const Instruction *instruction = as_instruction(value);
     if (value->name.length)
         return quote(verifier, value->name);
@@ -54,7 +54,7 @@ static bool verify_shape(Verifier *verifier, const Block *block) {
         for (uint32_t i = 0; i < instruction->operands.count; i++)
             if (!instruction_operand(instruction, i))
                 return verifier_fail(verifier, instruction, "operand %u of %s is not set", i,
-                                     verifier_value_name(verifier, &instruction->value));
+                                     value_name(verifier, &instruction->value));
     }
     return true;
 }
@@ -111,7 +111,7 @@ static bool verify_phis(Verifier *verifier, const Block *block) {
             if (!types_compatible(instruction_operand(phi, i)->type, phi->value.type))
                 return verifier_fail(verifier, phi, "a phi's entry for %s is not of the phi's type",
                                      verifier_block_name(verifier, block->predecessors.items[i]->from));
-        if (!phi->order || phi->order->edge_epoch != block->edge_epoch)
+        if (!phi_order(phi))
             continue;
         seen = seen ? seen : ARENA_ARRAY(&verifier->arena, uint32_t, block->predecessors.count);
         if (!verify_printed_entries(verifier, phi, seen))
@@ -134,19 +134,18 @@ static bool verify_use(Verifier *verifier, Use use) {
     if (!value_is_local(value))
         return true;
     if (value->id >= verifier->function->value_count || verifier->locals[value->id] != value)
-        return verifier_fail(verifier, use.user, "%s is used but is not in the function",
-                             verifier_value_name(verifier, value));
+        return verifier_fail(verifier, use.user, "%s is used but is not in the function", value_name(verifier, value));
     if (value->type->kind == TYPE_VOID)
         return verifier_fail(verifier, use.user, "an instruction with no result is used");
     if (is_metadata_use(use) || value_dominates_use(&verifier->tree, value, use))
         return true;
     if (use.user->op == OP_PHI)
         return verifier_fail(verifier, use.user, "%s does not dominate its use in a phi, on the edge from %s",
-                             verifier_value_name(verifier, value), verifier_block_name(verifier, use_block(use)));
+                             value_name(verifier, value), verifier_block_name(verifier, use_block(use)));
     return verifier_fail(verifier, use.user,
                          value == &use.user->value ? "%s uses its own value, which only a phi may do"
                                                    : "%s does not dominate its use",
-                         verifier_value_name(verifier, value));
+                         value_name(verifier, value));
 }
 
 static bool verify_instructions(Verifier *verifier, const Block *block) {

@@ -221,7 +221,7 @@ static Instruction *place_for_cast(Downgrader *downgrader, Instruction *user, ui
     Instruction *place = edge ? edge->from->last : user;
     if (edge && instruction_operand(user, index) == &place->value)
         return edge_split(edge, SPAN("cast"))->last;
-    if (place->op == OP_CATCHSWITCH || op_table[place->op].class == CLASS_PAD)
+    if (instruction_is_pad(place))
         downgrade_refuse(downgrader, user->block->function, "a pointer that would need a cast in a funclet pad");
     return place;
 }

@@ -38,11 +38,6 @@ void write_float(Buffer *out, TypeKind kind, uint64_t bits);
 void write_operation(Writer *writer, const Instruction *instruction);
 void write_phi_entries(Writer *writer, const Instruction *phi);
 
-/* The printed order of a phi's entries; NULL if it has none or that has lapsed. */
-static inline const PhiOrder *phi_order(const Instruction *phi) {
-    return phi->order && phi->order->edge_epoch == phi->block->edge_epoch ? phi->order : NULL;
-}
-
 /* The blocks of writer->function. */
 void write_blocks(Writer *writer);
 
