@@ -93,12 +93,11 @@ enum {
     TRAIT_SWIFTERROR = 1 << 4,
     TRAIT_INALLOCA = 1 << 5, /* or preallocated */
     TRAIT_BYVAL = 1 << 6,
-    TRAIT_IMMARG = 1 << 7,
-    TRAIT_BUNDLES = 1 << 8,
-    TRAIT_METADATA = 1 << 9, /* it has metadata arguments; the locals inside them follow the arguments as operands */
-    TRAIT_NAKED = 1 << 10,
-    TRAIT_NOUNDEF = 1 << 11, /* on a parameter or the result; a call does not have this or the next from its callee */
-    TRAIT_PROMISE = 1 << 12, /* anything else that a run can break: memory(none), nonnull, a call's own convention */
+    TRAIT_BUNDLES = 1 << 7,
+    TRAIT_METADATA = 1 << 8, /* it has metadata arguments; the locals inside them follow the arguments as operands */
+    TRAIT_NAKED = 1 << 9,
+    TRAIT_NOUNDEF = 1 << 10, /* on a parameter or the result; a call does not have this or the next from its callee */
+    TRAIT_PROMISE = 1 << 11, /* anything else that a run can break: memory(none), nonnull, a call's own convention */
 };
 
 struct Instruction {
@@ -153,7 +152,6 @@ struct Function {
     Span linkage;       /* printed before the result type: "internal fastcc" */
     Span attributes;    /* printed after the parameters: "noinline nounwind" */
     Value *personality; /* NULL if it has none */
-    bool convergent;    /* by its attributes, groups included */
     uint16_t traits;    /* by its attributes and its parameters' */
     bool removed;       /* left out of the output */
 

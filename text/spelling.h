@@ -79,8 +79,6 @@ struct Layout {
     Original **functions;       /* by id */
     uint32_t function_count, global_count;
     VECTOR(Patch) patches; /* in source order */
-    Spans types;           /* the definitions of named types */
-    Spans others;          /* metadata, attribute groups, comdats and whatever else has no model */
     Span triple, data_layout;
 };
 

@@ -142,7 +142,7 @@ static void print_edges(const Graph *graph, const Block *block, const Block **dr
         if (drawn[edge->to->id] == block)
             continue;
         drawn[edge->to->id] = block;
-        bool back = dominators_reach(&graph->tree, block) && edge_retreats(&graph->tree, edge);
+        bool back = edge_retreats(&graph->tree, edge);
         buffer_printf(graph->out, "    f%ub%u -> f%ub%u [%s%s", function, back ? edge->to->id : block->id, function,
                       back ? block->id : edge->to->id, edge_style(graph, edge), back ? ", dir=back" : "");
         if (edge->count > 1)

@@ -60,7 +60,6 @@ uint16_t traits_of_word(Span word) {
         {SPAN_INIT("inalloca"), TRAIT_INALLOCA},
         {SPAN_INIT("preallocated"), TRAIT_INALLOCA},
         {SPAN_INIT("byval"), TRAIT_BYVAL},
-        {SPAN_INIT("immarg"), TRAIT_IMMARG},
         {SPAN_INIT("noundef"), TRAIT_NOUNDEF},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)

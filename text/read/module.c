@@ -3,19 +3,18 @@
 
 typedef void EntityReader(Reader *reader);
 
-static void keep_entity(Reader *reader, Spans *list, const char *start) {
+/* What has no model is written back from the source. */
+static void skip_to_next_entity(Reader *reader) {
     while (!at_entity(reader))
         skip_group(reader);
-    VECTOR_PUSH(reader->arena, *list, read_since(reader, start));
 }
 
 static void read_other(Reader *reader) {
-    const char *start = reader->token.text.data;
     advance(reader);
     if (accept(reader, '=') && reader->token.kind == TOKEN_END)
         reader_expected(reader, "a definition");
     reader->saw_old_syntax |= token_is_word(reader->token, "metadata");
-    keep_entity(reader, &reader->module->layout->others, start);
+    skip_to_next_entity(reader);
 }
 
 static void read_metadata_definition(Reader *reader) {
@@ -47,7 +46,6 @@ static void read_target(Reader *reader) {
 }
 
 static void read_attribute_group(Reader *reader) {
-    const char *start = reader->token.text.data;
     advance(reader);
     Token group = expect_token(reader, TOKEN_HASH, "a group's number");
     expect(reader, '=');
@@ -57,12 +55,11 @@ static void read_attribute_group(Reader *reader) {
         traits |= traits_of_word(reader->token.text);
     expect(reader, '}');
     *map_slot(&reader->lasting, &reader->attribute_groups, group.text) = (void *)traits;
-    keep_entity(reader, &reader->module->layout->others, start);
+    skip_to_next_entity(reader);
 }
 
 /* A definition that cannot be read leaves a type that is known by its name alone. */
 static void read_type_entity(Reader *reader) {
-    const char *start = reader->token.text.data;
     Token name = reader->token;
     if (name.kind == TOKEN_LOCAL) {
         advance(reader);
@@ -79,7 +76,7 @@ static void read_type_entity(Reader *reader) {
     read_type_definition(reader, name);
     if (reader->failed && !reader->failed_at_end)
         reader_seek(reader, body, reader->lexer.end);
-    keep_entity(reader, &reader->module->layout->types, start);
+    skip_to_next_entity(reader);
 }
 
 /* A global that cannot be read stays text, as do the uses of it. */

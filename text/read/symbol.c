@@ -184,7 +184,6 @@ void finish_function_header(Reader *reader, Pending *pending) {
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;)
         if (token.kind == TOKEN_HASH)
             function->traits |= traits_of_group(reader, token);
-    function->convergent = function->traits & TRAIT_CONVERGENT;
     if (!pending->operand)
         return;
     reader_seek(reader, pending->operand, pending->operand_end);

@@ -165,7 +165,10 @@ static Type *read_sequence_type(Reader *reader, TypeKind kind) {
     return type_intern(&reader->module->types, shape);
 }
 
-static bool never(const Reader *reader) { return !reader; }
+static bool never(const Reader *reader) {
+    (void)reader;
+    return false;
+}
 
 /* LLVM 2 let attributes and names into a function type. */
 static Type *read_function_type(Reader *reader, Type *result) {

@@ -32,9 +32,9 @@ static Value *read_undefined(Reader *reader, Type *type, Span word) {
 }
 
 static Value *read_string(Reader *reader, Type *type, Span word) {
+    (void)word;
     Span bytes = token_name(&reader->scratch, expect_token(reader, TOKEN_STRING, "a string"));
-    if (!word.length || type->kind != TYPE_ARRAY || type->count != bytes.length ||
-        type->element != type_int(&reader->module->types, 8))
+    if (type->kind != TYPE_ARRAY || type->count != bytes.length || type->element != type_int(&reader->module->types, 8))
         return text_constant(reader, type);
     if (!reader->bytes)
         reader->bytes = ARENA_ARRAY(&reader->lasting, Value *, UINT8_MAX + 1);
@@ -50,10 +50,11 @@ static Value *read_string(Reader *reader, Type *type, Span word) {
 }
 
 static Value *read_splat(Reader *reader, Type *type, Span word) {
+    (void)word;
     expect(reader, '(');
     Value *lane = read_typed_value(reader);
     expect(reader, ')');
-    if (!word.length || type->kind != TYPE_VECTOR || type->scalable || type->count > WIDEST_SPLAT ||
+    if (type->kind != TYPE_VECTOR || type->scalable || type->count > WIDEST_SPLAT ||
         !types_compatible(lane->type, type->element))
         return text_constant(reader, type);
     Value *lanes[WIDEST_SPLAT];
