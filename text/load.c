@@ -30,9 +30,7 @@ static Span decode(Arena *arena, Span bytes, size_t width, bool big_endian) {
             code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(bytes, at += width, width, big_endian) & 0x3FF));
         append_utf8(&out, code <= 0x10FFFF ? code : 0);
     }
-    Span text = arena_copy(arena, buffer_span(&out));
-    buffer_free(&out);
-    return text;
+    return buffer_take(arena, &out);
 }
 
 /* IR starts with ASCII, so its first two characters show a wide encoding even where there is no byte-order mark. */
@@ -188,12 +186,10 @@ bool source_from_bytes(Arena *arena, Span bytes, Source *source, Diagnostic *dia
 }
 
 bool source_load(Arena *arena, const char *path, Source *source, Diagnostic *diagnostic) {
-    Buffer file = {0};
+    Span bytes;
     *source = (Source){0};
-    bool read = file_read(path, FILE_SIZE_LIMIT, &file, diagnostic);
-    Span bytes = arena_copy(arena, buffer_span(&file));
-    buffer_free(&file);
-    return read && source_from_bytes(arena, bytes, source, diagnostic);
+    return file_read_into(arena, path, FILE_SIZE_LIMIT, &bytes, diagnostic) &&
+           source_from_bytes(arena, bytes, source, diagnostic);
 }
 
 Module *source_read(Arena *arena, const Source *source, Diagnostic *diagnostic) {

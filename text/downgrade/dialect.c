@@ -54,9 +54,8 @@ static bool write_upgraded(Module *module, Dialect dialect, Buffer *out, Diagnos
     Buffer old = {0}, upgraded = {0};
     text_write(module, &old);
     text_upgrade(module->arena, buffer_span(&old), dialect == DIALECT_PTR ? out : &upgraded, NULL);
-    Span text = arena_copy(module->arena, buffer_span(&upgraded));
+    Span text = buffer_take(module->arena, &upgraded);
     buffer_free(&old);
-    buffer_free(&upgraded);
     if (dialect == DIALECT_PTR)
         return true;
     module = text_read(module->arena, text, diagnostic);
