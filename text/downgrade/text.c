@@ -54,6 +54,7 @@ static uint32_t downgrade_token(Upgrader *upgrader, uint32_t at, Dialect dialect
     return range.end - 1;
 }
 
+/* An older LLVM cannot read newer debug information either, so the upgrade's rule for dropping it serves here too. */
 void downgrade_text(Downgrader *downgrader, Span text, Buffer *out) {
     Upgrader upgrader = {.rewrite = rewrite_start(&downgrader->scratch, text), .has_old_debug_info = true};
     for (uint32_t at = 0; at < upgrader.rewrite.tokens.count; at++)

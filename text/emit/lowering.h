@@ -25,7 +25,7 @@ typedef struct {
 
     Function **functions; /* by the source's ids; NULL for what is not defined */
     Global **globals;
-    Map dispatchers;                     /* by signature: the switch of the function that makes its indirect calls */
+    Map dispatchers;                     /* by signature: the function that makes its indirect calls */
     Global *results, *stack, *stack_top; /* made on demand, like the three functions below */
     Function *fill, *copy, *remainder;
 

@@ -46,6 +46,7 @@ static void print_mlir_value(Printer *printer, const Value *value) {
     define_constant(&printer->preamble, value);
 }
 
+/* $p is the predicate, $v any volatile, $n the size of an alloca, and $a the types of a call's arguments. */
 static void print_escape(Printer *printer, const Instruction *instruction, char letter) {
     Module *module = printer->lowered.module;
     switch (letter) {

@@ -26,7 +26,7 @@ struct Printer {
     const Syntax *syntax;
     Lowered lowered;
     Buffer *out;
-    Buffer preamble;      /* what the function at hand turns out to need before its first statement */
+    Buffer preamble;      /* what the text at hand turns out to need before it: declarations, or constants */
     uint32_t next_number; /* for names beyond those of its values */
 };
 

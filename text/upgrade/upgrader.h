@@ -1,4 +1,4 @@
-/* What the rules of the upgrade share. Private to text/upgrade/.
+/* What the rules of the upgrade share. Private to text/, whose downgrade borrows the rule for metadata.
  *
  * The upgrade has three stages. Rules triggered by a keyword modernise the syntax while pointers still have their
  * pointees; then every pointer type becomes ptr; then what needs new blocks or instructions is done on the model. */
