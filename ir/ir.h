@@ -289,6 +289,7 @@ static inline bool instruction_is_call(const Instruction *instruction) {
 static inline bool instruction_is_pad(const Instruction *instruction) {
     return op_table[instruction->op].class == CLASS_PAD || instruction->op == OP_CATCHSWITCH;
 }
+
 /* The function that a direct call names, or NULL. */
 static inline Function *instruction_callee(const Instruction *instruction) {
     return instruction_is_call(instruction) ? as_function(instruction_operand(instruction, 0)) : NULL;
@@ -302,6 +303,7 @@ static inline Value *phi_incoming(const Instruction *phi, const Edge *edge) { re
 static inline void phi_set(Instruction *phi, const Edge *edge, Value *value) {
     instruction_set_operand(phi, edge->slot, value);
 }
+
 /* The printed order of a phi's entries; NULL if it has none or that has lapsed. */
 static inline const PhiOrder *phi_order(const Instruction *phi) {
     return phi->order && phi->order->edge_epoch == phi->block->edge_epoch ? phi->order : NULL;
