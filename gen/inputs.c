@@ -2,7 +2,8 @@
 
 #include "gen/code/code.h"
 
-enum { FULL_COVERAGE_IN_MIXED = 24 };
+/* A selector with more choices than these is sampled, so that running time stays below size times size. */
+enum { MOST_ROWS = 4096, FULL_COVERAGE_IN_MIXED = 24 };
 
 static Input *input_new(Gen *gen, uint32_t count) {
     Input *input = ARENA_NEW(gen->arena, Input);
@@ -34,7 +35,7 @@ static Input *shared_new(Gen *gen, uint32_t low, uint32_t high) {
     return input;
 }
 
-Value *input_parameter(Gen *gen, const char *name, Type *type, Binding binding) {
+static Value *input_parameter(Gen *gen, const char *name, Type *type, Binding binding) {
     Value *parameter = ARENA_NEW(gen->arena, Value);
     *parameter = (Value){VALUE_ARGUMENT, gen->function->value_count++, type, span_of(name)};
     VECTOR_PUSH(gen->arena, gen->function->arguments, parameter);
@@ -167,9 +168,9 @@ Value *array_load(Gen *gen, const Array *array, Value *address) {
     return build_load(&gen->at, array->element, address, alignment_of(array->element));
 }
 
-Instruction *array_store(Gen *gen, Array *array, Value *value, Value *address) {
+void array_store(Gen *gen, Array *array, Value *value, Value *address) {
     array->written = true;
-    return build_store(&gen->at, value, address, alignment_of(array->element));
+    build_store(&gen->at, value, address, alignment_of(array->element));
 }
 
 Value *array_constant_address(Gen *gen, const Array *array, uint32_t index) {

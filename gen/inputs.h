@@ -3,12 +3,6 @@
 
 #include "gen/state.h"
 
-/* A selector with more choices than this is sampled, so that running time stays below size times size. */
-enum { MOST_ROWS = 4096 };
-
-/* A new parameter of the current function. */
-Value *input_parameter(Gen *gen, const char *name, Type *type, Binding binding);
-
 /* A parameter that may be anything: random bits, or small and edge values. */
 Value *input_any(Gen *gen, const char *name, Type *type, bool random_bits);
 
@@ -36,7 +30,7 @@ static inline uint32_t alignment_of(Type *type) { return type_scalar(type)->bits
 /* An address, a load and a store, which is noted so that the checksum covers it. */
 Value *array_address(Gen *gen, const Array *array, Value *base, Value *index);
 Value *array_load(Gen *gen, const Array *array, Value *address);
-Instruction *array_store(Gen *gen, Array *array, Value *value, Value *address);
+void array_store(Gen *gen, Array *array, Value *value, Value *address);
 
 /* The address of an element, as a constant expression. */
 Value *array_constant_address(Gen *gen, const Array *array, uint32_t index);

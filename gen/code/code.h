@@ -99,6 +99,3 @@ void code_assign(Gen *gen, uint32_t count);
 /* What a shape puts wherever any code could stand. In a plain shape that is nothing; otherwise statements and, in a
  * mixed case, whole regions, so the current block may change. */
 void code_filler(Gen *gen);
-
-/* The same, but never a region. */
-void code_straight_filler(Gen *gen);

@@ -65,7 +65,7 @@ void code_assign(Gen *gen, uint32_t count) {
     }
 }
 
-void code_straight_filler(Gen *gen) {
+static void add_statements(Gen *gen) {
     for (uint32_t count = gen->requested ? gen_below(gen, gen->style.busyness + 1) : 0; count; count--) {
         if (gen_requested(gen, FEATURE_MEMORY) && gen_percent(gen, 20))
             code_store(gen);
@@ -75,7 +75,7 @@ void code_straight_filler(Gen *gen) {
 }
 
 void code_filler(Gen *gen) {
-    code_straight_filler(gen);
+    add_statements(gen);
     if (gen->budget && gen_percent(gen, gen->nesting ? 15 : 35))
         shape_nest(gen);
 }

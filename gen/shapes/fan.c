@@ -12,22 +12,22 @@ static uint32_t draw_direct_labels(Gen *gen, uint32_t fan_in) {
     return gen_between(gen, 2, fan_in - 1 < MOST_DUPLICATES ? fan_in - 1 : MOST_DUPLICATES);
 }
 
-Fan fan_build(Gen *gen, uint32_t fan_in) {
-    Fan fan = {.top = gen->at.block, .join = gen_block(gen, "bb")};
+Block *fan_build(Gen *gen, uint32_t fan_in) {
+    Block *join = gen_block(gen, "bb");
     uint32_t direct = draw_direct_labels(gen, fan_in), first_direct = gen_below(gen, fan_in - direct + 1);
     Value *selector = input_selector(gen, "which", NULL, fan_in);
     Instruction *dispatch = NULL;
     for (uint32_t i = 0; i < fan_in; i++) {
-        Block *target = fan.join;
+        Block *target = join;
         if (i < first_direct || i >= first_direct + direct) {
             target = gen_block(gen, "bb");
-            block_branch_to(target, fan.join);
+            block_branch_to(target, join);
         }
         if (dispatch)
             edge_add_case(dispatch, gen_int(gen, gen->i32, i - 1), target);
         else
             dispatch = build_switch(&gen->at, selector, target);
     }
-    gen_move_to(gen, fan.join);
-    return fan;
+    gen_move_to(gen, join);
+    return join;
 }

@@ -3,11 +3,7 @@
 
 #include "gen/state.h"
 
-typedef struct {
-    Block *join;
-    Block *top;
-} Fan;
-
 /* Ends the current block with a switch from which `fan_in` entries reach a new block: through empty blocks and, where
- * the features allow, directly and more than once. Goes on in that block. The empty ones end in their branch. */
-Fan fan_build(Gen *gen, uint32_t fan_in);
+ * the features allow, directly and more than once. Goes on in that block, and returns it. The empty ones end in their
+ * branch. */
+Block *fan_build(Gen *gen, uint32_t fan_in);

@@ -100,13 +100,13 @@ static void take_steps(Gen *gen, Lanes *lanes, uint32_t count) {
 static void meet_in_join(Gen *gen, Lanes *lanes, uint32_t fan_in) {
     Lanes before = *lanes;
     take_steps(gen, lanes, gen_below(gen, 3));
-    Fan fan = fan_build(gen, fan_in);
+    Block *join = fan_build(gen, fan_in);
     Instruction *phis[MOST_LANES];
     for (uint32_t i = 0; i < lanes->count; i++)
-        phis[i] = phi_new(fan.join, NULL, lanes->items[i]->type, SPAN("lane"));
-    for (uint32_t slot = 0, pool_mark = gen->pool.count; slot < fan.join->predecessors.count; slot++) {
+        phis[i] = phi_new(join, NULL, lanes->items[i]->type, SPAN("lane"));
+    for (uint32_t slot = 0, pool_mark = gen->pool.count; slot < join->predecessors.count; slot++) {
         Lanes entries = gen_percent(gen, 60) ? *lanes : before;
-        gen->at = builder_before(fan.join->predecessors.items[slot]->from->last);
+        gen->at = builder_before(join->predecessors.items[slot]->from->last);
         if (gen_percent(gen, 25))
             entries = draw_leaves(gen, entries, entries.items[0]->type);
         take_steps(gen, &entries, gen_below(gen, 2));
@@ -114,7 +114,7 @@ static void meet_in_join(Gen *gen, Lanes *lanes, uint32_t fan_in) {
             instruction_set_operand(phis[i], slot, entries.items[i]);
         gen->pool.count = pool_mark;
     }
-    gen->at = builder_at_end(fan.join);
+    gen->at = builder_at_end(join);
     for (uint32_t i = 0; i < lanes->count; i++)
         lanes->items[i] = code_keep(gen, &phis[i]->value);
 }

@@ -62,7 +62,7 @@ static void build_wide_join(Gen *gen, Sizes sizes) {
     for (uint32_t i = 0; i < pattern_count; i++)
         patterns[i] = choice_bits(&gen->choice);
     choice_shuffle(&gen->choice, lanes, sizes.phis < 8 ? sizes.phis : 8, sizeof *lanes);
-    uint32_t entries = fan_build(gen, sizes.fan_in).join->predecessors.count;
+    uint32_t entries = fan_build(gen, sizes.fan_in)->predecessors.count;
     for (uint32_t i = 0; i < sizes.phis; i++) {
         Instruction *phi = build(&gen->at, OP_PHI, type, NULL, entries);
         uint64_t pattern = patterns[gen_below(gen, pattern_count)];
