@@ -5,20 +5,21 @@
 /* A selector with more choices than these is sampled, so that running time stays below size times size. */
 enum { MOST_ROWS = 4096, FULL_COVERAGE_IN_MIXED = 24 };
 
-static Input *input_new(Gen *gen, uint32_t count) {
+static Input *input_new(Gen *gen, InputKind kind, uint32_t count) {
     Input *input = ARENA_NEW(gen->arena, Input);
     input->numbers = ARENA_ARRAY(gen->arena, uint32_t, count);
     input->count = count;
+    input->kind = kind;
     VECTOR_PUSH(gen->arena, gen->inputs, input);
     return input;
 }
 
 /* Functions share columns, which keeps @main short. One function never gets the same column twice. */
-static Input *find_shared(const Gen *gen, uint32_t low, uint32_t high) {
+static Input *find_shared(const Gen *gen, InputKind kind, uint32_t low, uint32_t high) {
     const Subject *subject = &VECTOR_LAST(gen->subjects);
     for (uint32_t i = 0; gen->subjects.count > 1 && i < gen->inputs.count; i++) {
         Input *input = gen->inputs.items[i];
-        bool fits = input->shareable && input->low == low && input->high == high;
+        bool fits = input->kind == kind && input->low == low && input->high == high;
         for (uint32_t k = 0; fits && k < subject->bindings.count; k++)
             fits = subject->bindings.items[k].input != input;
         if (fits)
@@ -27,11 +28,10 @@ static Input *find_shared(const Gen *gen, uint32_t low, uint32_t high) {
     return NULL;
 }
 
-static Input *shared_new(Gen *gen, uint32_t low, uint32_t high) {
-    Input *input = input_new(gen, gen->rows < 32 ? gen->rows : 31);
+static Input *shared_new(Gen *gen, InputKind kind, uint32_t low, uint32_t high) {
+    Input *input = input_new(gen, kind, gen->rows < 32 ? gen->rows : 31);
     input->low = low;
     input->high = high;
-    input->shareable = true;
     return input;
 }
 
@@ -55,10 +55,10 @@ static uint32_t draw_plain_number(Gen *gen, bool with_edges) {
 Value *input_any(Gen *gen, const char *name, Type *type, bool random_bits) {
     if (!gen->is_subject)
         return input_parameter(gen, name, type, (Binding){0});
-    uint32_t low = random_bits ? 0 : UINT32_MAX; /* no range has low above high, so this marks the other kind */
-    Input *input = find_shared(gen, low, UINT32_MAX - !random_bits);
+    InputKind kind = random_bits ? INPUT_BITS : INPUT_PLAIN;
+    Input *input = find_shared(gen, kind, 0, 0);
     if (!input) {
-        input = shared_new(gen, low, UINT32_MAX - !random_bits);
+        input = shared_new(gen, kind, 0, 0);
         bool with_edges = gen_percent(gen, 50);
         for (uint32_t row = 0; row < input->count; row++)
             input->numbers[row] =
@@ -91,9 +91,9 @@ Value *input_between(Gen *gen, const char *name, Type *type, uint32_t low, uint3
             number = build_binary_int(&gen->at, OP_ADD, number, low);
         return named(build_resize(&gen->at, number, type, false), name);
     }
-    Input *input = find_shared(gen, low, high);
+    Input *input = find_shared(gen, INPUT_RANGE, low, high);
     if (!input) {
-        input = shared_new(gen, low, high);
+        input = shared_new(gen, INPUT_RANGE, low, high);
         for (uint32_t row = 0; row < input->count; row++)
             input->numbers[row] = row == 0 ? low : row % 3 == 1 ? high : gen_between(gen, low, high);
         choice_shuffle(&gen->choice, input->numbers, input->count, sizeof *input->numbers);
@@ -113,7 +113,7 @@ Value *input_selector(Gen *gen, const char *name, const uint32_t *numbers, uint3
         uint32_t bound = numbers && count > 1 ? numbers[count - 1] + 1 : count;
         return named(compute_below(gen, code_entropy(gen), bound), name);
     }
-    Input *input = input_new(gen, rows_for(gen, count));
+    Input *input = input_new(gen, INPUT_SELECTOR, rows_for(gen, count));
     for (uint32_t row = 0; row < input->count; row++) {
         uint32_t index = input->count > 1 ? (uint32_t)((uint64_t)row * (count - 1) / (input->count - 1)) : 0;
         input->numbers[row] = numbers ? numbers[index] : index;

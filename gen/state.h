@@ -10,13 +10,20 @@
 #include "gen/gen.h"
 #include "ir/builder.h"
 
+typedef enum {
+    INPUT_SELECTOR, /* made for one switch, and so never shared */
+    INPUT_BITS,     /* random bits */
+    INPUT_PLAIN,    /* small and edge values */
+    INPUT_RANGE,    /* from `low` to `high` */
+} InputKind;
+
 /* One column of the table that @main reads: row r passes numbers[r % count]. */
 typedef struct {
     uint32_t *numbers;
     uint32_t count;
-    uint32_t low, high;
-    bool shareable;
-    Value *loaded; /* in @main */
+    InputKind kind;
+    uint32_t low, high; /* 0 unless it is a range */
+    Value *loaded;      /* in @main */
 } Input;
 
 typedef struct {
