@@ -15,6 +15,9 @@ void frame_add_passengers(Gen *gen, uint32_t most);
 
 static inline Value **frame_variable(Gen *gen, uint32_t index) { return &gen->frame->variables.items[index].value; }
 
+/* Any variable but the checksum; NULL if there is none, or if the one drawn is reserved. */
+Variable *frame_draw_variable(Gen *gen);
+
 /* The variables' present values, and going back to them. */
 Value **frame_save(Gen *gen);
 void frame_restore(Gen *gen, Value *const *values);

@@ -22,6 +22,12 @@ void frame_add_passengers(Gen *gen, uint32_t most) {
     }
 }
 
+Variable *frame_draw_variable(Gen *gen) {
+    uint32_t count = gen->frame->variables.count;
+    Variable *variable = count > 1 ? &gen->frame->variables.items[gen_between(gen, 1, count - 1)] : NULL;
+    return variable && !variable->reserved ? variable : NULL;
+}
+
 Value **frame_save(Gen *gen) {
     Value **values = ARENA_ARRAY(gen->arena, Value *, gen->frame->variables.count);
     for (uint32_t i = 0; i < gen->frame->variables.count; i++)
@@ -36,9 +42,8 @@ void frame_restore(Gen *gen, Value *const *values) {
 
 /* Adds the value to a variable of the frame, so that regions feed each other's phis. */
 static bool pass_on(Gen *gen, Value *value) {
-    uint32_t count = gen->frame->variables.count;
-    Variable *heir = count > 1 ? &gen->frame->variables.items[gen_between(gen, 1, count - 1)] : NULL;
-    if (!heir || heir->reserved || !type_is_int(type_scalar(heir->value->type)))
+    Variable *heir = frame_draw_variable(gen);
+    if (!heir || !type_is_int(type_scalar(heir->value->type)))
         return false;
     if (*frame_variable(gen, 0) && gen_percent(gen, gen->style.watch_percent))
         return false;

@@ -116,16 +116,12 @@ LoopPlan loop_draw_plan(Gen *gen, uint32_t most, bool may_skip) {
     plan.goes_on = GEN_OF(gen, upward);
     uint32_t kind = gen_below(gen, gen->requested ? 10 : 6);
     if (kind == 5 || kind == 6) {
-        plan = (LoopPlan){count,
-                          plan.start,
-                          -1,
-                          gen_percent(gen, 50) ? ICMP_SGT : ICMP_NE,
-                          plan.trips,
-                          plan.guarded,
-                          .header = "loop",
-                          .exit = "exit",
-                          .counter_name = "left",
-                          .next_name = "left.next"};
+        plan.limit = plan.start;
+        plan.start = count;
+        plan.step = -1;
+        plan.goes_on = gen_percent(gen, 50) ? ICMP_SGT : ICMP_NE;
+        plan.counter_name = "left";
+        plan.next_name = "left.next";
     } else if (kind == 7 && plan.goes_on != ICMP_NE) {
         plan.step = gen_between(gen, 2, 3);
     } else if (kind > 7) {

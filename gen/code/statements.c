@@ -1,5 +1,6 @@
 /* Statements: observing values, assigning variables, and the filler between a shape's own instructions. */
 #include "gen/code/code.h"
+#include "gen/flow.h"
 #include "gen/shapes/shapes.h"
 
 static Value *trace_address(Gen *gen) {
@@ -27,12 +28,6 @@ void code_observe_all(Gen *gen, Value *const *values, uint32_t count) {
 
 void code_observe(Gen *gen, Value *value) { code_observe_all(gen, &value, 1); }
 
-static Variable *draw_variable(Gen *gen) {
-    uint32_t count = gen->frame->variables.count;
-    Variable *variable = count > 1 ? &gen->frame->variables.items[gen_between(gen, 1, count - 1)] : NULL;
-    return variable && !variable->reserved ? variable : NULL;
-}
-
 /* A swap, or a shift that leaves the old value behind; through casts where the types differ. */
 static void exchange(Gen *gen, Variable *first, Variable *second) {
     Value *old = first->value;
@@ -45,7 +40,7 @@ static void exchange(Gen *gen, Variable *first, Variable *second) {
 }
 
 static void assign(Gen *gen, Variable *variable) {
-    Variable *other = gen_has(gen, FEATURE_PHI_CHAINS) && gen_percent(gen, 25) ? draw_variable(gen) : NULL;
+    Variable *other = gen_has(gen, FEATURE_PHI_CHAINS) && gen_percent(gen, 25) ? frame_draw_variable(gen) : NULL;
     if (other && other != variable) {
         exchange(gen, variable, other);
     } else if (gen_has(gen, FEATURE_CONSTANT_ENTRIES) && gen_percent(gen, 20)) {
@@ -59,7 +54,7 @@ static void assign(Gen *gen, Variable *variable) {
 
 void code_assign(Gen *gen, uint32_t count) {
     for (; count; count--) {
-        Variable *variable = draw_variable(gen);
+        Variable *variable = frame_draw_variable(gen);
         if (variable)
             assign(gen, variable);
     }
