@@ -81,17 +81,6 @@ static bool is_join_to_widen(Mutator *mutator, Block *block) {
     return block->first->op == OP_PHI && can_widen(mutator, block);
 }
 
-/* An edge below the join's immediate dominator, from which a branch to the join changes no dominator. */
-static Edge *pick_edge_near(Mutator *mutator, const Block *join) {
-    const Dominators *tree = mutator_tree(mutator);
-    Edges edges = splittable_edges(mutator);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < edges.count; i++)
-        if (block_dominates(tree, tree->nodes[join->id].parent, edges.items[i]->from))
-            edges.items[count++] = edges.items[i];
-    return edges.items[choice_below(mutator->choice, count)];
-}
-
 static uint32_t count_new_predecessors(Mutator *mutator, const Block *join) {
     uint32_t phis = 1;
     FOR_PHIS (phi, join)
@@ -102,11 +91,12 @@ static uint32_t count_new_predecessors(Mutator *mutator, const Block *join) {
     return choice_skewed(mutator->choice, 1, most);
 }
 
+/* The new branches start below the join's immediate dominator, so they change no dominator. */
 bool mutate_widen_join(Mutator *mutator) {
     Block *join = pick_block(mutator, is_join_to_widen);
     if (!join && !(join = pick_block(mutator, can_widen)))
         return false;
-    Edge *edge = pick_edge_near(mutator, join);
+    Edge *edge = pick_edge_below(mutator, mutator_tree(mutator)->nodes[join->id].parent);
     Values scope = scope_before(mutator, edge->from->last);
     uint32_t count = count_new_predecessors(mutator, join);
     Instruction *dispatch = edge_split(edge, derived_name(mutator, edge->from->name, "fan"))->last;

@@ -23,11 +23,6 @@ static Instruction *find_phi(Mutator *mutator, bool (*fits)(Mutator *, Instructi
     return phi || mutator->leeway < LEEWAY_CUT ? phi : build_scaffold(mutator);
 }
 
-static bool is_merging_phi(Mutator *mutator, Instruction *phi) {
-    (void)mutator;
-    return phi->op == OP_PHI && !phi->opaque && phi->operands.count > 1;
-}
-
 /* Makes every entry literal, so that the edges no longer constrain them. */
 static PhiOrder *loosen_entries(Mutator *mutator, Instruction *phi) {
     PhiOrder *order = phi_reorder(mutator, phi);

@@ -3,11 +3,6 @@
 
 enum { MOST_MOVED_BLOCKS = 16 };
 
-static bool is_merging_phi(Mutator *mutator, Instruction *phi) {
-    (void)mutator;
-    return phi->op == OP_PHI && !phi->opaque && phi->operands.count > 1;
-}
-
 /* Another edge is brought to the front, so that the order is sure to differ. */
 bool mutate_reorder_entries(Mutator *mutator) {
     Instruction *phi = pick_instruction(mutator, is_merging_phi);

@@ -117,16 +117,6 @@ bool mutate_flatten(Mutator *mutator) {
     return true;
 }
 
-/* An edge that the block dominates, or NULL. */
-static Edge *pick_edge_below(Mutator *mutator, const Block *block) {
-    Edges edges = splittable_edges(mutator);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < edges.count; i++)
-        if (block_dominates(mutator_tree(mutator), block, edges.items[i]->from))
-            edges.items[count++] = edges.items[i];
-    return count ? edges.items[choice_below(mutator->choice, count)] : NULL;
-}
-
 /* Makes the code from `start` on a loop whose back edge never runs, and returns that edge. */
 static Edge *wrap_in_loop(Mutator *mutator, Instruction *start) {
     Values scope = scope_before(mutator, start);

@@ -51,6 +51,15 @@ Edges splittable_edges(Mutator *mutator) {
     return found;
 }
 
+Edge *pick_edge_below(Mutator *mutator, const Block *block) {
+    Edges edges = splittable_edges(mutator);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < edges.count; i++)
+        if (block_dominates(mutator_tree(mutator), block, edges.items[i]->from))
+            edges.items[count++] = edges.items[i];
+    return count ? edges.items[choice_below(mutator->choice, count)] : NULL;
+}
+
 /* A plain `tail` counts too: under some calling conventions the stack is promised not to grow. */
 static bool is_bound_to_call(const Instruction *instruction) {
     const Instruction *after = instruction, *before = instruction->previous;
@@ -177,6 +186,11 @@ bool is_debug_note(const Instruction *instruction) {
 
 bool is_plain_branch(const Instruction *terminator) {
     return (terminator->op == OP_BR || terminator->op == OP_SWITCH) && !terminator->opaque;
+}
+
+bool is_merging_phi(Mutator *mutator, Instruction *phi) {
+    (void)mutator;
+    return phi->op == OP_PHI && !phi->opaque && phi->operands.count > 1;
 }
 
 bool can_branch_to(Mutator *mutator, Block *block) {

@@ -15,6 +15,9 @@ Use pick_use(Mutator *mutator, bool (*fits)(Mutator *, Use));
 /* The edges out of reachable blocks that a block may be put on. */
 Edges splittable_edges(Mutator *mutator);
 
+/* One of those, out of a block that `block` dominates. */
+Edge *pick_edge_below(Mutator *mutator, const Block *block);
+
 /* An instruction of `block`, or of any block if that is NULL, before which the block may be cut or code inserted.
  * Static allocas stay in the entry block. */
 Instruction *pick_cut(Mutator *mutator, Block *block);
@@ -42,6 +45,9 @@ bool is_debug_note(const Instruction *instruction);
 
 /* A br or switch that we may rewrite. */
 bool is_plain_branch(const Instruction *terminator);
+
+/* A phi with several operands, whose entries we may rewrite. */
+bool is_merging_phi(Mutator *mutator, Instruction *phi);
 
 /* Whether a new branch may go to the block: it is reachable, and neither the entry nor a pad. */
 bool can_branch_to(Mutator *mutator, Block *block);
