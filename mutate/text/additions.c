@@ -1,12 +1,6 @@
 /* Text mutations that add attributes, flags, instructions and entities. */
 #include "mutate/text/grammar.h"
 
-static uint32_t line_start(const Sheet *sheet, uint32_t index) {
-    while (index > 0 && !starts_line(sheet, index))
-        index--;
-    return index;
-}
-
 /* The last token of the type of some argument in the list that opens here, or NOWHERE. */
 static uint32_t pick_parameter(Draft *draft, uint32_t open) {
     const Sheet *sheet = &draft->sheet;

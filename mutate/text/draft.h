@@ -60,6 +60,11 @@ void draft_replace(Draft *draft, uint32_t first, uint32_t end, Span text);
 void draft_insert_after(Draft *draft, uint32_t index, Span text);
 void draft_insert_line(Draft *draft, uint32_t index, Span text);
 
+/* structure.c */
+
+/* The first token of the line that this one is on. */
+uint32_t line_start(const Sheet *sheet, uint32_t index);
+
 /* Each gives the index after the thing that starts at `index`, or `index` itself if none does. */
 uint32_t group_end(const Sheet *sheet, uint32_t index); /* brackets and their contents */
 uint32_t type_end(const Sheet *sheet, uint32_t index);

@@ -64,12 +64,9 @@ bool retext_call_intrinsic(Draft *draft) {
 }
 
 static bool is_declared_function(const Sheet *sheet, uint32_t index) {
-    uint32_t first = index;
     if (token_at(sheet, index).kind != TOKEN_GLOBAL || !token_is(token_at(sheet, index + 1), '('))
         return false;
-    while (first > 0 && !starts_line(sheet, first))
-        first--;
-    return is_intrinsic(sheet, index) || token_is_word(token_at(sheet, first), "declare");
+    return is_intrinsic(sheet, index) || token_is_word(token_at(sheet, line_start(sheet, index)), "declare");
 }
 
 bool retext_rename_intrinsic(Draft *draft) {
