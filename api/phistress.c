@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { FUZZ_TRIES = 8, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4, MOST_REGIONS = 1000 };
+enum { FUZZ_TRIES = 8, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4 };
 
 /* Text mutations reach most of a parser. The others are what gets a case past the verifier. */
 static const uint32_t fuzz_weights[MODE_COUNT] = {
@@ -74,7 +74,7 @@ static bool set_size(void *field, const char *value, Diagnostic *error) {
 }
 
 static bool set_regions(void *field, const char *value, Diagnostic *error) {
-    return set_number(field, value, MOST_REGIONS, error);
+    return set_number(field, value, GEN_MOST_REGIONS, error);
 }
 
 static bool set_steps(void *field, const char *value, Diagnostic *error) {

@@ -61,6 +61,9 @@ struct Command {
  * usage error was reported. */
 bool command_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count);
 
+/* The same for a command that takes no operands. */
+bool command_parse_options(Invocation *invocation, const OptionGroup *groups, size_t group_count);
+
 /* One line on standard error. All but command_note return STATUS_BAD_INPUT. */
 void command_note(const char *format, ...) PRINTF_LIKE(1);
 int command_fail(const char *format, ...) PRINTF_LIKE(1);

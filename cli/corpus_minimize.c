@@ -10,8 +10,6 @@
 
 enum { INPUTS_FOR_A_LINE = 500 };
 
-static const char *const default_targets[] = {"parser", "opt", "llc"};
-
 static void tick(uint32_t done, uint32_t total) {
     if (done % INPUTS_FOR_A_LINE == 0)
         command_note("%s of %s inputs run", figure_count(done).text, figure_count(total).text);
@@ -73,9 +71,7 @@ static int run(Invocation *invocation) {
     if (!output && !store_is_at(directory))
         return command_misused(invocation, "%s is not a campaign directory, so -o must name where to copy to",
                                directory);
-    if (!options.names.count && !options.files.count && !options.command)
-        for (size_t i = 0; i < COUNT_OF(default_targets); i++)
-            VECTOR_PUSH(arena, options.names, default_targets[i]);
+    target_options_default(arena, &options, "parser,opt,llc");
     Toolchain toolchain;
     Minimizer minimizer = {&toolchain, .tick = tick};
     if (!target_options_toolchain(arena, &options, NULL, &toolchain) ||

@@ -33,14 +33,14 @@ typedef struct {
     GenOptions options;
     const Language *language; /* NULL for .ll */
     Dialect dialect;
-    Arena arena; /* of one case */
+    Arena *arena; /* outlasts the cases */
     Buffer text;
 } Job;
 
 /* Rules out the features that the output cannot express. */
 static bool narrow_features(Job *job, const char *option, const char *value, FeatureSet beyond,
                             Diagnostic *diagnostic) {
-    job->options.more_options = arena_printf(&job->arena, "%s %s", option, value);
+    job->options.more_options = arena_printf(job->arena, "%s %s", option, value);
     job->options.without |= beyond;
     if (!(job->options.with & beyond))
         return gen_options_check(&job->options, diagnostic);
@@ -104,17 +104,15 @@ static int run_job(Job *job, const Arguments *given) {
 static int run(Invocation *invocation) {
     GenArguments shape = {0};
     Arguments given = {0};
-    if (!command_parse(invocation, (OptionGroup[]){{gen_option_table, &shape}, {option_table, &given}}, 2))
+    if (!command_parse_options(invocation, (OptionGroup[]){{gen_option_table, &shape}, {option_table, &given}}, 2))
         return invocation->status;
-    if (invocation->operands.count)
-        return command_misused(invocation, "unexpected argument '%s'", invocation->operands.items[0]);
     if (given.count.given && (!given.output || strcmp(given.output, "-") == 0))
         return command_misused(invocation, "--count needs -o DIRECTORY");
-    Job job = {.options = {.seed = given.seed.given ? given.seed.value : choice_fresh_seed(), .triple = given.triple}};
+    Job job = {.options = {.seed = given.seed.given ? given.seed.value : choice_fresh_seed(), .triple = given.triple},
+               .arena = invocation->arena};
     if (!gen_arguments_apply(invocation, &shape, &job.options))
         return invocation->status;
     int status = run_job(&job, &given);
-    arena_free(&job.arena);
     buffer_free(&job.text);
     return status;
 }

@@ -11,7 +11,7 @@ const Option gen_option_table[] = {
     {"blocks", "N", "the shape's function has exactly N blocks", OPTION_NUMBER, offsetof(GenArguments, blocks), 1,
      .maximum = UINT32_MAX},
     {"regions", "N", "a mixed case is made of N regions, each a shape or a part of one", OPTION_NUMBER,
-     offsetof(GenArguments, regions), 1, .maximum = 1000},
+     offsetof(GenArguments, regions), 1, .maximum = GEN_MOST_REGIONS},
     {"with", "F,...", "put these features in ('phistress list features')", OPTION_LIST,
      .offset = offsetof(GenArguments, with)},
     {"without", "F,...", "keep these features out", OPTION_LIST, .offset = offsetof(GenArguments, without)},

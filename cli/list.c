@@ -13,14 +13,6 @@ static const Topic topics[] = {
     {"targets", list_targets},
 };
 
-bool list_parse(Invocation *invocation, const OptionGroup *groups, size_t group_count) {
-    if (!command_parse(invocation, groups, group_count))
-        return false;
-    if (invocation->operands.count)
-        invocation->status = command_misused(invocation, "unexpected argument '%s'", invocation->operands.items[0]);
-    return invocation->operands.count == 0;
-}
-
 static int run(Invocation *invocation) {
     for (size_t i = 0; invocation->argument_count && i < COUNT_OF(topics); i++)
         if (strcmp(invocation->arguments[0], topics[i].name) == 0) {

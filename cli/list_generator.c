@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 int list_features(Invocation *invocation) {
-    if (!list_parse(invocation, NULL, 0))
+    if (!command_parse_options(invocation, NULL, 0))
         return invocation->status;
     for (size_t i = 0; i < FEATURE_COUNT; i++)
         printf("%-21s %s\n", feature_table[i].name, feature_table[i].summary);
@@ -13,7 +13,7 @@ int list_features(Invocation *invocation) {
 }
 
 int list_shapes(Invocation *invocation) {
-    if (!list_parse(invocation, NULL, 0))
+    if (!command_parse_options(invocation, NULL, 0))
         return invocation->status;
     Buffer sizes = {0};
     const char *name, *summary;

@@ -3,7 +3,7 @@
 #include "mutate/mutate.h"
 
 int list_mutations(Invocation *invocation) {
-    if (!list_parse(invocation, NULL, 0))
+    if (!command_parse_options(invocation, NULL, 0))
         return invocation->status;
     Buffer out = {0};
     const char *name, *summary;

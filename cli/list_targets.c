@@ -16,7 +16,7 @@ static void describe(const Target *target, const Toolchain *toolchain, Buffer *o
 int list_targets(Invocation *invocation) {
     TargetOptions options = {0};
     const OptionGroup groups[] = {{target_option_table, &options}, {toolchain_option_table, &options}};
-    if (!list_parse(invocation, groups, COUNT_OF(groups)))
+    if (!command_parse_options(invocation, groups, COUNT_OF(groups)))
         return invocation->status;
     Toolchain toolchain;
     Targets targets = {0};

@@ -104,3 +104,11 @@ bool command_parse(Invocation *invocation, const OptionGroup *groups, size_t gro
         VECTOR_PUSH(invocation->arena, invocation->operands, words[i]);
     return true;
 }
+
+bool command_parse_options(Invocation *invocation, const OptionGroup *groups, size_t group_count) {
+    if (!command_parse(invocation, groups, group_count))
+        return false;
+    if (invocation->operands.count)
+        invocation->status = command_misused(invocation, "unexpected argument '%s'", invocation->operands.items[0]);
+    return invocation->operands.count == 0;
+}

@@ -60,10 +60,7 @@ static void plan_shapes(Job *job) {
 /* Makes one probe of each for every target. */
 static bool plan_targets(Job *job) {
     Targets targets = {0};
-    if (!job->tools.names.count && !job->tools.files.count && !job->tools.command) {
-        VECTOR_PUSH(job->arena, job->tools.names, "opt");
-        VECTOR_PUSH(job->arena, job->tools.names, "llc");
-    }
+    target_options_default(job->arena, &job->tools, "opt,llc");
     if (!target_options_toolchain(job->arena, &job->tools, NULL, &job->toolchain) ||
         !target_options_choose(job->arena, &job->tools, &job->toolchain, &targets))
         return false;
@@ -133,10 +130,8 @@ static int run(Invocation *invocation) {
                             {gen_option_table, &generator},
                             {target_option_table, &job.tools},
                             {toolchain_option_table, &job.tools}};
-    if (!command_parse(invocation, groups, COUNT_OF(groups)))
+    if (!command_parse_options(invocation, groups, COUNT_OF(groups)))
         return invocation->status;
-    if (invocation->operands.count)
-        return command_misused(invocation, "unexpected argument '%s'", invocation->operands.items[0]);
     job.base.seed = job.arguments.seed.given ? job.arguments.seed.value : choice_fresh_seed();
     if (!gen_arguments_apply(invocation, &generator, &job.base))
         return STATUS_BAD_INPUT;

@@ -60,6 +60,11 @@ Limits target_options_limits(const TargetOptions *options) {
                                     .output = options->output.value << 20});
 }
 
+void target_options_default(Arena *arena, TargetOptions *options, const char *names) {
+    if (!options->names.count && !options->files.count && !options->command)
+        VECTOR_PUSH(arena, options->names, names);
+}
+
 static bool report(const char *path, const Diagnostic *diagnostic) {
     command_report(path, diagnostic);
     return false;

@@ -18,6 +18,9 @@ extern const Option toolchain_option_table[]; /* --llvm, --tool, --timeout, --me
 
 Limits target_options_limits(const TargetOptions *options);
 
+/* Takes a comma-separated list as the value of --target, unless the user chose targets in some way. */
+void target_options_default(Arena *arena, TargetOptions *options, const char *names);
+
 /* These report what is wrong and return false; the command then ends with STATUS_BAD_INPUT. */
 
 /* For the last --llvm; with none, for `fallback` if that directory exists, and otherwise for the newest LLVM. */

@@ -35,6 +35,8 @@ FeatureSet features_newer_than(uint32_t llvm_version);
 /* Those that the dialect cannot express, or that some LLVM which reads the dialect would reject. */
 FeatureSet features_beyond_dialect(Dialect dialect);
 
+enum { GEN_MOST_REGIONS = 1000 };
+
 typedef struct {
     const char *shape; /* NULL for mixed */
     uint64_t seed;
