@@ -50,8 +50,9 @@ typedef struct {
 /* False, with what the shape can do, if no case fits the options. Costs nothing. */
 bool gen_options_check(const GenOptions *options, Diagnostic *diagnostic);
 
-/* A new module in DIALECT_PTR, or NULL if the options fail that check. Its header holds the version and the command
- * that makes it again. If `used` is not NULL it receives the features that were switched on. */
+/* A new module in DIALECT_PTR, or NULL if the options fail that check or no try gave a case that fits them and has a
+ * known answer. Its header holds the version and the command that makes it again. If `used` is not NULL it receives
+ * the features that were switched on. */
 Module *gen_case(Arena *arena, const GenOptions *options, FeatureSet *used, Diagnostic *diagnostic);
 
 /* Appends that command: "phistress gen --shape ...". */

@@ -64,8 +64,7 @@ Block *cut_before(Mutator *mutator, Instruction *instruction, const char *suffix
 /* Makes an unconditional branch conditional: it goes on as before if `condition` holds, and to `aside` otherwise. */
 Edge *branch_aside(Instruction *branch, Value *condition, Block *aside);
 
-/* Makes a branch into a switch with the same labels, the first as its default. Those of a conditional branch get the
- * cases 0 and up. */
+/* Makes a branch into a switch with the same labels, the first as its default. A second label becomes the case 0. */
 void branch_to_switch(Instruction *branch, Value *selector);
 
 /* A new order for the phi, which starts as the order in which its entries would be printed. */

@@ -22,7 +22,7 @@ static void duplicate_branch(Gen *gen, Instruction *branch, Edge *edge) {
         return;
     }
     Value *selector = build_binary_int(&gen->at, OP_AND, gen->entropy, 1);
-    uint32_t taken = 0; /* the case that goes along `edge`; the one after it does too */
+    uint32_t taken = 0; /* the value of the case that repeats `edge` */
     if (branch->successors.count == 2) {
         Value *zero = gen_int(gen, gen->i32, 0), *other = gen_int(gen, gen->i32, 2);
         bool when = branch->successors.items[0] == edge;

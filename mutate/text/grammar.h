@@ -1,9 +1,11 @@
 /* Making up pieces of LLVM assembly from a grammar. They are meant to parse; whether they verify is left to chance.
  *
  * A rule's alternatives are separated by `|`, and the first is the one taken when nesting gets deep. In one of them:
- *   $name    is that rule, or a name drawn from the text: $local, $label, $global, $function, $node, $operand,
- * $known_type $T $U    are types, and $V a vector type, drawn once for the whole piece $N       is a number that the
- * text does not use, the same for the whole piece; $N1 and the like add a digit ~text~   is there one time in three
+ *   $name    is that rule, or a name drawn from the text:
+ *            $local, $label, $global, $function, $node, $operand, $known_type
+ *   $T $U    are types, and $V a vector type, drawn once for the whole piece
+ *   $N       is a number that the text is unlikely to use, the same for the whole piece; $N1 and the like add a digit
+ *   ~text~   is there one time in three
  *   $| $~ $$ are a bar, a tilde and a dollar sign */
 #pragma once
 
