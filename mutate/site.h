@@ -15,6 +15,9 @@ Use pick_use(Mutator *mutator, bool (*fits)(Mutator *, Use));
 /* The edges out of reachable blocks that a block may be put on. */
 Edges splittable_edges(Mutator *mutator);
 
+/* One of those, out of a block that `block` dominates. */
+Edge *pick_edge_below(Mutator *mutator, const Block *block);
+
 /* An instruction of `block`, or of any block if that is NULL, before which the block may be cut or code inserted.
  * Static allocas stay in the entry block. */
 Instruction *pick_cut(Mutator *mutator, Block *block);
@@ -43,6 +46,9 @@ bool is_debug_note(const Instruction *instruction);
 /* A br or switch that we may rewrite. */
 bool is_plain_branch(const Instruction *terminator);
 
+/* A phi with several operands, whose entries we may rewrite. */
+bool is_merging_phi(Mutator *mutator, Instruction *phi);
+
 /* Whether a new branch may go to the block: it is reachable, and neither the entry nor a pad. */
 bool can_branch_to(Mutator *mutator, Block *block);
 
@@ -58,8 +64,7 @@ Block *cut_before(Mutator *mutator, Instruction *instruction, const char *suffix
 /* Makes an unconditional branch conditional: it goes on as before if `condition` holds, and to `aside` otherwise. */
 Edge *branch_aside(Instruction *branch, Value *condition, Block *aside);
 
-/* Makes a branch into a switch with the same labels, the first as its default. Those of a conditional branch get the
- * cases 0 and up. */
+/* Makes a branch into a switch with the same labels, the first as its default. A second label becomes the case 0. */
 void branch_to_switch(Instruction *branch, Value *selector);
 
 /* A new order for the phi, which starts as the order in which its entries would be printed. */
