@@ -1,6 +1,7 @@
 /* RUN lines for lit's own shell, which has no $? and no ulimit: what needs them goes through sh -c. */
 #include "harness/script_parts.h"
 
+#include "corpus/escape.h"
 #include "harness/oracle.h"
 
 /* Stands for lit's %s until the percent signs of the words themselves have been doubled. */
@@ -12,7 +13,7 @@ static void write_run_line(const Recipe *recipe, Buffer *command, Buffer *out) {
     buffer_printf(out, "%s RUN: ", comment_of(recipe));
     for (const char *at = buffer_string(command); *at; at++) {
         bool mark = strncmp(at, CASE_MARK, strlen(CASE_MARK)) == 0;
-        buffer_append(out, mark ? SPAN("%s") : *at == '%' ? SPAN("%%") : *at == '\n' ? SPAN(" ") : (Span){at, 1});
+        buffer_append(out, mark ? SPAN("%s") : *at == '%' ? SPAN("%%") : (Span){at, 1});
         at += mark ? strlen(CASE_MARK) - 1 : 0;
     }
     buffer_putc(out, '\n');
@@ -86,11 +87,47 @@ static void write_requirements(const Recipe *recipe, Buffer *out) {
     buffer_puts(out, any ? "\n" : "");
 }
 
+/* lit decodes a RUN line as UTF-8, and ends it at a newline. */
+static bool fits_run_line(const char *word) {
+    Buffer clean = {0};
+    escape_utf8(&clean, span_of(word));
+    bool fits = span_is(buffer_span(&clean), word) && !strchr(word, '\n');
+    buffer_free(&clean);
+    return fits;
+}
+
+/* In printable ASCII, as printf's %b reads it. */
+static const char *encoded(Arena *arena, const char *word) {
+    Buffer text = {0};
+    for (; *word; word++)
+        buffer_printf(&text, *word >= ' ' && *word <= '~' && *word != '\\' ? "%c" : "\\0%03o", (uint8_t)*word);
+    return buffer_take(arena, &text).data;
+}
+
+/* Encodes the words that do not fit, if there are any, and writes a shell command that decodes and runs them. */
+static void write_decoder(Arena *arena, Strings *words, Buffer *command) {
+    Buffer decoder = {0};
+    bool needed = false;
+    for (uint32_t index = 0; index < words->count; index++) {
+        bool fits = fits_run_line(words->items[index]);
+        buffer_printf(&decoder, fits ? " \"${%u}\"" : " \"$(printf %%b \"${%u}\")\"", index + 1);
+        if (!fits)
+            words->items[index] = encoded(arena, words->items[index]);
+        needed |= !fits;
+    }
+    if (needed)
+        buffer_printf(command, "sh -c 'exec%s' sh ", buffer_string(&decoder));
+    buffer_free(&decoder);
+}
+
 static void write_step(const Recipe *recipe, const Step *step, Buffer *command) {
     Arena arena = {0};
     Strings words = step_words(&arena, step, CASE_MARK);
     const char *chosen = tool_paths_get(recipe->tools, words.items[0]);
-    script_word(chosen ? chosen : words.items[0], command);
+    if (chosen)
+        words.items[0] = chosen;
+    write_decoder(&arena, &words, command);
+    script_word(words.items[0], command);
     script_arguments(words, command);
     script_redirection(step, command);
     arena_free(&arena);

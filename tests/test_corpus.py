@@ -2,6 +2,7 @@
 import html.parser
 import json
 import os
+import shlex
 import shutil
 import sys
 import urllib.parse
@@ -186,6 +187,19 @@ def test_an_exported_test_runs_the_program_that_the_user_chose_while_it_exists(b
     assert "FAIL: phistress ::" in lit(tmp_path / "tests", None, status=1)
     chosen.unlink()
     corpus("export", tmp_path / "out", "-o", tmp_path / "tests")
+    assert "PASS: phistress ::" in lit(tmp_path / "tests", None, status=0)
+
+
+def test_an_exported_test_passes_on_a_word_that_is_not_utf8(tmp_path):
+    word = b"caf\xe91 100%s \\n 'two\nlines'"
+    (tmp_path / "word").write_bytes(word)
+    compiler = faulty_tool(tmp_path, FAULTS["crash"])
+    command = shlex.join([str(compiler), "{}", os.fsdecode(word)])
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), "--cmd", command, "--cases", 1, "--reduce-share", 0,
+         errors="replace")
+    corpus("export", tmp_path / "out", "-o", tmp_path / "tests")
+    assert "FAIL: phistress ::" in lit(tmp_path / "tests", None, status=1)
+    script(compiler, f'#!/bin/sh\nprintf %s "$2" | cmp - {shlex.quote(str(tmp_path / "word"))}\n')
     assert "PASS: phistress ::" in lit(tmp_path / "tests", None, status=0)
 
 
