@@ -50,6 +50,14 @@ static json_t *step_to_json(const Step *step) {
     return json;
 }
 
+/* A recipe is drawn with every tool that the user chose, including those of other targets. */
+static bool runs_tool(const Recipe *recipe, const char *name) {
+    for (uint32_t index = 0; index < recipe->steps.count; index++)
+        if (strcmp(recipe->steps.items[index].words.items[0], name) == 0)
+            return true;
+    return false;
+}
+
 json_t *recipe_to_json(const Recipe *recipe) {
     json_t *json = json_object(), *steps = json_array(), *files = json_object(), *tools = json_object(),
            *without = json_array();
@@ -62,7 +70,8 @@ json_t *recipe_to_json(const Recipe *recipe) {
     for (uint32_t index = 0; index < recipe->files.count; index++)
         set_text(files, recipe->files.items[index].name, recipe->files.items[index].text);
     for (uint32_t index = 0; index < recipe->tools.count; index++)
-        set_text(tools, recipe->tools.items[index].name, recipe->tools.items[index].path);
+        if (runs_tool(recipe, recipe->tools.items[index].name))
+            set_text(tools, recipe->tools.items[index].name, recipe->tools.items[index].path);
     for (int feature = 0; feature < FEATURE_COUNT; feature++)
         if (recipe->without & FEATURE_BIT(feature))
             json_array_append_new(without, json_string(feature_table[feature].name));

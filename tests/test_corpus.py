@@ -190,6 +190,13 @@ def test_an_exported_test_runs_the_program_that_the_user_chose_while_it_exists(b
     assert "PASS: phistress ::" in lit(tmp_path / "tests", None, status=0)
 
 
+def test_a_recipe_records_only_the_chosen_tools_that_it_runs(broken_llvm, tmp_path):
+    chosen = broken_llvm[0] / "opt"
+    fuzz(tmp_path / "out", trigger_seeds(tmp_path), "--target", "opt", "--tool", f"opt={chosen}",
+         "--tool", f"tcc={tool('true')}", "--cases", 1, "--reduce-share", 0)
+    assert findings(tmp_path / "out")[0]["recipe"]["tools"] == {"opt": str(chosen)}
+
+
 def test_an_exported_test_passes_on_a_word_that_is_not_utf8(tmp_path):
     word = b"caf\xe91 100%s \\n 'two\nlines'"
     (tmp_path / "word").write_bytes(word)
