@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { LOG_HEAD = 48 << 10, LOG_TAIL = 16 << 10 };
-
 Recipe *record_parse_recipe(Arena *arena, const char *text, Diagnostic *diagnostic) {
     json_t *json = text ? json_loads(text, 0, NULL) : NULL;
     Recipe *recipe = json ? recipe_from_json(arena, json, diagnostic) : NULL;
@@ -56,13 +54,6 @@ const char *record_recipe_text(Arena *arena, const Recipe *recipe) {
     return text;
 }
 
-static Span short_log(Arena *arena, Span log) {
-    if (log.length <= LOG_HEAD + LOG_TAIL)
-        return arena_copy(arena, log);
-    Span head = arena_concat(arena, span_slice(log, 0, LOG_HEAD), SPAN("\n[...]\n"));
-    return arena_concat(arena, head, span_slice(log, log.length - LOG_TAIL, log.length));
-}
-
 static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, const char *file, Finding *finding) {
     const Outcome *outcome = &run->outcome;
     const Limits *limits = runner_limits(runner);
@@ -99,7 +90,7 @@ bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, c
     const char *extension = recipe_extension(run->recipe), *file = arena_printf(arena, "%s%s", stem, extension);
     Buffer text = {0};
     VECTOR_PUSH(arena, *files, (FindingFile){arena_printf(arena, "%s.ll", stem), run->text});
-    VECTOR_PUSH(arena, *files, (FindingFile){"log", short_log(arena, run->outcome.log)});
+    VECTOR_PUSH(arena, *files, (FindingFile){"log", arena_copy(arena, run->outcome.log)});
     if (strcmp(extension, ".ll") != 0) {
         bool translated = recipe_translate(run->recipe, run->text, &text, diagnostic);
         VECTOR_PUSH(arena, *files, (FindingFile){file, buffer_take(arena, &text)});
