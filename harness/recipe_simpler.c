@@ -6,13 +6,25 @@ static const char passes_prefix[] = "-passes=", module_prefix[] = "module(";
 
 static bool chosen(uint32_t *index) { return (*index)-- == 0; }
 
+static void drop_unread_files(Recipe *recipe) {
+    uint32_t kept = 0;
+    for (uint32_t file = 0; file < recipe->files.count; file++) {
+        bool read = false;
+        for (uint32_t step = 0; step < recipe->steps.count; step++)
+            read |= step_has_word(&recipe->steps.items[step], recipe->files.items[file].name);
+        if (read)
+            recipe->files.items[kept++] = recipe->files.items[file];
+    }
+    recipe->files.count = kept;
+}
+
 /* A fault in compiling needs no linking and running. */
 static bool stop_early(Recipe *recipe, uint32_t *index) {
     for (uint32_t count = 1; count < recipe->steps.count; count++) {
         StepRole role = recipe->steps.items[count - 1].role;
         if ((role == STEP_COMPILE || role == STEP_REREAD) && chosen(index)) {
             recipe->steps.count = count;
-            recipe->files.count = 0; /* only linking and running read them */
+            drop_unread_files(recipe);
             return true;
         }
     }
