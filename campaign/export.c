@@ -74,14 +74,10 @@ static const Recipe *with_tools_in_use(Arena *arena, const Toolchain *toolchain,
     return copy;
 }
 
-/* END. keeps lit from obeying RUN lines that came with a seed, or any in the signature. */
 static Span test_text(Arena *arena, const Finding *finding, const Recipe *recipe, Span input) {
-    const char *comment = strcmp(recipe->language, "llvm") == 0 ? ";" : "//";
     Buffer text = {0};
     script_lit(&(Repro){recipe, finding->kind, finding->signature, record_limits(finding, (Limits){0})}, &text);
-    buffer_printf(&text, "%s END.\n%s ", comment, comment);
-    escape_line(&text, span_of(finding->signature));
-    buffer_puts(&text, "\n\n");
+    buffer_putc(&text, '\n');
     buffer_append(&text, input);
     return buffer_take(arena, &text);
 }

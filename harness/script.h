@@ -25,6 +25,7 @@ void script_command(const Recipe *recipe, const char *file, Buffer *out);
  * a variable such as TOOL_GCC or TOOL_QEMU_ARM another tool. */
 void script_repro(const Repro *repro, const Toolchain *toolchain, const char *file, Buffer *out);
 
-/* The RUN lines, as comments of the recipe's language, that head a lit test which fails while the bug is there. Tools
- * in recipe->tools go by their paths, and the others by their bare names, which "REQUIRES:" lists as lit features. */
+/* The head of a lit test that fails while the bug is there: RUN lines and the signature, as comments of the recipe's
+ * language. Tools in recipe->tools go by their paths, and the others by their bare names, which "REQUIRES:" lists as
+ * lit features. */
 void script_lit(const Repro *repro, Buffer *out);

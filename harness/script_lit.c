@@ -146,4 +146,8 @@ void script_lit(const Repro *repro, Buffer *out) {
         write_run_line(recipe, &command, out);
     }
     buffer_free(&command);
+    /* END. keeps lit from obeying RUN lines that came with a seed, or any in the signature. */
+    buffer_printf(out, "%s END.\n%s ", comment_of(recipe), comment_of(recipe));
+    escape_line(out, span_of(repro->signature));
+    buffer_putc(out, '\n');
 }
