@@ -23,7 +23,7 @@ enum { SHORTEST_LIMIT = 8 << 10, MOST_USER_SEEDS = 1000, MOST_KEPT_INPUTS = 8000
 static const double stall_seconds = 5, lifetime_seconds = 600;
 
 struct Harness {
-    Arena arena;           /* for the life of one process */
+    Arena arena;           /* lasts as long as the worker */
     const char *directory; /* the worker's own, with the seeds, the status and the log */
     const char *inputs;    /* shared with the other workers' processes, which thus learn from each other */
     const char *crashes;
@@ -124,17 +124,19 @@ static void become_harness(const Worker *worker, pid_t parent, Strings words) {
     _exit(1);
 }
 
+static Harness *new_harness(const Worker *worker) {
+    const char *scratch = worker->campaign->scratch;
+    Harness *harness = memory_resize(NULL, sizeof *harness);
+    *harness = (Harness){0};
+    harness->directory = arena_printf(&harness->arena, "%s/parser-%u", scratch, worker->index);
+    harness->inputs = arena_printf(&harness->arena, "%s/parser-inputs", scratch);
+    harness->crashes = arena_printf(&harness->arena, "%s/crashes-%u", scratch, worker->index);
+    return harness;
+}
+
 static bool start(Worker *worker, Diagnostic *diagnostic) {
     Harness *harness = worker->harness;
-    Arena *arena = &harness->arena;
-    const char *scratch = worker->campaign->scratch;
-    if (harness->directory)
-        file_remove_tree(harness->directory);
-    else
-        harness->directory = arena_printf(arena, "%s/parser-%u", scratch, worker->index);
-    harness->inputs = harness->inputs ? harness->inputs : arena_printf(arena, "%s/parser-inputs", scratch);
-    harness->crashes =
-        harness->crashes ? harness->crashes : arena_printf(arena, "%s/crashes-%u", scratch, worker->index);
+    file_remove_tree(harness->directory);
     harness->counted = (FuzzerStatus){0};
     harness->counted_seconds = harness->progress_seconds = 0;
     if (!file_make_directories(arena_printf(&worker->arena, "%s/seeds", harness->directory), diagnostic) ||
@@ -238,7 +240,7 @@ static uint32_t collect(Worker *worker, uint32_t lane) {
 
 double parser_harness_turn(Worker *worker, uint32_t lane, double seconds) {
     if (!worker->harness)
-        *(worker->harness = memory_resize(NULL, sizeof(Harness))) = (Harness){0};
+        worker->harness = new_harness(worker);
     Harness *harness = worker->harness;
     Diagnostic diagnostic;
     if (!harness->pid && !start(worker, &diagnostic)) {
