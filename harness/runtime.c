@@ -102,9 +102,7 @@ const char *runtime_text(Arena *arena, const char *start, RuntimeArithmetic arit
         write_division_pair(&out, "__aeabi_uldivmod", "__udivdi3", "__umoddi3");
         write_division_pair(&out, "__aeabi_ldivmod", "__divdi3", "__moddi3");
     }
-    const char *text = arena_string(arena, buffer_span(&out));
-    buffer_free(&out);
-    return text;
+    return buffer_take(arena, &out).data;
 }
 
 const char runtime_wasm_script[] =

@@ -32,8 +32,7 @@ static bool split_words(Arena *arena, const char *text, Strings *words, Diagnost
     for (const char *at = text; *(at += strspn(at, " \t\r\n\v\f"));) {
         Buffer word = {0};
         const char *end = read_word(at, &word);
-        VECTOR_PUSH(arena, *words, arena_string(arena, buffer_span(&word)));
-        buffer_free(&word);
+        VECTOR_PUSH(arena, *words, buffer_take(arena, &word).data);
         if (!end)
             return diagnostic_fail(diagnostic, "a quote is not closed in: %s", text);
         if (is_shell_operator((Span){at, (size_t)(end - at)}))

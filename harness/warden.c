@@ -1,5 +1,6 @@
 #include "harness/warden.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "harness/process_tree.h"
 #include "harness/server_client.h"
@@ -14,7 +15,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { TICK_MILLISECONDS = 50, SERVER_COUNT = 8 };
@@ -47,12 +47,6 @@ typedef struct {
     bool condemned; /* it is past a limit, and result.end says which */
     double cpu_deadline, wall_deadline;
 } Watch;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static double children_cpu_seconds(void) {
     struct rusage usage;
@@ -156,7 +150,7 @@ static ProcessEnd broken_limit(const Watch *watch, TreeUsage usage) {
 /* False once the child is to be killed. */
 static bool look(Watch *watch) {
     TreeUsage usage = process_tree_usage(servers_of(watch->post));
-    double time = now(), elapsed = time - watch->last_look;
+    double time = clock_wall(), elapsed = time - watch->last_look;
     watch->last_look = time;
     if (usage.memory > watch->result.peak_memory)
         watch->result.peak_memory = usage.memory;
@@ -180,7 +174,7 @@ static bool child_has_ended(const Watch *watch) {
 }
 
 static void await(Watch *watch) {
-    watch->last_look = now();
+    watch->last_look = clock_wall();
     while (!child_has_ended(watch)) {
         struct pollfd events[] = {{.fd = watch->post->signals, .events = POLLIN},
                                   {.fd = watch->post->channel, .events = POLLIN}};
@@ -190,7 +184,7 @@ static void await(Watch *watch) {
             watch->result.end = PROCESS_INTERRUPTED;
             return;
         }
-        if (now() - watch->last_look >= TICK_MILLISECONDS / 1e3 && !look(watch))
+        if (clock_wall() - watch->last_look >= TICK_MILLISECONDS / 1e3 && !look(watch))
             return;
     }
 }

@@ -40,8 +40,6 @@ static Tokens split(Span text) {
     return tokens;
 }
 
-static const char *end_of(Token token) { return token.text.data + token.text.length; }
-
 static bool is_reference(Token token) {
     return token.kind == TOKEN_LOCAL || token.kind == TOKEN_GLOBAL ||
            (token.kind == TOKEN_METADATA && token.text.length > 1 && isdigit((unsigned char)token.text.data[1]));
@@ -61,7 +59,7 @@ static uint64_t class_of(Token token) {
 }
 
 static bool starts_line(Tokens tokens, uint32_t index) {
-    const char *from = end_of(tokens.items[index - 1]);
+    const char *from = span_end(tokens.items[index - 1].text);
     return memchr(from, '\n', (size_t)(tokens.items[index].text.data - from));
 }
 
@@ -104,7 +102,7 @@ static Gap draw_gap(Choice *choice, Tokens tokens) {
 
 static Span text_of(Tokens tokens, Gap gap) {
     const char *start = tokens.items[gap.start].text.data;
-    return (Span){start, gap.end > gap.start ? (size_t)(end_of(tokens.items[gap.end - 1]) - start) : 0};
+    return span_between(start, gap.end > gap.start ? span_end(tokens.items[gap.end - 1].text) : start);
 }
 
 static void remember(Choice *choice, Context *context, Span text) {
@@ -135,13 +133,13 @@ static void append_phrase(Choice *choice, Tokens tokens, Span phrase, Buffer *ou
             Token other = CHOICE_IN(choice, tokens);
             if (other.kind != token.kind || !is_reference(other))
                 continue;
-            buffer_append(out, (Span){copied, (size_t)(token.text.data - copied)});
+            buffer_append(out, span_between(copied, token.text.data));
             buffer_append(out, other.text);
-            copied = end_of(token);
+            copied = span_end(token.text);
             break;
         }
     }
-    buffer_append(out, (Span){copied, (size_t)(lexer.end - copied)});
+    buffer_append(out, span_between(copied, lexer.end));
 }
 
 bool phrases_swap(Choice *choice, Span text, Buffer *out) {
