@@ -234,11 +234,9 @@ bool campaign_run(Arena *arena, const CampaignOptions *options, Watcher watcher,
     supervisor->workers = ARENA_ARRAY(arena, pid_t, options->jobs);
     *campaign = (Campaign){options, .store.lock = -1};
     bool done = prepare(supervisor, diagnostic) && run(supervisor, result, diagnostic);
-    if (campaign->coverage)
-        coverage_map_free(campaign->coverage);
+    coverage_map_free(campaign->coverage);
     store_close(&campaign->store);
     ledger_free(campaign->ledger);
-    if (supervisor->warden)
-        warden_close(supervisor->warden);
+    warden_close(supervisor->warden);
     return done;
 }

@@ -51,9 +51,8 @@ static bool add_input(Merge *merge, Arena *scratch, Span text, const Origin *ori
     return true;
 }
 
-static bool skip(Merge *merge, const char *path, const Diagnostic *problem) {
+static void skip(Merge *merge, const char *path, const Diagnostic *problem) {
     VECTOR_PUSH(merge->arena, merge->skipped, arena_printf(merge->arena, "%s: %s", path, problem->message));
-    return true;
 }
 
 bool merge_inputs(Merge *merge, const char *path, Diagnostic *diagnostic) {

@@ -5,7 +5,11 @@
  *     origins/HASH.json see corpus/origin.h
  *     findings/ID/      see corpus/finding.h
  *     progress.json     see corpus/progress.h
+ *     coverage          see harness/coverage_map.h
  *     report.html
+ *     .lock             held by whoever writes
+ *     .merged           the hashes of the files whose counts merging has added
+ *     .graphs/          the report's pictures, as a cache
  *
  * One process at a time has it open for writing. Every file and every finding appears whole or not at all, and opening
  * clears away what a killed writer left half made. Reading needs no lock: see findings_load. */

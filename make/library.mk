@@ -1,5 +1,4 @@
 # The generator and mutator as a library, and the AFL++ custom mutator. Each exports its interface and nothing else.
-PREFIX ?= /usr/local
 OBJCOPY ?= objcopy
 
 LIBRARY_SONAME := libphistress.so.0

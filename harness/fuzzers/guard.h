@@ -5,9 +5,8 @@
 
 typedef struct {
     bool quiet; /* drop what LLVM prints on standard error */
-    const char *
-        crashes; /* a directory in which to save crashes and slow inputs, and carry on; NULL leaves them to libFuzzer */
-
+    /* A directory in which to save crashes and slow inputs, and carry on; NULL leaves them to libFuzzer. */
+    const char *crashes;
     /* libFuzzer's -artifact_prefix, -exact_artifact_path (or NULL) and -error_exitcode, for the crashes that it cannot
      * report itself. */
     const char *artifact_prefix, *artifact_path;

@@ -60,7 +60,7 @@ static size_t change_setting(Input *input) {
     return take_edited(input);
 }
 
-static struct {
+static const struct {
     Strategy *apply;
     uint32_t percent[2]; /* for any input, and for a harness that wants it valid */
 } strategies[] = {
