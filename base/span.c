@@ -45,3 +45,8 @@ bool span_to_number(Span span, uint64_t *number) {
     *number = value;
     return span.length > 0;
 }
+
+Span span_before(Span span, const char *marker) {
+    const char *end = span_find(span, marker);
+    return end ? span_between(span.data, end) : span;
+}

@@ -40,6 +40,9 @@ const char *span_find(Span span, const char *needle);
 /* Without white space at either end. */
 Span span_trim(Span span);
 
+/* Up to the first `marker`, or all of it if there is none. */
+Span span_before(Span span, const char *marker);
+
 /* Moves the text before the next `separator` from `rest` into `field`. False once `rest` is empty. */
 bool span_next_field(Span *rest, char separator, Span *field);
 

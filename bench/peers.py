@@ -47,16 +47,22 @@ def generate(bench: Bench, who: str, first: int, count: int) -> tuple[Path, floa
     return directory, GENERATORS[who][0](directory, first, count)
 
 
+def count_findings(campaign: Path, seconds: float, *options: object) -> str:
+    run(PHISTRESS, "fuzz", *options, "--target", "opt", "--target", "llc", "-j", 1, "--reduce-share", 0, "--seed", 1,
+        "--time", max(1, round(seconds)), "-o", campaign, timeout=2 * seconds + 600, memory=None)
+    return str(len({json.loads(path.read_text())["signature"] for path in campaign.glob("findings/*/finding.json")}))
+
+
 def measure_findings(bench: Bench, who: str) -> None:
-    """The time to generate counts. Neither coverage, mutation nor the known answer helps phistress here."""
+    """A peer's files run under commands drawn as a campaign's are, and the time to generate them counts. phistress is
+    measured as users run it, and again like a peer: without its mutator and its guidance."""
     seconds = bench.size(600, 30)
+    what = f"distinct signatures from opt and llc in {seconds} s on one core"
+    if who == "phistress":
+        bench.compare(what, who, count_findings(bench.scratch / "whole", seconds))
+        what = "the same from generated cases alone"
     cases, spent = generate(bench, who, 1, GENERATORS[who][1] * seconds // 600)
-    campaign = bench.scratch / f"{who}-campaign"
-    run(PHISTRESS, "fuzz", cases, "--seeds-only", "--unguided", "--target", "opt", "--target", "llc", "-j", 1,
-        "--reduce-share", 0, "--seed", 1, "--time", max(1, round(seconds - spent)), "-o", campaign,
-        timeout=2 * seconds + 600, memory=None)
-    signatures = {json.loads(path.read_text())["signature"] for path in campaign.glob("findings/*/finding.json")}
-    bench.compare(f"distinct signatures from opt and llc in {seconds} s on one core", who, str(len(signatures)))
+    bench.compare(what, who, count_findings(bench.scratch / who, seconds - spent, cases, "--seeds-only", "--unguided"))
 
 
 def measure_reach(bench: Bench, who: str) -> None:

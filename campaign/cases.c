@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { RECIPE_CANDIDATES = 6, DONOR_PERCENT = 25, SAME_RECIPE_PERCENT = 50, FAVOURED_FEATURES = 2 };
+enum { RECIPE_CANDIDATES = 32, DONOR_PERCENT = 25, SAME_RECIPE_PERCENT = 50, FAVOURED_FEATURES = 2 };
 
 typedef enum { PARENT_GENERATED, PARENT_SEED, PARENT_KEPT } ParentKind;
 
@@ -103,8 +103,19 @@ static const Method *choose_method(Worker *worker, const Target *target) {
     return index < COUNT_OF(methods) ? &methods[index] : NULL;
 }
 
+/* Back ends differ a hundredfold in what they still yield, which the many other words of a recipe would drown. */
+static double back_end_appeal(Worker *worker, const Target *target, const Recipe *recipe, const char *method) {
+    Traits traits = traits_of_target(target->name);
+    traits_add_back_end(&traits, recipe, method);
+    ledger_lock(&worker->ledger->state);
+    double promise = worker->options->guided ? yield_promise(&worker->ledger->yields, &traits) : 1;
+    ledger_unlock(&worker->ledger->state);
+    return fmin(300, fmax(0.05, pow(promise, 1.5)));
+}
+
 /* One of a few recipes drawn by the target, the more appealing the likelier. */
-static const Recipe *choose_recipe(Worker *worker, const Target *target, DrawOptions options, Grade grade) {
+static const Recipe *choose_recipe(Worker *worker, const Target *target, DrawOptions options, Grade grade,
+                                   const char *method) {
     const Recipe *recipes[RECIPE_CANDIDATES + 1] = {0};
     double weights[RECIPE_CANDIDATES] = {0};
     options.triple = worker->options->gen.triple;
@@ -114,7 +125,7 @@ static const Recipe *choose_recipe(Worker *worker, const Target *target, DrawOpt
             continue;
         Traits traits = traits_of_target(target->name);
         traits_add_recipe(&traits, recipes[i]);
-        weights[i] = appeal(worker, &traits);
+        weights[i] = appeal(worker, &traits) * back_end_appeal(worker, target, recipes[i], method);
     }
     return recipes[worker_pick(worker, weights, RECIPE_CANDIDATES)];
 }
@@ -145,8 +156,8 @@ static void steer_features(Worker *worker, const Target *target, GenOptions *opt
 
 static bool generate(Worker *worker, const Target *target, Case *made) {
     GenOptions options = worker->options->gen;
-    made->recipe =
-        choose_recipe(worker, target, (DrawOptions){.with = options.with, .any_dialect = true}, GRADE_SELF_CHECKING);
+    made->recipe = choose_recipe(worker, target, (DrawOptions){.with = options.with, .any_dialect = true},
+                                 GRADE_SELF_CHECKING, made->method);
     if (!made->recipe)
         return false;
     options.triple = NULL;
@@ -268,6 +279,11 @@ static bool still_suits(const Recipe *recipe, const Survey *survey, DrawOptions 
            recipe_expects_rejection(recipe) == options.invalid;
 }
 
+static void note_recipe(Case *made) {
+    traits_add_back_end(&made->traits, made->recipe, made->method);
+    traits_add_recipe(&made->traits, made->recipe);
+}
+
 /* Gives a case that exists already its recipe. */
 static bool finish(Worker *worker, const Target *target, DrawOptions options, Case *made) {
     Survey survey = survey_module(&worker->arena, made->text);
@@ -276,9 +292,9 @@ static bool finish(Worker *worker, const Target *target, DrawOptions options, Ca
     options.input = made->text;
     options.survey = &survey;
     if (!made->recipe || !still_suits(made->recipe, &survey, options))
-        made->recipe = choose_recipe(worker, target, options, made->grade);
+        made->recipe = choose_recipe(worker, target, options, made->grade, made->method);
     if (made->recipe)
-        traits_add_recipe(&made->traits, made->recipe);
+        note_recipe(made);
     return made->recipe;
 }
 
@@ -296,12 +312,12 @@ static bool take_parent(Worker *worker, const Target *target, const Method *meth
 
 bool case_make(Worker *worker, const Target *target, Case *made) {
     const Method *method = choose_method(worker, target);
-    *made = (Case){.traits = traits_of_target(target->name)};
+    *made = (Case){.method = method ? method->name : "", .traits = traits_of_target(target->name)};
     if (!method || !take_parent(worker, target, method, made))
         return false;
     traits_add(&made->traits, span_of(method->name));
     if (method->parent == PARENT_GENERATED && !method->most_steps) {
-        traits_add_recipe(&made->traits, made->recipe);
+        note_recipe(made);
         return true;
     }
     bool runnable = made->grade == GRADE_SELF_CHECKING;
@@ -312,7 +328,8 @@ bool case_make(Worker *worker, const Target *target, Case *made) {
 }
 
 bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made) {
-    *made = (Case){.traits = traits_of_target(target->name), .regenerate = seed_remark(worker, "case.ll", seed)};
+    *made = (Case){
+        .method = "seed", .traits = traits_of_target(target->name), .regenerate = seed_remark(worker, "case.ll", seed)};
     Grade known = (Grade)worker->ledger->seed_grades[seed];
     if (known != GRADE_UNKNOWN && known < grade_needed(target))
         return false;

@@ -6,10 +6,11 @@
 typedef struct {
     Span text;
     const Recipe *recipe;
-    Grade grade; /* at best: LLVM has yet to see it */
+    Grade grade;        /* at best: LLVM has yet to see it */
+    const char *method; /* the name of the way in which it was made */
     Traits traits;
-    const char
-        *regenerate; /* commands to run in a finding's directory, which holds the next two if they are not empty */
+    /* Commands to run in a finding's directory, which holds the parent and the donor if they are not empty. */
+    const char *regenerate;
     Span parent, donor;
     Input *ancestor; /* the kept input that it is a mutant of, or NULL */
 } Case;

@@ -186,6 +186,8 @@ static Triaged examine(Worker *worker, uint32_t lane, const Case *failing, Findi
         ledger_dismiss(ledger, "%s", reason);
         return TRIAGED_NOTHING;
     }
+    if (kind == FINDING_HANG)
+        run.recipe = recipe_without_verifiers(&worker->arena, run.recipe); /* or it would be waited out twice */
     confirm(worker, lane, kind, &run, &finding, &check_seconds);
     if (run.outcome.verdict != VERDICT_FINDING) {
         dismiss_outcome(ledger, kind, &run.outcome);

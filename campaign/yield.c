@@ -1,5 +1,6 @@
 #include "campaign/yield.h"
 #include "base/hash.h"
+#include "harness/machines.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -13,14 +14,16 @@ static const double hoped_promise = 2, least_thrift = 0.01;
 
 Traits traits_of_target(const char *name) { return (Traits){.target = hash_bytes(span_of(name)) | 1}; }
 
-void traits_add(Traits *traits, Span name) {
-    uint64_t trait = hash_pair(traits->target, hash_bytes(name)) | 1;
+static void add_hash(Traits *traits, uint64_t hash) {
+    uint64_t trait = hash_pair(traits->target, hash) | 1;
     for (uint32_t i = 0; i < traits->count; i++)
         if (traits->items[i] == trait)
             return;
     if (traits->count < MOST_TRAITS)
         traits->items[traits->count++] = trait;
 }
+
+void traits_add(Traits *traits, Span name) { add_hash(traits, hash_bytes(name)); }
 
 /* A list of passes gives a trait for each; a threshold gives one whatever its value. */
 static void add_word(Traits *traits, const char *word) {
@@ -36,6 +39,19 @@ void traits_add_recipe(Traits *traits, const Recipe *recipe) {
     for (uint32_t step = 0; step < recipe->steps.count; step++)
         for (uint32_t i = 0; i < recipe->steps.items[step].words.count; i++)
             add_word(traits, recipe->steps.items[step].words.items[i]);
+}
+
+void traits_add_back_end(Traits *traits, const Recipe *recipe, const char *method) {
+    const Machine *machine = machine_of_recipe(recipe);
+    if (!machine)
+        return;
+    uint64_t back_end = hash_bytes(span_of(machine->family)), selector = 0;
+    for (uint32_t i = 0; i < recipe->steps.count; i++)
+        selector |=
+            step_has_word(&recipe->steps.items[i], "-global-isel") + 2u * step_has_word(&recipe->steps.items[i], "-O0");
+    add_hash(traits, hash_pair(back_end, selector));
+    add_hash(traits, hash_pair(back_end, hash_bytes(span_of(method))));
+    add_hash(traits, hash_pair(back_end, hash_bytes(span_of(recipe->triple ? recipe->triple : ""))));
 }
 
 /* The trait's own account, or else a free one, or else one that it may take over. */

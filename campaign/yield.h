@@ -30,6 +30,9 @@ Traits traits_of_target(const char *name);
 void traits_add(Traits *traits, Span name);
 void traits_add_recipe(Traits *traits, const Recipe *recipe);
 
+/* The recipe's back end, paired with each of its triple, its selector and the way in which the case was made. */
+void traits_add_back_end(Traits *traits, const Recipe *recipe, const char *method);
+
 void yield_record(Yields *yields, const Traits *traits, double seconds, double reward, bool wasted);
 
 /* The reward per second that the traits promise, as a multiple of their target's. */

@@ -298,13 +298,7 @@ static bool only_verifiers_are_slow(Runner *runner, const Recipe *recipe, Span i
     Inquest inquest = {.runner = runner, .ir = ir, .launch = LAUNCH_SERVED, .outcome = outcome};
     Span log = arena_copy(&inquest.arena, outcome->log);
     Recipe *variant = recipe_copy(&inquest.arena, recipe);
-    Step *step = &variant->steps.items[outcome->step];
-    for (uint32_t at = 1; at < step->words.count; at++)
-        if (step_word_is_optional(step, step->words.items[at]) &&
-            (strstr(step->words.items[at], "-verify-") == step->words.items[at] ||
-             strstr(step->words.items[at], "-fchecking")))
-            step_remove_word(step, at--);
-    bool innocent = step->words.count < recipe->steps.items[outcome->step].words.count && passes(&inquest, variant);
+    bool innocent = step_drop_verifiers(&variant->steps.items[outcome->step]) && passes(&inquest, variant);
     outcome->log = runner_show_log(runner, log);
     arena_free(&inquest.arena);
     return innocent;

@@ -156,10 +156,10 @@ Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolcha
                                 .language = target->language,
                                 .dialect = dialect,
                                 .llvm = toolchain->llvm_directory};
-        for (uint32_t index = 0; index < toolchain->overrides.count; index++)
-            VECTOR_PUSH(arena, draw.recipe->tools, toolchain->overrides.items[index]);
         for (uint32_t index = 0; index < target->tools.count; index++)
             VECTOR_PUSH(arena, draw.recipe->tools, target->tools.items[index]);
+        for (uint32_t index = 0; index < toolchain->overrides.count; index++)
+            VECTOR_PUSH(arena, draw.recipe->tools, toolchain->overrides.items[index]);
         if (!draw_without(&draw, without) || !target->draw(&draw))
             continue;
         if (!target->from_user)

@@ -3,7 +3,7 @@
 
 #include "harness/passes.h"
 
-enum { TABLE_LIMIT = 128, LONGEST_LIST = 6 };
+enum { LONGEST_LIST = 6 };
 
 bool draw_parser(Draw *draw) {
     draw_step(draw, draw->options.invalid ? STEP_REJECT : STEP_COMPILE, "llvm-as {} -o case.bc");
@@ -83,7 +83,7 @@ static const char *join_passes(Arena *arena, Strings passes, bool in_module) {
 }
 
 static void add_pass_list(Draw *draw, const Platform *platform) {
-    uint32_t weights[TABLE_LIMIT] = {0};
+    uint32_t weights[MOST_ROWS] = {0};
     for (size_t index = 0; index < pass_count; index++)
         weights[index] = pass_fits(draw, platform, &pass_table[index]) ? pass_table[index].weight : 0;
     Strings passes = draw_chance(draw, 35) ? draw_warm_up(draw) : (Strings){0};
@@ -182,7 +182,8 @@ static bool machine_fits(const Draw *draw, const Machine *machine, bool for_llc)
     if (!toolchain_has(&draw->toolchain->back_ends, span_of(machine->back_end)) ||
         !machine_takes(machine, &draw->survey))
         return false;
-    if (machine->no_stack_slots && (!for_llc || draw->options.input.length))
+    Span input = draw->options.input;
+    if (machine->no_stack_slots && (!for_llc || (input.length && !span_find(input, "define i32 @main("))))
         return false;
     return machine->windows || !(draw->survey.features & FEATURE_BIT(FEATURE_FUNCLETS));
 }
@@ -209,7 +210,7 @@ static bool draw_platform(Draw *draw, bool for_llc, Platform *platform) {
             return !for_llc;
         platform->triple = survey->triple;
     } else {
-        uint32_t weights[TABLE_LIMIT] = {0};
+        uint32_t weights[MOST_ROWS] = {0};
         /* opt learns only costs and legal types from a back end, and the large ones have most to tell. */
         for (size_t index = 0; index < machine_count; index++)
             if (machine_fits(draw, &machine_table[index], for_llc) && (for_llc || machine_table[index].complete))

@@ -16,5 +16,5 @@ typedef struct {
  */
 void draw_opt_step(Draw *draw, const Platform *platform, uint32_t pipeline_percent);
 
-/* Adds a step from the last one's opt.ll, or from the case, to case.o. */
+/* Adds a step from the last one's opt.ll, or from the case, to case.o or case.s. */
 void draw_llc_step(Draw *draw, const Platform *platform);

@@ -3,8 +3,6 @@
 
 #include "harness/runtime.h"
 
-enum { EMULATION_LIMIT = 32 };
-
 /* A case that names a machine runs only on that one. */
 static bool suits_case(Draw *draw, const Platform *platform) {
     const Survey *survey = &draw->survey;
@@ -42,8 +40,7 @@ bool draw_exec(Draw *draw) {
     if (draw_chance(draw, 70))
         platform.processor = draw_alternative(draw, host_processors());
     /* How these are passed to the conversion routines differs between LLVM's versions and libgcc's. */
-    FeatureSet small_floats =
-        draw->toolchain->llvm_version < 19 ? FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_BFLOAT) : 0;
+    FeatureSet small_floats = draw->toolchain->llvm_version < 19 ? NO_SMALL_FLOATS : 0;
     if (!draw_without(draw, small_floats) || !compile(draw, &platform, 85, 40))
         return false;
     draw_step(draw, STEP_LINK, "gcc -no-pie case.o -lm -o case.exe");
@@ -79,7 +76,7 @@ static bool emulation_fits(Draw *draw, const Emulation *emulation) {
 }
 
 static const Emulation *draw_emulation(Draw *draw) {
-    uint32_t weights[EMULATION_LIMIT] = {0};
+    uint32_t weights[MOST_ROWS] = {0};
     for (size_t index = 0; index < emulation_count; index++)
         if ((!draw->target->data || draw->target->data == &emulation_table[index]) &&
             emulation_fits(draw, &emulation_table[index]))

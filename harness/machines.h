@@ -6,6 +6,8 @@
 #include "harness/recipe.h"
 #include "harness/survey.h"
 
+#define NO_SMALL_FLOATS (FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_BFLOAT))
+
 typedef struct {
     const char *back_end; /* as llc --version lists it */
     const char *family;   /* shared by the back ends of one code base */

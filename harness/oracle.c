@@ -95,9 +95,15 @@ static const char *const refusals[] = {"upported",
                                        NULL};
 
 /* ...unless it holds one of these too. */
-static const char *const confessions[] = {
-    "Do not know how to ", "without invalidating",  "unexpectedly changed", "infinite loop",
-    "trying to spill",     "Incomplete scavenging", "Cannot scavenge",      NULL};
+static const char *const confessions[] = {"Do not know how to ",
+                                          "without invalidating",
+                                          "unexpectedly changed",
+                                          "infinite loop",
+                                          "trying to spill",
+                                          "Incomplete scavenging",
+                                          "Cannot scavenge",
+                                          "Cannot implicitly convert a scalable size",
+                                          NULL};
 
 static const char *tool_of(const Evidence *evidence) { return file_base_name(evidence->step->words.items[0]); }
 
@@ -154,11 +160,6 @@ static void sign_message(const Evidence *evidence, Outcome *outcome, FindingKind
     sign(evidence, outcome, kind, pass, detail);
 }
 
-static Span before(Span text, const char *marker) {
-    const char *end = span_find(text, marker);
-    return end ? span_slice(text, 0, (size_t)(end - text.data)) : text;
-}
-
 static bool judge_limits(const Evidence *evidence, Outcome *outcome) {
     ProcessEnd end = evidence->result.end;
     if (end == PROCESS_OUT_OF_TIME)
@@ -178,9 +179,9 @@ static bool judge_machine_verifier(const Evidence *evidence, Outcome *outcome) {
     Span message = log_after(evidence->log, "*** Bad machine code: ");
     if (!message.length)
         return false;
-    Span banner = log_after(before(evidence->log, "*** Bad machine code: "), "# After ");
+    Span banner = log_after(span_before(evidence->log, "*** Bad machine code: "), "# After ");
     sign_message(evidence, outcome, FINDING_VERIFIER, banner.length ? banner : log_running_pass(evidence->log),
-                 before(message, " ***"));
+                 span_before(message, " ***"));
     return true;
 }
 
@@ -205,7 +206,7 @@ static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {
     if (span_find(log, "llvm::UpgradeDebugInfo") || step_runs(evidence->step, "llvm-as"))
         dismiss(evidence, outcome, VERDICT_REJECTED, verifier_message(log));
     else
-        sign_message(evidence, outcome, FINDING_VERIFIER, before(log_after(fatal, "after pass \""), "\""),
+        sign_message(evidence, outcome, FINDING_VERIFIER, span_before(log_after(fatal, "after pass \""), "\""),
                      verifier_message(log));
     return true;
 }
@@ -213,7 +214,7 @@ static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {
 /* "Cannot select: t5: v4i32 = X86ISD::BLENDV t1, t2" goes by its operation. */
 static void judge_selection(const Evidence *evidence, Outcome *outcome, Span message) {
     const Machine *machine = machine_of_recipe(evidence->recipe);
-    Span operation = before(before(log_after(message, " = "), " "), "<");
+    Span operation = span_before(span_before(log_after(message, " = "), " "), "<");
     if (machine && machine->complete && operation.length && !span_find(message, "intrinsic") &&
         !span_find(message, "f16")) {
         char detail[DETAIL_SIZE];
@@ -236,9 +237,9 @@ static bool judge_fatal_error(const Evidence *evidence, Outcome *outcome) {
     if (span_starts_with(message, "Cannot select: "))
         judge_selection(evidence, outcome, message);
     else if (!log_holds_any(message, confessions) && (deliberate || log_holds_any(message, refusals)))
-        dismiss(evidence, outcome, VERDICT_UNSUPPORTED, before(message, ": "));
+        dismiss(evidence, outcome, VERDICT_UNSUPPORTED, span_before(message, ": "));
     else
-        sign_message(evidence, outcome, FINDING_CRASH, log_running_pass(evidence->log), before(message, ": "));
+        sign_message(evidence, outcome, FINDING_CRASH, log_running_pass(evidence->log), span_before(message, ": "));
     return true;
 }
 
@@ -252,11 +253,11 @@ static bool judge_internal_compiler_error(const Evidence *evidence, Outcome *out
     snprintf(name, sizeof name, "gcc %.*s", SPAN_ARGS(pass));
     pass = pass.length ? span_of(name) : pass;
     if (span_find(message, "verif") && span_find(message, "failed"))
-        sign_message(evidence, outcome, FINDING_VERIFIER, pass, before(first_error(evidence->log), ":"));
+        sign_message(evidence, outcome, FINDING_VERIFIER, pass, span_before(first_error(evidence->log), ":"));
     else if (span_starts_with(message, "Killed") || span_find(message, "limit exceeded"))
         dismiss(evidence, outcome, VERDICT_CANNOT_RUN, message);
     else
-        sign_message(evidence, outcome, FINDING_CRASH, pass, before(message, ", at "));
+        sign_message(evidence, outcome, FINDING_CRASH, pass, span_before(message, ", at "));
     return true;
 }
 

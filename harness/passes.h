@@ -1,7 +1,7 @@
 /* LLVM's passes: those worth running on their own, with what to vary, and the one name that each goes by. */
 #pragma once
 
-#include "gen/gen.h"
+#include "harness/recipe.h"
 
 typedef enum {
     PASS_FUNCTION,
@@ -28,7 +28,7 @@ extern const size_t pass_count;
 /* Options that change a default pipeline. */
 extern const char pipeline_knobs[];
 
-/* "indvars" for "IndVarSimplifyPass" or "Induction Variable Simplification". An unknown name stays as it is. */
+/* "loop-reduce" for "LoopStrengthReducePass" or "Loop Strength Reduction". An unknown name stays as it is. */
 Span pass_usual_name(Span name);
 
 /* Whether a pass of this usual name mostly runs code of the back end's own. */

@@ -126,8 +126,6 @@ static bool is_ordinary(const char *word) {
                                            "-mattr=",
                                            "-march=",
                                            "-mtune=",
-                                           "-verify-",
-                                           "-fchecking",
                                            "-fPI",
                                            "-g",
                                            "-relocation-model=",
@@ -136,15 +134,38 @@ static bool is_ordinary(const char *word) {
                                            "-passes=lto<",
                                            "-passes=thinlto<",
                                            "--canonicalize",
-                                           "--cse",
-                                           "-d=ssa/check"};
+                                           "--cse"};
     if (span_starts_with(span_of(word), "-passes="))
         if (strchr(word, ','))
             return false;
     for (size_t index = 0; index < COUNT_OF(prefixes); index++)
         if (span_starts_with(span_of(word), prefixes[index]))
             return word[1] != 'g' || !word[2];
+    return word_is_check(word);
+}
+
+bool word_is_check(const char *word) {
+    static const char *const checks[] = {"-verify-", "--verify-", "-fchecking", "-d=ssa/check",
+                                         "-gcflags=-d=ssa/check"};
+    for (size_t i = 0; i < COUNT_OF(checks); i++)
+        if (span_starts_with(span_of(word), checks[i]))
+            return true;
     return false;
+}
+
+bool step_drop_verifiers(Step *step) {
+    uint32_t before = step->words.count;
+    for (uint32_t at = 1; at < step->words.count; at++)
+        if (step_word_is_optional(step, step->words.items[at]) && word_is_check(step->words.items[at]))
+            step_remove_word(step, at--);
+    return step->words.count < before;
+}
+
+Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    for (uint32_t index = 0; index < copy->steps.count; index++)
+        step_drop_verifiers(&copy->steps.items[index]);
+    return copy;
 }
 
 bool recipe_has_unusual_options(const Recipe *recipe) {

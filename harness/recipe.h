@@ -10,6 +10,8 @@
 
 #include <jansson.h>
 
+enum { MOST_ROWS = 128 }; /* of a table that recipes are drawn from */
+
 typedef enum {
     STEP_COMPILE, /* under test: a crash or a hang is a finding, an ordinary error is not */
     STEP_REREAD,  /* the same, but it reads what LLVM itself wrote, so an error is a finding too */
@@ -62,6 +64,13 @@ const char *step_redirection(const Step *step);
 /* These edit a copy. A step's added word follows its tool's name. */
 void step_add_word(Arena *arena, Step *step, const char *word);
 void step_remove_word(Step *step, uint32_t index);
+
+/* Whether it only switches on a compiler's checks of itself. */
+bool word_is_check(const char *word);
+
+/* Removes the optional words that do. False if it has none. */
+bool step_drop_verifiers(Step *step);
+Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe);
 
 /* Takes out a step that only rewrites the case, as `opt INPUT -o OUTPUT` does, so that the next one reads its input.
  * False if it is no such step. */

@@ -7,21 +7,16 @@
 
 static Span from(Span text, const char *start) { return span_slice(text, (size_t)(start - text.data), text.length); }
 
-static Span until(Span text, const char *marker) {
-    const char *end = span_find(text, marker);
-    return end ? span_slice(text, 0, (size_t)(end - text.data)) : text;
-}
-
 Span log_after(Span log, const char *marker) {
     const char *found = span_find(log, marker);
-    return found ? until(from(log, found + strlen(marker)), "\n") : SPAN("");
+    return found ? span_before(from(log, found + strlen(marker)), "\n") : SPAN("");
 }
 
 Span log_after_last(Span log, const char *marker) {
     Span last = SPAN("");
     for (const char *found; (found = span_find(log, marker));) {
         log = from(log, found + strlen(marker));
-        last = until(log, "\n");
+        last = span_before(log, "\n");
     }
     return last;
 }
@@ -38,14 +33,14 @@ static Span sole_pass(Span name) {
         return name;
     if (span_find(name, ","))
         return SPAN("");
-    return until(log_after_last(name, "("), ")");
+    return span_before(log_after_last(name, "("), ")");
 }
 
 Span log_running_pass(Span log) {
     Span entry = log_after_last(log, "\tRunning pass ");
     if (entry.length) {
         Span name = span_slice(entry, 1, entry.length);
-        return entry.data[0] == '"' ? sole_pass(until(name, "\" on ")) : until(name, "' on ");
+        return entry.data[0] == '"' ? sole_pass(span_before(name, "\" on ")) : span_before(name, "' on ");
     }
     static const char *const gcc_markers[] = {"during GIMPLE pass: ", "during RTL pass: ", "during IPA pass: "};
     for (size_t index = 0; index < COUNT_OF(gcc_markers) && !entry.length; index++)
@@ -56,8 +51,8 @@ Span log_running_pass(Span log) {
 Span log_last_bisected_pass(Span log, uint32_t *number) {
     Span line = log_after_last(log, "BISECT: running pass (");
     uint64_t value = 0;
-    *number = span_to_number(until(line, ")"), &value) ? (uint32_t)value : 0;
-    return until(log_after(line, ") "), " on ");
+    *number = span_to_number(span_before(line, ")"), &value) ? (uint32_t)value : 0;
+    return span_before(log_after(line, ") "), " on ");
 }
 
 Span log_frames(Span log) {
@@ -80,9 +75,9 @@ Span log_frames(Span log) {
 static Span frame_function(Span frame) {
     /* Debian's LLVM 14 prints "libLLVM.so(_ZN4llvm5Value7getNameEv+0x36)[0x7f...]" instead. */
     if (span_ends_with(frame, "]"))
-        return until(log_after(frame, "("), "+");
+        return span_before(log_after(frame, "("), "+");
 
-    Span name = until(until(until(log_after(log_after(frame, " 0x"), " "), "("), "<"), " + ");
+    Span name = span_before(span_before(span_before(log_after(log_after(frame, " 0x"), " "), "("), "<"), " + ");
     Span after_result_type = log_after_last(name, " ");
     return after_result_type.length ? after_result_type : name;
 }
@@ -111,13 +106,13 @@ void frames_describe(Span frames, char *out, size_t size) {
     for (; span_next_field(&rest, '\n', &frame); count++)
         if (!first.length)
             first = frame_function(frame);
-    Span top = until(frames, "\n"), address = log_after(top, " 0x");
+    Span top = span_before(frames, "\n"), address = log_after(top, " 0x");
     if (count > OVERFLOW_FRAMES)
         snprintf(out, size, "stack overflow %.*s", SPAN_ARGS(function_of_cycle(frames)));
     else if (span_find(frames, "UpgradeIntrinsic")) /* it trusts a retired intrinsic's types, in hundreds of places */
         snprintf(out, size, "upgrading an intrinsic");
     else if (span_find(frames, " llvm::Upgrade")) /* the others that trust old metadata each have one name */
-        snprintf(out, size, "llvm::Upgrade%.*s", SPAN_ARGS(until(log_after(frames, " llvm::Upgrade"), "(")));
+        snprintf(out, size, "llvm::Upgrade%.*s", SPAN_ARGS(span_before(log_after(frames, " llvm::Upgrade"), "(")));
     else if (count < 2 || log_holds_any(first, victims))
         snprintf(out, size, CORRUPTED_MEMORY);
     else if (frame_function(top).length || address.length < 3 || (first.length && !span_find(first, "llvm::verify")))
@@ -200,7 +195,7 @@ void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *fam
     outcome->verdict = VERDICT_FINDING;
     outcome->kind = kind;
     outcome->provisional = false;
-    Span name = pass_usual_name(span_trim(until(pass, "<")));
+    Span name = pass_usual_name(span_trim(span_before(pass, "<")));
     snprintf(outcome->pass, sizeof outcome->pass, "%.*s", SPAN_ARGS(name));
     bool own = family && pass_differs_by_back_end(outcome->pass) && !log_holds_any(span_of(detail), shared_details);
     snprintf(outcome->signature, sizeof outcome->signature, "%s: %s%s%s%s%s%s", finding_kind_names[kind], outcome->pass,

@@ -92,7 +92,8 @@ static void note_global(Survey *survey, Span name) {
     while (span_next_field(&rest, '.', &stem) && listed(intrinsic_families, stem))
         words++;
     bool common = listed(common_intrinsics, stem), unscalable = listed(unscalable_intrinsics, stem);
-    survey->features |= FEATURE_BIT(FEATURE_INTRINSICS);
+    survey->features |=
+        FEATURE_BIT(FEATURE_INTRINSICS) | (listed(" scmp ucmp ", stem) ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0);
     survey->rare |= !common || span_starts_with(rest, "fix.") ||
                     (words && (!span_find(name, "llvm.vector.reduce.") || span_starts_with(rest, "f")));
     survey->exotic |= unscalable ? span_find(rest, "nxv") != NULL : !common && !listed(rare_intrinsics, stem);

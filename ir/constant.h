@@ -11,6 +11,9 @@ static inline SignedWide wide_signed(Wide value, uint32_t bits) {
     return (SignedWide)(value << (WIDE_BITS - bits)) >> (WIDE_BITS - bits);
 }
 
+/* The largest mask that leaves only numbers below `bound`, which is not 0. */
+static inline uint32_t mask_below(uint32_t bound) { return (1u << (31 - __builtin_clz(bound))) - 1; }
+
 /* For kinds that need nothing but a type (undef, poison), or whose payload the caller fills in. */
 Constant *constant_new(Module *module, ValueKind kind, Type *type);
 

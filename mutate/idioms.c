@@ -97,7 +97,7 @@ static Value *lowest_bit(const Operands *in) {
 }
 
 static Value *one_bit_changed(const Operands *in) {
-    Value *place = with_bits(in->at, OP_AND, in->b, (1u << (31 - __builtin_clz(in->bits))) - 1);
+    Value *place = with_bits(in->at, OP_AND, in->b, mask_below(in->bits));
     Value *bit = build_binary(in->at, OP_SHL, constant_bits(builder_module(in->at), in->a->type, 1), place);
     Op op = choice_between(in->choice, OP_AND, OP_XOR);
     if (op == OP_AND)

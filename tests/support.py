@@ -61,3 +61,6 @@ def llvm_rejection(path, version=None):
     with tempfile.TemporaryDirectory() as scratch:
         result = run(llvm("llvm-as", version), path, "-o", f"{scratch}/out.bc", status=None, errors="replace")
     return "" if result.returncode == 0 else result.stderr or f"exit status {result.returncode}"
+
+
+THEMES = [f"compute-{theme}" for theme in ("integers", "vectors", "floats", "masked", "scalable", "memory")]

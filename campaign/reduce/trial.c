@@ -119,7 +119,7 @@ static bool restate_answer(Trial *trial, Module *module, Span *text) {
     RunOptions options = {.fuel = trial->fuel};
     RunResult result = run_module(&trial->scratch, module, options);
     Instruction *check = answer_find_check(module);
-    if (result.end == RUN_RETURNED && result.status != 0 && result.has_checksum) {
+    if (result.end == RUN_RETURNED && result.status != 0 && result.has_checksum && check) {
         answer_set(check, result.checksum);
         trial->answered.length = 0;
         text_write(module, &trial->answered);

@@ -47,14 +47,6 @@ bool probe_write_case(const Probe *probe, uint32_t size, Buffer *out) {
     return module != NULL;
 }
 
-static bool is_check(const char *word) {
-    static const char *const checks[] = {"-verify-", "--verify-", "-fchecking", "-gcflags=-d=ssa/check"};
-    for (size_t i = 0; i < COUNT_OF(checks); i++)
-        if (span_starts_with(span_of(word), checks[i]))
-            return true;
-    return false;
-}
-
 Recipe *probe_recipe(Arena *arena, const Recipe *recipe) {
     Recipe *copy = recipe_copy(arena, recipe);
     while (copy->steps.count > 1 && VECTOR_LAST(copy->steps).role != STEP_COMPILE)
@@ -63,7 +55,7 @@ Recipe *probe_recipe(Arena *arena, const Recipe *recipe) {
         Strings *words = &copy->steps.items[i].words;
         uint32_t kept = 0;
         for (uint32_t j = 0; j < words->count; j++)
-            if (!is_check(words->items[j]))
+            if (!word_is_check(words->items[j]))
                 words->items[kept++] = words->items[j];
         words->count = kept;
     }

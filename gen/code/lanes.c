@@ -31,7 +31,7 @@ static Value *replace_member(Gen *gen, Value *value, uint32_t depth) {
 }
 
 static Value *replace_varying_lane(Gen *gen, Value *value) {
-    uint32_t mask = (1u << (31 - __builtin_clz((uint32_t)value->type->count))) - 1;
+    uint32_t mask = mask_below((uint32_t)value->type->count);
     Value *index = build_binary_int(&gen->at, OP_AND, code_pick(gen, gen->i32), mask);
     Value *lane = &build(&gen->at, OP_EXTRACTELEMENT, value->type->element, (Value *[]){value, index}, 2)->value;
     Value *operands[] = {value, code_nudge(gen, lane), index};

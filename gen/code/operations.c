@@ -2,6 +2,8 @@
 #include "gen/code/code.h"
 #include "mutate/idioms.h"
 
+enum { HOTTEST_CALL = 40 }; /* runs of its block in one call; more would make the case slow */
+
 static Value *apply(Gen *gen, Op op, Value *value, Value *other) {
     if (gen_percent(gen, as_constant(other) ? 8 : 35))
         return build_binary(&gen->at, op, other, value);
@@ -31,7 +33,7 @@ static Value *shift(Gen *gen, Value *value, uint32_t depth) {
     uint32_t bits = type_scalar(value->type)->bits;
     Value *amount = gen_int(gen, value->type, gen_skewed(gen, 1, bits - 1));
     if (bits <= 64 && gen_percent(gen, 30))
-        amount = build_binary_int(&gen->at, OP_AND, code_pick(gen, value->type), (1 << (31 - __builtin_clz(bits))) - 1);
+        amount = build_binary_int(&gen->at, OP_AND, code_pick(gen, value->type), mask_below(bits));
     Value *shifted = build_binary(&gen->at, GEN_OF(gen, ops), value, amount);
     return gen_percent(gen, 40) ? apply(gen, OP_XOR, shifted, code_operand(gen, value->type, depth)) : shifted;
 }
@@ -141,7 +143,7 @@ static Value *float_negate(Gen *gen, Value *value, uint32_t depth) {
 
 /* A call of one of the case's other functions; `value` goes in where a parameter can take it. */
 static Value *call(Gen *gen, Value *value, uint32_t depth) {
-    if (!gen->callees.count || gen->weight > 40)
+    if (!gen->callees.count || gen->weight > HOTTEST_CALL)
         return code_nudge(gen, value);
     Function *callee = CHOICE_IN(&gen->choice, gen->callees);
     Value *arguments[8];
@@ -230,7 +232,9 @@ static Family family_of(Type *type) {
 }
 
 static Value *perform(Gen *gen, const Operation *operation, Value *value, uint32_t depth) {
-    gen->seen |= FEATURE_BIT(operation->feature);
+    bool stands_in = (operation->derive == divide && type_scalar(value->type)->bits > 64) ||
+                     (operation->derive == call && gen->weight > HOTTEST_CALL);
+    gen->seen |= stands_in ? 0 : FEATURE_BIT(operation->feature);
     return code_keep(gen, operation->derive(gen, value, depth));
 }
 

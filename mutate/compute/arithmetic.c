@@ -12,8 +12,7 @@ static Value *shift(Chain *chain, Value *value) {
     Value *amount = chain_number(chain, value->type, chain_percent(chain, 20) ? bits - 1 : chain_below(chain, bits));
     if (chain_percent(chain, 40)) {
         Value *any = chain_operand(chain, value->type);
-        amount = build_binary(&chain->at, OP_AND, any,
-                              chain_number(chain, any->type, (1 << (31 - __builtin_clz(bits))) - 1));
+        amount = build_binary(&chain->at, OP_AND, any, chain_number(chain, any->type, mask_below(bits)));
     }
     return build_binary(&chain->at, choice_between(chain->choice, OP_SHL, OP_ASHR), value, amount);
 }

@@ -60,7 +60,7 @@ Value *chain_operand(Chain *chain, Type *type);
 Value *chain_number(Chain *chain, Type *type, int64_t number);
 
 /* A compare with as many lanes as `model`. */
-Value *chain_mask(Chain *chain, const Type *model);
+Value *chain_mask(Chain *chain, Type *model);
 
 /* A global of a few kilobytes that all chains share. */
 Value *chain_memory(Chain *chain);

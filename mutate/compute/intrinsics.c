@@ -55,8 +55,8 @@ static const Row rare_rows[] = {
     {"[sshl|ushl].sat.T", "T TT", INTS | UNSCALED},
     {"[smul|umul].[fix|fix.sat].T", "T TTs", INTS | UNSCALED | WHOLE_BYTES},
     {"[abs|ctlz|cttz].T", "T Tb", INTS | SHAPES},
-    {"[sqrt|floor|ceil|trunc|rint|nearbyint|round|roundeven].T", "T T", FLOATS | SHAPES},
-    {"[sqrt|floor|ceil|trunc|rint|nearbyint|round|roundeven].T", "T T", FLOATS | SHAPES},
+    {"[sqrt|floor|ceil|trunc].T", "T T", FLOATS | SHAPES},
+    {"[rint|nearbyint|round|roundeven].T", "T T", FLOATS | SHAPES},
     {"[fma|fmuladd].T", "T TTT", FLOATS | SHAPES},
     {"[minnum|maxnum|minimum|maximum].T", "T TT", FLOATS | SHAPES},
     {"[minimumnum|maximumnum|pow].T", "T TT", FLOATS | UNSCALED},
@@ -202,9 +202,8 @@ Value *chain_intrinsic(Chain *chain, const char *name, const char *signature, Va
     }
     Type *type = type_function(&module->types, type_of(&call, signature[0]), parameters, count);
     Span spelt = full_name(&call, name);
-    Function *callee = as_function(module_find(module, spelt));
-    if (!module_find(module, spelt))
-        callee = module_add_function(module, spelt, type);
+    Value *known = module_find(module, spelt);
+    Function *callee = known ? as_function(known) : module_add_function(module, spelt, type);
     if (!callee || callee->signature != type) /* the module has it in the form of another version of LLVM */
         return type->element->kind == TYPE_VOID ? value : constant_zero(module, type->element);
     return build_call(&chain->at, callee, arguments);
@@ -230,9 +229,10 @@ static Value *absorb(Chain *chain, Value *value, Value *result) {
         return chain_percent(chain, 50) ? second
                                         : build_select(&chain->at, chain_mask(chain, first->type), first, second);
     }
+    chain_keep(chain, result);
     if (type != value->type && lane_bits(type) == 1 && type->count == value->type->count)
-        return build_select(&chain->at, chain_keep(chain, result), chain_operand(chain, value->type), value);
-    return chain_convert(chain, chain_keep(chain, result), value->type);
+        return build_select(&chain->at, result, chain_operand(chain, value->type), value);
+    return chain_convert(chain, result, value->type);
 }
 
 static Value *call_one_of(Chain *chain, const Row *rows, size_t count, Value *value) {

@@ -43,7 +43,7 @@ static Value *draw_index(Chain *chain, const Type *vector) {
     uint32_t count = (uint32_t)vector->count;
     if (chain_percent(chain, 65))
         return chain_number(chain, type, chain_below(chain, count));
-    return build_binary_int(&chain->at, OP_AND, chain_operand(chain, type), (1 << (31 - __builtin_clz(count))) - 1);
+    return build_binary_int(&chain->at, OP_AND, chain_operand(chain, type), mask_below(count));
 }
 
 Value *step_lane(Chain *chain, Value *value) {

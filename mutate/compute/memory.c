@@ -83,7 +83,7 @@ Value *step_atomic(Chain *chain, Value *value) {
 }
 
 static Value *call_external(Chain *chain, Type *result, Value *const *arguments, uint32_t count) {
-    static const char *const conventions[] = {"", "", "", "fastcc", "coldcc"};
+    static const char *const conventions[] = {"", "", "fastcc"};
     Module *module = chain->mutator->module;
     Type *parameters[MOST_ARGUMENTS];
     for (uint32_t i = 0; i < count; i++)

@@ -87,10 +87,9 @@ Value *chain_operand(Chain *chain, Type *type) {
     return value ? value : draw_constant(chain, type);
 }
 
-Value *chain_mask(Chain *chain, const Type *model) {
+Value *chain_mask(Chain *chain, Type *model) {
     Type *lane = chain_int(chain, 8u << chain_below(chain, 4));
-    Type *type = lane_bits((Type *)model) > 1 && chain_percent(chain, 75) ? (Type *)model
-                                                                          : chain_shaped_like(chain, lane, model);
+    Type *type = lane_bits(model) > 1 && chain_percent(chain, 75) ? model : chain_shaped_like(chain, lane, model);
     Value *left = pick_number(chain, type), *source = left ? NULL : pick_number(chain, NULL);
     if (!left)
         left = source ? chain_keep(chain, chain_convert(chain, source, type)) : draw_constant(chain, type);
@@ -158,14 +157,15 @@ static Value *convert_to_vector(Chain *chain, Value *value, Type *type) {
     if (!type->scalable && bits && bits <= WIDE_BITS && chain_percent(chain, lane_bits(type) == 1 ? 60 : 10))
         return build_unary(&chain->at, OP_BITCAST, chain_convert(chain, value, chain_int(chain, (uint32_t)bits)), type);
     Value *lane = chain_convert(chain, value, type->element);
+    uint32_t place = chain_below(chain, (uint32_t)type->count);
     /* Nothing but a load or an argument hides a whole vector from the optimiser. */
     if (lane_bits(type) >= 8 && lane_bits(type) % 8 == 0 && chain_percent(chain, 45)) {
         Value *loaded = build_load(&chain->at, type, chain_memory(chain), 16);
         as_instruction(loaded)->flags = FLAG_VOLATILE;
-        return build_insert(&chain->at, chain_keep(chain, loaded), lane, chain_below(chain, (uint32_t)type->count));
+        return build_insert(&chain->at, chain_keep(chain, loaded), lane, place);
     }
     if (chain_percent(chain, 30))
-        return build_insert(&chain->at, draw_constant(chain, type), lane, chain_below(chain, (uint32_t)type->count));
+        return build_insert(&chain->at, draw_constant(chain, type), lane, place);
     Value *spread = splat(chain, lane, type);
     if (!lanes_are_ints(type) || lane_bits(type) < 8 || chain_percent(chain, 30))
         return spread;

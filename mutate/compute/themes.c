@@ -79,9 +79,10 @@ static Value *add_phi(const Chain *theme, Block *join, Type *type) {
         Chain chain = chain_before(theme, edge->from->last);
         bool loops = block_dominates(mutator_tree(mutator), join, edge->from);
         Value *entry = loops ? &phi->value : NULL;
-        if (i < MOST_COMPUTED_ENTRIES)
-            entry = take_steps(&chain, entry ? entry : chain_operand(&chain, type),
-                               choice_between(chain.choice, loops, MOST_ENTRY_STEPS));
+        if (i < MOST_COMPUTED_ENTRIES) {
+            entry = entry ? entry : chain_operand(&chain, type);
+            entry = take_steps(&chain, entry, choice_between(chain.choice, loops, MOST_ENTRY_STEPS));
+        }
         phi_set(phi, edge, entry ? entry : any_value(mutator, chain.scope, type));
         name_new_values(&chain, first_id);
     }
@@ -106,10 +107,12 @@ static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *dr
     uint32_t first_id = mutator->function->value_count;
     Chain chain = chain_before(&theme, use.user);
     Value *value = chain_convert(&chain, use_value(use), type);
+    if (phi)
+        chain_keep(&chain, phi);
     if (phi && lane_bits(type) && chain_percent(&chain, 70))
-        value = build_binary(&chain.at, lanes_are_ints(type) ? OP_ADD : OP_FADD, chain_keep(&chain, phi), value);
+        value = build_binary(&chain.at, lanes_are_ints(type) ? OP_ADD : OP_FADD, phi, value);
     else if (phi)
-        value = build_select(&chain.at, chain_mask(&chain, type), chain_keep(&chain, phi), value);
+        value = build_select(&chain.at, chain_mask(&chain, type), phi, value);
     value = take_steps(&chain, value, choice_between(chain.choice, 1, mutator->roomy ? MOST_STEPS : 1));
     /* The way back to the use's type may keep a single lane, and so let the others go uncomputed. */
     if (type->kind == TYPE_VECTOR && lane_bits(type) % 8 == 0 && chain_percent(&chain, 70))

@@ -121,6 +121,28 @@ TEST(a_case_keeps_its_own_triple_and_its_own_intrinsics) {
 }
 
 /* A flag, a parameter or a processor that LLVM refuses would waste every case that it was drawn for. */
+TEST(rare_operations_go_only_to_back_ends_that_promise_them) {
+    Arena arena = {0};
+    Toolchain toolchain;
+    const Target *target = built_in(&arena, "llc", &toolchain);
+    Choice choice = choice_from_seed(1);
+    DrawOptions atomic = {.input = SPAN("%a = atomicrmw add ptr %p, i32 1 seq_cst")},
+                scalable = {.input = SPAN("<vscale x 4 x i32>")};
+    for (int count = 0; count < 300; count++) {
+        const char *command = command_of(&arena, target_draw(&arena, target, &toolchain, &choice, atomic));
+        assert_true(!strstr(command, "=avr") && !strstr(command, "=nvptx") && !strstr(command, "=amdgcn"));
+        command = command_of(&arena, target_draw(&arena, target, &toolchain, &choice, scalable));
+        assert_true(strstr(command, "+sve") || strstr(command, ",+v") || strstr(command, "-mcpu="));
+        assert_true(strstr(command, "=aarch64") || strstr(command, "=arm64") || strstr(command, "=riscv"));
+    }
+    static const char *const unpromised[] = {"<vscale x 3 x i32>", "<vscale x 4 x i7>", "@llvm.vector.histogram.add",
+                                             "%a = frem <vscale x 4 x float>", "@llvm.sin.nxv4f32"};
+    for (size_t index = 0; index < COUNT_OF(unpromised); index++)
+        assert_null(
+            target_draw(&arena, target, &toolchain, &choice, (DrawOptions){.input = span_of(unpromised[index])}));
+    arena_free(&arena);
+}
+
 TEST(llvm_takes_every_command_that_is_drawn) {
     static const char *const names[] = {"opt", "llc"};
     for (size_t index = 0; index < COUNT_OF(names); index++) {
@@ -147,6 +169,7 @@ int main(void) {
         cmocka_unit_test(drawn_recipes_survive_saving),
         cmocka_unit_test(a_case_that_runs_never_has_its_float_sums_reordered),
         cmocka_unit_test(a_case_keeps_its_own_triple_and_its_own_intrinsics),
+        cmocka_unit_test(rare_operations_go_only_to_back_ends_that_promise_them),
         cmocka_unit_test(llvm_takes_every_command_that_is_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
