@@ -159,7 +159,8 @@ static void add_code_generator_options(Draw *draw, const Platform *platform) {
         draw_knobs(draw, machine->knobs, 1);
     if (!platform->runs && machine->complete && draw_chance(draw, 20))
         draw_optional(draw, "-relocation-model=pic");
-    if (!platform->runs && machine->complete && draw_chance(draw, 20))
+    /* The x32 ABI has no large code model, and the hardening passes assume pointers of 64 bits. */
+    if (!platform->runs && machine->complete && !strstr(platform->triple, "x32") && draw_chance(draw, 20))
         draw_knobs(draw, machine->modes && draw_chance(draw, 50) ? machine->modes : code_generator_modes, 1);
     if (optimising && machine->complete && draw_chance(draw, 10))
         draw_optional(draw, "-verify-coalescing");

@@ -303,7 +303,7 @@ const char code_generator_knobs[] =
 
 const char code_generator_modes[] =
     "-fp-contract=fast -enable-ipra -trap-unreachable -function-sections -frame-pointer=all "
-    "-enable-post-misched -emit-call-site-info";
+    "-enable-post-misched";
 
 bool machine_takes(const Machine *machine, const Survey *survey) {
     bool takes_rare = !machine->no_library && !(machine->without & NO(VECTORS));

@@ -146,7 +146,8 @@ const char *frames_selection_stage(Span frames) {
 
 /* Details that point at the code which all back ends share: it builds the DAG, splits types, and lays out blocks and
  * phis. One fault there shows on every triple. */
-static const char *const shared_details[] = {"building the DAG", "Do not know how to", "PHI", "MBB", "dominate", NULL};
+static const char *const shared_details[] = {"building the DAG", "Do not know how to",     "PHI", "MBB",
+                                             "dominate",         "cannot select Constant", NULL};
 
 /* A word is kept if it is plain English or an identifier of the compiler's own. */
 static bool varies(Span word) {
