@@ -273,9 +273,9 @@ static bool give_answer(Worker *worker, Case *made) {
 }
 
 /* A mutant may have gained what the recipe for its parent cannot take. */
-static bool still_suits(const Recipe *recipe, const Survey *survey, DrawOptions options) {
-    bool for_llvm = strcmp(recipe->language, "llvm") == 0;
-    return !survey->exotic && !survey->rare && !(for_llvm && survey->features & recipe->without) &&
+static bool still_suits(const Target *target, const Recipe *recipe, const Survey *survey, DrawOptions options) {
+    FeatureSet lacking = strcmp(recipe->language, "llvm") == 0 ? recipe->without : target->without;
+    return !survey->exotic && !survey->rare && !(survey->features & lacking) &&
            recipe_expects_rejection(recipe) == options.invalid;
 }
 
@@ -291,7 +291,7 @@ static bool finish(Worker *worker, const Target *target, DrawOptions options, Ca
         return false;
     options.input = made->text;
     options.survey = &survey;
-    if (!made->recipe || !still_suits(made->recipe, &survey, options))
+    if (!made->recipe || !still_suits(target, made->recipe, &survey, options))
         made->recipe = choose_recipe(worker, target, options, made->grade, made->method);
     if (made->recipe)
         note_recipe(made);

@@ -142,8 +142,8 @@ Recipe *target_draw(Arena *arena, const Target *target, const Toolchain *toolcha
     Draw draw = {.arena = arena, .target = target, .toolchain = toolchain, .choice = choice, .options = options};
     bool is_llvm = strcmp(target->language, "llvm") == 0;
     draw.survey = options.survey ? *options.survey : survey_module(arena, options.input);
-    /* A writer refuses what it cannot translate, and knows better than a survey. */
-    draw.survey.features = (is_llvm ? draw.survey.features : 0) | options.with;
+    /* A writer refuses what it cannot translate, and knows better than a survey; but not what its compiler lacks. */
+    draw.survey.features = (draw.survey.features & (is_llvm ? FEATURES_ALL : target->without)) | options.with;
     draw.survey.triple = draw.survey.triple && *draw.survey.triple ? draw.survey.triple : options.triple;
     FeatureSet without = target->without | beyond_language(target->language);
     if (is_llvm && toolchain->llvm_version)

@@ -83,6 +83,7 @@ static const Target built_in[] = {
      .takes = TAKES_GENERATED,
      .weight = 1,
      .needs = {{"tcc", "tcc"}},
+     .without = FEATURE_BIT(FEATURE_WIDE_INTS),
      .draw = draw_tcc},
     {.name = "mlir",
      .summary = "MLIR's passes over block arguments",
@@ -97,6 +98,7 @@ static const Target built_in[] = {
      .takes = TAKES_GENERATED,
      .weight = 1,
      .needs = {{"go", "golang-go"}},
+     .without = FEATURE_BIT(FEATURE_WIDE_INTS),
      .draw = draw_go},
 };
 

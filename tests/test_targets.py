@@ -85,6 +85,12 @@ def test_a_missing_compiler_is_listed_with_its_package(tmp_path):
     assert "missing" in targets["cross-arm"] and "qemu-user" in targets["cross-arm"]
 
 
+def test_no_mutant_has_what_a_target_is_said_to_lack(tmp_path):
+    (tmp_path / "narrow.ini").write_text("[narrow]\nlanguage = c\nwithout = wide-ints\n"
+                                         "compile = sh -c '! grep -q __int128 $0 || kill -SEGV $$' {}\n")
+    assert campaign(tmp_path, "--targets", tmp_path / "narrow.ini", "--target", "narrow", "--regions", 1, cases=150) == []
+
+
 def test_the_oldest_llvm_passes_the_self_tests():
     prefix = os.path.dirname(os.path.dirname(os.path.realpath(llvm("opt", 14))))
     result = phistress("list", "targets", "--llvm", prefix, "--target", "parser,opt,llc,exec")
