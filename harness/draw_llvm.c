@@ -250,8 +250,9 @@ bool draw_llc(Draw *draw) {
         draw_step(draw, STEP_COMPILE, "opt -passes=sroa -S kernels.bc -o opt.ll");
     } else if (platform.machine->weight > 1 && draw_chance(draw, 30)) {
         draw_opt_step(draw, &platform, 100);
-    } else if (platform.machine->complete && draw_chance(draw, 6)) {
-        /* It gives every instruction a location and a variable, unless the case has debug information of its own. */
+    } else if (platform.machine->complete && !draw->survey.scalable && draw_chance(draw, 6)) {
+        /* It gives every instruction a location and a variable, unless the case has debug information of its own.
+         * It cannot describe a scalable vector. */
         draw_step(draw, STEP_COMPILE, "opt -passes=debugify -S {} -o opt.ll");
     }
     draw_llc_step(draw, &platform);

@@ -194,6 +194,23 @@ static Span verifier_message(Span log) {
     return SPAN("");
 }
 
+/* One fault breaks either rule of such a pair, by the luck of the case. */
+static const struct {
+    const char *other, *usual;
+} twin_rules[] = {
+    {"PHI node entries do not match predecessors",
+     "PHINode should have one entry for each predecessor of its parent basic block"},
+    {"The unwind destination does not have an exception handling instruction",
+     "CatchSwitchInst not the first non-PHI instruction in the block"},
+};
+
+static Span usual_rule(Span message) {
+    for (size_t index = 0; index < COUNT_OF(twin_rules); index++)
+        if (span_starts_with(message, twin_rules[index].other))
+            return span_of(twin_rules[index].usual);
+    return message;
+}
+
 static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {
     Span log = evidence->log, fatal = log_after(log, ": Broken ");
     if (span_find(log, "Trip Count for ") && span_find(log, " Changed!")) {
@@ -207,7 +224,7 @@ static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {
         dismiss(evidence, outcome, VERDICT_REJECTED, verifier_message(log));
     else
         sign_message(evidence, outcome, FINDING_VERIFIER, span_before(log_after(fatal, "after pass \""), "\""),
-                     verifier_message(log));
+                     usual_rule(verifier_message(log)));
     return true;
 }
 
@@ -278,6 +295,8 @@ static void judge_crash(const Evidence *evidence, Outcome *outcome) {
     const char *marker = log_holds_any(log, detail_markers);
     int number = fatal_signal(evidence->result);
     char detail[DETAIL_SIZE] = "";
+    if (step_runs(evidence->step, "opt") && frames_in_cost_model(frames))
+        pass = SPAN("cost model");
     if (log_holds_any(log, heap_errors))
         snprintf(detail, sizeof detail, "%s", pass.length || evidence->culprit.length ? "" : CORRUPTED_MEMORY);
     else if (marker)

@@ -122,6 +122,17 @@ void frames_describe(Span frames, char *out, size_t size) {
                  address.data + address.length - 3);
 }
 
+enum { INNERMOST_FRAMES = 3 };
+
+/* Outside the code generator, nothing else deals in its types. */
+bool frames_in_cost_model(Span frames) {
+    Span frame;
+    for (int count = 0; count < INNERMOST_FRAMES && span_next_field(&frames, '\n', &frame); count++)
+        if (span_starts_with(frame_function(frame), "llvm::EVT::"))
+            return true;
+    return span_find(frames, " llvm::TargetTransformInfo::get") != NULL;
+}
+
 /* Innermost first. */
 static const struct {
     const char *frame, *stage;

@@ -28,6 +28,9 @@ Span log_frames(Span log);
 /* Where a crash outside any pass happened, by its frames. */
 void frames_describe(Span frames, char *out, size_t size);
 
+/* Whether the crash is in a back end's estimate of an instruction's cost, which a dozen passes of opt ask for. */
+bool frames_in_cost_model(Span frames);
+
 /* The stage of instruction selection that the frames are in; empty if they do not tell. */
 const char *frames_selection_stage(Span frames);
 

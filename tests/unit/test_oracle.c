@@ -70,6 +70,22 @@ TEST(the_machine_verifier_blames_the_pass_before_it) {
            "verifier: register-coalescer: Virtual register _ is dead");
 }
 
+TEST(a_fault_of_the_cost_model_is_one_finding_whichever_pass_asked) {
+#define IN_COST_MODEL HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::EVT::getExtendedVectorVT(llvm::EVT) + 9\n" CALLER
+    expect("opt", "x86_64-linux", IN_OPT("vector-combine") IN_COST_MODEL, "crash: cost model");
+    expect("opt", "riscv64", IN_OPT("loop(loop-rotate)") IN_COST_MODEL, "crash: cost model");
+    expect("llc", "mips", IN_LLC("MIPS Instruction Selection") IN_COST_MODEL, "crash: isel (mips)");
+}
+
+TEST(a_phi_that_lost_a_predecessor_has_one_signature_by_either_message) {
+#define BROKEN "\nLLVM ERROR: Broken function found after pass \"lnicm\", compilation aborted!\n"
+    const char *signature =
+        "verifier: lnicm: PHINode should have one entry for each predecessor of its parent basic block";
+    expect("opt", NULL, "PHI node entries do not match predecessors!" BROKEN, signature);
+    expect("opt", NULL, "PHINode should have one entry for each predecessor of its parent basic block!" BROKEN,
+           signature);
+}
+
 TEST(a_crash_among_several_loop_passes_awaits_blame) {
     assert_true(judge_as(STEP_COMPILE, "opt", NULL, aborted, IN_OPT("loop(indvars,loop-deletion)")).provisional);
 }
@@ -167,6 +183,8 @@ int main(void) {
         cmocka_unit_test(the_shared_stages_of_selection_have_no_family),
         cmocka_unit_test(parameters_and_class_names_do_not_split_a_pass),
         cmocka_unit_test(the_machine_verifier_blames_the_pass_before_it),
+        cmocka_unit_test(a_fault_of_the_cost_model_is_one_finding_whichever_pass_asked),
+        cmocka_unit_test(a_phi_that_lost_a_predecessor_has_one_signature_by_either_message),
         cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
         cmocka_unit_test(a_crash_outside_any_pass_goes_by_its_top_frame),
         cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
