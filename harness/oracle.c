@@ -175,13 +175,31 @@ static bool judge_limits(const Evidence *evidence, Outcome *outcome) {
     return true;
 }
 
+/* One fault breaks either rule of such a pair, by the luck of the case. */
+static const struct {
+    const char *other, *usual;
+} twin_rules[] = {
+    {"PHI node entries do not match predecessors",
+     "PHINode should have one entry for each predecessor of its parent basic block"},
+    {"The unwind destination does not have an exception handling instruction",
+     "CatchSwitchInst not the first non-PHI instruction in the block"},
+    {"MBB has duplicate entries in its predecessor list", "MBB has duplicate entries in its successor list"},
+};
+
+static Span usual_rule(Span message) {
+    for (size_t index = 0; index < COUNT_OF(twin_rules); index++)
+        if (span_starts_with(message, twin_rules[index].other))
+            return span_of(twin_rules[index].usual);
+    return message;
+}
+
 static bool judge_machine_verifier(const Evidence *evidence, Outcome *outcome) {
     Span message = log_after(evidence->log, "*** Bad machine code: ");
     if (!message.length)
         return false;
     Span banner = log_after(span_before(evidence->log, "*** Bad machine code: "), "# After ");
     sign_message(evidence, outcome, FINDING_VERIFIER, banner.length ? banner : log_running_pass(evidence->log),
-                 span_before(message, " ***"));
+                 usual_rule(span_before(message, " ***")));
     return true;
 }
 
@@ -192,23 +210,6 @@ static Span verifier_message(Span log) {
             !span_starts_with(line, "remark: "))
             return line;
     return SPAN("");
-}
-
-/* One fault breaks either rule of such a pair, by the luck of the case. */
-static const struct {
-    const char *other, *usual;
-} twin_rules[] = {
-    {"PHI node entries do not match predecessors",
-     "PHINode should have one entry for each predecessor of its parent basic block"},
-    {"The unwind destination does not have an exception handling instruction",
-     "CatchSwitchInst not the first non-PHI instruction in the block"},
-};
-
-static Span usual_rule(Span message) {
-    for (size_t index = 0; index < COUNT_OF(twin_rules); index++)
-        if (span_starts_with(message, twin_rules[index].other))
-            return span_of(twin_rules[index].usual);
-    return message;
 }
 
 static bool judge_ir_verifier(const Evidence *evidence, Outcome *outcome) {

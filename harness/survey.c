@@ -94,19 +94,24 @@ static void note_global(Survey *survey, Span name) {
     bool common = listed(common_intrinsics, stem), unscalable = listed(unscalable_intrinsics, stem);
     survey->features |=
         FEATURE_BIT(FEATURE_INTRINSICS) | (listed(" scmp ucmp ", stem) ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0);
+    if (!common && !span_equal(stem, survey->rare_intrinsic)) {
+        survey->rare_intrinsic = stem;
+        survey->rare_intrinsic_changes++;
+    }
     survey->rare |= !common || span_starts_with(rest, "fix.") ||
                     (words && (!span_find(name, "llvm.vector.reduce.") || span_starts_with(rest, "f")));
     survey->exotic |= unscalable ? span_find(rest, "nxv") != NULL : !common && !listed(rare_intrinsics, stem);
 }
 
-/* The lexer stands after the word vscale. */
-static void note_scalable(Survey *survey, Lexer lexer) {
+/* The lexer stands after the word vscale; `user` is the token before the type. */
+static void note_scalable(Survey *survey, Lexer lexer, Token user) {
     lexer_next(&lexer);
     Span lanes = lexer_next(&lexer).text;
     lexer_next(&lexer);
+    Span element = lexer_next(&lexer).text;
     survey->rare = survey->scalable = true;
-    survey->exotic |=
-        !listed(" 2 4 8 16 ", lanes) || !listed(" i1 i8 i16 i32 i64 float double ptr ", lexer_next(&lexer).text);
+    survey->exotic |= !listed(" 2 4 8 16 ", lanes) || !listed(" i1 i8 i16 i32 i64 float double ptr ", element) ||
+                      (span_is(element, "i1") && listed(" load store volatile alloca getelementptr ", user.text));
 }
 
 /* `before` holds the three tokens before a string, the nearest first. */
@@ -131,7 +136,7 @@ Survey survey_module(Arena *arena, Span text) {
     Lexer lexer = lexer_start(text);
     for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer)) {
         if (token_is_word(token, "vscale"))
-            note_scalable(&survey, lexer);
+            note_scalable(&survey, lexer, before[1]);
         else if (token.kind == TOKEN_WORD)
             note_word(&survey, token.text);
         else if (token.kind == TOKEN_GLOBAL)

@@ -12,7 +12,9 @@ typedef struct {
     /* It uses what the language reference defines for every target, but that takes a runtime library and a back end
      * of some maturity: atomics, fp128, the mathematical and masked intrinsics. */
     bool rare;
-    bool scalable; /* it has scalable vectors, of the kinds that a vectorizer makes */
+    Span rare_intrinsic;             /* the last one's name, without its types */
+    uint32_t rare_intrinsic_changes; /* 1 if it is the only one */
+    bool scalable;                   /* it has scalable vectors, of the kinds that a vectorizer makes */
 
     /* It uses what only some back ends, or only some front ends' pipelines, support: a target's intrinsics, types or
      * assembly, coroutines, garbage collection, address spaces, calling conventions. */

@@ -127,6 +127,18 @@ def test_two_signatures_that_reduce_to_one_case_become_one_finding(tmp_path):
     assert [finding["count"] for finding in findings(tmp_path / "out")] == [4]
 
 
+@pytest.mark.parametrize("second, count", [("floor", 1), ("ceil", 2)])
+def test_crashes_on_one_rare_intrinsic_are_merged_whatever_its_type(tmp_path, second, count):
+    (tmp_path / "seeds").mkdir()
+    for name, suffix, type_name in ("floor", "f32", "float"), (second, "f64", "double"):
+        (tmp_path / f"seeds/{type_name}.ll").write_text(
+            f"declare {type_name} @llvm.{name}.{suffix}({type_name})\ndefine {type_name} @f({type_name} %x) {{\n"
+            f"  %y = call {type_name} @llvm.{name}.{suffix}({type_name} %x)\n  ret {type_name} %y\n}}\n")
+    tool = faulty_tool(tmp_path, 'grep -q "call float" "$1" && kill -SEGV $$; kill -BUS $$', pattern="call .*@llvm")
+    fuzz(tmp_path / "out", tmp_path / "seeds", *command_for(tool), "--cases", 2)
+    assert len(findings(tmp_path / "out")) == count
+
+
 def test_a_known_hang_is_cut_short(tmp_path):
     tool = faulty_tool(tmp_path, FAULTS["hang"])
     fuzz(tmp_path / "out", *command_for(tool), *SMALL, "--timeout", 1, "--cases", 12, "--reduce-share", 0)

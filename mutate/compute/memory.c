@@ -1,4 +1,4 @@
-/* Steps that pass a value through memory or through a call. */
+/* Steps that pass a value through memory, or through a call, whose arguments may go there too. */
 #include "mutate/compute/chain.h"
 #include "text/text.h"
 
@@ -108,11 +108,13 @@ static Value *call_external(Chain *chain, Type *result, Value *const *arguments,
 
 /* Values that are live across it must be spilt, and its arguments may outnumber the registers. */
 Value *step_call(Chain *chain, Value *value) {
+    if (!is_storable(value->type))
+        return NULL;
     Value *arguments[MOST_ARGUMENTS];
     uint32_t count = choice_skewed(chain->choice, 1, MOST_ARGUMENTS), place = chain_below(chain, count);
     for (uint32_t i = 0; i < count; i++) {
         Type *type = chain_percent(chain, 70) ? value->type : chain->draw_type(chain);
-        arguments[i] = i == place ? value : chain_operand(chain, type);
+        arguments[i] = i == place || !is_storable(type) ? value : chain_operand(chain, type);
     }
     Type *second = chain->draw_type(chain);
     if (value->type->scalable || second->scalable || chain_percent(chain, 75))

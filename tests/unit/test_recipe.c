@@ -135,8 +135,9 @@ TEST(rare_operations_go_only_to_back_ends_that_promise_them) {
         assert_true(strstr(command, "+sve") || strstr(command, ",+v") || strstr(command, "-mcpu="));
         assert_true(strstr(command, "=aarch64") || strstr(command, "=arm64") || strstr(command, "=riscv"));
     }
-    static const char *const unpromised[] = {"<vscale x 3 x i32>", "<vscale x 4 x i7>", "@llvm.vector.histogram.add",
-                                             "%a = frem <vscale x 4 x float>", "@llvm.sin.nxv4f32"};
+    static const char *const unpromised[] = {"<vscale x 3 x i32>",         "<vscale x 4 x i7>",
+                                             "@llvm.vector.histogram.add", "%a = frem <vscale x 4 x float>",
+                                             "@llvm.sin.nxv4f32",          "store <vscale x 4 x i1> %a"};
     for (size_t index = 0; index < COUNT_OF(unpromised); index++)
         assert_null(
             target_draw(&arena, target, &toolchain, &choice, (DrawOptions){.input = span_of(unpromised[index])}));
