@@ -71,7 +71,6 @@ const Pass pass_table[] = {
     {.name = "lower-invoke", .weight = 1},
     {.name = "expand-reductions", .weight = 1},
     {.name = "scalarize-masked-mem-intrin", .weight = 1},
-    {.name = "assume-builder", .weight = 1, .knobs = "-enable-knowledge-retention"},
     {.name = "loop-data-prefetch", .weight = 1},
     {.name = "scalarizer", .weight = 3, .parameters = "load-store min-bits=[16|32|64]"},
     {.name = "vector-combine", .weight = 3},
