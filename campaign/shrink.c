@@ -1,9 +1,8 @@
 #include "campaign/shrink.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
+#include "campaign/cause.h"
 #include "campaign/record.h"
-#include "corpus/fingerprint.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,25 +11,6 @@ enum { TRIES_WHEN_INTERMITTENT = 4 };
 
 static const double shortest_turn = 3, longest_turn = 30, checks_in_a_turn = 5, spare_seconds = 0.3;
 static const double last_stretch_share = 0.15, longest_last_stretch = 120;
-
-/* A pass that crashes on one rare intrinsic does so with another message for each type. */
-static uint64_t cause_fingerprint(FindingKind kind, const char *pass, Span text) {
-    Arena arena = {0};
-    Survey survey = survey_module(&arena, text);
-    arena_free(&arena);
-    if (kind != FINDING_CRASH || !pass || survey.exotic || survey.rare_intrinsic_changes != 1)
-        return fingerprint_of(text);
-    return hash_pair(hash_bytes(span_of(pass)), hash_bytes(survey.rare_intrinsic));
-}
-
-/* One cause that two signatures share on one machine is one fault, noticed at two places. */
-static uint64_t fault_fingerprint(FindingKind kind, const char *pass, const Reduction *reduction) {
-    const Recipe *recipe = reduction->recipe;
-    const char *triple = recipe->triple ? recipe->triple : "";
-    uint64_t machine = hash_bytes((Span){triple, strcspn(triple, "-")});
-    uint64_t tool = hash_bytes(span_of(recipe->steps.items[0].words.items[0]));
-    return hash_pair(hash_pair(cause_fingerprint(kind, pass, reduction->text), kind), hash_pair(machine, tool));
-}
 
 static void enter_finding(Ledger *ledger, const Finding *finding) {
     Entry *entry = ledger_entry(ledger, finding->signature);
@@ -50,7 +30,7 @@ static void enter_finding(Ledger *ledger, const Finding *finding) {
     Arena arena = {0};
     Reduction reduction;
     if (entry->reduced && record_load(&arena, finding, &reduction, &(Diagnostic){0}))
-        entry->fingerprint = fault_fingerprint(finding->kind, finding->pass, &reduction);
+        entry->fingerprint = cause_of(finding->kind, finding->signature, finding->pass, &reduction);
     arena_free(&arena);
 }
 
@@ -165,7 +145,7 @@ static void conclude(Worker *worker, Entry *entry, const Reduction *reduction) {
         entry->reduced = true;
         ledger->run.now.reduced++;
         ledger_unlock(&ledger->state);
-        entry->fingerprint = fault_fingerprint(reduction->outcome.kind, reduction->outcome.pass, reduction);
+        entry->fingerprint = cause_of(reduction->outcome.kind, entry->signature, reduction->outcome.pass, reduction);
         saved = absorb_duplicate(worker, entry, &diagnostic);
     }
     ledger_unlock(&ledger->disk);

@@ -302,8 +302,7 @@ const char code_generator_knobs[] =
     "-enable-ext-tsp-block-placement -enable-shrink-wrap -frame-pointer=all";
 
 const char code_generator_modes[] =
-    "-fp-contract=fast -enable-ipra -trap-unreachable -function-sections -frame-pointer=all "
-    "-enable-post-misched";
+    "-fp-contract=fast -enable-ipra -trap-unreachable -function-sections -frame-pointer=all";
 
 bool machine_takes(const Machine *machine, const Survey *survey) {
     bool takes_rare = !machine->no_library && !(machine->without & NO(VECTORS));

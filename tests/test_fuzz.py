@@ -139,6 +139,20 @@ def test_crashes_on_one_rare_intrinsic_are_merged_whatever_its_type(tmp_path, se
     assert len(findings(tmp_path / "out")) == count
 
 
+def test_parser_crashes_on_retired_intrinsics_are_merged(tmp_path):
+    (tmp_path / "seeds").mkdir()
+    for name in "x86.sse2.pcmpeq.b", "nvvm.abs.i":
+        (tmp_path / f"seeds/{name}.ll").write_text(f"declare void @llvm.{name}()\n")
+    parser = script(tmp_path / "llvm-as", f"""#!/bin/sh
+grep -qs @llvm.x86.sse2 -- "$1" && kill -SEGV $$
+grep -qs @llvm.nvvm.abs -- "$1" && kill -BUS $$
+exec {llvm("llvm-as")} "$@"
+""")
+    fuzz(tmp_path / "out", tmp_path / "seeds", "--target", "parser", "--tool", f"llvm-as={parser}", "--cases", 2)
+    [finding] = findings(tmp_path / "out")
+    assert len(finding["aliases"]) == 1
+
+
 def test_a_known_hang_is_cut_short(tmp_path):
     tool = faulty_tool(tmp_path, FAULTS["hang"])
     fuzz(tmp_path / "out", *command_for(tool), *SMALL, "--timeout", 1, "--cases", 12, "--reduce-share", 0)
