@@ -28,7 +28,7 @@ typedef struct {
 enum { PROGRAMS = TAKES_GENERATED | TAKES_VALID };
 
 #define COMMON_THEMES "compute-integers,compute-vectors"
-#define RARE_THEMES "compute-floats,compute-masked,compute-memory"
+#define RARE_THEMES "compute-floats,compute-masked,compute-memory,compute-undefined"
 
 static const Method methods[] = {
     {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 30, NULL},
@@ -40,6 +40,7 @@ static const Method methods[] = {
     {"generated masked", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-masked"},
     {"generated scalable", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 4, "compute-scalable"},
     {"generated memory", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-memory"},
+    {"generated undefined", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 12, "compute-undefined"},
     {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20, NULL},
     {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5, NULL},
     {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL},
@@ -59,7 +60,7 @@ static const struct {
     const char *name;
     uint32_t fewest_regions, most_regions; /* 0 lets the generator choose */
     double weight;
-} sizes[] = {{"tiny", 1, 1, 15}, {"small", 2, 4, 40}, {"medium", 5, 12, 35}, {"any size", 0, 0, 10}};
+} sizes[] = {{"tiny", 1, 1, 30}, {"small", 2, 4, 42}, {"medium", 5, 12, 23}, {"any size", 0, 0, 5}};
 
 /* How much to favour these traits. Unguided, only waste counts: a known hang must not starve any campaign. */
 static double appeal(Worker *worker, const Traits *traits) {

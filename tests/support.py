@@ -63,4 +63,5 @@ def llvm_rejection(path, version=None):
     return "" if result.returncode == 0 else result.stderr or f"exit status {result.returncode}"
 
 
-THEMES = [f"compute-{theme}" for theme in ("integers", "vectors", "floats", "masked", "scalable", "memory")]
+THEMES = [f"compute-{theme}" for theme in ("integers", "vectors", "floats", "masked", "scalable", "memory",
+                                           "undefined")]

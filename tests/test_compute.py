@@ -9,6 +9,7 @@ from support import LLVM_VERSION, THEMES, llvm, llvm_rejection, phistress, run
 ON_REQUEST = {"compute-floats": ["fp128", "bfloat", " fast ", "@llvm.fma"],
               "compute-masked": ["@llvm.masked.gather", "@llvm.vp."],
               "compute-scalable": [r"phi <vscale x"],
+              "compute-undefined": [r"store \w+ (undef|poison)", r"%new\d* = .*, undef"],
               "compute-memory": ["atomicrmw", "cmpxchg", "load atomic", r"alloca [^,\n]*, i32 %"]}
 
 

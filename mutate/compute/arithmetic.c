@@ -47,6 +47,10 @@ Value *step_arithmetic(Chain *chain, Value *value) {
         return compute_floats(chain, value);
     if (!lanes_are_ints(value->type))
         return NULL;
+    if (lane_bits(value->type) <= 64 && chain_is_reckless(chain)) {
+        Op any = choice_between(chain->choice, OP_ADD, OP_XOR);
+        return apply(chain, any, value, chain_operand(chain, value->type));
+    }
     uint32_t kind = chain_below(chain, 10);
     if (kind < 3)
         return kind ? shift(chain, value) : divide(chain, value);

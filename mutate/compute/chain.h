@@ -15,12 +15,14 @@ struct Chain {
     Choice *choice;
     Builder at;
     Values scope;
+    uint32_t reckless_percent; /* of operands, lanes and addresses that are undefined or out of bounds */
     Type *(*draw_type)(Chain *chain);
     Value *(*draw_step)(Chain *chain, Value *value); /* a ChainStep that draws among the theme's */
 };
 
 static inline bool chain_percent(Chain *chain, uint32_t percent) { return choice_percent(chain->choice, percent); }
 static inline uint32_t chain_below(Chain *chain, uint32_t bound) { return choice_below(chain->choice, bound); }
+static inline bool chain_is_reckless(Chain *chain) { return chain_percent(chain, chain->reckless_percent); }
 #define CHAIN_OF(chain, array) CHOICE_OF((chain)->choice, array)
 
 /* types.c */
@@ -43,6 +45,7 @@ Type *chain_with_lanes(Chain *chain, Type *vector, uint64_t lanes);
 
 /* The themes' types. Scalable vectors are only those that fit one register, or half or twice that. */
 Type *draw_integer_type(Chain *chain);
+Type *draw_scalar_type(Chain *chain);
 Type *draw_vector_type(Chain *chain);
 Type *draw_float_type(Chain *chain);
 Type *draw_scalable_type(Chain *chain);

@@ -41,6 +41,8 @@ Value *step_shuffle(Chain *chain, Value *value) {
 static Value *draw_index(Chain *chain, const Type *vector) {
     Type *type = chain_int(chain, chain_percent(chain, 80) ? 32 : 8u << chain_below(chain, 4));
     uint32_t count = (uint32_t)vector->count;
+    if (chain_is_reckless(chain))
+        return chain_operand(chain, type);
     if (chain_percent(chain, 65))
         return chain_number(chain, type, chain_below(chain, count));
     return build_binary_int(&chain->at, OP_AND, chain_operand(chain, type), mask_below(count));

@@ -20,7 +20,8 @@ Value *step_access(Chain *chain, Value *value) {
     Value *address = chain_address(chain, NULL);
     for (uint32_t left = choice_skewed(chain->choice, 1, 4); left; left--) {
         if (chain_percent(chain, 50)) {
-            store(chain, chain_convert(chain, value, type), address);
+            store(chain, chain_is_reckless(chain) ? chain_operand(chain, type) : chain_convert(chain, value, type),
+                  address);
         } else {
             Value *loaded = build_load(&chain->at, type, address, 1u << chain_below(chain, 5));
             loaded = chain_keep(chain, chain_convert(chain, loaded, value->type));

@@ -81,6 +81,8 @@ static Value *pick_number(Chain *chain, const Type *wanted) {
 }
 
 Value *chain_operand(Chain *chain, Type *type) {
+    if (chain_is_reckless(chain))
+        return (chain_percent(chain, 60) ? constant_undef : constant_poison)(module_of(chain), type);
     Value *value = chain_percent(chain, 30) ? NULL : pick_number(chain, type);
     if (!value && chain_percent(chain, 50) && (value = pick_number(chain, NULL)))
         return chain_keep(chain, chain_convert(chain, value, type));
@@ -105,6 +107,10 @@ Value *chain_address(Chain *chain, const Type *model) {
     Type *pointer = chain_pointer_type(chain), *index_type = chain_int(chain, chain_percent(chain, 60) ? 64 : 32);
     Value *base = chain_percent(chain, 60) ? pick_number(chain, pointer) : NULL;
     base = base ? base : chain_memory(chain);
+    if (chain_is_reckless(chain))
+        base = build_element_pointer(&chain->at, chain_int(chain, 32), base, any_constant(chain->mutator, index_type));
+    else if (chain_is_reckless(chain))
+        base = any_constant(chain->mutator, pointer);
     bool is_vector = model && model->kind == TYPE_VECTOR;
     if (!is_vector && chain_percent(chain, 30))
         return base;

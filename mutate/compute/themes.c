@@ -3,6 +3,7 @@
 #include "mutate/compute/chain.h"
 
 enum { MOST_STEPS = 8, MOST_ENTRY_STEPS = 3, MOST_COMPUTED_ENTRIES = 3, MOST_ENTRIES = 32, JOIN_REACH = 6 };
+enum { RECKLESS_OPERANDS = 25 }; /* percent */
 
 static Value *integer_step(Chain *chain, Value *value) {
     static ChainStep *const steps[] = {step_arithmetic, step_arithmetic, step_idiom,           step_idiom,
@@ -34,6 +35,12 @@ static Value *memory_step(Chain *chain, Value *value) {
     static ChainStep *const steps[] = {step_access, step_access, step_atomic, step_atomic,          step_atomic,
                                        step_stack,  step_call,   step_call,   step_memory_intrinsic};
     return chain_percent(chain, 30) ? vector_step(chain, value) : CHAIN_OF(chain, steps)(chain, value);
+}
+
+static Value *scalar_step(Chain *chain, Value *value) {
+    static ChainStep *const steps[] = {step_arithmetic, step_arithmetic, step_choice, step_choice, step_detour,
+                                       step_access,     step_access,     step_stack,  step_call};
+    return CHAIN_OF(chain, steps)(chain, value);
 }
 
 static Value *take_steps(Chain *chain, Value *value, uint32_t count) {
@@ -96,11 +103,13 @@ static bool is_computed_number(Mutator *mutator, Use use) {
            can_insert_before(use.user);
 }
 
-static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *draw_step) {
+/* `reckless_percent` is of the mutations, not of their operands. */
+static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *draw_step, uint32_t reckless_percent) {
     Use use = mutator_is_modern(mutator) ? pick_use(mutator, is_computed_number) : (Use){0};
     if (!use.user)
         return false;
     Chain theme = {.mutator = mutator, .choice = mutator->choice, .draw_type = draw_type, .draw_step = draw_step};
+    theme.reckless_percent = chain_percent(&theme, reckless_percent) ? RECKLESS_OPERANDS : 0;
     Type *type = draw_type(&theme);
     Block *join = chain_percent(&theme, 75) ? nearest_join(mutator, use.user->block) : NULL;
     Value *phi = join ? add_phi(&theme, join, type) : NULL;
@@ -122,9 +131,10 @@ static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *dr
     return true;
 }
 
-bool mutate_compute_integers(Mutator *mutator) { return compute(mutator, draw_integer_type, integer_step); }
-bool mutate_compute_vectors(Mutator *mutator) { return compute(mutator, draw_vector_type, vector_step); }
-bool mutate_compute_floats(Mutator *mutator) { return compute(mutator, draw_float_type, float_step); }
-bool mutate_compute_masked(Mutator *mutator) { return compute(mutator, draw_vector_type, masked_step); }
-bool mutate_compute_scalable(Mutator *mutator) { return compute(mutator, draw_scalable_type, scalable_step); }
-bool mutate_compute_memory(Mutator *mutator) { return compute(mutator, draw_mixed_type, memory_step); }
+bool mutate_compute_integers(Mutator *mutator) { return compute(mutator, draw_integer_type, integer_step, 0); }
+bool mutate_compute_vectors(Mutator *mutator) { return compute(mutator, draw_vector_type, vector_step, 0); }
+bool mutate_compute_floats(Mutator *mutator) { return compute(mutator, draw_float_type, float_step, 20); }
+bool mutate_compute_masked(Mutator *mutator) { return compute(mutator, draw_vector_type, masked_step, 35); }
+bool mutate_compute_scalable(Mutator *mutator) { return compute(mutator, draw_scalable_type, scalable_step, 10); }
+bool mutate_compute_memory(Mutator *mutator) { return compute(mutator, draw_mixed_type, memory_step, 35); }
+bool mutate_compute_undefined(Mutator *mutator) { return compute(mutator, draw_scalar_type, scalar_step, 75); }

@@ -52,6 +52,12 @@ Type *draw_integer_type(Chain *chain) {
     return chain_percent(chain, 75) ? draw_usual_int(chain) : chain_int(chain, CHAIN_OF(chain, odd_widths));
 }
 
+Type *draw_scalar_type(Chain *chain) {
+    return chain_percent(chain, 10)   ? chain_int(chain, 1)
+           : chain_percent(chain, 35) ? draw_usual_float(chain)
+                                      : draw_usual_int(chain);
+}
+
 Type *draw_vector_type(Chain *chain) {
     uint32_t kind = chain_below(chain, 20);
     return draw_vector_of(chain, kind < 2   ? chain_int(chain, 1)
