@@ -37,6 +37,7 @@ static const struct {
     {"IRNormalizerPass", "normalize"},
     {"AddressSanitizerPass", "asan"},
     {"MemorySanitizerPass", "msan"},
+    {"Split GEPs to a variadic base and a constant offset for better CSE", "separate-const-offset-from-gep"},
     {"HWAddressSanitizerPass", "hwasan"},
     {"NumericalStabilitySanitizerPass", "nsan"},
     {"SampleProfileProbePass", "pseudo-probe"},

@@ -230,8 +230,8 @@ def test_gcc_and_clang_builds_give_the_same_bytes(tmp_path):
         for mode in ("preserve", "valid", "invalid", "text"):
             run(program, "mutate", *sorted((ROOT / "corpus/seeds").glob("phi-*.ll")), "--mode", mode, "--seed", 1,
                 *(["--steps", 20] if mode != "invalid" else []), "--count", 100, "-o", directory / mode, memory=None)
-        run(program, "mutate", *sorted(directory.glob("mixed-1?.ll")), "--only", ",".join(THEMES), "--seed", 1,
-            "--steps", 20, "--count", 100, "-o", directory / "themes", memory=None)
+        run(program, "mutate", *(f"mixed-{n}.ll" for n in range(1, 10)), "--only", ",".join(THEMES), "--seed", 1,
+            "--steps", 20, "--count", 100, "-o", directory / "themes", memory=None, cwd=directory)
         return {path.relative_to(directory): path.read_bytes() for path in directory.rglob("*.ll")}
 
     ours, theirs = outputs(BUILD / "phistress", tmp_path / "ours"), outputs(other, tmp_path / "theirs")

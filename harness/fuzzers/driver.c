@@ -80,9 +80,26 @@ static void pass_options_to_llvm(const char *options) {
     LLVMParseCommandLineOptions((int)words.count, words.items, "");
 }
 
+/* Leaving LLVM at a fatal error leaks by design, and LLVM fills caches that it never frees. libFuzzer would run each
+ * such input again, and then report it. The flag goes first, so that the user's own still counts. */
+static void ignore_leaks(int *count, char ***words) {
+    static char flag[] = "-detect_leaks=0";
+    char **longer = memory_resize(NULL, ((size_t)*count + 2) * sizeof *longer);
+    longer[0] = (*words)[0];
+    longer[1] = flag;
+    memcpy(longer + 2, *words + 1, (size_t)*count * sizeof *longer);
+    *words = longer;
+    ++*count;
+}
+
+/* The same for the check at exit. ASAN_OPTIONS overrides it. */
+const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+const char *__asan_default_options(void) { return "detect_leaks=0"; } // NOLINT
+
 int LLVMFuzzerInitialize(int *count, char ***words) {
     Diagnostic diagnostic;
     read_arguments(*count, *words);
+    ignore_leaks(count, words);
     if (!feedback_prepare(variable("PHISTRESS_COVERAGE")))
         refuse("PHISTRESS_COVERAGE", "it must be breakpoints, structure or none");
     if (!mutator_start(variable("PHISTRESS_MUTATOR")))

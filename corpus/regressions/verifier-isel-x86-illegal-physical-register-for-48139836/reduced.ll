@@ -1,0 +1,5 @@
+define void @count.5() {
+entry:
+  fence seq_cst
+  ret void
+}
