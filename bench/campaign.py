@@ -67,8 +67,17 @@ def measure_findings(bench: Bench) -> None:
     bench.report("median lines of the longest function left", f"{statistics.median(sizes):g}" if sizes else "none")
 
 
+def measure_parser(bench: Bench) -> None:
+    seconds, counts = bench.size(600, 20), []
+    for seed in range(1, bench.size(3, 1) + 1):
+        fuzz(bench, f"parser{seed}", seconds, "-j", 1, "--seed", seed, "--target", "parser", *NO_REDUCTION)
+        counts.append(len(list(bench.scratch.glob(f"parser{seed}/findings/crash-*"))))
+    bench.report(f"crash signatures of the parser in {seconds} s on one core", f"{statistics.median(counts)} {counts}")
+
+
 def measure(bench: Bench) -> None:
     measure_overhead(bench)
     measure_scaling(bench)
     measure_guidance(bench)
+    measure_parser(bench)
     measure_findings(bench)

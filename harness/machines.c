@@ -301,8 +301,7 @@ const char code_generator_knobs[] =
     "-jump-is-expensive "
     "-enable-ext-tsp-block-placement -enable-shrink-wrap -frame-pointer=all";
 
-const char code_generator_modes[] =
-    "-fp-contract=fast -enable-ipra -trap-unreachable -function-sections -frame-pointer=all";
+const char code_generator_modes[] = "-enable-ipra -trap-unreachable -function-sections -frame-pointer=all";
 
 bool machine_takes(const Machine *machine, const Survey *survey) {
     bool takes_rare = !machine->no_library && !(machine->without & NO(VECTORS));

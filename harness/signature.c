@@ -40,6 +40,8 @@ Span log_running_pass(Span log) {
     Span entry = log_after_last(log, "\tRunning pass ");
     if (entry.length) {
         Span name = span_slice(entry, 1, entry.length);
+        if (!span_find(name, " on ")) /* a spoilt heap broke the dump off, and what follows is the C library's */
+            return SPAN("");
         return entry.data[0] == '"' ? sole_pass(span_before(name, "\" on ")) : span_before(name, "' on ");
     }
     static const char *const gcc_markers[] = {"during GIMPLE pass: ", "during RTL pass: ", "during IPA pass: "};

@@ -270,15 +270,9 @@ def run_mlir(source, *passes):
 
 
 def run_go(source):
-    """Go 1.19 breaks its own SSA form on about one case in a hundred, so where its checker says so, that is left out."""
     cache = os.environ.get("GOCACHE", source.parent.parent / "go-cache")
     environment = {**os.environ, "GOCACHE": str(cache), "GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
-    try:
-        return build_and_run(source, tool("go"), "build", "-gcflags=-d=ssa/check/on", env=environment)
-    except AssertionError as failure:
-        if "internal compiler error" not in str(failure):
-            raise
-        return build_and_run(source, tool("go"), "build", env=environment)
+    return build_and_run(source, tool("go"), "build", "-gcflags=-d=ssa/check/on", env=environment)
 
 
 def run_gimple(source, *options):

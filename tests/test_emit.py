@@ -64,8 +64,16 @@ def test_a_few_mixed_cases_give_their_answers(route, tmp_path):
 @pytest.mark.parametrize("first", range(0, MIXED_CASES, 50))
 @pytest.mark.parametrize("route", ["gcc-sanitized", "gcc", "clang", "tcc", "gimple", "mlir", "go"])
 def test_many_mixed_cases_give_their_answers(route, first, tmp_path):
+    """Debian's Go 1.19 has an internal error on about one valid program in a hundred."""
+    crashes = []
     for seed in range(first, min(first + 50, MIXED_CASES)):
-        check_generated(route, tmp_path, "--seed", 1000 + seed)
+        try:
+            check_generated(route, tmp_path, "--seed", 1000 + seed)
+        except AssertionError as failure:
+            if route != "go" or "internal compiler error" not in str(failure):
+                raise
+            crashes.append(seed)
+    assert len(crashes) <= 4
 
 
 def test_gcc_sees_a_phi_of_200_arguments(tmp_path):

@@ -86,6 +86,11 @@ TEST(a_phi_that_lost_a_predecessor_has_one_signature_by_either_message) {
            signature);
 }
 
+TEST(a_dump_that_breaks_off_names_no_pass) {
+    const char *log = DUMP "1.\tRunning pass \"function(Fatal glibc error: (end & (pagesize - 1)) == 0)\n";
+    assert_null(strstr(judge_as(STEP_COMPILE, "opt", NULL, aborted, log).signature, "pagesize"));
+}
+
 TEST(a_crash_among_several_loop_passes_awaits_blame) {
     assert_true(judge_as(STEP_COMPILE, "opt", NULL, aborted, IN_OPT("loop(indvars,loop-deletion)")).provisional);
 }
@@ -185,6 +190,7 @@ int main(void) {
         cmocka_unit_test(the_machine_verifier_blames_the_pass_before_it),
         cmocka_unit_test(a_fault_of_the_cost_model_is_one_finding_whichever_pass_asked),
         cmocka_unit_test(a_phi_that_lost_a_predecessor_has_one_signature_by_either_message),
+        cmocka_unit_test(a_dump_that_breaks_off_names_no_pass),
         cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
         cmocka_unit_test(a_crash_outside_any_pass_goes_by_its_top_frame),
         cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
