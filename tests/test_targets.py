@@ -88,7 +88,8 @@ def test_a_missing_compiler_is_listed_with_its_package(tmp_path):
 def test_no_mutant_has_what_a_target_is_said_to_lack(tmp_path):
     (tmp_path / "narrow.ini").write_text("[narrow]\nlanguage = c\nwithout = wide-ints\n"
                                          "compile = sh -c '! grep -v typedef $0 | grep -q u128 || kill -SEGV $$' {}\n")
-    assert campaign(tmp_path, "--targets", tmp_path / "narrow.ini", "--target", "narrow", "--regions", 1, cases=150) == []
+    options = ["--targets", tmp_path / "narrow.ini", "--target", "narrow", "--regions", 1]
+    assert campaign(tmp_path, *options, cases=150) == []
 
 
 def test_the_oldest_llvm_passes_the_self_tests():
