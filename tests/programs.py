@@ -269,10 +269,10 @@ def run_mlir(source, *passes):
     return result
 
 
-def run_go(source):
+def run_go(source, flags="-d=ssa/check/on"):
     cache = os.environ.get("GOCACHE", source.parent.parent / "go-cache")
     environment = {**os.environ, "GOCACHE": str(cache), "GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
-    return build_and_run(source, tool("go"), "build", "-gcflags=-d=ssa/check/on", env=environment)
+    return build_and_run(source, tool("go"), "build", f"-gcflags={flags}", env=environment)
 
 
 def run_gimple(source, *options):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from programs import NARROW_PROGRAMS, PROGRAMS, ROUTES, run_gimple, status_by_route, with_answer
+from programs import NARROW_PROGRAMS, PROGRAMS, ROUTES, run_gimple, run_go, status_by_route, with_answer
 from support import MISMATCH, phistress, run, tool
 
 SHAPES = ["loop-nest", "mesh", "induction", "state-machine", "wide-join", "rotation", "ladder", "random"]
@@ -64,16 +64,16 @@ def test_a_few_mixed_cases_give_their_answers(route, tmp_path):
 @pytest.mark.parametrize("first", range(0, MIXED_CASES, 50))
 @pytest.mark.parametrize("route", ["gcc-sanitized", "gcc", "clang", "tcc", "gimple", "mlir", "go"])
 def test_many_mixed_cases_give_their_answers(route, first, tmp_path):
-    """Debian's Go 1.19 has an internal error on about one valid program in a hundred."""
-    crashes = []
+    """Debian's Go 1.19 fails on about one valid program in a hundred. It must get those right without its optimiser."""
+    failures = []
     for seed in range(first, min(first + 50, MIXED_CASES)):
         try:
             check_generated(route, tmp_path, "--seed", 1000 + seed)
-        except AssertionError as failure:
-            if route != "go" or "internal compiler error" not in str(failure):
+        except AssertionError:
+            if route != "go" or run_go(tmp_path / "case.go", "-N -l").returncode:
                 raise
-            crashes.append(seed)
-    assert len(crashes) <= 4
+            failures.append(seed)
+    assert len(failures) <= 4
 
 
 def test_gcc_sees_a_phi_of_200_arguments(tmp_path):
