@@ -38,8 +38,12 @@ Value *scope_pick(Mutator *mutator, Values scope, bool (*fits)(const Type *)) {
     return pick_matching(mutator, scope, NULL, fits);
 }
 
+Value *scope_pick_type(Mutator *mutator, Values scope, const Type *type) {
+    return pick_matching(mutator, scope, type, NULL);
+}
+
 Value *any_value(Mutator *mutator, Values scope, Type *type) {
-    Value *value = choice_percent(mutator->choice, 75) ? pick_matching(mutator, scope, type, NULL) : NULL;
+    Value *value = choice_percent(mutator->choice, 75) ? scope_pick_type(mutator, scope, type) : NULL;
     return value ? value : any_constant(mutator, type);
 }
 

@@ -9,6 +9,9 @@ Values scope_before(Mutator *mutator, const Instruction *place);
 /* One that `fits`, or NULL. */
 Value *scope_pick(Mutator *mutator, Values scope, bool (*fits)(const Type *));
 
+/* One of this type, or NULL. */
+Value *scope_pick_type(Mutator *mutator, Values scope, const Type *type);
+
 /* Mostly a value of the scope, if it has one of this plain type; otherwise a constant. */
 Value *any_value(Mutator *mutator, Values scope, Type *type);
 

@@ -29,7 +29,7 @@ static inline bool chain_is_reckless(Chain *chain) { return chain_percent(chain,
 
 enum { MOST_LANES = 128 };
 
-bool type_is_number(Type *type);
+bool type_is_number(const Type *type);
 
 /* Of a number, or of each of its lanes. These know fp128 too. */
 bool lanes_are_floats(Type *type);
@@ -59,7 +59,7 @@ Value *chain_keep(Chain *chain, Value *value);
 /* A constant, a value of the scope, or one converted from such. */
 Value *chain_operand(Chain *chain, Type *type);
 
-/* `number` in every lane. */
+/* `number` in every lane of an integer type. */
 Value *chain_number(Chain *chain, Type *type, int64_t number);
 
 /* A compare with as many lanes as `model`. */

@@ -27,14 +27,11 @@ static Value *splat(Chain *chain, Value *lane, Type *type) {
     return chain_shuffle(chain, build_insert(&chain->at, nothing, lane, 0), nothing, NULL, type->count);
 }
 
-/* The IR holds no constant of fp128 or of a scalable vector but zero, so those are computed. */
+/* The IR holds no constant of a scalable vector but zero, so those are computed. */
 Value *chain_number(Chain *chain, Type *type, int64_t number) {
     if (type->scalable)
         return splat(chain, chain_number(chain, type->element, number), type);
-    if (lanes_are_ints(type) || type_is_float(type_scalar(type)))
-        return constant_int(module_of(chain), type, number);
-    return chain_convert(chain, chain_number(chain, chain_shaped_like(chain, chain_int(chain, 32), type), number),
-                         type);
+    return constant_int(module_of(chain), type, number);
 }
 
 static Value *draw_scalar_constant(Chain *chain, Type *type) {
@@ -70,21 +67,11 @@ Value *chain_memory(Chain *chain) {
     return &global->value;
 }
 
-static Value *pick_number(Chain *chain, const Type *wanted) {
-    Value *chosen = NULL;
-    for (uint32_t i = 0, seen = 0; i < chain->scope.count; i++) {
-        Type *type = chain->scope.items[i]->type;
-        if ((wanted ? type == wanted : type_is_number(type)) && chain_below(chain, ++seen) == 0)
-            chosen = chain->scope.items[i];
-    }
-    return chosen;
-}
-
 Value *chain_operand(Chain *chain, Type *type) {
     if (chain_is_reckless(chain))
         return (chain_percent(chain, 60) ? constant_undef : constant_poison)(module_of(chain), type);
-    Value *value = chain_percent(chain, 30) ? NULL : pick_number(chain, type);
-    if (!value && chain_percent(chain, 50) && (value = pick_number(chain, NULL)))
+    Value *value = chain_percent(chain, 30) ? NULL : scope_pick_type(chain->mutator, chain->scope, type);
+    if (!value && chain_percent(chain, 50) && (value = scope_pick(chain->mutator, chain->scope, type_is_number)))
         return chain_keep(chain, chain_convert(chain, value, type));
     return value ? value : draw_constant(chain, type);
 }
@@ -92,7 +79,8 @@ Value *chain_operand(Chain *chain, Type *type) {
 Value *chain_mask(Chain *chain, Type *model) {
     Type *lane = chain_int(chain, 8u << chain_below(chain, 4));
     Type *type = lane_bits(model) > 1 && chain_percent(chain, 75) ? model : chain_shaped_like(chain, lane, model);
-    Value *left = pick_number(chain, type), *source = left ? NULL : pick_number(chain, NULL);
+    Value *left = scope_pick_type(chain->mutator, chain->scope, type),
+          *source = left ? NULL : scope_pick(chain->mutator, chain->scope, type_is_number);
     if (!left)
         left = source ? chain_keep(chain, chain_convert(chain, source, type)) : draw_constant(chain, type);
     Value *right = chain_operand(chain, type);
@@ -105,7 +93,7 @@ Value *chain_mask(Chain *chain, Type *model) {
 Value *chain_address(Chain *chain, const Type *model) {
     static const int64_t offsets[] = {1, 2, 3, 4, 8, 16, 63, 64, 255, 256, 511};
     Type *pointer = chain_pointer_type(chain), *index_type = chain_int(chain, chain_percent(chain, 60) ? 64 : 32);
-    Value *base = chain_percent(chain, 60) ? pick_number(chain, pointer) : NULL;
+    Value *base = chain_percent(chain, 60) ? scope_pick_type(chain->mutator, chain->scope, pointer) : NULL;
     base = base ? base : chain_memory(chain);
     if (chain_is_reckless(chain))
         base = build_element_pointer(&chain->at, chain_int(chain, 32), base, any_constant(chain->mutator, index_type));

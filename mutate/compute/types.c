@@ -7,8 +7,8 @@ bool lanes_are_floats(Type *type) { return type_is_float(type_scalar(type)) || i
 
 uint32_t lane_bits(Type *type) { return is_quad(type_scalar(type)) ? 128 : type_scalar(type)->bits; }
 
-bool type_is_number(Type *type) {
-    const Type *scalar = type_scalar(type);
+bool type_is_number(const Type *type) {
+    const Type *scalar = type->kind == TYPE_VECTOR ? type->element : type;
     if (type != scalar && (type->scalable || type->count == 0 || type->count > MOST_LANES))
         return false;
     return scalar->kind == TYPE_POINTER ? scalar->address_space == 0
