@@ -26,7 +26,7 @@ def failures(scratch: Path, seed: int, tools: list[str]) -> list[str]:
 
 
 def measure(bench: Bench) -> None:
-    count, tools = bench.size(10000, 100), [llvm(name) for name in ("llvm-as", "lli", "clang")]
+    count, tools = bench.size(300, 50, long=10000), [llvm(name) for name in ("llvm-as", "lli", "clang")]
     failed = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for lines in pool.map(lambda seed: failures(bench.scratch, seed, tools), range(1, count + 1)):

@@ -19,21 +19,21 @@ def fuzz(bench: Bench, name: str, seconds: int, *options: object) -> dict[str, A
 
 
 def measure_overhead(bench: Bench) -> None:
-    progress = fuzz(bench, "share", bench.size(120, 20), "--seed", 1, *NO_REDUCTION)
+    progress = fuzz(bench, "share", bench.size(60, 20, long=300), "--seed", 1, *NO_REDUCTION)
     in_compilers = sum(row["seconds"] for row in progress["targets"].values())
     bench.report("share of a default campaign's CPU time in the compilers, without reduction",
                  f"{in_compilers / progress['cpu']:.1%}")
 
 
 def measure_scaling(bench: Bench) -> None:
-    seconds = bench.size(60, 10)
+    seconds = bench.size(30, 10, long=120)
     one, two = (fuzz(bench, f"jobs{jobs}", seconds, "-j", jobs, "--seed", 1, *LLVM_TARGETS, *NO_REDUCTION)["cases"]
                 for jobs in (1, 2))
     bench.report(f"cases in {seconds} s, -j 2 against -j 1", f"{two:,} / {one:,} = {two / one:.2f}")
 
 
 def measure_guidance(bench: Bench) -> None:
-    seconds, seeds = bench.size(300, 20), range(bench.size(3, 1))
+    seconds, seeds = bench.size(90, 20, long=300), range(bench.size(1, 1, long=3))
     guided, unguided = (
         statistics.median(fuzz(bench, f"guidance{seed}-{len(mode)}", seconds, "-j", 2, "--seed", seed, *LLVM_TARGETS,
                                *NO_REDUCTION, *mode)["blocks"] for seed in seeds)
@@ -53,7 +53,7 @@ def function_lines(path: Path) -> int:
 
 
 def measure_findings(bench: Bench) -> None:
-    seconds = bench.size(600, 30)
+    seconds = bench.size(120, 30, long=600)
     fuzz(bench, "findings", seconds, "-j", 2, "--seed", 1, "--target", "parser", *LLVM_TARGETS)
     paths = sorted((bench.scratch / "findings/findings").iterdir())
     fields = {path: json.loads((path / "finding.json").read_text()) for path in paths}
@@ -68,8 +68,8 @@ def measure_findings(bench: Bench) -> None:
 
 
 def measure_parser(bench: Bench) -> None:
-    seconds, counts = bench.size(600, 20), []
-    for seed in range(1, bench.size(3, 1) + 1):
+    seconds, counts = bench.size(60, 20, long=600), []
+    for seed in range(1, bench.size(1, 1, long=3) + 1):
         fuzz(bench, f"parser{seed}", seconds, "-j", 1, "--seed", seed, "--target", "parser", *NO_REDUCTION)
         counts.append(len(list(bench.scratch.glob(f"parser{seed}/findings/crash-*"))))
     bench.report(f"crash signatures of the parser in {seconds} s on one core", f"{statistics.median(counts)} {counts}")

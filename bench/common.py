@@ -7,9 +7,11 @@ import os
 import resource
 import shutil
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from comparison import Comparison, Measure
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("PHISTRESS_BUILD", ROOT / "build"))
@@ -24,19 +26,20 @@ class Unavailable(Exception):
 @dataclass
 class Bench:
     scratch: Path  # an empty directory, removed afterwards
-    quick: bool  # run at a fraction of the full size, to try the benchmark out
-    comparison: dict[str, dict[str, str]] = field(default_factory=dict)
+    quick: bool  # run at a fraction of the usual size, to try the benchmark out
+    long: bool  # run those that gain by it for hours
+    comparison: Comparison
 
-    def size(self, full: int, quick: int) -> int:
-        return quick if self.quick else full
+    def size(self, usual: int, quick: int, long: int | None = None) -> int:
+        return quick if self.quick else long if self.long and long else usual
 
     def report(self, what: str, figure: str) -> None:
         print(f"  {what:<72} {figure}", flush=True)
 
-    def compare(self, what: str, who: str, figure: str) -> None:
+    def compare(self, measure: Measure, who: str, figure: float) -> None:
         """Reports a figure that also belongs in the closing table of phistress and its peers."""
-        self.report(f"{what}: {who}", figure)
-        self.comparison.setdefault(what, {})[who] = figure
+        self.report(f"{measure.what}: {who}", format(figure, measure.style))
+        self.comparison.add(measure, who, figure)
 
 
 def run(*command: object, timeout: float = 600, memory: int | None = 8 << 30,

@@ -25,7 +25,7 @@ def rate(bench: Bench, start: list[str], commands: list[str]) -> float:
 
 
 def measure(bench: Bench) -> None:
-    count = bench.size(1000, 100)
+    count = bench.size(200, 100, long=1000)
     run(PHISTRESS, "gen", "--seed", 1, "--count", count, "-o", bench.scratch / "cases")
     for title, (name, flags, largest, share) in WORKLOADS.items():
         program = llvm(name)

@@ -1,7 +1,7 @@
 // LLVM's FuzzMutate with all eight of its strategies, as a peer in the benchmarks.
 //
-//     fuzzmutate rate FILE COUNT              prints the CPU seconds that COUNT one-step mutants of FILE take
-//     fuzzmutate grow DIRECTORY COUNT STEPS   writes COUNT modules, each made by STEPS mutations of an empty one
+//     fuzzmutate rate FILE COUNT                    prints the CPU seconds that COUNT one-step mutants of FILE take
+//     fuzzmutate grow DIRECTORY FIRST COUNT STEPS   writes COUNT modules, each made by STEPS mutations of an empty one
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/FuzzMutate/IRMutator.h>
 #include <llvm/IR/LLVMContext.h>
@@ -46,8 +46,8 @@ static int rate(IRMutator &mutator, const char *path, int count) {
     return 0;
 }
 
-static int grow(IRMutator &mutator, const std::string &directory, int count, int steps) {
-    for (int number = 0; number < count; number++) {
+static int grow(IRMutator &mutator, const std::string &directory, int first, int count, int steps) {
+    for (int number = first; number < first + count; number++) {
         LLVMContext context;
         Module module("grown", context);
         for (int step = 0; step < steps; step++)
@@ -69,8 +69,8 @@ int main(int argc, char **argv) {
                      InsertCFGStrategy, InsertPHIStrategy, SinkInstructionStrategy, ShuffleBlockStrategy>();
     if (argc == 4 && StringRef(argv[1]) == "rate")
         return rate(mutator, argv[2], std::atoi(argv[3]));
-    if (argc == 5 && StringRef(argv[1]) == "grow")
-        return grow(mutator, argv[2], std::atoi(argv[3]), std::atoi(argv[4]));
-    errs() << "usage: fuzzmutate rate FILE COUNT | grow DIRECTORY COUNT STEPS\n";
+    if (argc == 6 && StringRef(argv[1]) == "grow")
+        return grow(mutator, argv[2], std::atoi(argv[3]), std::atoi(argv[4]), std::atoi(argv[5]));
+    errs() << "usage: fuzzmutate rate FILE COUNT | grow DIRECTORY FIRST COUNT STEPS\n";
     return 2;
 }

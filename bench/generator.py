@@ -1,10 +1,10 @@
-"""The generator: speed, growth, how often a case notices a wrong phi entry, and what passes make of its cases."""
+"""The generator: growth, how often a case notices a wrong phi entry, and what passes make of its cases."""
 import os
 import re
 import subprocess
 from pathlib import Path
 
-from common import PHISTRESS, SHARED, Bench, cpu_seconds, llvm, run, tool
+from common import PHISTRESS, SHARED, Bench, llvm, run, tool
 
 SHAPES = ["loop-nest", "mesh", "induction", "state-machine", "wide-join", "rotation", "ladder", "random", "mixed"]
 GROWN = [("loop-nest", "--depth"), ("mesh", "--fan-in"), ("induction", "--depth"), ("induction", "--phis"),
@@ -18,22 +18,6 @@ PASSES = ["instcombine<no-verify-fixpoint>", "simplifycfg", "jump-threading", "d
 def generate(directory: Path, count: int, *options: object, seed: int = 1) -> list[Path]:
     run(PHISTRESS, "gen", "--seed", seed, "--count", count, "-o", directory, *options)
     return sorted(directory.iterdir())
-
-
-def measure_speed(bench: Bench) -> None:
-    def megabytes_a_second(paths: list[Path], seconds: float) -> str:
-        return f"{sum(path.stat().st_size for path in paths) / seconds / 1e6:.2f}"
-
-    what, directory = "MB written a CPU second", bench.scratch / "speed"
-    seconds = cpu_seconds(PHISTRESS, "gen", "--seed", 1, "--count", bench.size(2000, 200), "-o", directory)
-    bench.compare(what, "phistress", megabytes_a_second(list(directory.iterdir()), seconds))
-    paths = [bench.scratch / f"peer-{seed}" for seed in range(bench.size(20, 3))]
-    seconds = sum(cpu_seconds(llvm("llvm-stress"), "-size", 10000, "-seed", seed, "-o", path)
-                  for seed, path in enumerate(paths))
-    bench.compare(what, "llvm-stress", megabytes_a_second(paths, seconds))
-    seconds = sum(cpu_seconds(tool("csmith"), "--seed", seed, "-o", path, cwd=bench.scratch)
-                  for seed, path in enumerate(paths))
-    bench.compare(what, "Csmith", megabytes_a_second(paths, seconds))
 
 
 def cost(*command: object) -> tuple[float, int]:
@@ -57,7 +41,7 @@ def costs(path: Path, *options: object) -> list[float]:
 
 
 def measure_growth(bench: Bench) -> None:
-    path, size = bench.scratch / "grown.ll", bench.size(10000, 2000)
+    path, size = bench.scratch / "grown.ll", bench.size(4000, 2000, long=10000)
     bench.report("cost of ten times the bytes (time/memory)", "gen  check  run")
     for shape, option in GROWN:
         small, large = (costs(path, "--shape", shape, option, each) for each in (size, 10 * size))
@@ -94,13 +78,12 @@ def measure_passes(bench: Bench) -> None:
 
 def measure_sensitivity(bench: Bench) -> None:
     for shape in SHAPES:
-        paths = generate(bench.scratch / shape, bench.size(20, 3), "--shape", shape)
+        paths = generate(bench.scratch / shape, bench.size(5, 2, long=20), "--shape", shape)
         figure = run(tool(SHARED / "tools/sensitivity"), *paths, timeout=3600).stdout.strip()
         bench.report(f"share of wrong phi entries noticed: {shape}", figure)
 
 
 def measure(bench: Bench) -> None:
-    measure_speed(bench)
     measure_growth(bench)
     measure_passes(bench)
     measure_sensitivity(bench)

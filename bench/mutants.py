@@ -3,6 +3,7 @@ import statistics
 from pathlib import Path
 
 from common import BUILD, PHISTRESS, ROOT, SHARED, Bench, Unavailable, cpu_seconds, llvm_config, run, tool
+from comparison import Measure
 
 
 def build_fuzzmutate() -> Path:
@@ -36,7 +37,7 @@ def rate(count: int, *command: object) -> float:
 
 def measure(bench: Bench) -> None:
     peer, ours = build_fuzzmutate(), tool(BUILD / "bench/mutant-rate")
-    count = bench.size(1000, 200)
+    count = bench.size(300, 100, long=1000)
     rates = []
     for path in parents(bench):
         pairs = [(rate(4 * count, ours, path), rate(count, peer, "rate", path)) for _ in range(3)]
@@ -48,4 +49,4 @@ def measure(bench: Bench) -> None:
                      f"{our_rate:,.0f}  {peer_rate:,.0f}  {our_rate / peer_rate:.1f}")
         bench.report("  ours through the command, which reads once and writes a file for each", f"{to_files:,.0f}")
     for who, column in zip(("phistress", "FuzzMutate"), zip(*rates)):
-        bench.compare("one-step mutants a CPU second", who, f"{min(column):,.0f} to {max(column):,.0f}")
+        bench.compare(Measure("one-step mutants a CPU second, median of five files"), who, statistics.median(column))

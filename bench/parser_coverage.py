@@ -50,7 +50,7 @@ def crash_place(path: Path) -> str | None:
 
 
 def measure(bench: Bench) -> None:
-    seconds, repeats = bench.size(60, 5), bench.size(3, 1)
+    seconds, repeats = bench.size(8, 5, long=60), bench.size(3, 1)
     base = fuzz(bench.scratch / "seeds", seconds, 1, {}, ["-runs=0"])
     if not base:
         raise Unavailable("breakpoints do not work here")

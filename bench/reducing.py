@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from common import PHISTRESS, Bench, cpu_seconds, llvm, run
+from comparison import Measure
 
-PEER_SECONDS = 580
+PEER_SECONDS = 120
 
 
 def function_lines(text: str) -> int:
@@ -58,7 +59,7 @@ def compare(bench: Bench, campaign: Path) -> None:
     rows = []
     for found in sorted(campaign.glob("findings/*")):
         finding = json.loads((found / "finding.json").read_text())
-        if not suits_the_peer(finding) or finding.get("intermittent") or len(rows) == bench.size(30, 4):
+        if not suits_the_peer(finding) or finding.get("intermittent") or len(rows) == bench.size(6, 2, long=30):
             continue
         results = reduce_both_ways(Path(shutil.copytree(found, bench.scratch / found.name)), finding)
         bench.report(found.name, "; ".join(f"{who} {row[2]} lines in {row[0]:.1f} s" for who, row in results.items()))
@@ -67,13 +68,13 @@ def compare(bench: Bench, campaign: Path) -> None:
     bench.report("findings that both reduced", str(len(rows)))
     for who in rows[0] if rows else ():
         cpu, wall, lines = zip(*(row[who] for row in rows))
-        bench.compare("median lines of a reduced function", who, f"{statistics.median(lines):g}")
-        bench.compare("median CPU seconds to reduce a finding", who, f"{statistics.median(cpu):.1f}")
+        bench.compare(Measure("median lines of a reduced function", "g", min), who, statistics.median(lines))
+        bench.compare(Measure("median CPU seconds to reduce a finding", ".1f", min), who, statistics.median(cpu))
         bench.report(f"seconds for them all: {who}", f"{sum(cpu):.0f} CPU, {sum(wall):.0f} wall")
 
 
 def measure(bench: Bench) -> None:
     campaign = bench.scratch / "campaign"
     run(PHISTRESS, "fuzz", "--target", "opt", "--target", "llc", "--llvm", Path(llvm("opt")).parent, "--seed", 1,
-        "--reduce-share", 0, "--time", bench.size(120, 20), "-o", campaign, memory=None)
+        "--reduce-share", 0, "--time", bench.size(40, 20, long=120), "-o", campaign, memory=None)
     compare(bench, campaign)

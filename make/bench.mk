@@ -1,5 +1,5 @@
 # The benchmarks in bench/. docs/performance.md says what each measures and how long it takes.
-BENCH ?=## benchmarks to run, and --quick for small sizes; by default all, at full size
+BENCH ?=## benchmarks to run, and --quick or --long for other sizes; by default all
 
 .PHONY: bench
 bench: all ## measure speed, reach and findings beside the peers
