@@ -16,27 +16,27 @@ static const char *upgrade_behind(const char *signature, Span text) {
     return log_holds_any(text, retired_families) && !span_find(text, "!") ? "intrinsic" : NULL;
 }
 
-/* A pass that crashes on one rare intrinsic does so with another message for each type. */
-static uint64_t cause_of_crash(const char *signature, const char *pass, const Reduction *reduction) {
-    Span text = reduction->text;
-    const char *upgrade =
-        step_runs(&reduction->recipe->steps.items[0], "llvm-as") ? upgrade_behind(signature, text) : NULL;
-    if (upgrade)
-        return hash_bytes(span_of(upgrade));
+/* The one uncommon intrinsic that the case needs; empty if there is none, or more. */
+static Span sole_intrinsic(Span text) {
     Arena arena = {0};
     Survey survey = survey_module(&arena, text);
     arena_free(&arena);
-    if (!pass || survey.exotic || survey.rare_intrinsic_changes != 1)
-        return fingerprint_of(text);
-    return hash_pair(hash_bytes(span_of(pass)), hash_bytes(survey.rare_intrinsic));
+    return !survey.exotic && survey.rare_intrinsic_changes == 1 ? survey.rare_intrinsic : SPAN("");
 }
 
-uint64_t cause_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
-    const Recipe *recipe = reduction->recipe;
-    const char *triple = recipe->triple ? recipe->triple : "";
-    uint64_t machine = hash_bytes((Span){triple, strcspn(triple, "-")});
-    uint64_t tool = hash_bytes(span_of(recipe->steps.items[0].words.items[0]));
-    uint64_t cause =
-        kind == FINDING_CRASH ? cause_of_crash(signature, pass, reduction) : fingerprint_of(reduction->text);
-    return hash_pair(hash_pair(cause, kind), hash_pair(machine, tool));
+Cause cause_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
+    const Step *step = &reduction->recipe->steps.items[0];
+    const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
+    const char *upgrade =
+        kind == FINDING_CRASH && step_runs(step, "llvm-as") ? upgrade_behind(signature, reduction->text) : NULL;
+    bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);
+    Span intrinsic = in_pass ? sole_intrinsic(reduction->text) : SPAN("");
+    /* A pass that fails on one uncommon intrinsic does so with another message for each type. */
+    uint64_t what = upgrade            ? hash_bytes(span_of(upgrade))
+                    : intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
+                                       : fingerprint_of(reduction->text);
+    what = hash_pair(hash_pair(what, kind), hash_bytes(span_of(step->words.items[0])));
+    /* Back ends share the code that expands an intrinsic, and each stumbles in its own way on what that leaves. */
+    bool is_shared = intrinsic.length && (kind == FINDING_HANG || strstr(signature, "cannot select"));
+    return (Cause){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), is_shared ? what : 0};
 }

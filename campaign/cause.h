@@ -3,6 +3,14 @@
 
 #include "campaign/reduce/reduce.h"
 
-/* A hash that two findings share if one tool fails for one machine on what is plainly the same cause. `pass` may be
- * NULL. O(text). */
-uint64_t cause_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction);
+/* Hashes of what a tool fails on: for one machine, and for any. The second is 0 unless shared code is to blame. */
+typedef struct {
+    uint64_t on_one_machine, on_any;
+} Cause;
+
+/* `pass` may be NULL. O(text). */
+Cause cause_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction);
+
+static inline bool causes_match(Cause a, Cause b) {
+    return a.on_one_machine == b.on_one_machine || (a.on_any && a.on_any == b.on_any);
+}

@@ -4,6 +4,7 @@
  * Both survive the death of their holder. */
 #pragma once
 
+#include "campaign/cause.h"
 #include "campaign/reduce/progress.h"
 #include "campaign/yield.h"
 #include "corpus/origin.h"
@@ -29,7 +30,7 @@ struct Entry {
     uint32_t failed_reductions;
     double check_seconds;  /* what it takes to confirm it */
     double reduce_seconds; /* spent so far */
-    uint64_t fingerprint;  /* of its reduced case; 0 until there is one */
+    Cause cause;           /* of its reduced case; zeroed until there is one */
     ReduceProgress progress;
 };
 

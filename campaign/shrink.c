@@ -1,7 +1,6 @@
 #include "campaign/shrink.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "campaign/cause.h"
 #include "campaign/record.h"
 
 #include <math.h>
@@ -30,7 +29,7 @@ static void enter_finding(Ledger *ledger, const Finding *finding) {
     Arena arena = {0};
     Reduction reduction;
     if (entry->reduced && record_load(&arena, finding, &reduction, &(Diagnostic){0}))
-        entry->fingerprint = cause_of(finding->kind, finding->signature, finding->pass, &reduction);
+        entry->cause = cause_of(finding->kind, finding->signature, finding->pass, &reduction);
     arena_free(&arena);
 }
 
@@ -116,11 +115,11 @@ static void note_absorbed(Worker *worker, Entry *kept, Entry *duplicate) {
                   kept->signature);
 }
 
-/* The caller holds the disk, which also guards fingerprints and names. The older finding is the one that stays. */
+/* The caller holds the disk, which also guards causes and names. The older finding is the one that stays. */
 static bool absorb_duplicate(Worker *worker, Entry *entry, Diagnostic *diagnostic) {
     Ledger *ledger = worker->ledger;
     for (Entry *other = ledger->entries; other < ledger->entries + ledger->entry_count; other++) {
-        if (other == entry || !other->name[0] || other->fingerprint != entry->fingerprint)
+        if (other == entry || !other->name[0] || !causes_match(other->cause, entry->cause))
             continue;
         Entry *kept = other < entry ? other : entry, *duplicate = other < entry ? entry : other;
         Finding *first = load(worker, kept, diagnostic), *second = load(worker, duplicate, diagnostic);
@@ -145,7 +144,7 @@ static void conclude(Worker *worker, Entry *entry, const Reduction *reduction) {
         entry->reduced = true;
         ledger->run.now.reduced++;
         ledger_unlock(&ledger->state);
-        entry->fingerprint = cause_of(reduction->outcome.kind, entry->signature, reduction->outcome.pass, reduction);
+        entry->cause = cause_of(reduction->outcome.kind, entry->signature, reduction->outcome.pass, reduction);
         saved = absorb_duplicate(worker, entry, &diagnostic);
     }
     ledger_unlock(&ledger->disk);

@@ -96,11 +96,19 @@ static bool shorten_passes(Arena *arena, Step *step, uint32_t *index) {
     return false;
 }
 
+/* This option must stay for as long as -global-isel does, and means nothing without it. */
+static void drop_idle_fallback(Step *step) {
+    for (uint32_t at = 1; at < step->words.count && !step_has_word(step, "-global-isel"); at++)
+        if (strcmp(step->words.items[at], "-global-isel-abort=0") == 0)
+            step_remove_word(step, at);
+}
+
 static bool drop_a_flag(Step *step, uint32_t *index) {
     for (uint32_t at = 1; at < step->words.count; at++) {
         const char *word = step->words.items[at];
         if (step_word_is_optional(step, word) && !span_starts_with(span_of(word), passes_prefix) && chosen(index)) {
             step_remove_word(step, at);
+            drop_idle_fallback(step);
             return true;
         }
     }

@@ -222,6 +222,9 @@ Span module_unused_name(Module *module, Span stem);
 Function *module_add_function(Module *module, Span name, Type *signature);
 Global *module_add_global(Module *module, Span name, Type *content_type, Value *initializer);
 
+/* How many of its functions are frozen. O(functions). */
+uint32_t module_count_frozen(const Module *module);
+
 /* Adds the line "!N = text" and returns N. */
 uint32_t module_add_metadata(Module *module, const char *text);
 

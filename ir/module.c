@@ -44,6 +44,13 @@ Global *module_add_global(Module *module, Span name, Type *content_type, Value *
     return global;
 }
 
+uint32_t module_count_frozen(const Module *module) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        count += module->functions.items[i]->frozen != NULL;
+    return count;
+}
+
 uint32_t module_add_metadata(Module *module, const char *text) {
     uint32_t number = module->metadata_count++;
     VECTOR_PUSH(module->arena, module->footer, span_of(arena_printf(module->arena, "!%u = %s", number, text)));

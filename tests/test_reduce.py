@@ -121,6 +121,12 @@ def test_a_crash_is_not_traded_for_another(tmp_path):
     assert "SIGSEGV" in said or "egmentation" in said
 
 
+def test_only_the_attribute_that_matters_is_left(tmp_path):
+    text = 'define void @f() sspreq "probe-stack"="inline-asm" vscale_range(2,2) "backchain" {\n  ret void\n}\n'
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("probe-stack")))
+    assert lines(reduced)[0] == 'define void @f() "probe-stack"="inline-asm" {'
+
+
 @needs_opaque_pointers
 def test_types_become_plain(tmp_path):
     text = "define <3 x i17> @f(<3 x i17> %x, <3 x i17> %y) {\n  %z = xor <3 x i17> %x, %y\n  ret <3 x i17> %z\n}\n"

@@ -120,14 +120,51 @@ const CutRule cut_debug_info = {.find = find_debug_info, .all_at_once = true};
 /* Words whose loss leaves a module valid and adds no undefined behaviour. */
 static bool is_decoration(Token token) {
     static const char *const words[] = {
-        "alwaysinline", "captures", "cold",         "dereferenceable", "dereferenceable_or_null",
-        "dso_local",    "hidden",   "hot",          "inlinehint",      "internal",
-        "memory",       "minsize",  "mustprogress", "noalias",         "nocallback",
-        "nocapture",    "nofree",   "noinline",     "nonnull",         "norecurse",
-        "nosync",       "noundef",  "nounwind",     "optnone",         "optsize",
-        "private",      "range",    "readnone",     "readonly",        "speculatable",
-        "tail",         "uwtable",  "willreturn",   "writeonly",       "local_unnamed_addr",
+        "alwaysinline",
+        "captures",
+        "cold",
+        "dereferenceable",
+        "dereferenceable_or_null",
+        "dso_local",
+        "hidden",
+        "hot",
+        "inlinehint",
+        "internal",
+        "memory",
+        "minsize",
+        "mustprogress",
+        "noalias",
+        "nocallback",
+        "nocapture",
+        "nofree",
+        "noinline",
+        "nonnull",
+        "norecurse",
+        "nosync",
+        "noundef",
+        "nounwind",
+        "optnone",
+        "optsize",
+        "private",
+        "range",
+        "readnone",
+        "readonly",
+        "speculatable",
+        "tail",
+        "uwtable",
+        "willreturn",
+        "writeonly",
+        "local_unnamed_addr",
         "unnamed_addr",
+        "noimplicitfloat",
+        "safestack",
+        "shadowcallstack",
+        "sspreq",
+        "sspstrong",
+        "signext",
+        "zeroext",
+        "speculative_load_hardening",
+        "vscale_range",
     };
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (token_is_word(token, words[i]))
@@ -146,11 +183,15 @@ static Spans find_decorations(Arena *arena, Span text) {
     Spans cuts = {0};
     Tokens tokens = read_tokens(arena, text);
     bool in_group = false;
+    const char *header_end = text.data;
     for (uint32_t i = 1; i < tokens.count; i++) {
         Token token = tokens.items[i], before = tokens.items[i - 1];
         uint32_t first = i;
         in_group = in_group ? !token_is(token, '}') : token_is_word(before, "attributes");
-        if (is_decoration(token) || (in_group && (token.kind == TOKEN_WORD || token.kind == TOKEN_STRING)))
+        if (token_is_word(before, "define"))
+            header_end = span_end(rest_of_line(text, before.text.data));
+        bool is_key = token.kind == TOKEN_STRING && (in_group || token.text.data < header_end);
+        if (is_decoration(token) || is_key || (in_group && token.kind == TOKEN_WORD))
             i = attribute_end(tokens, i);
         else if (token_is_word(token, "personality") && i + 2 < tokens.count &&
                  token_is_word(tokens.items[i + 1], "ptr"))

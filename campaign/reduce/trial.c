@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "campaign/answer.h"
 #include "campaign/reduce/edit.h"
-#include "ir/answer.h"
 #include "ir/run/run.h"
 #include "text/text.h"
 
@@ -95,13 +95,6 @@ static bool llvm_agrees(Trial *trial, Span text) {
     return !trial->llvm_accepts || ask_llvm(trial, text) == VERDICT_PASSED;
 }
 
-static uint32_t count_frozen(const Module *module) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < module->functions.count; i++)
-        count += module->functions.items[i]->frozen != NULL;
-    return count;
-}
-
 /* The verifier's message without its names and numbers; NULL for a valid module. */
 static const char *find_fault(Arena *arena, const Module *module) {
     Fault fault;
@@ -114,35 +107,20 @@ static const char *find_fault(Arena *arena, const Module *module) {
     return words;
 }
 
-/* Points `text` at a copy that expects the checksum which the program now computes. */
-static bool restate_answer(Trial *trial, Module *module, Span *text) {
-    RunOptions options = {.fuel = trial->fuel};
-    RunResult result = run_module(&trial->scratch, module, options);
-    Instruction *check = answer_find_check(module);
-    if (result.end == RUN_RETURNED && result.status != 0 && result.has_checksum && check) {
-        answer_set(check, result.checksum);
-        trial->answered.length = 0;
-        text_write(module, &trial->answered);
-        *text = buffer_span(&trial->answered);
-        result = run_module(&trial->scratch, module, options);
-    }
-    return result.end == RUN_RETURNED && result.status == 0;
-}
-
 static bool passes_our_checks(Trial *trial, Span *text, Gain gain) {
     Diagnostic diagnostic;
     Module *module = text_read(&trial->scratch, *text, &diagnostic);
     if (!module)
         return !trial->valid && !trial->fault && gain != GAIN_WEIGHT;
-    if (gain == GAIN_WEIGHT && (module_weight(module) >= trial->weight || count_frozen(module) > trial->frozen))
+    if (gain == GAIN_WEIGHT && (module_weight(module) >= trial->weight || module_count_frozen(module) > trial->frozen))
         return false;
     const char *fault = find_fault(&trial->scratch, module);
     if (trial->fault)
         return fault && strcmp(fault, trial->fault) == 0;
     bool has_empty_group = trial->llvm_accepts && span_find(*text, " = { }"); /* of attributes, which LLVM forbids */
-    if (trial->valid && (fault || has_empty_group || count_frozen(module) > trial->frozen))
+    if (trial->valid && (fault || has_empty_group || module_count_frozen(module) > trial->frozen))
         return false;
-    return !trial->has_answer || restate_answer(trial, module, text);
+    return !trial->has_answer || answer_restate(&trial->scratch, module, trial->fuel, text);
 }
 
 static void adopt(Trial *trial, const Recipe *recipe, Span text) {
@@ -155,7 +133,7 @@ static void adopt(Trial *trial, const Recipe *recipe, Span text) {
     arena_reset(&trial->traced);
     Module *module = text_read(&trial->traced, buffer_span(&trial->text), &diagnostic);
     trial->weight = module ? module_weight(module) : 0;
-    trial->frozen = module ? count_frozen(module) : 0;
+    trial->frozen = module ? module_count_frozen(module) : 0;
     trial->trace = trial->has_answer ? trace_record(&trial->traced, module) : NULL;
 }
 
@@ -301,7 +279,7 @@ static bool learn_constraints(Trial *trial, Diagnostic *diagnostic) {
     Verdict verdict = fault ? VERDICT_REJECTED : ask_llvm(trial, reduction->text);
     trial->valid = !fault && verdict != VERDICT_FINDING;
     trial->llvm_accepts = verdict == VERDICT_PASSED;
-    trial->opaque = !trial->valid || verdict == VERDICT_REJECTED || count_frozen(module);
+    trial->opaque = !trial->valid || verdict == VERDICT_REJECTED || module_count_frozen(module);
     if (signature_has_kind(reduction->signature, FINDING_ACCEPTS_INVALID))
         trial->fault = fault ? fault : "";
     return !signature_has_kind(reduction->signature, FINDING_WRONG_RESULT) || learn_answer(trial, module, diagnostic);
@@ -319,7 +297,6 @@ bool trial_open(Trial *trial, Diagnostic *diagnostic) {
 
 void trial_close(Trial *trial) {
     buffer_free(&trial->text);
-    buffer_free(&trial->answered);
     arena_free(&trial->kept);
     arena_free(&trial->traced);
     arena_free(&trial->scratch);

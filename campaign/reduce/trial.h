@@ -33,7 +33,6 @@ typedef struct {
 
     Arena kept, traced, scratch;
     Map rejected; /* hashes of candidates */
-    Buffer answered;
 } Trial;
 
 /* What a candidate must have less of than the best so far. */

@@ -79,13 +79,6 @@ static bool is_about_ssa(const char *message) {
     return false;
 }
 
-static bool is_modelled(const Module *module) {
-    for (uint32_t i = 0; i < module->functions.count; i++)
-        if (module->functions.items[i]->frozen)
-            return false;
-    return true;
-}
-
 static void compare_verifiers(const Trial *trial) {
     static Arena arena;
     arena_reset(&arena);
@@ -96,7 +89,7 @@ static void compare_verifiers(const Trial *trial) {
     bool accepted = verify_module(module, &fault);
     if (trial->end == INPUT_VALID && !accepted)
         guard_fail("LLVM accepts a module that phistress's verifier rejects", fault.diagnostic.message);
-    if (trial->end == INPUT_VERIFIER_ERROR && accepted && is_modelled(module) && is_about_ssa(trial->message))
+    if (trial->end == INPUT_VERIFIER_ERROR && accepted && !module_count_frozen(module) && is_about_ssa(trial->message))
         guard_fail("LLVM rejects SSA that phistress's verifier accepts", trial->message);
 }
 

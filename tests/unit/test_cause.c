@@ -1,0 +1,40 @@
+/* Which reduced findings are taken for one fault. */
+#include "tests/unit/unit.h"
+
+#include "campaign/cause.h"
+
+#define FREXP "%a = call { half, i32 } @llvm.frexp.f16.i32(half %x)\n"
+#define WIDE_FREXP "%a = call { double, i32 } @llvm.frexp.f64.i32(double %x)\n"
+#define STRICT_SUM "%b = call half @llvm.experimental.constrained.fadd.f16(half %x, half %x)\n"
+#define FLOOR "%a = call half @llvm.floor.f16(half %x)\n"
+
+static Cause cause_in_isel(const char *triple, const char *signature, const char *text) {
+    const char *tool = "llc";
+    Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
+    Recipe recipe = {.triple = triple, .steps = {&step, 1, 1}};
+    FindingKind kind = signature[0] == 'h' ? FINDING_HANG : FINDING_CRASH;
+    return cause_of(kind, signature, "isel", &(Reduction){.recipe = &recipe, .text = span_of(text)});
+}
+
+TEST(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine) {
+    Cause first = cause_in_isel("aarch64", "crash: isel (aarch64): cannot select srl", FREXP);
+    assert_true(causes_match(first, cause_in_isel("i686", "crash: isel (x86): cannot select zero_extend", WIDE_FREXP)));
+    assert_true(causes_match(first, cause_in_isel("i686", "crash: isel (x86): cannot select srl", FREXP STRICT_SUM)));
+    assert_false(causes_match(first, cause_in_isel("i686", "crash: isel (x86): cannot select srl", FLOOR)));
+    assert_true(causes_match(cause_in_isel("mips", "hang: isel (mips)", FREXP),
+                             cause_in_isel("i686", "hang: isel (x86)", WIDE_FREXP)));
+}
+
+TEST(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine) {
+    Cause first = cause_in_isel("riscv64", "crash: isel (riscv): legalising types", FREXP);
+    assert_true(causes_match(first, cause_in_isel("riscv64", "crash: isel (riscv): combining", WIDE_FREXP)));
+    assert_false(causes_match(first, cause_in_isel("wasm32", "crash: isel (webassembly): legalising types", FREXP)));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine),
+        cmocka_unit_test(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
