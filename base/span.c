@@ -35,6 +35,13 @@ bool span_next_field(Span *rest, char separator, Span *field) {
     return true;
 }
 
+bool span_is_listed(Span word, const char *list) {
+    for (const char *at = list; word.length && (at = memmem(at + 1, strlen(at + 1), word.data, word.length));)
+        if (at[-1] == ' ' && at[word.length] == ' ')
+            return true;
+    return false;
+}
+
 bool span_to_number(Span span, uint64_t *number) {
     uint64_t value = 0;
     for (size_t i = 0; i < span.length; i++) {

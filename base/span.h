@@ -46,5 +46,8 @@ Span span_before(Span span, const char *marker);
 /* Moves the text before the next `separator` from `rest` into `field`. False once `rest` is empty. */
 bool span_next_field(Span *rest, char separator, Span *field);
 
+/* Whether `word` is one of those in `list`, where each has a space on either side: " add sub ". */
+bool span_is_listed(Span word, const char *list);
+
 /* Reads a whole span of decimal digits. False on anything else, or on overflow. */
 bool span_to_number(Span span, uint64_t *number);

@@ -23,36 +23,44 @@ typedef struct {
     unsigned takers;     /* a target must take one of these */
     double weight;
     const char *only; /* the mutations; NULL for all of the mode's */
+    const char *last; /* one more, for the whole module; may be NULL */
 } Method;
 
 enum { PROGRAMS = TAKES_GENERATED | TAKES_VALID };
 
 #define COMMON_THEMES "compute-integers,compute-vectors"
-#define RARE_THEMES "compute-floats,compute-masked,compute-memory,compute-undefined"
+#define RARE_THEMES "compute-floats,compute-masked,compute-memory,compute-undefined,compute-aggregates"
+#define FRAME_THEMES "compute-calls,compute-memory,compute-undefined,compute-floats,compute-vectors"
 
 static const Method methods[] = {
-    {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 30, NULL},
-    {"generated preserve", PARENT_GENERATED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL},
-    {"generated valid", PARENT_GENERATED, MODE_VALID, 24, PROGRAMS, 12, NULL},
-    {"generated integers", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 6, "compute-integers"},
-    {"generated vectors", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 12, "compute-vectors"},
-    {"generated floats", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-floats"},
-    {"generated masked", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-masked"},
-    {"generated scalable", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 4, "compute-scalable"},
-    {"generated memory", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 8, "compute-memory"},
-    {"generated undefined", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 12, "compute-undefined"},
-    {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20, NULL},
-    {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5, NULL},
-    {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL},
-    {"seed valid", PARENT_SEED, MODE_VALID, 24, PROGRAMS, 10, NULL},
-    {"seed invalid", PARENT_SEED, MODE_INVALID, 3, TAKES_INVALID, 15, NULL},
-    {"seed text", PARENT_SEED, MODE_TEXT, 4, TAKES_INVALID, 30, NULL},
-    {"kept", PARENT_KEPT, MODE_PRESERVE, 0, PROGRAMS, 10, NULL},
-    {"kept preserve", PARENT_KEPT, MODE_PRESERVE, 8, PROGRAMS, 4, NULL},
-    {"kept valid", PARENT_KEPT, MODE_VALID, 24, PROGRAMS, 16, NULL},
-    {"kept common", PARENT_KEPT, MODE_VALID, 8, PROGRAMS, 8, COMMON_THEMES},
-    {"kept rare", PARENT_KEPT, MODE_VALID, 8, TAKES_RARE, 12, RARE_THEMES},
-    {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10, NULL},
+    {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 30, NULL, NULL},
+    {"generated preserve", PARENT_GENERATED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL, NULL},
+    {"generated valid", PARENT_GENERATED, MODE_VALID, 24, PROGRAMS, 12, NULL, NULL},
+    {"generated integers", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 6, "compute-integers", NULL},
+    {"generated vectors", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 12, "compute-vectors", NULL},
+    {"generated floats", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 20, "compute-floats", NULL},
+    {"generated masked", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 12, "compute-masked", NULL},
+    {"generated scalable", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 10, "compute-scalable", NULL},
+    {"generated memory", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 10, "compute-memory", NULL},
+    {"generated undefined", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 12, "compute-undefined", NULL},
+    {"generated aggregates", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 10, "compute-aggregates", NULL},
+    {"generated calls", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 8, "compute-calls", NULL},
+    {"generated x87", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 4, "compute-x87", NULL},
+    {"generated strict", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 16, "compute-floats", "strict-floats"},
+    {"generated options", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 24, FRAME_THEMES, "compiler-options"},
+    {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20, NULL, NULL},
+    {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5, NULL, NULL},
+    {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL, NULL},
+    {"seed valid", PARENT_SEED, MODE_VALID, 24, PROGRAMS, 10, NULL, NULL},
+    {"seed invalid", PARENT_SEED, MODE_INVALID, 3, TAKES_INVALID, 15, NULL, NULL},
+    {"seed text", PARENT_SEED, MODE_TEXT, 4, TAKES_INVALID, 30, NULL, NULL},
+    {"kept", PARENT_KEPT, MODE_PRESERVE, 0, PROGRAMS, 10, NULL, NULL},
+    {"kept preserve", PARENT_KEPT, MODE_PRESERVE, 8, PROGRAMS, 4, NULL, NULL},
+    {"kept valid", PARENT_KEPT, MODE_VALID, 24, PROGRAMS, 10, NULL, NULL},
+    {"kept common", PARENT_KEPT, MODE_VALID, 8, PROGRAMS, 8, COMMON_THEMES, NULL},
+    {"kept rare", PARENT_KEPT, MODE_VALID, 8, TAKES_RARE, 12, RARE_THEMES, NULL},
+    {"kept options", PARENT_KEPT, MODE_VALID, 2, TAKES_RARE, 8, "compiler-options", NULL},
+    {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10, NULL, NULL},
 };
 
 /* Small cases fail about as often as large ones, at a fraction of the cost of running and of reducing them. */
@@ -211,7 +219,7 @@ static bool take_seed(Worker *worker, Grade grade, Case *made) {
 static bool take_kept(Worker *worker, const Target *target, Grade grade, bool as_it_is, Case *made) {
     Arena *arena = &worker->arena;
     made->ancestor = pool_pick(worker, grade);
-    const char *path = made->ancestor ? pool_path(arena, worker->campaign, made->ancestor) : NULL;
+    const char *path = made->ancestor ? pool_path(arena, worker->campaign, &made->ancestor->input) : NULL;
     Origin origin;
     if (!path || !origin_load(arena, path, &origin) ||
         !file_read_into(arena, path, POOL_LARGEST_INPUT, &made->text, &(Diagnostic){0}))
@@ -220,7 +228,7 @@ static bool take_kept(Worker *worker, const Target *target, Grade grade, bool as
     made->parent = as_it_is ? (Span){0} : made->text;
     made->regenerate = arena_printf(arena, "# %s is the corpus's %s; its first lines say how it was made",
                                     as_it_is ? "case.ll" : "parent.ll", file_base_name(path));
-    if (!as_it_is && !made->ancestor->from_earlier_run && strcmp(origin.target, target->name) == 0 &&
+    if (!as_it_is && !made->ancestor->input.from_earlier_run && strcmp(origin.target, target->name) == 0 &&
         choice_percent(&worker->choice, SAME_RECIPE_PERCENT))
         made->recipe = record_parse_recipe(arena, origin.recipe, &(Diagnostic){0});
     return made->grade >= grade;
@@ -242,23 +250,30 @@ static Span recorded_command(Span mutant) {
     return line;
 }
 
-static bool mutate(Worker *worker, const Method *method, Case *made) {
-    MutateOptions options = {.mode = method->mode, .path = made->parent.length ? "parent.ll" : NULL};
+static bool apply_mutations(Worker *worker, MutateOptions options, Case *made) {
+    Buffer text = {0};
     options.seed = worker_draw_seed(worker);
+    bool mutated = mutate_text(&worker->arena, made->text, &options, &text, NULL, &(Diagnostic){0});
+    made->text = buffer_take(&worker->arena, &text);
+    made->regenerate = arena_printf(&worker->arena, "%s%s%.*s", made->regenerate, options.path ? "\n" : " | ",
+                                    SPAN_ARGS(recorded_command(made->text)));
+    return mutated;
+}
+
+static bool mutate(Worker *worker, const Method *method, Case *made) {
+    MutateOptions options = {.mode = method->mode, .path = made->parent.length ? "parent.ll" : NULL},
+                  last = {.mode = method->mode};
     options.steps = choice_skewed(&worker->choice, 1, method->most_steps);
     if (method->only)
         mutations_parse(method->only, &options.only, &(Diagnostic){0});
     else
         options.donor = made->donor = choose_donor(worker, method->mode);
     options.donor_path = options.donor.length ? "donor.ll" : NULL;
-    Buffer text = {0};
-    bool mutated = mutate_text(&worker->arena, made->text, &options, &text, NULL, &(Diagnostic){0});
-    made->text = buffer_take(&worker->arena, &text);
-    made->regenerate = arena_printf(&worker->arena, "%s%s%.*s", made->regenerate, options.path ? "\n" : " | ",
-                                    SPAN_ARGS(recorded_command(made->text)));
+    if (method->last)
+        mutations_parse(method->last, &last.only, &(Diagnostic){0});
     Grade best = method->mode == MODE_PRESERVE || method->mode == MODE_VALID ? GRADE_VALID : GRADE_TEXT;
     made->grade = made->grade < best ? made->grade : best;
-    return mutated;
+    return apply_mutations(worker, options, made) && (!method->last || apply_mutations(worker, last, made));
 }
 
 /* Even a preserving mutant goes before the interpreter: a fault of the mutator's must not pass for the compiler's. */

@@ -1,7 +1,7 @@
 /* Making the next case for a target, and choosing its recipe. */
 #pragma once
 
-#include "campaign/worker.h"
+#include "campaign/pool.h"
 
 typedef struct {
     Span text;
@@ -12,7 +12,7 @@ typedef struct {
     /* Commands to run in a finding's directory, which holds the parent and the donor if they are not empty. */
     const char *regenerate;
     Span parent, donor;
-    Input *ancestor; /* the kept input that it is a mutant of, or NULL */
+    const Pick *ancestor; /* the kept input that it is a mutant of, or NULL */
 } Case;
 
 /* In the worker's arena. False if this attempt gave nothing; another may. */

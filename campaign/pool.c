@@ -101,7 +101,7 @@ void pool_add(Worker *worker, Span text, const Origin *origin, double reward, do
         enter_making_room(worker, input);
 }
 
-Input *pool_pick(Worker *worker, Grade grade) {
+const Pick *pool_pick(Worker *worker, Grade grade) {
     Ledger *ledger = worker->ledger;
     Input *best = NULL;
     bool steered = campaign_is_steered(worker->campaign);
@@ -113,13 +113,19 @@ Input *pool_pick(Worker *worker, Grade grade) {
         seen++;
         best = !best || worth(input) > worth(best) ? input : best;
     }
+    Pick *pick = best ? ARENA_NEW(&worker->arena, Pick) : NULL;
+    if (pick)
+        *pick = (Pick){*best, (uint32_t)(best - ledger->inputs)};
     ledger_unlock(&ledger->state);
-    return best;
+    return pick;
 }
 
-void pool_credit(Worker *worker, Input *input, double reward, double seconds) {
+void pool_credit(Worker *worker, const Pick *pick, double reward, double seconds) {
+    Input *input = &worker->ledger->inputs[pick->place];
     ledger_lock(&worker->ledger->state);
-    input->reward += (float)sqrt(reward);
-    input->seconds += (float)seconds;
+    if (input->hash == pick->input.hash) {
+        input->reward += (float)sqrt(reward);
+        input->seconds += (float)seconds;
+    }
     ledger_unlock(&worker->ledger->state);
 }

@@ -11,9 +11,16 @@ bool pool_open(Arena *arena, const Campaign *campaign, Strings *others, Diagnost
 /* Keeps an input. A full pool first drops one that has paid little. */
 void pool_add(Worker *worker, Span text, const Origin *origin, double reward, double seconds);
 
-/* One of at least this grade, likelier the more it has paid; NULL if none turns up. */
-Input *pool_pick(Worker *worker, Grade grade);
+/* A copy, since another worker may drop the input and give its place to another. */
+typedef struct {
+    Input input;
+    uint32_t place;
+} Pick;
 
-void pool_credit(Worker *worker, Input *input, double reward, double seconds);
+/* One of at least this grade, likelier the more it has paid, in the worker's arena; NULL if none turns up. */
+const Pick *pool_pick(Worker *worker, Grade grade);
+
+/* Does nothing if the input has left its place. */
+void pool_credit(Worker *worker, const Pick *pick, double reward, double seconds);
 
 const char *pool_path(Arena *arena, const Campaign *campaign, const Input *input);

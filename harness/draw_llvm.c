@@ -94,6 +94,10 @@ static void add_pass_list(Draw *draw, const Platform *platform) {
         draw_without(draw, pass->without);
         if (draw_chance(draw, 60))
             draw_knobs(draw, pass->knobs, choice_between(draw->choice, 1, 3));
+        if (pass->attribute && draw->toolchain->llvm_version >= 18) {
+            draw_optional(draw, arena_printf(draw->arena, "-force-attribute=%s", pass->attribute));
+            VECTOR_PUSH(draw->arena, passes, "forceattrs");
+        }
         VECTOR_PUSH(draw->arena, passes, pass_text(draw, pass));
         in_module |= pass->scope >= PASS_MODULE || pass->after;
         if (pass->scope == PASS_INSTRUMENTS)

@@ -305,6 +305,8 @@ const char code_generator_modes[] = "-enable-ipra -trap-unreachable -function-se
 
 bool machine_takes(const Machine *machine, const Survey *survey) {
     bool takes_rare = !machine->no_library && !(machine->without & NO(VECTORS));
+    if (survey->back_ends && !survey->names_processor && !span_is_listed(span_of(machine->back_end), survey->back_ends))
+        return false;
     return !(machine->without & survey->features) && (takes_rare || !survey->rare) &&
            (machine->scalable || !survey->scalable);
 }

@@ -19,6 +19,7 @@ typedef struct {
     const char *parameters; /* for name<...> */
     const char *knobs;      /* options of opt that steer it */
     const char *after;      /* passes that must run first, joined by commas */
+    const char *attribute;  /* without which it leaves a function alone */
     FeatureSet without;
 } Pass;
 

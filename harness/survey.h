@@ -15,6 +15,7 @@ typedef struct {
     Span rare_intrinsic;             /* the last one's name, without its types */
     uint32_t rare_intrinsic_changes; /* 1 if it is the only one */
     bool scalable;                   /* it has scalable vectors, of the kinds that a vectorizer makes */
+    const char *back_ends;           /* those that take its attributes and conventions, between spaces; NULL for all */
 
     /* It uses what only some back ends, or only some front ends' pipelines, support: a target's intrinsics, types or
      * assembly, coroutines, garbage collection, address spaces, calling conventions. */

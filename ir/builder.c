@@ -1,8 +1,10 @@
 #include "ir/builder.h"
 
+#include "ir/intrinsic_name.h"
+
 #include <assert.h>
 
-enum { MOST_INTRINSIC_ARGUMENTS = 4, INTRINSIC_NAME_SIZE = 128 };
+enum { MOST_INTRINSIC_ARGUMENTS = 4 };
 
 static TypeTable *types_of(const Builder *builder) { return &builder_module(builder)->types; }
 
@@ -105,36 +107,18 @@ Value *build_call(Builder *builder, Function *callee, Value *const *arguments) {
     return &build_call_to(builder, OP_CALL, callee->signature, &callee->value, arguments)->value;
 }
 
-static char *append_number(char *end, uint32_t number) {
-    if (number >= 10)
-        end = append_number(end, number / 10);
-    *end = (char)('0' + number % 10);
-    return end + 1;
-}
-
-static char *append_suffix(char *end, Type *type) {
-    const Type *scalar = type_scalar(type);
-    end = stpcpy(end, ".");
-    if (type != scalar)
-        end = append_number(stpcpy(end, "v"), (uint32_t)type->count);
-    if (scalar->kind == TYPE_POINTER)
-        return stpcpy(end, "p0");
-    const char *letter = type_is_int(scalar) ? "i" : scalar->kind == TYPE_BFLOAT ? "bf" : "f";
-    return append_number(stpcpy(end, letter), scalar->bits);
-}
-
 /* The name ends in the types that the intrinsic is overloaded on. */
-static Span intrinsic_name(char *name, Intrinsic intrinsic, const Type *signature) {
+static void write_intrinsic_name(Buffer *name, Intrinsic intrinsic, const Type *signature) {
     const IntrinsicInfo *info = &intrinsic_table[intrinsic];
-    char *end = stpcpy(stpcpy(name, "llvm."), info->name);
+    buffer_puts(name, "llvm.");
+    buffer_puts(name, info->name);
     if (info->signature == SIGNATURE_THREE_WAY || info->signature == SIGNATURE_FLOAT_TO_INT)
-        end = append_suffix(end, signature->element);
+        intrinsic_write_suffix(name, signature->element);
     if (info->signature != SIGNATURE_OTHER)
-        end = append_suffix(end, signature->fields[0]);
+        intrinsic_write_suffix(name, signature->fields[0]);
     for (uint64_t i = 0; info->signature == SIGNATURE_OTHER && i < signature->count; i++)
         if (signature->fields[i]->kind == TYPE_POINTER || i == 2) /* the third is a memory intrinsic's length */
-            end = append_suffix(end, signature->fields[i]);
-    return (Span){name, (size_t)(end - name)};
+            intrinsic_write_suffix(name, signature->fields[i]);
 }
 
 Value *build_intrinsic(Builder *builder, Intrinsic intrinsic, Type *result, Value *const *arguments, uint32_t count) {
@@ -146,11 +130,12 @@ Value *build_intrinsic(Builder *builder, Intrinsic intrinsic, Type *result, Valu
     if (!result)
         result = type_plain(&module->types, TYPE_VOID);
     Type *signature = type_function(&module->types, result, parameters, count);
-    char text[INTRINSIC_NAME_SIZE];
-    Span name = intrinsic_name(text, intrinsic, signature);
-    Value *callee = module_find(module, name);
+    Buffer name = {0};
+    write_intrinsic_name(&name, intrinsic, signature);
+    Value *callee = module_find(module, buffer_span(&name));
     if (!callee)
-        callee = &module_add_function(module, arena_copy(module->arena, name), signature)->value;
+        callee = &module_add_function(module, arena_copy(module->arena, buffer_span(&name)), signature)->value;
+    buffer_free(&name);
     return &build_call_to(builder, OP_CALL, signature, callee, arguments)->value;
 }
 

@@ -58,6 +58,11 @@ static inline bool type_is_bool(const Type *type) { return type->kind == TYPE_IN
 static inline bool type_is_float(const Type *type) { return type->kind >= TYPE_HALF && type->kind <= TYPE_DOUBLE; }
 static inline bool type_is_aggregate(const Type *type) { return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT; }
 
+/* 128 for fp128 and 80 for x86_fp80, which the IR carries but cannot compute with; otherwise 0. */
+static inline uint32_t type_long_float_bits(const Type *type) {
+    return type->kind != TYPE_OTHER ? 0 : span_is(type->name, "fp128") ? 128 : span_is(type->name, "x86_fp80") ? 80 : 0;
+}
+
 /* A vector's element, or the type itself. */
 static inline Type *type_scalar(Type *type) { return type->kind == TYPE_VECTOR ? type->element : type; }
 

@@ -49,7 +49,6 @@ typedef struct {
     uint64_t seed;
     Span donor; /* another file's text, to splice from; may be empty */
 
-    /* For mutate_text alone. */
     const char *path, *donor_path; /* as the recorded command names them; a NULL `path` is "-" */
     bool unrecorded;               /* leave out the opening comment, as a fuzzer's inner loop wants */
     ParentCache *cache;            /* may be NULL; if not, the result lives there until its next use */
@@ -63,11 +62,6 @@ typedef struct {
 
 /* False if `only` names a mutation that the mode does not have. */
 bool mutate_options_check(const MutateOptions *options, Diagnostic *diagnostic);
-
-/* In MODE_PRESERVE or MODE_VALID, on a module that was generated or read. It records nothing in the module. False,
- * with the module unchanged, if there was nothing to mutate. `result` may be NULL, and lives in the module's arena.
- * For a mutant that `phistress mutate` can make again, write the module and use mutate_text. */
-bool mutate_module(Module *module, const MutateOptions *options, MutateResult *result, Diagnostic *diagnostic);
 
 /* Appends a mutant of `text` to `out`. It opens with comments that hold the version, the command that makes it again,
  * the mutations applied and any rule broken, and it differs from `text` in more than comments. False, with `out` as

@@ -77,8 +77,7 @@ bool can_insert_before(const Instruction *instruction) {
     const Instruction *owner = instruction;
     while (owner->op == OP_DEBUG_RECORD && owner->next)
         owner = owner->next;
-    return owner->op != OP_PHI && owner->op != OP_CATCHSWITCH && op_table[owner->op].class != CLASS_PAD &&
-           !is_bound_to_call(instruction);
+    return owner->op != OP_PHI && !instruction_is_pad(owner) && !is_bound_to_call(instruction);
 }
 
 static bool belongs_in_entry(const Instruction *instruction) {
@@ -204,6 +203,19 @@ bool can_compute_entries(const Block *block) {
     for (uint32_t i = 0; i < edges.count; i++)
         if (!is_plain_branch(edges.items[i]->from->last))
             return false;
+    return true;
+}
+
+bool can_add_attributes(const Function *function) { return !span_find(function->attributes, "addrspace("); }
+
+bool add_attributes(Function *function, Span attributes) {
+    if (!can_add_attributes(function))
+        return false;
+    Span old = function->attributes, first = span_before(old, " ");
+    size_t place = span_ends_with(first, "unnamed_addr") ? first.length : 0;
+    Span before = span_slice(old, 0, place), after = span_trim(span_slice(old, place, old.length));
+    function->attributes = span_trim(span_of(arena_printf(function->module->arena, "%.*s %.*s %.*s", SPAN_ARGS(before),
+                                                          SPAN_ARGS(attributes), SPAN_ARGS(after))));
     return true;
 }
 

@@ -55,6 +55,12 @@ bool can_branch_to(Mutator *mutator, Block *block);
 /* Whether code may be added at the end of every predecessor to compute an entry, and they are not too many. */
 bool can_compute_entries(const Block *block);
 
+/* Whether add_attributes knows where in the function's header they go. */
+bool can_add_attributes(const Function *function);
+
+/* False if it does not. */
+bool add_attributes(Function *function, Span attributes);
+
 /* "name.suffix", or the suffix alone if the name is empty or long already. */
 Span derived_name(Mutator *mutator, Span name, const char *suffix);
 

@@ -143,9 +143,8 @@ static bool explain_failure(const Walk *walk, const MutateOptions *options, Diag
     if (walk->subjects.count)
         return diagnostic_fail(diagnostic, "nothing to mutate: no function has a place for %s",
                                options->only ? "the mutations named" : "a mutation of this mode");
-    for (uint32_t i = 0; i < module->functions.count; i++)
-        if (module->functions.items[i]->frozen)
-            return diagnostic_fail(diagnostic, "nothing to mutate: every function is frozen");
+    if (module_count_frozen(module))
+        return diagnostic_fail(diagnostic, "nothing to mutate: every function is frozen");
     return diagnostic_fail(diagnostic, "nothing to mutate: no function is defined");
 }
 
@@ -163,15 +162,4 @@ bool mutator_run(Mutator *mutator, const MutateOptions *options, MutateResult *r
     }
     arena_free(&mutator->scratch);
     return last || explain_failure(&walk, options, diagnostic);
-}
-
-bool mutate_module(Module *module, const MutateOptions *options, MutateResult *result, Diagnostic *diagnostic) {
-    if (options->mode > MODE_VALID)
-        return diagnostic_fail(diagnostic, "mode %s works on text, not on a module", mode_names[options->mode]);
-    Choice choice = choice_from_seed(options->seed);
-    Mutator mutator = {.choice = &choice, .module = module, .donor_text = options->donor};
-    MutateResult unwanted;
-    result = result ? result : &unwanted;
-    *result = (MutateResult){.module = module};
-    return mutate_options_check(options, diagnostic) && mutator_run(&mutator, options, result, diagnostic);
 }

@@ -64,4 +64,4 @@ def llvm_rejection(path, version=None):
 
 
 THEMES = [f"compute-{theme}" for theme in ("integers", "vectors", "floats", "masked", "scalable", "memory",
-                                           "undefined")]
+                                           "undefined", "aggregates", "calls", "x87")]

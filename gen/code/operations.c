@@ -42,8 +42,9 @@ static Value *shift(Gen *gen, Value *value, uint32_t depth) {
 static Value *divide(Gen *gen, Value *value, uint32_t depth) {
     static const Op ops[] = {OP_UDIV, OP_SDIV, OP_UREM, OP_SREM};
     uint32_t bits = type_scalar(value->type)->bits, most = bits > 8 ? 255 : (1u << (bits - 1)) - 1;
+    (void)depth;
     if (bits > 64)
-        return add(gen, value, depth);
+        return NULL;
     Value *divisor = gen_int(gen, value->type, gen_skewed(gen, most > 1 ? 2 : 1, most));
     if (gen_percent(gen, 35)) {
         Value *masked = build_binary_int(&gen->at, OP_AND, code_pick(gen, value->type), most);
@@ -144,7 +145,7 @@ static Value *float_negate(Gen *gen, Value *value, uint32_t depth) {
 /* A call of one of the case's other functions; `value` goes in where a parameter can take it. */
 static Value *call(Gen *gen, Value *value, uint32_t depth) {
     if (!gen->callees.count || gen->weight > HOTTEST_CALL)
-        return code_nudge(gen, value);
+        return NULL;
     Function *callee = CHOICE_IN(&gen->choice, gen->callees);
     Value *arguments[8];
     for (uint32_t i = 0; i < callee->arguments.count; i++) {
@@ -158,7 +159,7 @@ enum { INTS = 1 << FAMILY_INT, BOOLS = 1 << FAMILY_BOOL, FLOATS = 1 << FAMILY_FL
 enum { EVERY = INTS | BOOLS | FLOATS | OTHERS, ALWAYS = FEATURE_COUNT };
 
 typedef struct {
-    Value *(*derive)(Gen *gen, Value *value, uint32_t depth);
+    Value *(*derive)(Gen *gen, Value *value, uint32_t depth); /* NULL, with nothing built, if it cannot be done here */
     uint8_t families, feature;
     uint8_t weight, plain_weight;
 } Operation;
@@ -232,10 +233,9 @@ static Family family_of(Type *type) {
 }
 
 static Value *perform(Gen *gen, const Operation *operation, Value *value, uint32_t depth) {
-    bool stands_in = (operation->derive == divide && type_scalar(value->type)->bits > 64) ||
-                     (operation->derive == call && gen->weight > HOTTEST_CALL);
-    gen->seen |= stands_in ? 0 : FEATURE_BIT(operation->feature);
-    return code_keep(gen, operation->derive(gen, value, depth));
+    Value *derived = operation->derive(gen, value, depth);
+    gen->seen |= derived ? FEATURE_BIT(operation->feature) : 0;
+    return code_keep(gen, derived ? derived : code_nudge(gen, value));
 }
 
 Value *code_derive(Gen *gen, Value *value, uint32_t depth) {

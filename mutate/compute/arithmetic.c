@@ -32,7 +32,7 @@ static Value *divide(Chain *chain, Value *value) {
 
 static Value *compute_floats(Chain *chain, Value *value) {
     static const Op ops[] = {OP_FADD, OP_FADD, OP_FSUB, OP_FMUL, OP_FMUL, OP_FDIV};
-    Op op = CHAIN_OF(chain, ops);
+    Op op = chain->draw_type == draw_float_type && chain_percent(chain, 5) ? OP_FREM : CHAIN_OF(chain, ops);
     Value *result = chain_percent(chain, 15) ? build_unary(&chain->at, OP_FNEG, value, value->type)
                                              : apply(chain, op, value, chain_operand(chain, value->type));
     if (chain->draw_type == draw_float_type && chain_percent(chain, 40))

@@ -1,6 +1,7 @@
 /* A chain of new instructions at one place: a value goes in, passes through steps of one theme, and comes out.
  *
- * The values in a chain are numbers: integers, floats and plain pointers, and vectors of them. */
+ * The values in a chain are numbers: integers, floats and plain pointers, and vectors of them; in one theme,
+ * aggregates of those. */
 #pragma once
 
 #include "mutate/values.h"
@@ -31,13 +32,17 @@ enum { MOST_LANES = 128 };
 
 bool type_is_number(const Type *type);
 
-/* Of a number, or of each of its lanes. These know fp128 too. */
+/* Of a number, or of each of its lanes. These know fp128 and x86_fp80 too. */
 bool lanes_are_floats(Type *type);
 static inline bool lanes_are_ints(Type *type) { return type_is_int(type_scalar(type)); }
 uint32_t lane_bits(Type *type);
 
 static inline bool type_is_fixed_vector(const Type *type) { return type->kind == TYPE_VECTOR && !type->scalable; }
 
+/* A scalable vector of i1 lives only in predicate registers. */
+static inline bool type_is_storable(Type *type) { return !type->scalable || lane_bits(type) > 1; }
+
+const char *chain_type_name(Chain *chain, const Type *type);
 Type *chain_int(Chain *chain, uint32_t bits);
 Type *chain_pointer_type(Chain *chain);
 Type *chain_shaped_like(Chain *chain, Type *scalar, const Type *model);
@@ -48,8 +53,10 @@ Type *draw_integer_type(Chain *chain);
 Type *draw_scalar_type(Chain *chain);
 Type *draw_vector_type(Chain *chain);
 Type *draw_float_type(Chain *chain);
+Type *draw_x87_type(Chain *chain);
 Type *draw_scalable_type(Chain *chain);
 Type *draw_mixed_type(Chain *chain);
+Type *draw_passed_type(Chain *chain);
 
 /* operands.c */
 
@@ -58,6 +65,9 @@ Value *chain_keep(Chain *chain, Value *value);
 
 /* A constant, a value of the scope, or one converted from such. */
 Value *chain_operand(Chain *chain, Type *type);
+
+/* Never undef or poison as a whole, which would fold the rest of the chain away. */
+Value *chain_constant(Chain *chain, Type *type);
 
 /* `number` in every lane of an integer type. */
 Value *chain_number(Chain *chain, Type *type, int64_t number);
@@ -80,11 +90,26 @@ Value *chain_convert(Chain *chain, Value *value, Type *type);
 
 ChainStep step_arithmetic, step_choice, step_idiom, step_detour;
 ChainStep step_shuffle, step_lane, step_halves, step_regroup, step_dot_product;
-ChainStep step_access, step_atomic, step_stack, step_call;
+ChainStep step_access, step_atomic, step_stack, step_thread_local;
+
+/* calls.c */
+
+ChainStep step_call, step_indirect_call, step_assembly;
+
+/* Calls a new function. */
+Value *chain_call(Chain *chain, Type *result, Value *const *arguments, uint32_t count);
+
+/* aggregates.c */
+
+Type *draw_aggregate_type(Chain *chain);
+ChainStep step_members, step_frozen;
+
+/* chain_convert, where either type is an aggregate that draw_aggregate_type gave. */
+Value *convert_aggregate(Chain *chain, Value *value, Type *type);
 
 /* intrinsics.c. The interpreter knows the common ones. */
 
-ChainStep step_common_intrinsic, step_rare_intrinsic, step_memory_intrinsic;
+ChainStep step_common_intrinsic, step_rare_intrinsic, step_memory_intrinsic, step_hint;
 
 /* Calls "llvm.NAME", in which each capital letter stands for the suffix of a type that is related to the value's. */
 Value *chain_intrinsic(Chain *chain, const char *name, const char *signature, Value *value);

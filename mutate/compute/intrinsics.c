@@ -1,14 +1,16 @@
 /* Steps that call an intrinsic, from tables of those that LLVM's language reference defines for every target.
  *
- * A name may hold alternatives, as "[a|b]". A signature is the result, a space, and the parameters, as letters that
- * stand for types related to that of the chain's value:
+ * A name may hold alternatives, as "[a|b]"; one that starts with @ is the C library's. A signature is the result, a
+ * space, and the parameters, as letters that stand for types related to that of the chain's value:
  *
  *   T the type   E a lane of it   D twice the lanes   P a pointer   B, A, L an i8, i32, i64   V void
  *   M, W, N, Q   as many lanes of i1, of i32, of an integer of any width, of pointers
  *   O {T, M}     X {T, W}         Y {T, T}
  *
  * These are constants:  0 false   b any i1   a an alignment   c a set of float classes   s a scale   n a lane   z 0
+ *                       as i32s: o 0   i 1   r 0 or 1   k a size     as an i64: K a size
  * and `l` is a number of lanes that is at most the vector's. */
+#include "ir/intrinsic_name.h"
 #include "mutate/compute/chain.h"
 
 #include <ctype.h>
@@ -24,6 +26,7 @@ enum {
     FIXED = 1 << 5,
     SCALABLE = 1 << 6,
     WHOLE_BYTES = 1 << 7, /* of 8, 16, 32 or 64 bits */
+    NARROW = 1 << 8,      /* of at most 32 bits */
     NUMBERS = INTS | FLOATS,
     VECTORS = FIXED | SCALABLE,
     UNSCALED = SCALAR | FIXED,
@@ -54,18 +57,21 @@ static const Row common_rows[] = {
 static const Row rare_rows[] = {
     {"[sshl|ushl].sat.T", "T TT", INTS | UNSCALED},
     {"[smul|umul].[fix|fix.sat].T", "T TTs", INTS | UNSCALED | WHOLE_BYTES},
+    {"[sdiv|udiv].[fix|fix.sat].T", "T TTs", INTS | UNSCALED | NARROW},
+    {"clmul.T", "T TT", INTS | UNSCALED | WHOLE_BYTES},
     {"[abs|ctlz|cttz].T", "T Tb", INTS | SHAPES},
     {"[sqrt|floor|ceil|trunc].T", "T T", FLOATS | SHAPES},
     {"[rint|nearbyint|round|roundeven].T", "T T", FLOATS | SHAPES},
     {"[fma|fmuladd].T", "T TTT", FLOATS | SHAPES},
     {"[minnum|maxnum|minimum|maximum].T", "T TT", FLOATS | SHAPES},
-    {"[minimumnum|maximumnum|pow].T", "T TT", FLOATS | UNSCALED},
-    {"[sin|cos|exp|exp2|log|log2|log10|canonicalize].T", "T T", FLOATS | UNSCALED},
+    {"[minimumnum|maximumnum|pow|atan2].T", "T TT", FLOATS | UNSCALED},
+    {"[sin|cos|tan|exp|exp2|log|log2|log10|canonicalize].T", "T T", FLOATS | UNSCALED},
     {"powi.T.A", "T TA", FLOATS | UNSCALED},
     {"ldexp.T.W", "T TW", FLOATS | UNSCALED},
     {"frexp.T.W", "X T", FLOATS | UNSCALED},
     {"[sincos|modf].T", "Y T", FLOATS | UNSCALED},
     {"[llrint|llround].L.T", "L T", FLOATS | SCALAR},
+    {"[lrint|lround].W.T", "W T", FLOATS | UNSCALED},
     {"is.fpclass.T", "M Tc", FLOATS | SHAPES},
     {"vector.reduce.fadd.T", "E ET", FLOATS | VECTORS},
     {"vector.reduce.fmul.T", "E ET", FLOATS | FIXED},
@@ -79,6 +85,8 @@ static const Row rare_rows[] = {
     {"get.active.lane.mask.M.A", "M AA", NUMBERS | VECTORS},
     {"experimental.cttz.elts.A.M", "A Mb", NUMBERS | VECTORS},
     {"experimental.vector.compress.T", "T TMT", NUMBERS | FIXED | WHOLE_BYTES},
+    {"experimental.vector.extract.last.active.T", "E TME", NUMBERS | SCALABLE},
+    {"vector.partial.reduce.add.T.D", "T TD", INTS | SCALABLE},
     {"vp.[add|sub|mul|and|or|xor|shl|lshr|ashr|udiv|srem|smin|umax].T", "T TTMl", INTS | VECTORS | WHOLE_BYTES},
     {"vp.[fadd|fsub|fmul|fdiv].T", "T TTMl", FLOATS | VECTORS},
     {"vp.reduce.[add|and|or|xor|smin|umax].T", "E ETMl", INTS | VECTORS | WHOLE_BYTES},
@@ -96,6 +104,23 @@ static const Row memory_rows[] = {
     {"vp.store.T.P", "V TPMl", NUMBERS | VECTORS | WHOLE_BYTES},
     {"[memcpy|memmove].P.P.A", "V PPAb", NUMBERS | POINTERS | SCALAR},
     {"memset.P.A", "V PBAb", NUMBERS | POINTERS | SCALAR},
+    {"memcpy.inline.P.P.A", "V PPkb", NUMBERS | POINTERS | SCALAR},
+    {"memset.inline.P.A", "V PBkb", NUMBERS | POINTERS | SCALAR},
+};
+
+/* What C's built-in functions become. */
+static const Row hint_rows[] = {
+    {"@[memcmp|bcmp]", "A PPK", NUMBERS | POINTERS | SCALAR},
+    {"expect.T", "T TT", INTS | BOOLS | SCALAR},
+    {"assume", "V M", NUMBERS | POINTERS | SCALAR},
+    {"is.constant.T", "M T", NUMBERS | POINTERS | SCALAR},
+    {"objectsize.L.P", "L Pbbb", NUMBERS | POINTERS | SCALAR},
+    {"prefetch.P", "V Prri", NUMBERS | POINTERS | SHAPES},
+    {"launder.invariant.group.P", "P P", NUMBERS | POINTERS | SCALAR},
+    {"frameaddress.P", "P o", NUMBERS | POINTERS | SCALAR},
+    {"returnaddress", "P o", NUMBERS | POINTERS | SCALAR},
+    {"readcyclecounter", "L ", INTS | SCALAR},
+    {"debugtrap", "V ", NUMBERS | POINTERS | SCALAR},
 };
 
 typedef struct {
@@ -125,6 +150,7 @@ static Type *type_of(const Call *call, char letter) {
     case 'Y': return pair_of(call, call->type);
     case 'B': return chain_int(chain, 8);
     case 'L':
+    case 'K':
     case 'z': return chain_int(chain, 64);
     case '0':
     case 'b': return chain_int(chain, 1);
@@ -145,7 +171,12 @@ static Value *argument_for(const Call *call, char letter) {
                                         : chain_number(chain, type, choice_skewed(chain->choice, 1, 300));
     case 'l': return build_binary_int(&chain->at, OP_UREM, chain_operand(chain, type), lanes + 1);
     case '0':
+    case 'o':
     case 'z': return chain_number(chain, type, 0);
+    case 'i': return chain_number(chain, type, 1);
+    case 'K':
+    case 'k': return chain_number(chain, type, choice_skewed(chain->choice, 0, 200));
+    case 'r':
     case 'b': return chain_number(chain, type, chain_percent(chain, 40));
     case 'a': return chain_number(chain, type, 1 << chain_below(chain, 5));
     case 'c': return chain_number(chain, type, chain_below(chain, 1024));
@@ -155,32 +186,16 @@ static Value *argument_for(const Call *call, char letter) {
     }
 }
 
-static void write_suffix(Buffer *out, Type *type) {
-    const Type *scalar = type_scalar(type);
-    if (type != scalar)
-        buffer_printf(out, "%sv%u", type->scalable ? "nx" : "", (uint32_t)type->count);
-    if (scalar->kind == TYPE_POINTER)
-        buffer_puts(out, "p0");
-    else
-        buffer_printf(out, "%s%u",
-                      type_is_int(scalar)           ? "i"
-                      : scalar->kind == TYPE_BFLOAT ? "bf"
-                                                    : "f",
-                      lane_bits(type));
-}
-
 static Span full_name(const Call *call, const char *pattern) {
     Buffer name = {0};
-    buffer_puts(&name, "llvm.");
-    for (; *pattern; pattern++) {
+    buffer_puts(&name, *pattern == '@' ? "" : "llvm.");
+    for (pattern += *pattern == '@'; *pattern; pattern++) {
         if (*pattern == '[') {
-            Span rest = {pattern + 1, strcspn(pattern + 1, "]")}, each, chosen = {0};
-            pattern += rest.length + 1;
-            for (uint32_t seen = 0; span_next_field(&rest, '|', &each);)
-                chosen = chain_below(call->chain, ++seen) ? chosen : each;
-            buffer_append(&name, chosen);
-        } else if (isupper((unsigned char)*pattern)) {
-            write_suffix(&name, type_of(call, *pattern));
+            Span alternatives = {pattern + 1, strcspn(pattern + 1, "]")};
+            pattern += alternatives.length + 1;
+            buffer_append(&name, choice_field(call->chain->choice, alternatives, '|'));
+        } else if (*pattern == '.' && isupper((unsigned char)pattern[1])) {
+            intrinsic_write_suffix(&name, type_of(call, *++pattern));
         } else {
             buffer_putc(&name, *pattern);
         }
@@ -215,6 +230,7 @@ static bool row_takes(const Row *row, Type *type) {
     unsigned shape = type->kind != TYPE_VECTOR ? SCALAR : type->scalable ? SCALABLE : FIXED;
     bool whole_bytes = bits >= 8 && bits <= 64 && (bits & (bits - 1)) == 0;
     return row->takes & lanes && row->takes & shape && (whole_bytes || !(row->takes & WHOLE_BYTES)) &&
+           (bits <= 32 || !(row->takes & NARROW)) &&
            (type->count <= (type->scalable ? 8 : MOST_LANES / 2) || !strchr(row->name, 'D'));
 }
 
@@ -257,3 +273,5 @@ Value *step_rare_intrinsic(Chain *chain, Value *value) {
 Value *step_memory_intrinsic(Chain *chain, Value *value) {
     return call_one_of(chain, memory_rows, COUNT_OF(memory_rows), value);
 }
+
+Value *step_hint(Chain *chain, Value *value) { return call_one_of(chain, hint_rows, COUNT_OF(hint_rows), value); }

@@ -1,11 +1,6 @@
-/* Steps that pass a value through memory, or through a call, whose arguments may go there too. */
+/* Steps that pass a value through memory. */
 #include "mutate/compute/chain.h"
 #include "text/text.h"
-
-enum { MOST_ARGUMENTS = 14 };
-
-/* A scalable vector of i1 lives only in predicate registers. */
-static bool is_storable(Type *type) { return !type->scalable || lane_bits(type) > 1; }
 
 static void store(Chain *chain, Value *value, Value *address) {
     Instruction *access = build_store(&chain->at, value, address, 1u << chain_below(chain, 5));
@@ -15,7 +10,7 @@ static void store(Chain *chain, Value *value, Value *address) {
 /* Extending loads and truncating stores too, and runs of neighbours for a compiler to merge. */
 Value *step_access(Chain *chain, Value *value) {
     Type *type = value->type;
-    if (chain_percent(chain, 30) || !is_storable(type))
+    if (chain_percent(chain, 30) || !type_is_storable(type))
         type = chain_shaped_like(chain, chain_int(chain, 8u << chain_below(chain, 3)), type);
     Value *address = chain_address(chain, NULL);
     for (uint32_t left = choice_skewed(chain->choice, 1, 4); left; left--) {
@@ -45,8 +40,8 @@ static Value *build_atomic(Chain *chain, Op op, Type *type, Value *const *operan
 
 Value *step_atomic(Chain *chain, Value *value) {
     static const char *const orders[] = {"monotonic", "acquire", "release", "acq_rel", "seq_cst"};
-    static const char *const int_updates[] = {"xchg", "add", "sub", "and",  "nand", "or",
-                                              "xor",  "max", "min", "umax", "umin"};
+    static const char *const int_updates[] = {"xchg", "add", "sub",  "and",  "nand",      "or",       "xor",
+                                              "max",  "min", "umax", "umin", "uinc_wrap", "udec_wrap"};
     static const char *const float_updates[] = {"xchg", "fadd", "fsub", "fmax", "fmin"};
     Arena *scratch = &chain->mutator->scratch;
     Type *type = value->type;
@@ -55,9 +50,7 @@ Value *step_atomic(Chain *chain, Value *value) {
         return NULL;
     const char *order = CHAIN_OF(chain, orders), *plain = chain_percent(chain, 50) ? "monotonic" : "seq_cst";
     Value *address = chain_address(chain, NULL);
-    Buffer spelt = {0};
-    text_write_type(type, &spelt);
-    const char *name = buffer_take(scratch, &spelt).data;
+    const char *name = chain_type_name(chain, type);
     uint32_t kind = chain_below(chain, 10);
     if (kind < 2) {
         build_atomic(chain, OP_STORE, NULL, (Value *[]){value, address}, 2,
@@ -83,52 +76,11 @@ Value *step_atomic(Chain *chain, Value *value) {
     return chain_percent(chain, 75) ? old : value;
 }
 
-static Value *call_external(Chain *chain, Type *result, Value *const *arguments, uint32_t count) {
-    static const char *const conventions[] = {"", "", "fastcc"};
-    Module *module = chain->mutator->module;
-    Type *parameters[MOST_ARGUMENTS];
-    for (uint32_t i = 0; i < count; i++)
-        parameters[i] = arguments[i]->type;
-    bool variadic = chain_percent(chain, 12);
-    for (uint32_t i = 0; i < count; i++)
-        variadic &= !parameters[i]->scalable;
-    Type shape = {.kind = TYPE_FUNCTION, .element = result, .fields = parameters, .count = variadic ? 1 : count};
-    shape.variadic = variadic;
-    const char *name = arena_printf(module->arena, "new.callee%u", module->functions.count);
-    Function *callee =
-        module_add_function(module, module_unused_name(module, span_of(name)), type_intern(&module->types, shape));
-    callee->linkage = span_of(variadic ? "" : CHAIN_OF(chain, conventions));
-    callee->attributes = SPAN("nounwind");
-    Value *operands[MOST_ARGUMENTS + 1] = {&callee->value};
-    memcpy(operands + 1, arguments, count * sizeof(Value *));
-    Instruction *call = build(&chain->at, OP_CALL, result, operands, count + 1);
-    call->access_type = callee->signature;
-    call->argument_count = count;
-    return &call->value;
-}
-
-/* Values that are live across it must be spilt, and its arguments may outnumber the registers. */
-Value *step_call(Chain *chain, Value *value) {
-    if (!is_storable(value->type))
-        return NULL;
-    Value *arguments[MOST_ARGUMENTS];
-    uint32_t count = choice_skewed(chain->choice, 1, MOST_ARGUMENTS), place = chain_below(chain, count);
-    for (uint32_t i = 0; i < count; i++) {
-        Type *type = chain_percent(chain, 70) ? value->type : chain->draw_type(chain);
-        arguments[i] = i == place || !is_storable(type) ? value : chain_operand(chain, type);
-    }
-    Type *second = chain->draw_type(chain);
-    if (value->type->scalable || second->scalable || chain_percent(chain, 75))
-        return call_external(chain, value->type, arguments, count);
-    Type *pair = type_struct(mutator_types(chain->mutator), (Type *[]){second, value->type}, 2);
-    return build_extract(&chain->at, call_external(chain, pair, arguments, count), 1);
-}
-
 /* A large, overaligned or variable stack frame. A module that names a target may keep its stack elsewhere. */
 Value *step_stack(Chain *chain, Value *value) {
     static const uint32_t lengths[] = {1, 1, 2, 30, 250, 1000, 4100, 70000};
     const Module *module = chain->mutator->module;
-    if (module->triple.length || module->data_layout.length || !is_storable(value->type))
+    if (module->triple.length || module->data_layout.length || !type_is_storable(value->type))
         return NULL;
     Block *entry = chain->mutator->function->first;
     Value *slot;
@@ -145,6 +97,19 @@ Value *step_stack(Chain *chain, Value *value) {
         slot = &dynamic->value;
     }
     store(chain, value, chain_keep(chain, slot));
-    call_external(chain, type_plain(mutator_types(chain->mutator), TYPE_VOID), &slot, 1);
+    chain_call(chain, type_plain(mutator_types(chain->mutator), TYPE_VOID), &slot, 1);
     return build_load(&chain->at, value->type, slot, 4);
+}
+
+Value *step_thread_local(Chain *chain, Value *value) {
+    static const char *const models[] = {"thread_local", "internal thread_local", "thread_local(initialexec)",
+                                         "dso_local thread_local(localexec)"};
+    Module *module = chain->mutator->module;
+    Span name = module_unused_name(module, SPAN("new.local"));
+    Global *global = module_add_global(module, name, value->type, constant_zero(module, value->type));
+    global->linkage = span_of(CHAIN_OF(chain, models));
+    Value *address = chain_intrinsic(chain, "threadlocal.address.T", "T T", &global->value);
+    Value *old = build_load(&chain->at, value->type, address, 1);
+    store(chain, value, chain_keep(chain, address));
+    return old;
 }

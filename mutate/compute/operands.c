@@ -42,17 +42,42 @@ static Value *draw_scalar_constant(Chain *chain, Type *type) {
     return constant;
 }
 
-/* Never undef or poison as a whole, which would fold the rest of the chain away. */
-static Value *draw_constant(Chain *chain, Type *type) {
+/* An address is a constant that no pass can fold, wherever a number is expected. */
+static Value *draw_unfoldable(Chain *chain, Type *type) {
+    Value *address = chain_memory(chain);
+    if (type->kind == TYPE_POINTER)
+        return address;
+    Module *module = module_of(chain);
+    Type *word = chain_int(chain, lane_bits(type));
+    Value *number = constant_expression(module, instruction_new(module, NULL, OP_PTRTOINT, word, &address, 1));
+    return type == word ? number
+                        : constant_expression(module, instruction_new(module, NULL, OP_BITCAST, type, &number, 1));
+}
+
+static Value *draw_undefined(Chain *chain, Type *type) {
+    return (chain_percent(chain, 60) ? constant_undef : constant_poison)(module_of(chain), type);
+}
+
+static Value *draw_part(Chain *chain, Type *type) {
+    return chain_is_reckless(chain) ? draw_undefined(chain, type) : chain_constant(chain, type);
+}
+
+Value *chain_constant(Chain *chain, Type *type) {
     if (type->scalable)
         return splat(chain, draw_scalar_constant(chain, type->element), type);
-    if (type->kind != TYPE_VECTOR)
-        return draw_scalar_constant(chain, type);
-    Value *lanes[MOST_LANES];
-    uint64_t period = chain_percent(chain, 55) ? 1 : chain_percent(chain, 30) ? 2 : type->count;
+    if (type->kind != TYPE_VECTOR && !type_is_aggregate(type))
+        return chain_is_reckless(chain) && chain_percent(chain, 20) ? draw_unfoldable(chain, type)
+                                                                    : draw_scalar_constant(chain, type);
+    if (type->count == 0)
+        return constant_zero(module_of(chain), type);
+    Value *parts[MOST_LANES];
+    uint64_t period = type->kind != TYPE_VECTOR  ? type->count
+                      : chain_percent(chain, 55) ? 1
+                      : chain_percent(chain, 30) ? 2
+                                                 : type->count;
     for (uint64_t i = 0; i < type->count; i++)
-        lanes[i] = i < period ? draw_scalar_constant(chain, type->element) : lanes[i - period];
-    return constant_aggregate(module_of(chain), type, lanes);
+        parts[i] = i < period ? draw_part(chain, type_member(type, i)) : parts[i - period];
+    return constant_aggregate(module_of(chain), type, parts);
 }
 
 Value *chain_memory(Chain *chain) {
@@ -69,11 +94,11 @@ Value *chain_memory(Chain *chain) {
 
 Value *chain_operand(Chain *chain, Type *type) {
     if (chain_is_reckless(chain))
-        return (chain_percent(chain, 60) ? constant_undef : constant_poison)(module_of(chain), type);
+        return draw_undefined(chain, type);
     Value *value = chain_percent(chain, 30) ? NULL : scope_pick_type(chain->mutator, chain->scope, type);
     if (!value && chain_percent(chain, 50) && (value = scope_pick(chain->mutator, chain->scope, type_is_number)))
         return chain_keep(chain, chain_convert(chain, value, type));
-    return value ? value : draw_constant(chain, type);
+    return value ? value : chain_constant(chain, type);
 }
 
 Value *chain_mask(Chain *chain, Type *model) {
@@ -82,12 +107,12 @@ Value *chain_mask(Chain *chain, Type *model) {
     Value *left = scope_pick_type(chain->mutator, chain->scope, type),
           *source = left ? NULL : scope_pick(chain->mutator, chain->scope, type_is_number);
     if (!left)
-        left = source ? chain_keep(chain, chain_convert(chain, source, type)) : draw_constant(chain, type);
+        left = source ? chain_keep(chain, chain_convert(chain, source, type)) : chain_constant(chain, type);
     Value *right = chain_operand(chain, type);
     Predicate predicate = lanes_are_floats(type) ? choice_between(chain->choice, FCMP_OEQ, FCMP_UNE)
                                                  : choice_between(chain->choice, ICMP_EQ, ICMP_SLE);
     return chain_keep(chain,
-                      build_compare(&chain->at, predicate, left, right == left ? draw_constant(chain, type) : right));
+                      build_compare(&chain->at, predicate, left, right == left ? chain_constant(chain, type) : right));
 }
 
 Value *chain_address(Chain *chain, const Type *model) {
@@ -159,11 +184,11 @@ static Value *convert_to_vector(Chain *chain, Value *value, Type *type) {
         return build_insert(&chain->at, chain_keep(chain, loaded), lane, place);
     }
     if (chain_percent(chain, 30))
-        return build_insert(&chain->at, draw_constant(chain, type), lane, place);
+        return build_insert(&chain->at, chain_constant(chain, type), lane, place);
     Value *spread = splat(chain, lane, type);
     if (!lanes_are_ints(type) || lane_bits(type) < 8 || chain_percent(chain, 30))
         return spread;
-    Value *steps = type->scalable ? chain_intrinsic(chain, "stepvector.T", "T ", spread) : draw_constant(chain, type);
+    Value *steps = type->scalable ? chain_intrinsic(chain, "stepvector.T", "T ", spread) : chain_constant(chain, type);
     return build_binary(&chain->at, OP_ADD, spread, steps);
 }
 
@@ -171,6 +196,8 @@ Value *chain_convert(Chain *chain, Value *value, Type *type) {
     Type *from = value->type;
     if (from == type)
         return value;
+    if (type_is_aggregate(from) || type_is_aggregate(type))
+        return convert_aggregate(chain, value, type);
     bool from_vector = from->kind == TYPE_VECTOR, to_vector = type->kind == TYPE_VECTOR;
     if (from_vector == to_vector && from->count == type->count && from->scalable == type->scalable)
         return convert_lanewise(chain, value, type);

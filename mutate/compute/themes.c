@@ -43,6 +43,22 @@ static Value *scalar_step(Chain *chain, Value *value) {
     return CHAIN_OF(chain, steps)(chain, value);
 }
 
+static Value *x87_step(Chain *chain, Value *value) {
+    return chain_percent(chain, 30) ? step_rare_intrinsic(chain, value) : scalar_step(chain, value);
+}
+
+static Value *aggregate_step(Chain *chain, Value *value) {
+    static ChainStep *const steps[] = {step_members, step_members, step_members, step_choice,
+                                       step_frozen,  step_access,  step_call,    step_stack};
+    return CHAIN_OF(chain, steps)(chain, value);
+}
+
+static Value *calling_step(Chain *chain, Value *value) {
+    static ChainStep *const steps[] = {step_call, step_indirect_call, step_assembly, step_thread_local, step_hint,
+                                       step_hint, step_stack,         step_choice,   step_arithmetic};
+    return CHAIN_OF(chain, steps)(chain, value);
+}
+
 static Value *take_steps(Chain *chain, Value *value, uint32_t count) {
     for (uint32_t tries = 4 * count; count && tries; tries--) {
         Value *result = chain->draw_step(chain, chain_keep(chain, value));
@@ -138,3 +154,6 @@ bool mutate_compute_masked(Mutator *mutator) { return compute(mutator, draw_vect
 bool mutate_compute_scalable(Mutator *mutator) { return compute(mutator, draw_scalable_type, scalable_step, 10); }
 bool mutate_compute_memory(Mutator *mutator) { return compute(mutator, draw_mixed_type, memory_step, 35); }
 bool mutate_compute_undefined(Mutator *mutator) { return compute(mutator, draw_scalar_type, scalar_step, 75); }
+bool mutate_compute_aggregates(Mutator *mutator) { return compute(mutator, draw_aggregate_type, aggregate_step, 25); }
+bool mutate_compute_calls(Mutator *mutator) { return compute(mutator, draw_passed_type, calling_step, 20); }
+bool mutate_compute_x87(Mutator *mutator) { return compute(mutator, draw_x87_type, x87_step, 35); }

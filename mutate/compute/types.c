@@ -1,11 +1,14 @@
 /* The types that chains compute with. */
 #include "mutate/compute/chain.h"
+#include "text/text.h"
 
-static bool is_quad(const Type *type) { return type->kind == TYPE_OTHER && span_is(type->name, "fp128"); }
+bool lanes_are_floats(Type *type) {
+    return type_is_float(type_scalar(type)) || type_long_float_bits(type_scalar(type));
+}
 
-bool lanes_are_floats(Type *type) { return type_is_float(type_scalar(type)) || is_quad(type_scalar(type)); }
-
-uint32_t lane_bits(Type *type) { return is_quad(type_scalar(type)) ? 128 : type_scalar(type)->bits; }
+uint32_t lane_bits(Type *type) {
+    return type_scalar(type)->kind == TYPE_OTHER ? type_long_float_bits(type_scalar(type)) : type_scalar(type)->bits;
+}
 
 bool type_is_number(const Type *type) {
     const Type *scalar = type->kind == TYPE_VECTOR ? type->element : type;
@@ -28,6 +31,12 @@ Type *chain_shaped_like(Chain *chain, Type *scalar, const Type *model) {
 Type *chain_with_lanes(Chain *chain, Type *vector, uint64_t lanes) {
     Type model = {.kind = TYPE_VECTOR, .count = lanes, .scalable = vector->scalable};
     return chain_shaped_like(chain, type_scalar(vector), &model);
+}
+
+const char *chain_type_name(Chain *chain, const Type *type) {
+    Buffer name = {0};
+    text_write_type(type, &name);
+    return buffer_take(&chain->mutator->scratch, &name).data;
 }
 
 static Type *draw_usual_int(Chain *chain) { return chain_int(chain, 8u << chain_below(chain, 4)); }
@@ -72,7 +81,12 @@ Type *draw_float_type(Chain *chain) {
                    : kind < 6 ? plain(chain, TYPE_BFLOAT)
                    : kind < 8 ? type_named(mutator_types(chain->mutator), SPAN("fp128"))
                               : draw_usual_float(chain);
-    return chain_percent(chain, is_quad(scalar) ? 10 : 45) ? draw_vector_of(chain, scalar) : scalar;
+    return chain_percent(chain, type_long_float_bits(scalar) ? 10 : 45) ? draw_vector_of(chain, scalar) : scalar;
+}
+
+Type *draw_x87_type(Chain *chain) {
+    return chain_percent(chain, 70) ? type_named(mutator_types(chain->mutator), SPAN("x86_fp80"))
+                                    : draw_scalar_type(chain);
 }
 
 Type *draw_scalable_type(Chain *chain) {
@@ -95,4 +109,8 @@ Type *draw_mixed_type(Chain *chain) {
     case 7: return draw_integer_type(chain);
     default: return draw_vector_type(chain);
     }
+}
+
+Type *draw_passed_type(Chain *chain) {
+    return chain_percent(chain, 60) ? draw_scalar_type(chain) : draw_mixed_type(chain);
 }

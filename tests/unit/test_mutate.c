@@ -6,14 +6,19 @@
 #include "mutate/text/grammar.h"
 #include "text/text.h"
 
-/* Mutates a generated case in place, and returns what the interpreter then makes of it. */
+/* Mutates a generated case, and returns what the interpreter then makes of it. */
 static RunResult run_mutant(Arena *arena, const MutateOptions *options) {
     Diagnostic diagnostic;
     Fault fault;
     arena_reset(arena);
     Module *module = gen_case(arena, &(GenOptions){.seed = options->seed}, NULL, &diagnostic);
     assert_non_null(module);
-    assert_true(mutate_module(module, options, NULL, &diagnostic));
+    Buffer parent = {0}, mutant = {0};
+    MutateResult result;
+    text_write(module, &parent);
+    assert_true(mutate_text(arena, buffer_take(arena, &parent), options, &mutant, &result, &diagnostic));
+    buffer_free(&mutant);
+    module = result.module;
     if (!verify_module(module, &fault))
         fail_msg("seed %llu: %s", (unsigned long long)options->seed, fault.diagnostic.message);
     return run_module(arena, module, (RunOptions){.fuel = options->mode == MODE_PRESERVE ? 100000000 : 100000});

@@ -45,6 +45,18 @@ TEST(simpler_recipes_drop_one_thing_each_and_keep_groups_whole) {
     arena_free(&arena);
 }
 
+TEST(the_fallback_of_global_isel_goes_with_it_and_not_before) {
+    Arena arena = {0};
+    const Recipe *recipe =
+        parse(&arena, "{\"target\": \"llc\", \"language\": \"llvm\", \"steps\": [{\"role\": \"compile\", "
+                      "\"words\": [\"llc\", \"-O1\", \"-global-isel-abort=0\", \"-global-isel\", \"{}\"], "
+                      "\"optional\": [\"-O1\", \"-global-isel\"]}]}");
+    assert_string_equal(command_of(&arena, recipe_simpler(&arena, recipe, 0)),
+                        "llc -global-isel-abort=0 -global-isel f.ll");
+    assert_string_equal(command_of(&arena, recipe_simpler(&arena, recipe, 1)), "llc -O1 f.ll");
+    arena_free(&arena);
+}
+
 TEST(a_damaged_recipe_is_refused) {
     static const char *const damaged[] = {
         "[]",
@@ -120,7 +132,6 @@ TEST(a_case_keeps_its_own_triple_and_its_own_intrinsics) {
     arena_free(&arena);
 }
 
-/* A flag, a parameter or a processor that LLVM refuses would waste every case that it was drawn for. */
 TEST(rare_operations_go_only_to_back_ends_that_promise_them) {
     Arena arena = {0};
     Toolchain toolchain;
@@ -144,6 +155,32 @@ TEST(rare_operations_go_only_to_back_ends_that_promise_them) {
     arena_free(&arena);
 }
 
+TEST(attributes_and_conventions_go_only_to_back_ends_that_have_them_all) {
+    static const struct {
+        const char *input, *architectures; /* NULL if llc may not be given it */
+    } cases[] = {
+        {"define void @f() shadowcallstack {", " riscv32 riscv64 "},
+        {"define void @f() \"zero-call-used-regs\"=\"all\" { call tailcc void @g(x86_fp80 %a)", " x86_64 "},
+        {"define void @f() strictfp \"backchain\" {", " s390x "},
+        {"define void @f(x86_fp80 %a) shadowcallstack {", NULL},
+        {"define void @f() strictfp { %a = fadd float 0.0, 0.0", NULL},
+        {"define void @f(<vscale x 4 x float> %a) strictfp {", NULL},
+    };
+    Arena arena = {0};
+    Toolchain toolchain;
+    const Target *target = built_in(&arena, "llc", &toolchain);
+    Choice choice = choice_from_seed(1);
+    for (size_t index = 0; index < 50 * COUNT_OF(cases); index++) {
+        const char *input = cases[index / 50].input, *architectures = cases[index / 50].architectures;
+        const Recipe *recipe = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){.input = span_of(input)});
+        if (architectures ? !recipe || !span_is_listed(span_before(span_of(recipe->triple), "-"), architectures)
+                          : recipe != NULL)
+            fail_msg("%s went to %s", input, recipe ? recipe->triple : "nothing");
+    }
+    arena_free(&arena);
+}
+
+/* A flag, a parameter or a processor that LLVM refuses would waste every case that it was drawn for. */
 TEST(llvm_takes_every_command_that_is_drawn) {
     static const char *const names[] = {"opt", "llc"};
     for (size_t index = 0; index < COUNT_OF(names); index++) {
@@ -166,11 +203,13 @@ TEST(llvm_takes_every_command_that_is_drawn) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(simpler_recipes_drop_one_thing_each_and_keep_groups_whole),
+        cmocka_unit_test(the_fallback_of_global_isel_goes_with_it_and_not_before),
         cmocka_unit_test(a_damaged_recipe_is_refused),
         cmocka_unit_test(drawn_recipes_survive_saving),
         cmocka_unit_test(a_case_that_runs_never_has_its_float_sums_reordered),
         cmocka_unit_test(a_case_keeps_its_own_triple_and_its_own_intrinsics),
         cmocka_unit_test(rare_operations_go_only_to_back_ends_that_promise_them),
+        cmocka_unit_test(attributes_and_conventions_go_only_to_back_ends_that_have_them_all),
         cmocka_unit_test(llvm_takes_every_command_that_is_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
