@@ -137,6 +137,15 @@ static bool find_step(const Recipe *recipe, const char *tool, uint32_t *index) {
     return false;
 }
 
+/* Output that is right if its attributes are true clears opt: the only other judge, llc -O0, makes no use of them. */
+static RunResult interpret_output(Arena *arena, Module *module) {
+    RunResult result = run_module(arena, module, (RunOptions){0});
+    if (result.end != RUN_UNSUPPORTED)
+        return result;
+    RunResult trusting = run_module(arena, module, (RunOptions){.trust_promises = true});
+    return trusting.end == RUN_RETURNED && trusting.status == 0 ? trusting : result;
+}
+
 /* Whether the first step, opt, spoils the case. Our interpreter judges its output where it can, since it sees poison at
  * the pass that makes it and not at the later one that acts on it. */
 static bool opt_spoils(Inquest *inquest, const Recipe *variant) {
@@ -147,7 +156,7 @@ static bool opt_spoils(Inquest *inquest, const Recipe *variant) {
     RunResult result = {.end = RUN_UNSUPPORTED};
     if (passes(inquest, alone) && runner_read_file(inquest->runner, VECTOR_LAST(alone->steps.items[0].words), &text)) {
         Module *module = text_read(&arena, buffer_span(&text), &(Diagnostic){0});
-        result = module ? run_module(&arena, module, (RunOptions){0}) : result;
+        result = module ? interpret_output(&arena, module) : result;
     }
     arena_free(&arena);
     buffer_free(&text);

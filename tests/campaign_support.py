@@ -76,8 +76,8 @@ exec {llvm('opt')} -disable-output "$1"
 """)
 
 
-def miscompiling_opt(directory):
-    return script(directory / "opt", f"#!{sys.executable} -IS\nREAL = {llvm('opt')!r}\n{SEQUENTIAL_PHIS}")
+def miscompiling(name, directory):
+    return script(directory / name, f"#!{sys.executable} -IS\nREAL = {llvm(name)!r}\n{SEQUENTIAL_PHIS}")
 
 
 def trigger_seeds(directory):

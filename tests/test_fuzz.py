@@ -5,7 +5,7 @@ import re
 import pytest
 
 from campaign_support import (FAULTS, WIDE_PHI, code_lines, command_for, faulty_tool, findings, fuzz,
-                              miscompiling_opt, progress, repro_status, script, trigger_seeds)
+                              miscompiling, progress, repro_status, script, trigger_seeds)
 from support import BUILD, SHARED, llvm, llvm_rejection, needs_shared, phistress, run
 
 SMALL = ["--shape", "wide-join", "--fan-in", 3, "--phis", 1]
@@ -64,7 +64,7 @@ def check_reduced_wrong_result(out):
 
 @pytest.mark.parametrize("reduce", [False, pytest.param(True, marks=pytest.mark.extended)])
 def test_generated_cases_catch_phis_copied_one_after_another(tmp_path, reduce):
-    fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={miscompiling_opt(tmp_path)}", "--shape", "rotation",
+    fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={miscompiling('opt', tmp_path)}", "--shape", "rotation",
          "--phis", 8, "--cases", 12, "--reduce-share", 40 * reduce, timeout=1200)
     assert [finding["kind"] for finding in findings(tmp_path / "out")] == ["wrong-result"]
     if reduce:
@@ -73,9 +73,20 @@ def test_generated_cases_catch_phis_copied_one_after_another(tmp_path, reduce):
 
 def test_a_self_checking_seed_runs_as_it_is_and_its_wrong_result_is_reduced(tmp_path):
     (tmp_path / "swap.ll").write_text(SWAP)
-    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={miscompiling_opt(tmp_path)}",
+    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={miscompiling('opt', tmp_path)}",
          "--cases", 1)
     check_reduced_wrong_result(tmp_path / "out")
+
+
+def test_opt_is_not_blamed_for_llc_because_it_added_an_attribute(tmp_path):
+    (tmp_path / "swap.ll").write_text(SWAP)
+    opt = script(tmp_path / "opt", f"""#!/bin/sh
+case "$*" in *case.ll*) sed 's/@main()/& norecurse/' case.ll >opt.ll ;; *) exec {llvm("opt")} "$@" ;; esac
+""")
+    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={opt}", "--tool",
+         f"llc={miscompiling('llc', tmp_path)}", "--cases", 1, "--reduce-share", 0)
+    [finding] = findings(tmp_path / "out")
+    assert finding["command"].startswith("opt ") and "code generation" in finding["signature"]
 
 
 def test_seeds_only_runs_nothing_but_the_seeds(tmp_path):
