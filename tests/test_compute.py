@@ -33,7 +33,8 @@ def test_a_theme_brings_in_what_it_names(theme, tmp_path):
 def test_what_not_every_compiler_takes_comes_only_on_request(tmp_path):
     text = "".join(path.read_text() for path in mutants(tmp_path, 60, "--steps", 20))
     assert "compute-vectors" in text and "compute-integers" in text
-    assert [word for word in [*ON_REQUEST, "compiler-options", "strictfp", "fp128", "vscale", "atomic", "llvm.masked"] if word in text] == []
+    rare = [*ON_REQUEST, "compiler-options", "strictfp", "fp128", "vscale", "atomic", "llvm.masked"]
+    assert [word for word in rare if word in text] == []
 
 
 @pytest.mark.skipif(LLVM_VERSION < 19, reason="older versions lack some of the intrinsics")
@@ -56,7 +57,8 @@ def test_integer_mutants_mostly_stay_defined_and_lli_agrees(tmp_path):
 @pytest.mark.skipif(LLVM_VERSION < 19, reason="older versions lack some of the intrinsics")
 def test_strict_floats_leaves_no_plain_operation_and_keeps_the_answer(tmp_path):
     for seed in range(1, 9):
-        parent = phistress("gen", "--regions", 2, "--with", "floats", "--without", "half,bfloat,vectors", "--seed", seed)
+        parent = phistress("gen", "--regions", 2, "--with", "floats", "--without", "half,bfloat,vectors",
+                           "--seed", seed)
         strict = phistress("mutate", "-", "--only", "strict-floats", input=parent.stdout).stdout
         assert not re.search(r"= (fadd|fsub|fmul|fcmp|fpto[su]i|[su]itofp|fpext|fptrunc) ", strict)
         assert all("strictfp" in line for line in strict.splitlines() if re.search("^define|call .*@llvm", line))
@@ -77,8 +79,10 @@ def test_compiler_options_go_on_every_function_and_after_unnamed_addr(tmp_path):
 
 def test_a_mutant_of_two_stages_can_be_made_again(tmp_path):
     hardened = tmp_path / "opt"
-    script(hardened, f'#!/bin/sh\ngrep -qs "only compiler-options" case.ll && grep -qs new.phi case.ll && kill -SEGV $$\n'
-                     f'exec {llvm("opt")} "$@"\n')
+    script(hardened, f"""#!/bin/sh
+grep -qs "only compiler-options" case.ll && grep -qs new.phi case.ll && kill -SEGV $$
+exec {llvm("opt")} "$@"
+""")
     fuzz(tmp_path / "out", "--target", "opt", "--tool", f"opt={hardened}", "--regions", 1, "--cases", 60, "--unguided",
          "--reduce-share", 0)
     finding = next(each for each in findings(tmp_path / "out") if "only compiler-options" in each["regenerate"])
