@@ -4,6 +4,7 @@
 #include "corpus/fingerprint.h"
 #include "harness/signature.h"
 #include "harness/survey.h"
+#include "text/lexer.h"
 
 static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
 
@@ -24,8 +25,33 @@ static Span sole_intrinsic(Span text) {
     return !survey.exotic && survey.rare_intrinsic_changes == 1 ? survey.rare_intrinsic : SPAN("");
 }
 
+static bool has_only_empty_functions(Span text) {
+    static const char *const idle_words[] = {"define", "internal", "fastcc", "void", "ret", "br", "label"};
+    Lexer lexer = lexer_start(text);
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        bool is_idle = token.kind != TOKEN_WORD && token.kind != TOKEN_STRING;
+        for (size_t i = 0; i < COUNT_OF(idle_words); i++)
+            is_idle |= token_is_word(token, idle_words[i]);
+        if (!is_idle)
+            return false;
+    }
+    return true;
+}
+
+static uint64_t hash_options(const Step *step) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < step->words.count; i++)
+        if (i == 0 || step_word_is_optional(step, step->words.items[i]))
+            hash = hash_pair(hash, hash_bytes(span_of(step->words.items[i])));
+    return hash;
+}
+
 Cause cause_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
     const Step *step = &reduction->recipe->steps.items[0];
+    /* Then the options are at fault, whichever pass trips over what they leave. */
+    if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
+        has_only_empty_functions(reduction->text))
+        return (Cause){.on_one_machine = hash_options(step)};
     const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
     const char *upgrade =
         kind == FINDING_CRASH && step_runs(step, "llvm-as") ? upgrade_behind(signature, reduction->text) : NULL;

@@ -121,6 +121,13 @@ def test_a_crash_is_not_traded_for_another(tmp_path):
     assert "SIGSEGV" in said or "egmentation" in said
 
 
+@needs_opaque_pointers
+def test_a_variable_does_not_become_a_callee(tmp_path):
+    text = "@table = global ptr null\ndefine void @f() {\n  %g = load ptr, ptr @table\n  call void %g()\n  ret void\n}\n"
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("call void", "@table = ")))
+    assert "call void %" in reduced
+
+
 def test_only_the_attribute_that_matters_is_left(tmp_path):
     text = 'define void @f() sspreq "probe-stack"="inline-asm" vscale_range(2,2) "backchain" {\n  ret void\n}\n'
     reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("probe-stack")))

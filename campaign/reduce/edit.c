@@ -191,8 +191,11 @@ static void mend_operands(Edit *edit, const Dominators *tree, Instruction *user)
         Value *value = old ? resolve(edit, old) : constant_zero(edit->module, user->value.type);
         if (edit->valid && user->op != OP_DEBUG_RECORD && !value_dominates_use(tree, value, (Use){user, i}))
             value = edit_stand_in(edit, value);
-        if (value != old)
-            instruction_set_operand(user, i, value);
+        if (value == old)
+            continue;
+        /* A call of data is valid, but a report that has one looks like nonsense. */
+        edit->refused |= i == 0 && instruction_is_call(user) && as_global(value);
+        instruction_set_operand(user, i, value);
     }
 }
 

@@ -31,10 +31,30 @@ TEST(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine) {
     assert_false(causes_match(first, cause_in_isel("wasm32", "crash: isel (webassembly): legalising types", FREXP)));
 }
 
+static Cause cause_under(const char *option, const char *triple, FindingKind kind, const char *text) {
+    const char *words[] = {"llc", option};
+    Step step = {.role = STEP_COMPILE, .words = {words, 2, 2}, .optional = {&option, 1, 1}};
+    Recipe recipe = {.triple = triple, .steps = {&step, 1, 1}};
+    return cause_of(kind, "any", "asm-printer", &(Reduction){.recipe = &recipe, .text = span_of(text)});
+}
+
+TEST(an_option_that_fails_on_an_empty_function_is_one_fault) {
+    const char *empty = "define internal void @f() {\n  ret void\n}\n";
+    const char *longer = "define internal fastcc void @g() {\n  br label %a\na:\n  ret void\n}\n";
+    const char *marked = "define internal void @f() \"backchain\" {\n  ret void\n}\n";
+    Cause first = cause_under("-enable-ipra", "riscv64", FINDING_CRASH, empty);
+    assert_true(causes_match(first, cause_under("-enable-ipra", "armv7a", FINDING_MEMORY, longer)));
+    assert_false(causes_match(first, cause_under("-enable-ipra", "riscv64", FINDING_CRASH, marked)));
+    assert_false(causes_match(first, cause_under("-global-isel", "riscv64", FINDING_CRASH, empty)));
+    assert_false(causes_match(cause_under("-O0", "avr", FINDING_CRASH, empty),
+                              cause_under("-O0", "m68k", FINDING_CRASH, empty)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine),
         cmocka_unit_test(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine),
+        cmocka_unit_test(an_option_that_fails_on_an_empty_function_is_one_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
