@@ -233,6 +233,14 @@ echo >>{tmp_path}/runs; [ $(($(wc -l <{tmp_path}/runs) % 5)) = 0 ] && kill -SEGV
     assert " xor " in reduced and " mul " not in reduced and " phi " not in reduced
 
 
+def test_a_crash_that_is_a_memory_hog_on_every_other_run_is_reduced(tmp_path):
+    fault = f"""grep -q " xor " "$1" || exit 0
+echo >>{tmp_path}/runs; [ $(($(wc -l <{tmp_path}/runs) % 2)) = 1 ] && kill -SEGV $$
+{FAULTS["memory"]}"""
+    reduced, said = reduce(tmp_path, TRIGGER, planted(tmp_path, fault), "--memory-limit", 64)
+    assert " xor " in reduced and len(lines(reduced)) == 5 and "crash" in said
+
+
 # Looks enough like LLVM to be served, and crashes on an xor unless it is.
 SHY_TOOL = r"""
 #include <signal.h>

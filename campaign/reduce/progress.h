@@ -14,6 +14,7 @@ typedef struct {
     double limit_share;       /* of the runner's limit that is enough to show a hang or a memory hog; 0 if not known */
     double run_seconds;       /* of CPU time, that the last confirmed case took */
     uint32_t runs;            /* of the compiler, so far */
+    bool erratic;             /* the crash shows as a memory hog on some runs */
     bool done;                /* nothing more can be taken away */
 } ReduceProgress;
 

@@ -10,8 +10,8 @@
 #include <ctype.h>
 #include <math.h>
 
-/* A crash that depends on where memory lies gets this many chances. */
-enum { CONFIRMING_RUNS = 3 };
+/* A crash that depends on where memory lies gets this many chances, and more while it shows as a memory hog. */
+enum { CONFIRMING_RUNS = 3, ERRATIC_RUNS = 16 };
 
 /* From this caution on, runs are fresh and a candidate must fail several times in a row. Taking any that failed once
  * would drift to cases that hardly ever do. */
@@ -43,6 +43,16 @@ static bool shows_bug(const Trial *trial, const Outcome *outcome) {
                                                : strcmp(signature, outcome->signature) == 0);
 }
 
+/* A compiler that takes a size from stray memory crashes or runs out of memory, as the addresses fall. */
+static bool hogs_instead(const Trial *trial, const Outcome *outcome) {
+    return signature_has_kind(trial->confirmed->signature, FINDING_CRASH) && outcome->verdict == VERDICT_FINDING &&
+           outcome->kind == FINDING_MEMORY;
+}
+
+static bool takes_hog_for_crash(const Trial *trial) {
+    return trial->progress.erratic && trial->progress.caution <= WARY;
+}
+
 /* A candidate that hangs where the original did not is of no use either, so no run waits out the whole limit. */
 static Limits quick_limits(const Trial *trial, Limits limits) {
     double share = trial->progress.limit_share;
@@ -53,6 +63,8 @@ static Limits quick_limits(const Trial *trial, Limits limits) {
     }
     if (share > 0)
         limits.memory = (uint64_t)((double)limits.memory * share);
+    if (takes_hog_for_crash(trial))
+        limits.memory = (uint64_t)fmin((double)limits.memory, 2 * least_memory);
     if (trial->progress.run_seconds > 0)
         limits.cpu_seconds = fmin(limits.cpu_seconds, 0.5 + 3 * trial->progress.run_seconds);
     return limits;
@@ -73,11 +85,15 @@ static Outcome run_quickly(Trial *trial, const Recipe *recipe, Span text, bool b
 Outcome trial_run(Trial *trial, const Recipe *recipe, Span text) { return run_quickly(trial, recipe, text, false); }
 
 static bool run_fresh(Trial *trial, const Recipe *recipe, Span text, Outcome *outcome) {
-    for (int runs = ends_at_a_limit(trial) ? 1 : CONFIRMING_RUNS; runs > 0; runs--) {
+    for (int run = 0, chances = ends_at_a_limit(trial) ? 1 : CONFIRMING_RUNS; run < chances; run++) {
         trial->progress.runs++;
         *outcome = runner_confirm(trial->runner, recipe, text);
         if (shows_bug(trial, outcome))
             return true;
+        if (hogs_instead(trial, outcome)) {
+            trial->progress.erratic = true;
+            chances = ERRATIC_RUNS;
+        }
     }
     return false;
 }
@@ -174,7 +190,7 @@ static bool still_fails(Trial *trial, const Recipe *recipe, Span text, Gain gain
     bool careful = trial->progress.caution > 0;
     for (int runs = is_fickle(trial) ? STEADY_RUNS : 1; runs > 0; runs--) {
         Outcome outcome = run_quickly(trial, recipe, text, careful || gain == GAIN_RECIPE);
-        if (!shows_bug(trial, &outcome))
+        if (!shows_bug(trial, &outcome) && !(takes_hog_for_crash(trial) && hogs_instead(trial, &outcome)))
             return false;
     }
     return !careful || llvm_agrees(trial, text);
@@ -238,8 +254,10 @@ static bool explain_failure(const Outcome *outcome, Diagnostic *diagnostic) {
 
 /* A fault of memory may not, since the server lays memory out differently. No candidate would then ever pass. */
 static bool shows_when_served(Trial *trial) {
-    Outcome outcome = trial_run(trial, trial->confirmed->recipe, trial->confirmed->text);
-    return shows_bug(trial, &outcome) || outcome.verdict == VERDICT_INTERRUPTED;
+    trial->progress.runs++;
+    Outcome outcome = runner_run(trial->runner, trial->confirmed->recipe, trial->confirmed->text, LAUNCH_SERVED);
+    trial->progress.erratic |= hogs_instead(trial, &outcome);
+    return shows_bug(trial, &outcome) || hogs_instead(trial, &outcome) || outcome.verdict == VERDICT_INTERRUPTED;
 }
 
 /* A hang that has its signature already is not waited out again. */
