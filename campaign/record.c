@@ -69,7 +69,8 @@ static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, 
     finding->memory_limit = limits->memory;
     finding->output_limit = limits->output;
     /* A fault of a default pipeline stays one when the reducer has narrowed it to a single pass. */
-    finding->non_default = recipe_has_unusual_options(run->recipe) && (finding->non_default || !finding->directory);
+    bool failed_by_default = run->progress.failed_by_default || (finding->directory && !finding->non_default);
+    finding->non_default = !failed_by_default && recipe_has_unusual_options(run->recipe);
     finding->reduction_done = run->progress.done;
 }
 

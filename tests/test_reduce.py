@@ -2,6 +2,7 @@
 import fcntl
 import json
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import time
 
 import pytest
 
-from campaign_support import FAULTS, TRIGGER, command_for, faulty_tool
+from campaign_support import FAULTS, TRIGGER, command_for, faulty_tool, script
 from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run, tool
 
 SWAP = """\
@@ -72,9 +73,7 @@ needs_opaque_pointers = pytest.mark.skipif(LLVM_VERSION < 15, reason="the cases 
 
 def planted(directory, body):
     """A command whose tool is this shell script, with the case as $1."""
-    path = directory / "tool"
-    path.write_text(f"#!/bin/sh\n{body}\nexit 0\n")
-    path.chmod(0o755)
+    path = script(directory / "tool", f"#!/bin/sh\n{body}\nexit 0\n")
     return f"{path} {{}}"
 
 
@@ -334,16 +333,43 @@ def test_a_wrong_result_keeps_a_true_answer_and_loses_its_inputs(tmp_path):
 LATE_CRASH = """{opt} "$@" -print-before=instsimplify -print-module-scope 2>dump
 cat dump >&2
 case "$*" in *print-pipeline*) exit 0 ;; esac
-grep -q udiv dump && printf 'Stack dump:\\n1.\\tRunning pass "instsimplify" on function "f"\\n' >&2 && kill -SEGV $$"""
+grep -A1 'udiv.* i32 %' dump | grep -q 'ret i32 %' || exit 0
+printf 'Stack dump:\\n1.\\tRunning pass "instsimplify" on function "f"\\n' >&2 && kill -SEGV $$"""
+SIGNED_DIVISION = "define i32 @f(i32 %x) {\n  %a = lshr i32 %x, 1\n  %b = sdiv i32 %a, 7\n  ret i32 %b\n}\n"
+
+
+def late_crash(directory, *options, spared="nothing"):
+    opt = script(directory / "opt", f"""#!/bin/sh
+case "$*" in *"{spared}"*) exit 0 ;; esac
+{LATE_CRASH.format(opt=llvm("opt"))}
+exit 0
+""")
+    return shlex.join([str(opt), *options, "-disable-output", "{}"])
 
 
 @needs_opaque_pointers
 def test_a_late_crash_restarts_from_the_ir_before_its_pass(tmp_path):
-    planted(tmp_path, LATE_CRASH.format(opt=llvm("opt")))
-    (tmp_path / "tool").rename(tmp_path / "opt")
-    text = "define i32 @f(i32 %x) {\n  %a = lshr i32 %x, 1\n  %b = sdiv i32 %a, 7\n  ret i32 %b\n}\n"
-    command = f"{tmp_path}/opt -passes=dce,instcombine,instsimplify,adce -disable-output {{}}"
-    reduced, said = reduce(tmp_path, text, command, "--shorten-cmd")
+    command = late_crash(tmp_path, "-passes=dce,instcombine,instsimplify,adce")
+    reduced, said = reduce(tmp_path, SIGNED_DIVISION, command, "--shorten-cmd")
     assert "udiv" in reduced and "-passes=instsimplify " in said
-    reduced, said = reduce(tmp_path, text, command)
+    reduced, said = reduce(tmp_path, SIGNED_DIVISION, command)
     assert "sdiv" in reduced and "-passes=dce,instcombine,instsimplify,adce " in said
+
+
+@needs_opaque_pointers
+@pytest.mark.parametrize("passes, spared, non_default", [
+    ("default<O2>", "<O3>", False),
+    ("instcombine,instsimplify", "<O2>", False),
+    ("instcombine,instsimplify", "<O3>", True),
+])
+def test_a_fault_of_a_default_pipeline_is_filed_as_one_however_it_was_found(tmp_path, passes, spared, non_default):
+    options = ["-enable-gvn-hoist", f"-passes={passes}"]
+    (tmp_path / "seed.ll").write_text(SIGNED_DIVISION)
+    command = late_crash(tmp_path, *options, spared=spared)
+    found = campaign_finding(tmp_path, tmp_path / "seed.ll", "--cmd", command, "--cases", 1)
+    finding = json.loads((found / "finding.json").read_text())
+    finding["recipe"]["steps"][0]["optional"] = options
+    (found / "finding.json").write_text(json.dumps({**finding, "non_default": True}))
+    phistress("reduce", found)
+    finding = json.loads((found / "finding.json").read_text())
+    assert "-passes=instsimplify " in finding["command"] and finding["non_default"] == non_default

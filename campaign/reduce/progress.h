@@ -15,6 +15,7 @@ typedef struct {
     double run_seconds;       /* of CPU time, that the last confirmed case took */
     uint32_t runs;            /* of the compiler, so far */
     bool erratic;             /* the crash shows as a memory hog on some runs */
+    bool failed_by_default;   /* it has failed under a command with no unusual options */
     bool done;                /* nothing more can be taken away */
 } ReduceProgress;
 

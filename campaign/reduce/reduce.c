@@ -181,6 +181,8 @@ static void follow_plan(Trial *trial) {
             trial_confirm(trial);
         progress->done = progress->idle_steps >= PLAN_STEPS || progress->caution > MOST_CAUTION;
     }
+    if (progress->done)
+        trial_check_default(trial);
     trial_confirm(trial);
     arena_free(&arena);
 }

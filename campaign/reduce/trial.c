@@ -141,6 +141,7 @@ static bool passes_our_checks(Trial *trial, Span *text, Gain gain) {
 
 static void adopt(Trial *trial, const Recipe *recipe, Span text) {
     trial->recipe = recipe;
+    trial->progress.failed_by_default |= !recipe_has_unusual_options(recipe);
     if (text.data != trial->text.data) {
         trial->text.length = 0;
         buffer_append(&trial->text, text);
@@ -223,6 +224,27 @@ bool trial_offer(Trial *trial, const Recipe *recipe, Span text, Gain gain) {
     if (is_fickle(trial) || (!ends_at_a_limit(trial) && trial->text.length < trial->confirmed->text.length / 3))
         trial_confirm(trial);
     return true;
+}
+
+/* With the verifier, or a later pass would crash on what the guilty one broke. */
+static void use_default_pipeline(Arena *arena, Step *step) {
+    for (uint32_t at = 1; at < step->words.count; at++) {
+        const char *word = step->words.items[at];
+        if (!span_starts_with(span_of(word), "-passes=") || !step_word_is_optional(step, word))
+            continue;
+        step->words.items[at] = "-passes=default<O3>";
+        if (!step_has_word(step, "-verify-each"))
+            step_add_word(arena, step, "-verify-each");
+        return;
+    }
+}
+
+void trial_check_default(Trial *trial) {
+    Recipe *recipe = recipe_copy(&trial->kept, trial->recipe);
+    for (uint32_t i = 0; i < recipe->steps.count; i++)
+        use_default_pipeline(&trial->kept, &recipe->steps.items[i]);
+    if (!trial->progress.failed_by_default && !recipe_has_unusual_options(recipe))
+        trial->progress.failed_by_default = still_fails(trial, recipe, buffer_span(&trial->text), GAIN_RECIPE);
 }
 
 /* The least part of the limit under which the case fails in the same way, with room to spare. */

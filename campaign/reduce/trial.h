@@ -50,6 +50,9 @@ bool trial_offer(Trial *trial, const Recipe *recipe, Span text, Gain gain);
 /* Hands the best candidate and the progress over to `confirmed`, or goes back to those. */
 void trial_confirm(Trial *trial);
 
+/* Notes whether the best candidate, found with a list of opt's passes, fails in the default pipeline too. */
+void trial_check_default(Trial *trial);
+
 /* A quick run that is not judged. */
 Outcome trial_run(Trial *trial, const Recipe *recipe, Span text);
 
