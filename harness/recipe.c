@@ -168,6 +168,26 @@ Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe) {
     return copy;
 }
 
+/* With the verifier, or a later pass would crash on what the guilty one broke. */
+static void use_default_pipeline(Arena *arena, Step *step) {
+    for (uint32_t at = 1; at < step->words.count; at++) {
+        const char *word = step->words.items[at];
+        if (!span_starts_with(span_of(word), "-passes=") || !step_word_is_optional(step, word))
+            continue;
+        step->words.items[at] = "-passes=default<O3>";
+        if (!step_has_word(step, "-verify-each"))
+            step_add_word(arena, step, "-verify-each");
+        return;
+    }
+}
+
+Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    for (uint32_t index = 0; index < copy->steps.count; index++)
+        use_default_pipeline(arena, &copy->steps.items[index]);
+    return copy;
+}
+
 bool recipe_has_unusual_options(const Recipe *recipe) {
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const Step *step = &recipe->steps.items[index];

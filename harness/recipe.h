@@ -72,6 +72,9 @@ bool word_is_check(const char *word);
 bool step_drop_verifiers(Step *step);
 Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe);
 
+/* With opt's -O3 in place of the passes that were drawn. */
+Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe);
+
 /* Takes out a step that only rewrites the case, as `opt INPUT -o OUTPUT` does, so that the next one reads its input.
  * False if it is no such step. */
 bool recipe_skip_step(Recipe *recipe, uint32_t index);

@@ -122,8 +122,8 @@ def test_a_crash_is_not_traded_for_another(tmp_path):
 
 @needs_opaque_pointers
 def test_a_variable_does_not_become_a_callee(tmp_path):
-    text = "@table = global ptr null\ndefine void @f() {\n  %g = load ptr, ptr @table\n  call void %g()\n  ret void\n}\n"
-    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("call void", "@table = ")))
+    text = "@hook = global ptr null\ndefine void @f() {\n  %g = load ptr, ptr @hook\n  call void %g()\n  ret void\n}\n"
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, crashes_on("call void", "@hook = ")))
     assert "call void %" in reduced
 
 

@@ -226,23 +226,8 @@ bool trial_offer(Trial *trial, const Recipe *recipe, Span text, Gain gain) {
     return true;
 }
 
-/* With the verifier, or a later pass would crash on what the guilty one broke. */
-static void use_default_pipeline(Arena *arena, Step *step) {
-    for (uint32_t at = 1; at < step->words.count; at++) {
-        const char *word = step->words.items[at];
-        if (!span_starts_with(span_of(word), "-passes=") || !step_word_is_optional(step, word))
-            continue;
-        step->words.items[at] = "-passes=default<O3>";
-        if (!step_has_word(step, "-verify-each"))
-            step_add_word(arena, step, "-verify-each");
-        return;
-    }
-}
-
 void trial_check_default(Trial *trial) {
-    Recipe *recipe = recipe_copy(&trial->kept, trial->recipe);
-    for (uint32_t i = 0; i < recipe->steps.count; i++)
-        use_default_pipeline(&trial->kept, &recipe->steps.items[i]);
+    const Recipe *recipe = recipe_with_default_pipeline(&trial->kept, trial->recipe);
     if (!trial->progress.failed_by_default && !recipe_has_unusual_options(recipe))
         trial->progress.failed_by_default = still_fails(trial, recipe, buffer_span(&trial->text), GAIN_RECIPE);
 }
