@@ -22,7 +22,8 @@ class Comparison:
 
     def table(self) -> str:
         """In Markdown. The last column names whoever wins a row."""
-        columns = list(dict.fromkeys([OURS, *(who for row in self.rows.values() for who in row)]))
+        columns = sorted({who for row in self.rows.values() for who in row},
+                         key=lambda who: (not who.startswith(OURS), who))
         lines = [["", *columns, "best"], ["---"] * (len(columns) + 2)]
         for measure, row in self.rows.items():
             figures = [format(row[who], measure.style) if who in row else "" for who in columns]

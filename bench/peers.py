@@ -14,7 +14,7 @@ from mutants import build_fuzzmutate
 Generator = Callable[[Path, int, int], float]
 Figures = list[tuple[Measure, float]]
 
-GEN_ALONE = "its gen alone"
+GEN_ALONE = f"{OURS} gen alone"
 
 
 def by_phistress(directory: Path, first: int, count: int) -> float:
