@@ -1,10 +1,10 @@
 """Campaigns: where their time goes, how they scale, what guidance gains, and what they find."""
 import json
 import statistics
-from pathlib import Path
 from typing import Any
 
 from common import PHISTRESS, Bench, cpu_seconds, llvm_config, run
+from reducing import function_lines
 
 LLVM_TARGETS = ["--target", "opt", "--target", "llc", "--target", "exec"]
 NO_REDUCTION = ["--reduce-share", 0]
@@ -42,16 +42,6 @@ def measure_guidance(bench: Bench) -> None:
                  f"{guided:,.0f} / {unguided:,.0f} = {guided / unguided:.2f}")
 
 
-def function_lines(path: Path) -> int:
-    """The lines of its longest function, from `define` to the closing brace, without blank ones and comments."""
-    longest = length = 0
-    for line in map(str.strip, path.read_text(errors="replace").splitlines()):
-        length = 1 if line.startswith("define ") else length + bool(length and line and not line.startswith(";"))
-        longest = max(longest, length)
-        length = 0 if line == "}" else length
-    return longest
-
-
 def measure_findings(bench: Bench) -> None:
     seconds = bench.size(120, 30, long=600)
     fuzz(bench, "findings", seconds, "-j", 2, "--seed", 1, "--target", "parser", *LLVM_TARGETS)
@@ -60,7 +50,7 @@ def measure_findings(bench: Bench) -> None:
     steady = [path for path in paths if not fields[path]["intermittent"]]
     reproduced = sum(run(path / "repro.sh", check=False, memory=None).returncode == 1 for path in steady)
     smallest = [path / "reduced.ll" if (path / "reduced.ll").exists() else path / "case.ll" for path in paths]
-    sizes = [size for size in map(function_lines, smallest) if size]
+    sizes = [size for path in smallest if (size := function_lines(path.read_text(errors="replace")))]
     bench.report(f"distinct signatures in {seconds} s on two cores", str(len(paths)))
     bench.report("of those, fully reduced", str(sum(fields[path]["reduction_done"] for path in paths)))
     bench.report("repro.sh reproduces, of those not marked intermittent", f"{reproduced} / {len(steady)}")

@@ -1,5 +1,6 @@
 """What the tests of campaigns share: compilers with planted faults, and reading a campaign directory."""
 import json
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -109,5 +110,5 @@ def code_lines(path):
     return [line for line in path.read_text().splitlines() if line.strip() and not line.lstrip().startswith(";")]
 
 
-def repro_status(path, **options):
-    return run(path / "repro.sh", status=None, memory=None, errors="replace", **options).returncode
+def repro_status(path, **variables):
+    return run(path / "repro.sh", status=None, memory=None, errors="replace", env=os.environ | variables).returncode

@@ -4,6 +4,7 @@ import resource
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,13 @@ def run(*command, status=0, timeout=300, memory=4 << 30, **options):
 def phistress(*arguments, **options):
     """Runs the program under test. No memory limit, since a build with AddressSanitizer reserves terabytes."""
     return run(PHISTRESS, *arguments, memory=None, **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
 
 
 def tool(name):

@@ -7,12 +7,11 @@ import secrets
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
-from support import PHISTRESS, ROOT, run, tool
+from support import PHISTRESS, ROOT, run, tool, wait_until
 
 SLURM_CONF = """\
 ClusterName=test
@@ -38,13 +37,6 @@ SchedulerParameters=sched_interval=1,batch_sched_delay=0
 NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=2
 PartitionName=all Nodes=node Default=YES State=UP
 """
-
-
-def wait_until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.3)
 
 
 def free_ports(count):

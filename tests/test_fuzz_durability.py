@@ -5,20 +5,12 @@ import pty
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 from campaign_support import FAULTS, command_for, faulty_tool, findings, fuzz, progress, repro_status, trigger_seeds
-from support import PHISTRESS, run
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+from support import PHISTRESS, run, wait_until
 
 
 def processes_under(scratch):

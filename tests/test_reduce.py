@@ -6,12 +6,11 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 from campaign_support import FAULTS, TRIGGER, command_for, faulty_tool, script
-from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run, tool
+from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run, tool, wait_until
 
 SWAP = """\
 ; A loop whose phis trade places, among things that do not matter.
@@ -185,10 +184,11 @@ awk 'BEGIN { for (i = 0; i < 6000000; i++) sum += i }'"""
 @needs_opaque_pointers
 def test_an_interrupted_reduction_leaves_a_failing_case(tmp_path):
     (tmp_path / "case.ll").write_text(SWAP)
-    command = planted(tmp_path, f"echo >>{tmp_path}/runs; sleep 0.1\n" + crashes_on("= sdiv"))
+    runs = tmp_path / "runs"
+    runs.touch()
+    command = planted(tmp_path, f"echo >>{runs}; sleep 0.1\n" + crashes_on("= sdiv"))
     process = subprocess.Popen([PHISTRESS, "reduce", "case.ll", "--cmd", command, "-o", "out.ll"], cwd=tmp_path)
-    while process.poll() is None and len((tmp_path / "runs").read_text() if (tmp_path / "runs").exists() else "") < 9:
-        time.sleep(0.02)
+    wait_until(lambda: process.poll() is not None or len(runs.read_text()) >= 9)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 0
     assert "= sdiv" in (tmp_path / "out.ll").read_text() and llvm_rejection(tmp_path / "out.ll") == ""

@@ -3,13 +3,12 @@ import os
 import platform
 import signal
 import subprocess
-import time
 from collections import namedtuple
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, llvm, run, tool
+from support import BUILD, ROOT, llvm, run, tool, wait_until
 
 SEEDS = sorted((ROOT / "corpus/seeds").glob("phi-*.ll"))
 FOREVER = "define i32 @main() {\n  br label %1\n1:\n  br label %1\n}\n"
@@ -49,13 +48,6 @@ def driver(tmp_path):
     yield started
     started.process.kill()
     started.process.communicate()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def has_ended(pid):

@@ -1,12 +1,12 @@
 """Targets as a user meets them: readiness, target files, planted faults, blame and repro.sh."""
-import json
 import os
 import re
 import shlex
 
 import pytest
 
-from support import LLVM_VERSION, ROOT, llvm, phistress, run, tool
+from campaign_support import findings, progress, repro_status, script
+from support import LLVM_VERSION, ROOT, llvm, phistress, tool
 
 extended = pytest.mark.extended
 
@@ -53,15 +53,9 @@ def real(name):
     return llvm(name) if name in ("opt", "llc", "clang", "mlir-opt") else tool(name)
 
 
-def script(path, text):
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-    return path
-
-
 def wrapper(directory, name, before):
     """The options that put `before` in front of every run of a tool."""
-    path = script(directory / name, f'{before}\nexec {shlex.quote(real(name))} "$@"')
+    path = script(directory / name, f'#!/bin/sh\n{before}\nexec {shlex.quote(real(name))} "$@"')
     return ["--tool", f"{name}={path}"]
 
 
@@ -71,12 +65,7 @@ def campaign(directory, *arguments, cases=1):
     (directory / "seeds/sum.ll").write_text(SUM)
     phistress("fuzz", directory / "seeds", "-o", directory / "out", "-j", 1, "--seed", 1, "--cases", cases,
               "--unguided", "--reduce-share", 0, *arguments, timeout=1800)
-    paths = sorted((directory / "out/findings").glob("*/finding.json"))
-    return [{**json.loads(path.read_text()), "repro": path.parent / "repro.sh"} for path in paths]
-
-
-def repro_status(finding, **variables):
-    return run(finding["repro"], status=None, memory=None, env={**os.environ, **variables}, errors="replace").returncode
+    return findings(directory / "out")
 
 
 def test_a_missing_compiler_is_listed_with_its_package(tmp_path):
@@ -133,7 +122,7 @@ def test_a_bad_target_file_is_refused_with_its_line(tmp_path, text, message):
 
 def test_a_target_file_keeps_long_indented_lines_and_finds_programs_beside_it(tmp_path):
     word = "x" * 500
-    script(tmp_path / "my compiler", f'[ "$1" = "a ; b" ] && [ "$2" = {word} ] && [ -f "$3" ]')
+    script(tmp_path / "my compiler", f'#!/bin/sh\n[ "$1" = "a ; b" ] && [ "$2" = {word} ] && [ -f "$3" ]')
     text = f"\ufeff# mine\r\n[a]\r\n  weight = 3\r\n  compile = './my compiler' 'a ; b' {word} {{}}\r\n"
     (tmp_path / "t.ini").write_bytes(text.encode())
     assert "ready" in listing("--targets", tmp_path / "t.ini", "--target", "a", cwd="/")["a"]
@@ -165,8 +154,8 @@ def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, name):
     require(target)
     [finding] = campaign(tmp_path, "--target", target, *wrapper(tmp_path, name, SPOIL))
     assert finding["kind"] == "wrong-result"
-    assert repro_status(finding) == 1
-    assert repro_status(finding, **{f"TOOL_{name.upper().replace('-', '_')}": real(name)}) == 0
+    assert repro_status(finding["path"]) == 1
+    assert repro_status(finding["path"], **{f"TOOL_{name.upper().replace('-', '_')}": real(name)}) == 0
 
 
 @extended
@@ -174,10 +163,10 @@ def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, name):
 def test_each_cross_target_gives_the_known_answer_to_100_cases(tmp_path, machine):
     """A few more are run, since some meet LLVM's own bugs. A fault of our runtime would show without optimisation."""
     require(f"cross-{machine}")
-    findings = campaign(tmp_path, "--target", f"cross-{machine}", "--regions", 3, cases=120)
-    counts = json.loads((tmp_path / "out/progress.json").read_text())["targets"][f"cross-{machine}"]
+    found = campaign(tmp_path, "--target", f"cross-{machine}", "--regions", 3, cases=120)
+    counts = progress(tmp_path / "out")["targets"][f"cross-{machine}"]
     assert counts["cases"] - counts["failures"] - counts["rejected"] - counts["unsupported"] >= 100
-    assert sum(finding["count"] for finding in findings if "code generation" in finding["signature"]) <= 2
+    assert sum(finding["count"] for finding in found if "code generation" in finding["signature"]) <= 2
 
 
 @pytest.mark.parametrize("fault, signature", [
@@ -191,16 +180,17 @@ def test_repro_tells_the_bug_from_its_fix_and_from_a_missing_tool(tmp_path, faul
     limits = {"hang: opt": ["--timeout", 1], "memory: opt": ["--memory-limit", 200]}.get(signature, [])
     [finding] = campaign(tmp_path, "--target", "opt", "--output-limit", 1, *limits, *options)
     assert finding["signature"] == signature
-    assert repro_status(finding) == 1
-    assert repro_status(finding, TOOL_OPT=real("opt")) == 0
-    assert repro_status(finding, TOOL_OPT="/no/where") == 125
+    assert repro_status(finding["path"]) == 1
+    assert repro_status(finding["path"], TOOL_OPT=real("opt")) == 0
+    assert repro_status(finding["path"], TOOL_OPT="/no/where") == 125
 
 
 def test_words_of_a_command_stay_text_in_repro(tmp_path):
     word = f"$(touch {tmp_path}/made) `id` it's \"*\""
-    compiler = script(tmp_path / "a $b", f'[ "$1" = {shlex.quote(word)} ] && grep -q 1234567 $2 && kill -ABRT $$; :')
+    compiler = script(tmp_path / "a $b",
+                      f'#!/bin/sh\n[ "$1" = {shlex.quote(word)} ] && grep -q 1234567 $2 && kill -ABRT $$; :')
     [finding] = campaign(tmp_path, "--cmd", shlex.join([str(compiler), word, "{}"]))
-    assert repro_status(finding) == 1
+    assert repro_status(finding["path"]) == 1
     assert not (tmp_path / "made").exists()
 
 
@@ -239,4 +229,4 @@ def test_a_real_stack_dump_names_its_pass(tmp_path, passes, signature):
     plant = f"! grep -qs 1234567 case.ll || set -- -verify-each '-passes={passes}' -disable-output case.ll"
     [finding] = campaign(tmp_path, "--target", "opt", *wrapper(tmp_path, "opt", plant))
     assert finding["signature"] == signature
-    assert repro_status(finding) == 1
+    assert repro_status(finding["path"]) == 1
