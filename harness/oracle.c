@@ -102,6 +102,7 @@ static const char *const confessions[] = {"Do not know how to ",
                                           "trying to spill",
                                           "Incomplete scavenging",
                                           "Cannot scavenge",
+                                          "Cannot emit physreg copy",
                                           "Cannot implicitly convert a scalable size",
                                           NULL};
 

@@ -134,6 +134,12 @@ TEST(refusals_are_not_findings) {
                          VERDICT_UNSUPPORTED);
 }
 
+TEST(a_copy_that_the_back_end_asked_of_itself_is_no_refusal) {
+    expect("llc", "x86_64-linux",
+           "LLVM ERROR: Cannot emit physreg copy instruction\n" IN_LLC("Post-RA pseudo instruction expansion pass"),
+           "crash: post-ra-pseudos (x86): Cannot emit physreg copy instruction");
+}
+
 TEST(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault) {
     assert_int_equal(judge_as(STEP_COMPILE, "llc", NULL, aborted,
                               "LLVM ERROR: IO failure on output stream: No space left on device\n")
@@ -196,6 +202,7 @@ int main(void) {
         cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
         cmocka_unit_test(mistyped_retired_intrinsics_are_one_fault),
         cmocka_unit_test(refusals_are_not_findings),
+        cmocka_unit_test(a_copy_that_the_back_end_asked_of_itself_is_no_refusal),
         cmocka_unit_test(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault),
         cmocka_unit_test(words_quoted_from_the_case_are_not_the_compilers),
         cmocka_unit_test(the_parser_must_reject_the_invalid_and_accept_its_own_output),
