@@ -38,8 +38,8 @@ def phistress(*arguments, **options):
     return run(PHISTRESS, *arguments, memory=None, **options)
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 200
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)

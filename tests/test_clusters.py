@@ -84,15 +84,16 @@ def slurm(monkeypatch):
         stack.enter_context(daemon(home, environment, munged, "--foreground", f"--socket={home}/munge.socket",
                                    f"--key-file={home}/key", f"--pid-file={home}/munged.pid",
                                    f"--seed-file={home}/seed"))
-        wait_until((home / "munge.socket").exists)
+        wait_until((home / "munge.socket").exists, seconds=180)
         stack.enter_context(daemon(home, environment, slurmctld, "-D"))
         stack.enter_context(daemon(home, environment, slurmd, "-D", "-N", "node"))
-        wait_until(lambda: all(listening_addresses(port) for port in ports))
+        wait_until(lambda: all(listening_addresses(port) for port in ports), seconds=180)
         assert [listening_addresses(port) for port in ports] == [{"0100007F"}] * 2
-        wait_until(lambda: run("sinfo", "-h", "-o", "%t", env=environment, status=None).stdout.strip() == "idle")
+        wait_until(lambda: run("sinfo", "-h", "-o", "%t", env=environment, status=None).stdout.strip() == "idle",
+                   seconds=180)
         yield environment
         run("scancel", "--partition=all", env=environment)
-        wait_until(lambda: not run("squeue", "-h", env=environment).stdout)
+        wait_until(lambda: not run("squeue", "-h", env=environment).stdout, seconds=180)
 
 
 def planted_options(directory):
@@ -123,7 +124,7 @@ def test_gnu_parallel_runs_the_shards_and_merges_their_findings(tmp_path):
 def test_a_slurm_job_array_runs_the_shards_and_merges_their_findings(tmp_path, slurm):
     jobs = run(ROOT / "examples/cluster/fuzz-slurm", 3, tmp_path / "100%a b", *planted_options(tmp_path), env=slurm,
                memory=None, cwd=tmp_path).stdout.split()
-    wait_until(lambda: not run("squeue", "-h", env=slurm).stdout)
+    wait_until(lambda: not run("squeue", "-h", env=slurm).stdout, seconds=180)
     states = run("squeue", "-h", "--states=all", "--array", "--jobs", ",".join(jobs), "-o", "%T", env=slurm).stdout
     assert states.split() == ["COMPLETED"] * 4
     check_merged(tmp_path / "100%a b", 3)

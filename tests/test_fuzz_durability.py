@@ -37,10 +37,10 @@ class Campaign:
         self.process = subprocess.Popen([PHISTRESS, "fuzz", "-j", "2", "-o", self.out, *self.arguments, *more],
                                         text=True, start_new_session=True, stdin=subprocess.DEVNULL,
                                         env={**os.environ, "TMPDIR": str(self.scratch), "TERM": "xterm"}, **options)
-        wait_until(lambda: list(self.out.glob("findings/crash-*")))
+        wait_until(lambda: list(self.out.glob("findings/crash-*")), seconds=200)
 
     def check_nothing_is_left(self):
-        wait_until(lambda: not processes_under(self.scratch) and not list(self.scratch.iterdir()))
+        wait_until(lambda: not processes_under(self.scratch) and not list(self.scratch.iterdir()), seconds=200)
 
     def check_it_resumes(self):
         before = {finding["signature"]: finding["count"] for finding in findings(self.out)}
