@@ -1,4 +1,4 @@
-# `make help` lists the targets and the variables. Each file in make/ holds one part of the build.
+# `make help` lists the targets and the variables. Each file in scripts/make/ holds one part of the build.
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
@@ -18,6 +18,6 @@ $(OTHER_GOALS): after-deps
 after-deps: $(DEPS_GOALS)
 	@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(OTHER_GOALS)
 else
-include make/core.mk
-include $(filter-out make/core.mk,$(sort $(wildcard make/*.mk)))
+include scripts/make/core.mk
+include $(filter-out scripts/make/core.mk,$(sort $(wildcard scripts/make/*.mk)))
 endif

@@ -1,6 +1,6 @@
 /* phistress check: our verifier, on each function of each file. */
-#include "cli/command.h"
-#include "cli/input.h"
+#include "cli/common/command.h"
+#include "cli/common/input.h"
 
 /* Finding a fault's line takes a pass over the file, so a file of nothing but faults needs a bound. */
 enum { MOST_FAULTS_SHOWN = 100 };

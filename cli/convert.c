@@ -1,8 +1,8 @@
 /* phistress convert: one file to another dialect or language. */
-#include "cli/command.h"
-#include "cli/input.h"
-#include "text/emit/emit.h"
-#include "text/upgrade.h"
+#include "cli/common/command.h"
+#include "cli/common/input.h"
+#include "core/emit/emit.h"
+#include "core/text/upgrade.h"
 
 typedef struct {
     const char *emit, *dialect, *output;

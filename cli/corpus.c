@@ -1,5 +1,5 @@
 /* phistress corpus: finds the subcommand and runs it. */
-#include "cli/corpus.h"
+#include "cli/corpus/commands.h"
 
 #include <stdio.h>
 

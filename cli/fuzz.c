@@ -1,13 +1,13 @@
 /* phistress fuzz: runs a campaign. */
-#include "base/clock.h"
-#include "base/file.h"
-#include "cli/fuzz_status.h"
-#include "cli/gen_options.h"
-#include "cli/interrupt.h"
-#include "cli/target_options.h"
-#include "corpus/store.h"
-#include "harness/machines.h"
-#include "text/load.h"
+#include "campaign/store/store.h"
+#include "cli/common/campaign_status.h"
+#include "cli/common/gen_options.h"
+#include "cli/common/interrupt.h"
+#include "cli/common/target_options.h"
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/text/load.h"
+#include "harness/catalog/back_ends.h"
 
 #include <math.h>
 #include <sched.h>
@@ -111,7 +111,7 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
         arguments->reduce_share.given ? (uint32_t)arguments->reduce_share.value : CAMPAIGN_REDUCE_SHARE;
     options->guided = !arguments->unguided;
     options->gen.triple = arguments->triple;
-    if (arguments->triple && !machine_of_triple(arguments->triple))
+    if (arguments->triple && !back_end_of_triple(arguments->triple))
         return command_misused(invocation, "--triple %s names no back end that phistress knows", arguments->triple);
     options->seeds_only = arguments->seeds_only;
     if (options->seeds_only && options->seed_paths.count == 0)

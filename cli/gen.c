@@ -1,9 +1,9 @@
 /* phistress gen: writes generated cases. */
-#include "base/choice.h"
-#include "base/file.h"
-#include "cli/gen_options.h"
-#include "text/emit/emit.h"
-#include "text/text.h"
+#include "cli/common/gen_options.h"
+#include "core/base/choice.h"
+#include "core/base/file.h"
+#include "core/emit/emit.h"
+#include "core/text/text.h"
 
 #include <inttypes.h>
 

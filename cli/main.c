@@ -1,6 +1,6 @@
 /* The phistress program: finds the command and runs it. */
-#include "base/version.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "core/base/version.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,10 +1,10 @@
 /* phistress mutate: makes mutants of .ll files. */
 #include "mutate/mutate.h"
-#include "base/choice.h"
-#include "base/file.h"
-#include "base/hash.h"
-#include "cli/command.h"
-#include "cli/input.h"
+#include "cli/common/command.h"
+#include "cli/common/input.h"
+#include "core/base/choice.h"
+#include "core/base/file.h"
+#include "core/base/hash.h"
 
 #include <inttypes.h>
 

@@ -1,12 +1,12 @@
 /* phistress reduce: shrinks a finding in place, or any file that makes a command fail. */
-#include "base/clock.h"
-#include "base/file.h"
-#include "campaign/record.h"
-#include "cli/input.h"
-#include "cli/interrupt.h"
-#include "cli/target_options.h"
-#include "corpus/store.h"
-#include "harness/script.h"
+#include "campaign/store/store.h"
+#include "campaign/triage/record.h"
+#include "cli/common/input.h"
+#include "cli/common/interrupt.h"
+#include "cli/common/target_options.h"
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "harness/repro/script.h"
 
 #include <errno.h>
 #include <math.h>
@@ -101,7 +101,8 @@ static int load_file(Job *job) {
     if (!target_ready(target, &job->toolchain, &diagnostic))
         return command_report(NULL, &diagnostic);
     Choice choice = choice_from_seed(0);
-    job->reduction.recipe = target_draw(job->arena, target, &job->toolchain, &choice, (DrawOptions){.plain = true});
+    job->reduction.recipe =
+        target_build_recipe(job->arena, target, &job->toolchain, &choice, (RecipeOptions){.plain = true});
     job->reduction.keeps_recipe = !job->arguments.shortens_command;
     return STATUS_DONE;
 }

@@ -1,8 +1,8 @@
 /* phistress run: interprets a file's @main. */
-#include "ir/run/run.h"
-#include "cli/command.h"
-#include "cli/input.h"
-#include "ir/verify.h"
+#include "cli/common/command.h"
+#include "cli/common/input.h"
+#include "core/interpreter/interpreter.h"
+#include "core/ir/verify.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* phistress scale: grows shapes and reports where a compiler's time or memory grows faster than its input. */
-#include "base/file.h"
 #include "campaign/scale/probe.h"
-#include "cli/gen_options.h"
-#include "cli/interrupt.h"
-#include "cli/target_options.h"
+#include "cli/common/gen_options.h"
+#include "cli/common/interrupt.h"
+#include "cli/common/target_options.h"
+#include "core/base/file.h"
 
 #include <inttypes.h>
 
@@ -70,8 +70,8 @@ static bool plan_targets(Job *job) {
         const Target *target = targets.items[i % targets.count];
         Probe probe = shapes.items[i / targets.count];
         Choice choice = choice_from_seed(job->base.seed);
-        DrawOptions plain = {.with = job->base.with, .plain = true};
-        const Recipe *recipe = target_draw(job->arena, target, &job->toolchain, &choice, plain);
+        RecipeOptions plain = {.with = job->base.with, .plain = true};
+        const Recipe *recipe = target_build_recipe(job->arena, target, &job->toolchain, &choice, plain);
         if (!recipe)
             return !command_fail("target %s does not support those features", target->name);
         probe.recipe = probe_recipe(job->arena, recipe);

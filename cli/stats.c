@@ -1,7 +1,7 @@
 /* phistress stats: how hard each file is on phis. */
-#include "ir/stats.h"
-#include "cli/command.h"
-#include "cli/input.h"
+#include "core/ir/stats.h"
+#include "cli/common/command.h"
+#include "cli/common/input.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -2,10 +2,10 @@
 
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/required.h"
-#include "mutate/mesh.h"
+#include "mutate/preserve/mesh.h"
 
 /* How many edges the reference mesh routes through shared blocks. */
 enum { MESH_EDGE_PERCENT = 41 };

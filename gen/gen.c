@@ -1,13 +1,13 @@
 /* One case from start to finish: features, functions, @main, and the run that gives the answer. */
 #include "gen/gen.h"
 
-#include "base/version.h"
+#include "core/base/version.h"
+#include "core/interpreter/interpreter.h"
+#include "core/ir/answer.h"
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
 #include "gen/function.h"
 #include "gen/options.h"
-#include "ir/answer.h"
-#include "ir/run/run.h"
 
 /* A try is thrown away if it has too many blocks, or if its answer rests on something that differs between targets,
  * such as a subnormal float. Both are rare. */

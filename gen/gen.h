@@ -1,8 +1,8 @@
-/* The generator: self-checking programs (ir/answer.h) from a shape, features, sizes and a seed. */
+/* The generator: self-checking programs (core/ir/answer.h) from a shape, features, sizes and a seed. */
 #pragma once
 
-#include "base/buffer.h"
-#include "ir/ir.h"
+#include "core/base/buffer.h"
+#include "core/ir/ir.h"
 
 typedef enum {
 #define FEATURE(id, name, llvm, percent, summary) FEATURE_##id,

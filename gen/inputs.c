@@ -5,8 +5,8 @@
 /* A selector with more choices than these is sampled, so that running time stays below size times size. */
 enum { MOST_ROWS = 4096, FULL_COVERAGE_IN_MIXED = 24 };
 
-static Input *input_new(Gen *gen, InputKind kind, uint32_t count) {
-    Input *input = ARENA_NEW(gen->arena, Input);
+static InputColumn *input_new(Gen *gen, InputKind kind, uint32_t count) {
+    InputColumn *input = ARENA_NEW(gen->arena, InputColumn);
     input->numbers = ARENA_ARRAY(gen->arena, uint32_t, count);
     input->count = count;
     input->kind = kind;
@@ -15,10 +15,10 @@ static Input *input_new(Gen *gen, InputKind kind, uint32_t count) {
 }
 
 /* Functions share columns, which keeps @main short. One function never gets the same column twice. */
-static Input *find_shared(const Gen *gen, InputKind kind, uint32_t low, uint32_t high) {
+static InputColumn *find_shared(const Gen *gen, InputKind kind, uint32_t low, uint32_t high) {
     const Subject *subject = &VECTOR_LAST(gen->subjects);
     for (uint32_t i = 0; gen->subjects.count > 1 && i < gen->inputs.count; i++) {
-        Input *input = gen->inputs.items[i];
+        InputColumn *input = gen->inputs.items[i];
         bool fits = input->kind == kind && input->low == low && input->high == high;
         for (uint32_t k = 0; fits && k < subject->bindings.count; k++)
             fits = subject->bindings.items[k].input != input;
@@ -28,8 +28,8 @@ static Input *find_shared(const Gen *gen, InputKind kind, uint32_t low, uint32_t
     return NULL;
 }
 
-static Input *shared_new(Gen *gen, InputKind kind, uint32_t low, uint32_t high) {
-    Input *input = input_new(gen, kind, gen->rows < 32 ? gen->rows : 31);
+static InputColumn *shared_new(Gen *gen, InputKind kind, uint32_t low, uint32_t high) {
+    InputColumn *input = input_new(gen, kind, gen->rows < 32 ? gen->rows : 31);
     input->low = low;
     input->high = high;
     return input;
@@ -56,7 +56,7 @@ Value *input_any(Gen *gen, const char *name, Type *type, bool random_bits) {
     if (!gen->is_subject)
         return input_parameter(gen, name, type, (Binding){0});
     InputKind kind = random_bits ? INPUT_BITS : INPUT_PLAIN;
-    Input *input = find_shared(gen, kind, 0, 0);
+    InputColumn *input = find_shared(gen, kind, 0, 0);
     if (!input) {
         input = shared_new(gen, kind, 0, 0);
         bool with_edges = gen_percent(gen, 50);
@@ -91,7 +91,7 @@ Value *input_between(Gen *gen, const char *name, Type *type, uint32_t low, uint3
             number = build_binary_int(&gen->at, OP_ADD, number, low);
         return named(build_resize(&gen->at, number, type, false), name);
     }
-    Input *input = find_shared(gen, INPUT_RANGE, low, high);
+    InputColumn *input = find_shared(gen, INPUT_RANGE, low, high);
     if (!input) {
         input = shared_new(gen, INPUT_RANGE, low, high);
         for (uint32_t row = 0; row < input->count; row++)
@@ -113,7 +113,7 @@ Value *input_selector(Gen *gen, const char *name, const uint32_t *numbers, uint3
         uint32_t bound = numbers && count > 1 ? numbers[count - 1] + 1 : count;
         return named(compute_below(gen, code_entropy(gen), bound), name);
     }
-    Input *input = input_new(gen, INPUT_SELECTOR, rows_for(gen, count));
+    InputColumn *input = input_new(gen, INPUT_SELECTOR, rows_for(gen, count));
     for (uint32_t row = 0; row < input->count; row++) {
         uint32_t index = input->count > 1 ? (uint32_t)((uint64_t)row * (count - 1) / (input->count - 1)) : 0;
         input->numbers[row] = numbers ? numbers[index] : index;

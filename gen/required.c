@@ -1,7 +1,7 @@
 #include "gen/required.h"
 
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/shapes/shapes.h"
 
 enum { PHIS_NEEDED = 8, FAN_IN_NEEDED = 4, MOST_TRIES = 8 };

@@ -1,14 +1,14 @@
 /* The state of one case under construction, which all parts of the generator share.
  *
  * Code is made in program order at `at`. Two lists say what it may use: the pool holds values that dominate that
- * point, and the frame holds variables, whose values gen/flow.h carries over joins and around loops in phis.
+ * point, and the frame holds variables, whose values gen/flow/flow.h carries over joins and around loops in phis.
  *
  * Building an instruction is a side effect, like drawing a choice: never do either twice in one argument list. */
 #pragma once
 
-#include "base/choice.h"
+#include "core/base/choice.h"
+#include "core/ir/builder.h"
 #include "gen/gen.h"
-#include "ir/builder.h"
 
 typedef enum {
     INPUT_SELECTOR, /* made for one switch, and so never shared */
@@ -24,7 +24,7 @@ typedef struct {
     InputKind kind;
     uint32_t low, high; /* 0 unless it is a range */
     Value *loaded;      /* in @main */
-} Input;
+} InputColumn;
 
 typedef struct {
     Global *global;
@@ -36,7 +36,7 @@ typedef struct {
 
 /* What @main passes for a parameter: an input, converted to its type, or else a constant. */
 typedef struct {
-    Input *input;
+    InputColumn *input;
     Value *constant;
 } Binding;
 
@@ -86,7 +86,7 @@ typedef struct {
     uint32_t most_phis, most_fan_in, most_blocks; /* UINT32_MAX, unless the size was asked for */
 
     VECTOR(Type *) palette;
-    VECTOR(Input *) inputs;
+    VECTOR(InputColumn *) inputs;
     VECTOR(Array *) arrays;
     VECTOR(Subject) subjects;
     VECTOR(Function *) callees;

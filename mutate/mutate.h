@@ -4,8 +4,8 @@
  * MODE_TEXT, and a function that has grown to several times its first size takes only small steps. */
 #pragma once
 
-#include "base/buffer.h"
-#include "ir/constant.h"
+#include "core/base/buffer.h"
+#include "core/ir/constant.h"
 
 typedef enum {
     MODE_PRESERVE, /* keeps behaviour */

@@ -1,7 +1,7 @@
 /* Cuts by lines and tokens. */
 #include "campaign/reduce/cuts.h"
 
-#include "text/lexer.h"
+#include "core/text/lexer.h"
 
 typedef VECTOR(Token) Tokens;
 

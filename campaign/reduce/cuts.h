@@ -1,8 +1,8 @@
 /* Reduction of text as text: what lies outside functions, and whatever our reader cannot model. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/vector.h"
+#include "core/base/buffer.h"
+#include "core/base/vector.h"
 
 typedef struct {
     Spans (*find)(Arena *arena, Span text); /* the stretches that might go, in order. O(text) */

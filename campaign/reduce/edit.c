@@ -2,10 +2,10 @@
 #include "campaign/reduce/edit.h"
 
 #include "campaign/reduce/prototype.h"
-#include "ir/answer.h"
-#include "ir/constant.h"
-#include "ir/dominators.h"
-#include "ir/edge.h"
+#include "core/ir/answer.h"
+#include "core/ir/constant.h"
+#include "core/ir/dominators.h"
+#include "core/ir/edge.h"
 
 /* Past this many arguments, stand-ins share them. */
 enum { MOST_ARGUMENTS = 12 };

@@ -1,8 +1,8 @@
 /* Cuts of a module's top-level entities: functions, globals, types, attribute groups, metadata and directives. */
 #include "campaign/reduce/cuts.h"
 
-#include "base/map.h"
-#include "text/lexer.h"
+#include "core/base/map.h"
+#include "core/text/lexer.h"
 
 typedef struct {
     Span text; /* whole lines */

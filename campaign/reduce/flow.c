@@ -1,7 +1,7 @@
 /* Edits of control flow. Phis follow their edges. */
 #include "campaign/reduce/rules.h"
 
-#include "ir/builder.h"
+#include "core/ir/builder.h"
 
 /* Returning the block's newest value, rather than a constant, keeps the code before it alive. */
 static void end_with_return(Edit *edit, Block *block) {

@@ -1,7 +1,7 @@
 /* Changing a function's parameters and result, together with its calls. Each costs O(module). */
 #pragma once
 
-#include "ir/ir.h"
+#include "core/ir/ir.h"
 
 /* Whether it is not @main, has a body, and is used only by calls that can follow a change. */
 bool prototype_can_change(const Function *function);

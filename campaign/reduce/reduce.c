@@ -5,20 +5,20 @@
  * details of code that a later step drops whole; the others go down to single places until a round gains nothing. */
 #include "campaign/reduce/reduce.h"
 
-#include "base/clock.h"
+#include "campaign/reduce/candidates.h"
 #include "campaign/reduce/cuts.h"
 #include "campaign/reduce/rules.h"
-#include "campaign/reduce/trial.h"
-#include "text/text.h"
+#include "core/base/clock.h"
+#include "core/text/text.h"
 
 typedef struct {
     const EditRule *edit;
     const CutRule *cut;
-    bool (*change_recipe)(Trial *trial);
+    bool (*change_recipe)(Reducer *reducer);
     uint32_t first_round;
 } PlanStep;
 
-static bool simplify_recipe(Trial *trial);
+static bool simplify_recipe(Reducer *reducer);
 
 static const PlanStep plan[] = {
     {.cut = &cut_comments},
@@ -39,7 +39,7 @@ static const PlanStep plan[] = {
     {.edit = &rule_merge},
     {.edit = &rule_first_source},
     {.edit = &rule_to_arguments},
-    {.change_recipe = trial_restart},
+    {.change_recipe = reducer_restart},
     {.edit = &rule_returns, .first_round = 1},
     {.edit = &rule_last_source, .first_round = 1},
     {.edit = &rule_to_constants, .first_round = 1},
@@ -71,13 +71,13 @@ enum {
     FEW_PLACES = 8,   /* for which halving costs more runs than it saves */
 };
 
-static bool simplify_recipe(Trial *trial) {
+static bool simplify_recipe(Reducer *reducer) {
     const Recipe *simpler;
-    uint32_t *index = &trial->progress.position;
-    while (!trial->taken_back && (simpler = recipe_simpler(&trial->kept, trial->recipe, *index))) {
-        if (trial_must_pause(trial))
+    uint32_t *index = &reducer->progress.position;
+    while (!reducer->taken_back && (simpler = recipe_simpler(&reducer->kept, reducer->recipe, *index))) {
+        if (reducer_must_pause(reducer))
             return false;
-        if (!trial_offer(trial, simpler, buffer_span(&trial->text), GAIN_RECIPE))
+        if (!reducer_offer(reducer, simpler, buffer_span(&reducer->text), GAIN_RECIPE))
             ++*index;
     }
     return true;
@@ -89,32 +89,32 @@ typedef struct {
     Places places;
     Spans cuts;
     uint32_t count;
-} Survey;
+} Sites;
 
-static Survey survey(Arena *arena, const Trial *trial, const PlanStep *step) {
-    Survey found = {0};
-    Span text = buffer_span(&trial->text);
+static Sites sites(Arena *arena, const Reducer *reducer, const PlanStep *step) {
+    Sites found = {0};
+    Span text = buffer_span(&reducer->text);
     Diagnostic diagnostic;
     Module *module = step->edit ? text_read(arena, text, &diagnostic) : NULL;
     if (module) {
-        found.edit = edit_start(module, step->edit, trial->valid, trial->trace);
+        found.edit = edit_start(module, step->edit, reducer->valid, reducer->trace);
         found.places = edit_places(&found.edit);
-    } else if (step->cut && (trial->opaque || !step->cut->blind)) {
+    } else if (step->cut && (reducer->opaque || !step->cut->blind)) {
         found.cuts = step->cut->find(arena, text);
     }
     found.count = found.places.count + found.cuts.count;
     return found;
 }
 
-static bool try_chunk(Trial *trial, const PlanStep *step, Survey *found, uint32_t first, uint32_t count) {
+static bool try_chunk(Reducer *reducer, const PlanStep *step, Sites *found, uint32_t first, uint32_t count) {
     Buffer text = {0};
     bool made = step->cut || edit_apply(&found->edit, found->places.items + first, count);
     if (step->cut)
-        cuts_apply(buffer_span(&trial->text), found->cuts.items + first, count, &text);
+        cuts_apply(buffer_span(&reducer->text), found->cuts.items + first, count, &text);
     else if (made)
         text_write(found->edit.module, &text);
     Gain gain = step->cut || step->edit->unweighed ? GAIN_ANY : GAIN_WEIGHT;
-    bool kept = made && trial_offer(trial, trial->recipe, buffer_span(&text), gain);
+    bool kept = made && reducer_offer(reducer, reducer->recipe, buffer_span(&text), gain);
     buffer_free(&text);
     return kept;
 }
@@ -136,13 +136,13 @@ static uint32_t next_chunk(const PlanStep *step, uint32_t round, uint32_t chunk,
 }
 
 /* `position` counts the places at the end that have been tried with this chunk and had to stay. False on a pause. */
-static bool search(Trial *trial, const PlanStep *step, Arena *arena) {
-    ReduceProgress *progress = &trial->progress;
-    while (!trial->taken_back) {
-        if (trial_must_pause(trial))
+static bool search(Reducer *reducer, const PlanStep *step, Arena *arena) {
+    ReduceProgress *progress = &reducer->progress;
+    while (!reducer->taken_back) {
+        if (reducer_must_pause(reducer))
             return false;
         arena_reset(arena);
-        Survey found = survey(arena, trial, step);
+        Sites found = sites(arena, reducer, step);
         if (!progress->chunk || progress->position >= found.count) {
             progress->chunk = next_chunk(step, progress->step / PLAN_STEPS, progress->chunk, found.count);
             progress->position = 0;
@@ -150,22 +150,22 @@ static bool search(Trial *trial, const PlanStep *step, Arena *arena) {
         if (!progress->chunk || !found.count)
             break;
         uint32_t left = found.count - progress->position, count = left < progress->chunk ? left : progress->chunk;
-        if (!try_chunk(trial, step, &found, left - count, count))
+        if (!try_chunk(reducer, step, &found, left - count, count))
             progress->position += count;
     }
     return true;
 }
 
 /* False on a pause. */
-static bool take_step(Trial *trial, Arena *arena) {
-    ReduceProgress *progress = &trial->progress;
+static bool take_step(Reducer *reducer, Arena *arena) {
+    ReduceProgress *progress = &reducer->progress;
     const PlanStep *step = &plan[progress->step % PLAN_STEPS];
     uint32_t round = progress->step / PLAN_STEPS;
-    trial->taken_back = false;
-    bool skipped = round < step->first_round || (step->change_recipe && trial->confirmed->keeps_recipe);
-    if (!skipped && !(step->change_recipe ? step->change_recipe(trial) : search(trial, step, arena)))
+    reducer->taken_back = false;
+    bool skipped = round < step->first_round || (step->change_recipe && reducer->confirmed->keeps_recipe);
+    if (!skipped && !(step->change_recipe ? step->change_recipe(reducer) : search(reducer, step, arena)))
         return false;
-    if (trial->taken_back)
+    if (reducer->taken_back)
         return true;
     progress->step++;
     progress->chunk = progress->position = 0;
@@ -173,30 +173,30 @@ static bool take_step(Trial *trial, Arena *arena) {
     return true;
 }
 
-static void follow_plan(Trial *trial) {
+static void follow_plan(Reducer *reducer) {
     Arena arena = {0};
-    ReduceProgress *progress = &trial->progress;
-    while (!progress->done && take_step(trial, &arena)) {
+    ReduceProgress *progress = &reducer->progress;
+    while (!progress->done && take_step(reducer, &arena)) {
         if (progress->idle_steps >= PLAN_STEPS)
-            trial_confirm(trial);
+            reducer_confirm(reducer);
         progress->done = progress->idle_steps >= PLAN_STEPS || progress->caution > MOST_CAUTION;
     }
     if (progress->done)
-        trial_check_default(trial);
-    trial_confirm(trial);
+        reducer_check_default(reducer);
+    reducer_confirm(reducer);
     arena_free(&arena);
 }
 
 bool reduce_run(Arena *arena, Runner *runner, Reduction *reduction, ReduceBudget budget, Diagnostic *diagnostic) {
     if (reduction->progress.done)
         return true;
-    Trial trial = {arena, runner, reduction, .stop = budget.stop};
-    trial.deadline = budget.seconds > 0 ? clock_wall() + budget.seconds : 0;
-    bool opened = trial_open(&trial, diagnostic);
+    Reducer reducer = {arena, runner, reduction, .stop = budget.stop};
+    reducer.deadline = budget.seconds > 0 ? clock_wall() + budget.seconds : 0;
+    bool opened = reducer_open(&reducer, diagnostic);
     bool stopped = budget.stop && *budget.stop;
     if (opened && !stopped)
-        follow_plan(&trial);
+        follow_plan(&reducer);
     reduction->progress.done |= !opened && !stopped;
-    trial_close(&trial);
+    reducer_close(&reducer);
     return opened || stopped;
 }

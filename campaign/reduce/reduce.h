@@ -5,7 +5,7 @@
 #pragma once
 
 #include "campaign/reduce/progress.h"
-#include "harness/runner.h"
+#include "harness/runner/runner.h"
 
 /* The caller sets the fields before `outcome` and zeroes the rest. */
 typedef struct {

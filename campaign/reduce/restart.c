@@ -2,20 +2,20 @@
  *
  * Editing the input of a long pipeline is slow and gains little, because the passes before the guilty one must still
  * turn it into just the right thing. */
-#include "campaign/reduce/trial.h"
+#include "campaign/reduce/candidates.h"
 
-#include "base/file.h"
+#include "core/base/file.h"
 
 /* A pipeline may hold a pass many times, and with several sets of parameters. */
 enum { MOST_DUMPS = 8, MOST_SPELLINGS = 3 };
 
 typedef struct {
-    Trial *trial;
+    Reducer *reducer;
     uint32_t step, word; /* of opt's pipeline in the recipe */
 } Pipeline;
 
 static bool find_pipeline(Pipeline *pipeline) {
-    const Recipe *recipe = pipeline->trial->recipe;
+    const Recipe *recipe = pipeline->reducer->recipe;
     while (recipe->steps.items[pipeline->step].role == STEP_SETUP && pipeline->step + 1 < recipe->steps.count)
         pipeline->step++;
     Strings words = recipe->steps.items[pipeline->step].words;
@@ -30,12 +30,12 @@ static bool find_pipeline(Pipeline *pipeline) {
 
 /* What opt prints when it is also given these options. */
 static Span ask_opt(const Pipeline *pipeline, const char *option, const char *another) {
-    Arena *arena = &pipeline->trial->kept;
-    Recipe *recipe = recipe_copy(arena, pipeline->trial->recipe);
+    Arena *arena = &pipeline->reducer->kept;
+    Recipe *recipe = recipe_copy(arena, pipeline->reducer->recipe);
     recipe->steps.count = pipeline->step + 1;
     VECTOR_PUSH(arena, VECTOR_LAST(recipe->steps).words, option);
     VECTOR_PUSH(arena, VECTOR_LAST(recipe->steps).words, another);
-    return arena_copy(arena, trial_run(pipeline->trial, recipe, buffer_span(&pipeline->trial->text)).log);
+    return arena_copy(arena, reducer_run_once(pipeline->reducer, recipe, buffer_span(&pipeline->reducer->text)).log);
 }
 
 static bool is_listed(Spans spans, Span span) {
@@ -52,7 +52,7 @@ static Spans find_spellings(const Pipeline *pipeline, const char *pass) {
     for (const char *item = listing.data; *item && spellings.count < MOST_SPELLINGS;) {
         Span spelling = {item, strcspn(item, ",()\n")};
         if (span_is((Span){item, strcspn(item, ",()\n<")}, pass) && !is_listed(spellings, spelling))
-            VECTOR_PUSH(&pipeline->trial->kept, spellings, spelling);
+            VECTOR_PUSH(&pipeline->reducer->kept, spellings, spelling);
         item += spelling.length + (item[spelling.length] != '\0');
     }
     return spellings;
@@ -85,15 +85,15 @@ static Spans find_dumps(Arena *arena, Span log) {
 }
 
 static bool try_alone(const Pipeline *pipeline, Span spelling, Span dump) {
-    Trial *trial = pipeline->trial;
-    Recipe *recipe = recipe_copy(&trial->kept, trial->recipe);
+    Reducer *reducer = pipeline->reducer;
+    Recipe *recipe = recipe_copy(&reducer->kept, reducer->recipe);
     Step *step = &recipe->steps.items[pipeline->step];
-    const char *alone = arena_printf(&trial->kept, "-passes=%.*s", SPAN_ARGS(spelling));
+    const char *alone = arena_printf(&reducer->kept, "-passes=%.*s", SPAN_ARGS(spelling));
     /* Only optional words count as unusual, so otherwise a finding from any list would pass for a default one. */
     if (step_word_is_optional(step, step->words.items[pipeline->word]))
-        VECTOR_PUSH(&trial->kept, step->optional, alone);
+        VECTOR_PUSH(&reducer->kept, step->optional, alone);
     step->words.items[pipeline->word] = alone;
-    return trial_offer(trial, recipe, dump, GAIN_RECIPE);
+    return reducer_offer(reducer, recipe, dump, GAIN_RECIPE);
 }
 
 /* A signature is "kind: pass: detail". */
@@ -103,18 +103,18 @@ static const char *guilty_pass(Arena *arena, const char *signature) {
     return arena_string(arena, (Span){pass, strcspn(pass, " :")});
 }
 
-bool trial_restart(Trial *trial) {
-    Pipeline pipeline = {.trial = trial};
-    const char *pass = guilty_pass(&trial->kept, trial->confirmed->signature);
-    if (!pass[0] || !trial->valid || !find_pipeline(&pipeline))
+bool reducer_restart(Reducer *reducer) {
+    Pipeline pipeline = {.reducer = reducer};
+    const char *pass = guilty_pass(&reducer->kept, reducer->confirmed->signature);
+    if (!pass[0] || !reducer->valid || !find_pipeline(&pipeline))
         return true;
     Spans spellings = find_spellings(&pipeline, pass);
     if (!spellings.count)
         return true;
-    const char *option = arena_printf(&trial->kept, "-print-before=%s", pass);
-    Spans dumps = find_dumps(&trial->kept, ask_opt(&pipeline, option, "-print-module-scope"));
+    const char *option = arena_printf(&reducer->kept, "-print-before=%s", pass);
+    Spans dumps = find_dumps(&reducer->kept, ask_opt(&pipeline, option, "-print-module-scope"));
     /* A crash ends the printing, so the last dump is the one; a wrong result may come from any. */
-    for (uint32_t tries = trial->has_answer ? MOST_DUMPS : 1; tries > 0 && dumps.count; tries--) {
+    for (uint32_t tries = reducer->has_answer ? MOST_DUMPS : 1; tries > 0 && dumps.count; tries--) {
         Span dump = VECTOR_POP(dumps);
         for (uint32_t i = 0; i < spellings.count; i++)
             if (try_alone(&pipeline, spellings.items[i], dump))

@@ -2,8 +2,8 @@
 #include "campaign/reduce/rules.h"
 
 #include "campaign/reduce/prototype.h"
-#include "ir/constant.h"
-#include "ir/uses.h"
+#include "core/ir/constant.h"
+#include "core/ir/uses.h"
 
 static bool has_spare_body(const Edit *edit, Place place) {
     const Function *function = place.function;

@@ -1,6 +1,6 @@
 #include "campaign/reduce/trace.h"
 
-#include "ir/run/run.h"
+#include "core/interpreter/interpreter.h"
 
 typedef VECTOR(Observation) Observations;
 

@@ -3,7 +3,7 @@
  * A trace goes by ids, so it describes every module that is read from the same text. */
 #pragma once
 
-#include "ir/ir.h"
+#include "core/ir/ir.h"
 
 enum { TRACE_TRIPS = 64 };
 

@@ -2,7 +2,7 @@
 #include "campaign/reduce/rules.h"
 
 #include "campaign/reduce/prototype.h"
-#include "ir/constant.h"
+#include "core/ir/constant.h"
 
 typedef struct {
     Edit *edit;

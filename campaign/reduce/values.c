@@ -1,7 +1,7 @@
 /* Edits of instructions and their operands. None brings in undef or poison. */
 #include "campaign/reduce/rules.h"
 
-#include "ir/constant.h"
+#include "core/ir/constant.h"
 
 /* How far back a value is traced for an earlier one of its type. */
 enum { SOURCE_DEPTH = 3, STORE_DISTANCE = 64 };

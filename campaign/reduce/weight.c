@@ -1,7 +1,7 @@
 /* How much there is to read in a module. */
 #include "campaign/reduce/edit.h"
 
-#include "ir/answer.h"
+#include "core/ir/answer.h"
 
 enum { WEIGHT_LINE = 32, WEIGHT_LABEL = 8, WEIGHT_ARGUMENT = 4, WEIGHT_UNDEFINED = 12 };
 

@@ -1,9 +1,9 @@
 /* A probe's findings. Their repro.sh compares two sizes, so it holds on a faster or a slower machine. */
 #include "campaign/scale/probe.h"
 
-#include "base/file.h"
-#include "campaign/record.h"
-#include "harness/script.h"
+#include "campaign/triage/record.h"
+#include "core/base/file.h"
+#include "harness/repro/script.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -40,16 +40,16 @@ typedef struct {
     const Probe *probe;
     Finding finding;
     FindingFiles files;
-} Evidence;
+} ProbeFinding;
 
-static Span case_text(const Evidence *evidence, uint32_t size) {
+static Span case_text(const ProbeFinding *evidence, uint32_t size) {
     Buffer text = {0};
     probe_write_case(evidence->probe, size, &text);
     return buffer_take(evidence->arena, &text);
 }
 
 /* Empties `bytes`. */
-static void put_file(Evidence *evidence, const char *name, Buffer *bytes) {
+static void put_file(ProbeFinding *evidence, const char *name, Buffer *bytes) {
     FindingFile file = {name, buffer_take(evidence->arena, bytes)};
     for (uint32_t i = 0; i < evidence->files.count; i++) {
         if (strcmp(evidence->files.items[i].name, name) == 0) {
@@ -60,7 +60,7 @@ static void put_file(Evidence *evidence, const char *name, Buffer *bytes) {
     VECTOR_PUSH(evidence->arena, evidence->files, file);
 }
 
-static bool put_case(Evidence *evidence, const char *stem, const Sample *sample, Diagnostic *diagnostic) {
+static bool put_case(ProbeFinding *evidence, const char *stem, const SizeSample *sample, Diagnostic *diagnostic) {
     Buffer text = {0};
     const Recipe *recipe = evidence->probe->recipe;
     bool translated = recipe_translate(recipe, case_text(evidence, sample->size), &text, diagnostic);
@@ -68,7 +68,7 @@ static bool put_case(Evidence *evidence, const char *stem, const Sample *sample,
     return translated;
 }
 
-static void put_script(Evidence *evidence, const char *name, FindingKind kind, Limits limits) {
+static void put_script(ProbeFinding *evidence, const char *name, FindingKind kind, Limits limits) {
     Buffer script = {0};
     Repro repro = {evidence->probe->recipe, kind, evidence->finding.signature, limits};
     const char *file = arena_printf(evidence->arena, "case%s", recipe_extension(repro.recipe));
@@ -76,7 +76,7 @@ static void put_script(Evidence *evidence, const char *name, FindingKind kind, L
     put_file(evidence, name, &script);
 }
 
-static bool describe(Evidence *evidence, uint32_t size, Outcome outcome, Diagnostic *diagnostic) {
+static bool describe(ProbeFinding *evidence, uint32_t size, Outcome outcome, Diagnostic *diagnostic) {
     Reduction run = {evidence->probe->recipe, case_text(evidence, size), .outcome = outcome};
     GenOptions options = probe_options(evidence->probe, size);
     Buffer command = {0};
@@ -89,10 +89,10 @@ static bool describe(Evidence *evidence, uint32_t size, Outcome outcome, Diagnos
 }
 
 /* Sets the limit, too, by which `corpus replay` judges it: between the cost and what linear growth would give. */
-static bool describe_growth(Evidence *evidence, Cost cost, Diagnostic *diagnostic) {
+static bool describe_growth(ProbeFinding *evidence, Cost cost, Diagnostic *diagnostic) {
     const Probe *probe = evidence->probe;
-    const Sample *tiny = probe->samples.items, *smaller = tiny + probe->fits[cost].first,
-                 *large = tiny + probe->fits[cost].last;
+    const SizeSample *tiny = probe->samples.items, *smaller = tiny + probe->fits[cost].first,
+                     *large = tiny + probe->fits[cost].last;
     Buffer text = {0};
     probe_print(probe, &text);
     Outcome outcome = {VERDICT_FINDING, FINDING_SLOW, .step = probe->recipe->steps.count - 1};
@@ -121,7 +121,7 @@ static bool describe_growth(Evidence *evidence, Cost cost, Diagnostic *diagnosti
     return put_case(evidence, "tiny", tiny, diagnostic) && put_case(evidence, "smaller", smaller, diagnostic);
 }
 
-static bool add(Evidence *evidence, const Store *store, Strings *ids, Diagnostic *diagnostic) {
+static bool add(ProbeFinding *evidence, const Store *store, Strings *ids, Diagnostic *diagnostic) {
     bool added;
     if (!store_add_finding(evidence->arena, store, &evidence->finding, evidence->files.items, evidence->files.count,
                            &added, diagnostic))
@@ -132,7 +132,7 @@ static bool add(Evidence *evidence, const Store *store, Strings *ids, Diagnostic
 
 bool probe_record(Arena *arena, Runner *runner, const Toolchain *toolchain, const Store *store, const Probe *probe,
                   Strings *ids, Diagnostic *diagnostic) {
-    Evidence evidence = {arena, runner, toolchain, .probe = probe};
+    ProbeFinding evidence = {arena, runner, toolchain, .probe = probe};
     for (Cost cost = 0; cost < COST_COUNT; cost++)
         if (probe->fits[cost].super_linear &&
             !(describe_growth(&evidence, cost, diagnostic) && add(&evidence, store, ids, diagnostic)))

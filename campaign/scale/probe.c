@@ -1,7 +1,7 @@
 /* Choosing sizes and measuring them. */
 #include "campaign/scale/probe.h"
 
-#include "text/text.h"
+#include "core/text/text.h"
 
 #include <math.h>
 
@@ -62,16 +62,16 @@ Recipe *probe_recipe(Arena *arena, const Recipe *recipe) {
     return copy;
 }
 
-static Sample *sample_of(Arena *arena, Probe *probe, uint32_t size) {
+static SizeSample *sample_of(Arena *arena, Probe *probe, uint32_t size) {
     uint32_t place = 0;
     while (place < probe->samples.count && probe->samples.items[place].size < size)
         place++;
     if (place < probe->samples.count && probe->samples.items[place].size == size)
         return &probe->samples.items[place];
-    VECTOR_PUSH(arena, probe->samples, (Sample){0});
-    Sample *sample = &probe->samples.items[place];
+    VECTOR_PUSH(arena, probe->samples, (SizeSample){0});
+    SizeSample *sample = &probe->samples.items[place];
     memmove(sample + 1, sample, (probe->samples.count - 1 - place) * sizeof *sample);
-    *sample = (Sample){size, .costs = {INFINITY, INFINITY}};
+    *sample = (SizeSample){size, .costs = {INFINITY, INFINITY}};
     return sample;
 }
 
@@ -81,7 +81,7 @@ static bool measure(Arena *arena, Runner *runner, Probe *probe, uint32_t size) {
     bool made = probe_write_case(probe, size, &text);
     Outcome outcome = made ? runner_run(runner, probe->recipe, buffer_span(&text), LAUNCH_FRESH) : (Outcome){0};
     if (made && outcome.verdict == VERDICT_PASSED) {
-        Sample *sample = sample_of(arena, probe, size);
+        SizeSample *sample = sample_of(arena, probe, size);
         sample->bytes = (double)text.length;
         sample->costs[COST_TIME] = fmin(sample->costs[COST_TIME], outcome.cpu_seconds);
         sample->costs[COST_MEMORY] = fmin(sample->costs[COST_MEMORY], (double)outcome.peak_memory);
@@ -107,7 +107,7 @@ static void fit_costs(Probe *probe) {
 
 /* Twice the last size, or less where that would overshoot the time by far or was found to be too much. */
 static uint32_t next_size(const Probe *probe) {
-    const Sample *last = &VECTOR_LAST(probe->samples);
+    const SizeSample *last = &VECTOR_LAST(probe->samples);
     double factor = 2;
     if (probe->samples.count > 1 && last->costs[COST_TIME] > 4 * noise[COST_TIME]) {
         double power =
@@ -125,7 +125,7 @@ static bool overran(const Probe *probe) {
 }
 
 static bool is_large_enough(const Probe *probe) {
-    const Sample *last = &VECTOR_LAST(probe->samples);
+    const SizeSample *last = &VECTOR_LAST(probe->samples);
     return last->costs[COST_TIME] >= probe->seconds || last->bytes > LARGEST_CASE / 2.0 ||
            probe->samples.count >= MOST_SAMPLES - FIT_POINTS - 1;
 }
@@ -147,14 +147,14 @@ static bool fill_gaps(Arena *arena, Runner *runner, Probe *probe) {
         uint32_t widest = 0;
         double widest_leap = 6;
         for (uint32_t i = 1; i < probe->samples.count; i++) {
-            const Sample *high = &probe->samples.items[i], *low = high - 1;
+            const SizeSample *high = &probe->samples.items[i], *low = high - 1;
             double leap = high->costs[COST_TIME] / fmax(low->costs[COST_TIME], noise[COST_TIME]);
             if (leap > widest_leap && high->size > low->size + 1) {
                 widest = i;
                 widest_leap = leap;
             }
         }
-        const Sample *high = &probe->samples.items[widest];
+        const SizeSample *high = &probe->samples.items[widest];
         if (widest && !measure(arena, runner, probe, (high->size + high[-1].size) / 2))
             return false;
     }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "campaign/scale/fit.h"
-#include "corpus/store.h"
-#include "harness/runner.h"
+#include "campaign/store/store.h"
+#include "harness/runner/runner.h"
 
 typedef enum { AXIS_FAN_IN, AXIS_PHIS, AXIS_DEPTH, AXIS_BLOCKS, AXIS_COUNT } Axis;
 typedef enum { COST_TIME, COST_MEMORY, COST_COUNT } Cost;
@@ -15,7 +15,7 @@ typedef struct {
     uint32_t size;            /* along the axis */
     double bytes;             /* of the case */
     double costs[COST_COUNT]; /* CPU seconds and bytes, each the least of its runs */
-} Sample;
+} SizeSample;
 
 /* The caller sets the fields before `samples` and zeroes the rest. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const Recipe *recipe;
     double seconds; /* growing ends with the first run that takes this long */
 
-    VECTOR(Sample) samples; /* in ascending size */
+    VECTOR(SizeSample) samples; /* in ascending size */
     Fit fits[COST_COUNT];
     const char *pass;     /* whose time grows most beyond linear; NULL if that is not known */
     uint32_t failed_size; /* the least that did not compile; 0 if all did */

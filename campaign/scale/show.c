@@ -1,7 +1,7 @@
 /* A probe as a table for the terminal, and as graphs. */
 #include "campaign/scale/probe.h"
 
-#include "harness/script.h"
+#include "harness/repro/script.h"
 
 #include <math.h>
 
@@ -33,7 +33,7 @@ void probe_print(const Probe *probe, Buffer *out) {
     append_title(probe, out);
     buffer_printf(out, "\n%10s %12s %10s %10s\n", "N", "input KiB", "CPU s", "peak MiB");
     for (uint32_t i = 0; i < probe->samples.count; i++) {
-        const Sample *sample = &probe->samples.items[i];
+        const SizeSample *sample = &probe->samples.items[i];
         buffer_printf(out, "%10u %12.1f %10.3f %10.1f\n", sample->size, sample->bytes / 1024, sample->costs[COST_TIME],
                       sample->costs[COST_MEMORY] / costs[COST_MEMORY].scale);
     }
@@ -75,7 +75,7 @@ typedef struct {
 
 /* In KiB and the cost's unit, beyond start-up. */
 static Measurement point_of(const Graph *graph, uint32_t index) {
-    const Sample *start = graph->probe->samples.items, *sample = start + index;
+    const SizeSample *start = graph->probe->samples.items, *sample = start + index;
     return (Measurement){sample->bytes / 1024,
                          (sample->costs[graph->cost] - start->costs[graph->cost]) / costs[graph->cost].scale};
 }

@@ -1,7 +1,7 @@
 /* Naming the pass whose time grows fastest, from the reports that compilers print of their own timers. */
 #include "campaign/scale/probe.h"
 
-#include "base/file.h"
+#include "core/base/file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ static void time_steps(Timers *timers, Runner *runner, const Probe *probe, uint3
 
 const char *probe_blame(Arena *arena, Runner *runner, const Probe *probe) {
     const Fit *fit = &probe->fits[probe->fits[COST_TIME].super_linear ? COST_TIME : COST_MEMORY];
-    const Sample *small = &probe->samples.items[fit->first], *large = &probe->samples.items[fit->last];
+    const SizeSample *small = &probe->samples.items[fit->first], *large = &probe->samples.items[fit->last];
     Timers timers = {.arena = arena};
     time_steps(&timers, runner, probe, large->size, 1);
     time_steps(&timers, runner, probe, small->size, -large->bytes / small->bytes);

@@ -49,32 +49,32 @@ typedef struct {
     Value *address;
     Type *element;
     Array *array; /* NULL for a stack slot */
-} Place;
+} Location;
 
 /* mem2reg and SROA turn these into phis of their own. */
-static Place draw_slot(Gen *gen, Type *element) {
+static Location draw_slot(Gen *gen, Type *element) {
     bool reuse = gen->slots.count >= MOST_SLOTS || (gen->slots.count && gen_percent(gen, 70));
     Value *slot = reuse ? CHOICE_IN(&gen->choice, gen->slots) : new_slot(gen, element);
     Type *type = as_instruction(slot)->access_type;
     if (type->kind != TYPE_ARRAY)
-        return (Place){slot, type, NULL};
+        return (Location){slot, type, NULL};
     Value *index = gen_percent(gen, 70) ? gen_int(gen, gen->i32, gen_below(gen, SLOT_LENGTH))
                                         : index_from(gen, code_pick(gen, gen->i32), SLOT_LENGTH - 1);
-    return (Place){build_element_pointer(&gen->at, type->element, slot, index), type->element, NULL};
+    return (Location){build_element_pointer(&gen->at, type->element, slot, index), type->element, NULL};
 }
 
-static Place draw_place(Gen *gen, Type *wanted) {
+static Location draw_place(Gen *gen, Type *wanted) {
     Type *element = is_element_type(type_scalar(wanted)) ? type_scalar(wanted) : gen->i32;
     if (gen_percent(gen, 30))
         return draw_slot(gen, element);
     Array *array = array_of(gen, element);
     bool whole = wanted->kind == TYPE_VECTOR && wanted->count <= 4 && element == wanted->element;
-    return (Place){draw_address(gen, array), whole ? wanted : element, array};
+    return (Location){draw_address(gen, array), whole ? wanted : element, array};
 }
 
 static void maybe_volatile(Gen *gen, Instruction *access) { access->flags |= gen_percent(gen, 10) ? FLAG_VOLATILE : 0; }
 
-static Value *load_from(Gen *gen, Place place) {
+static Value *load_from(Gen *gen, Location place) {
     Value *loaded = build_load(&gen->at, place.element, place.address, alignment_of(place.element));
     maybe_volatile(gen, as_instruction(loaded));
     return code_keep(gen, loaded);
@@ -92,7 +92,7 @@ Value *code_load(Gen *gen, Value *value, uint32_t depth) {
 
 void code_store(Gen *gen) {
     Value *value = code_recent(gen);
-    Place place = {value, gen->i32, NULL};
+    Location place = {value, gen->i32, NULL};
     if (value->type->kind == TYPE_POINTER) {
         for (uint32_t i = 0; i < gen->arrays.count; i++) /* it may point into either general array */
             gen->arrays.items[i]->written |= gen->arrays.items[i]->element == gen->i32;

@@ -1,6 +1,6 @@
 /* Computing one value from another: a table of operations, from which each function deals itself a deck. */
 #include "gen/code/code.h"
-#include "mutate/idioms.h"
+#include "mutate/valid/compute/idioms.h"
 
 enum { HOTTEST_CALL = 40 }; /* runs of its block in one call; more would make the case slow */
 
@@ -162,9 +162,9 @@ typedef struct {
     Value *(*derive)(Gen *gen, Value *value, uint32_t depth); /* NULL, with nothing built, if it cannot be done here */
     uint8_t families, feature;
     uint8_t weight, plain_weight;
-} Operation;
+} Derivation;
 
-static const Operation operations[] = {
+static const Derivation operations[] = {
     {add, INTS, ALWAYS, 10, 6},
     {multiply, INTS, ALWAYS, 3, 0},
     {logic, INTS, ALWAYS, 6, 0},
@@ -188,7 +188,7 @@ static const Operation operations[] = {
     {code_float_intrinsic, FLOATS, FEATURE_INTRINSICS, 2, 0},
 };
 
-static uint32_t draw_weight(Gen *gen, const Operation *operation, bool plain) {
+static uint32_t draw_weight(Gen *gen, const Derivation *operation, bool plain) {
     if (plain)
         return operation->plain_weight;
     if (operation->feature != ALWAYS && !gen_requested(gen, operation->feature))
@@ -232,7 +232,7 @@ static Family family_of(Type *type) {
     return type_is_computable_float(scalar) ? FAMILY_FLOAT : FAMILY_OTHER;
 }
 
-static Value *perform(Gen *gen, const Operation *operation, Value *value, uint32_t depth) {
+static Value *perform(Gen *gen, const Derivation *operation, Value *value, uint32_t depth) {
     Value *derived = operation->derive(gen, value, depth);
     gen->seen |= derived ? FEATURE_BIT(operation->feature) : 0;
     return code_keep(gen, derived ? derived : code_nudge(gen, value));

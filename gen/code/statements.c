@@ -1,6 +1,6 @@
 /* Statements: observing values, assigning variables, and the filler between a shape's own instructions. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/shapes/shapes.h"
 
 static Value *trace_address(Gen *gen) {

@@ -1,9 +1,9 @@
 /* @main. It keeps its counters and its checksum in stack slots, so that every phi of a case belongs to a shape and
  * the code that does the checking does not share the risks of the code that it checks. */
+#include "core/ir/answer.h"
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
 #include "gen/inputs.h"
-#include "ir/answer.h"
 
 typedef struct {
     Value *sum, *counter;
@@ -48,7 +48,7 @@ static Value *add_table(Gen *gen) {
 static void load_inputs(Gen *gen, Value *row) {
     Value *table = add_table(gen);
     for (uint32_t i = 0, start = 0; i < gen->inputs.count; start += gen->inputs.items[i++]->count) {
-        Input *input = gen->inputs.items[i];
+        InputColumn *input = gen->inputs.items[i];
         Value *index = input->count < gen->rows ? build_binary_int(&gen->at, OP_UREM, row, input->count) : row;
         if (start)
             index = build_binary_int(&gen->at, OP_ADD, index, start);

@@ -1,7 +1,7 @@
 /* A loop over arrays, of the kinds that the loop vectorizer and the other loop passes take: its phis are reductions,
  * recurrences and inductions, and no checksum code stands in it. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 
@@ -15,7 +15,7 @@ typedef struct {
 } Stream;
 
 typedef struct {
-    Loop loop;
+    CountedLoop loop;
     Stream streams[MOST_STREAMS];
     uint32_t stream_count;
     Value *index; /* from 0 to the trips' bound */

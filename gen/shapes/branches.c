@@ -1,6 +1,6 @@
 /* A small part of mixed cases: branches that meet again, and then perhaps branch on which way they came. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 

@@ -1,10 +1,10 @@
 /* A small part of mixed cases: one counted loop, with any code in its body. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/shapes/shapes.h"
 
 /* Makes a variable an induction variable, or a recurrence on the counter, which scalar evolution can follow. */
-static void step_variable(Gen *gen, const Loop *loop, Value *invariant) {
+static void step_variable(Gen *gen, const CountedLoop *loop, Value *invariant) {
     static const Op ops[] = {OP_ADD, OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_XOR};
     Value **variable = frame_variable(gen, gen_between(gen, 1, gen->frame->variables.count - 1));
     Type *type = (*variable)->type;
@@ -23,7 +23,7 @@ static void build_counted_loop(Gen *gen, Sizes sizes) {
     for (uint32_t i = 0; i < sizes.phis; i++)
         frame_add(gen, code_operand(gen, code_type(gen), 0), "carried", false);
     Value *invariant = code_recent(gen);
-    Loop loop;
+    CountedLoop loop;
     loop_begin(gen, &loop, loop_draw_plan(gen, gen->weight > 1 ? 4 : gen_percent(gen, 15) ? 24 : 7, true));
     for (uint32_t count = gen_below(gen, sizes.phis + 1); count; count--)
         step_variable(gen, &loop, invariant);

@@ -1,7 +1,7 @@
 /* induction: array code after strength reduction. Many short loops, most of one block, each with parallel i64
  * induction variables and sums. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 
@@ -9,7 +9,7 @@ enum { EXTENTS = 3, DEEPEST_FULL_NEST = 3, USUAL_MOST_PHIS = 5 };
 
 typedef struct {
     Frame frame;
-    Loop loop;
+    CountedLoop loop;
 } Level;
 
 typedef struct {

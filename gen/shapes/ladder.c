@@ -1,6 +1,6 @@
 /* ladder: a long run of joins, whose phis take the phis of the join before, crossed over on one side. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/shapes/shapes.h"
 
 static void cross(Gen *gen) {

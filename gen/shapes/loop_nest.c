@@ -1,6 +1,6 @@
 /* loop-nest: guarded, rotated loops that copy bytes through multiplied, shifted and divided indices. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 
@@ -13,7 +13,7 @@ typedef struct {
 } Bounded;
 
 typedef struct {
-    Loop loop;
+    CountedLoop loop;
     Bounded from, to; /* the offsets that the loops so far contribute */
 } Level;
 

@@ -1,14 +1,14 @@
 /* A tight nest of two or three loops over an array taken as a matrix: what interchange, flattening, unroll-and-jam
  * and fusion look for, with a reduction whose phis run through every level. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 
 enum { MOST_LEVELS = 3 };
 
 typedef struct {
-    Loop loops[MOST_LEVELS];
+    CountedLoop loops[MOST_LEVELS];
     uint32_t depth, side;
     Type *index_type;
     Array *array;

@@ -1,7 +1,7 @@
-/* mesh: an ordinary function, which mutate/mesh.c then meshes. It is a tree of range tests whose leaves fill in a
- * record and meet at one wide join, as a codec's neighbour look-up does. */
+/* mesh: an ordinary function, which mutate/preserve/mesh.c then meshes. It is a tree of range tests whose leaves fill
+ * in a record and meet at one wide join, as a codec's neighbour look-up does. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 

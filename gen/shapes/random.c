@@ -1,7 +1,7 @@
 /* random: any control-flow graph. The blocks stand in a row; edges forward are free, and an edge back spends fuel,
  * which is all that ends its cycles. Edges are short, so that each block runs often and the time is linear. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 

@@ -1,7 +1,7 @@
 /* rotation: a loop whose phis permute each other. Copying them one after another gives the swap problem, and their
  * old values are read after the loop, which gives the lost-copy problem. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/shapes/shapes.h"
 
 static void rotate(Gen *gen, const uint32_t *cycle, uint32_t length) {
@@ -50,7 +50,7 @@ static void build_loop(Gen *gen, uint32_t phis) {
         Value *start = gen_percent(gen, 40) ? code_constant(gen, type) : code_nudge(gen, code_pick(gen, type));
         frame_add(gen, start, gen_name(gen, "rot", i, ""), false);
     }
-    Loop loop;
+    CountedLoop loop;
     loop_begin(gen, &loop, loop_draw_plan(gen, 9, false));
     Value **old = frame_save(gen);
     old[0] = loop.counter;

@@ -1,7 +1,7 @@
 /* Loops that no counter ends: they shift or clear bits until none is left, or walk a pointer to the end of an array.
  * The loop idiom pass knows several of these, and scalar evolution must find their trip counts by other means. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 

@@ -1,7 +1,7 @@
 /* Lanes of nearly the same code, side by side, that meet in sibling phis: what the SLP vectorizer bundles. The
  * likeness is deliberately flawed: a lane skips a step, uses another opcode, repeats its neighbour or is a constant. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/fan.h"
 #include "gen/shapes/shapes.h"
@@ -124,7 +124,7 @@ static void meet_in_loop(Gen *gen, Lanes *lanes, uint32_t fan_in) {
     frame_open(gen, &frame, false);
     for (uint32_t i = 0; i < lanes->count; i++)
         frame_add(gen, lanes->items[i], "lane", false);
-    Loop loop;
+    CountedLoop loop;
     loop_begin(gen, &loop, loop_draw_plan(gen, 4, true));
     for (uint32_t i = 0; i < lanes->count; i++)
         lanes->items[i] = *frame_variable(gen, i + 1);

@@ -1,6 +1,6 @@
 /* state-machine: a switch in a loop, whose cases choose the next state and meet again in a .backedge block. */
 #include "gen/code/code.h"
-#include "gen/flow.h"
+#include "gen/flow/flow.h"
 #include "gen/inputs.h"
 #include "gen/shapes/shapes.h"
 
@@ -13,13 +13,13 @@ typedef struct {
     uint32_t state, old, cursor; /* variables; `cursor` is 0 if there is none */
     Array *line;
     Value *line_base;
-} Machine;
+} StateMachine;
 
-static Value *take_key(Gen *gen, Machine *machine, const uint32_t *order) {
+static Value *take_key(Gen *gen, StateMachine *machine, const uint32_t *order) {
     return gen_int(gen, gen->i32, machine->keys.items[order[machine->keys_used++]]);
 }
 
-static Value *line_address(Gen *gen, const Machine *machine) {
+static Value *line_address(Gen *gen, const StateMachine *machine) {
     uint32_t index = gen_below(gen, LINE_LENGTH);
     if (gen_has(gen, FEATURE_CONSTANT_EXPRESSIONS) && gen_percent(gen, 60))
         return array_constant_address(gen, machine->line, index);
@@ -27,7 +27,7 @@ static Value *line_address(Gen *gen, const Machine *machine) {
 }
 
 /* Walks a pointer to the line's final zero, or to a byte below a threshold. */
-static void scan_line(Gen *gen, const Machine *machine) {
+static void scan_line(Gen *gen, const StateMachine *machine) {
     Value *start = line_address(gen, machine);
     Block *loop = gen_block(gen, "land.rhs"), *done = gen_block(gen, "for.end");
     Edge *entry = block_branch_to(gen->at.block, loop);
@@ -50,7 +50,7 @@ static void scan_line(Gen *gen, const Machine *machine) {
 }
 
 /* A second, smaller switch on the previous state. */
-static void switch_on_old(Gen *gen, const Machine *machine) {
+static void switch_on_old(Gen *gen, const StateMachine *machine) {
     Join end = join_new(gen, "if.end");
     Block *then = gen_block(gen, "if.then");
     Instruction *dispatch = build_switch(&gen->at, *frame_variable(gen, machine->old), then);
@@ -68,7 +68,7 @@ static void switch_on_old(Gen *gen, const Machine *machine) {
     join_enter(gen, &end);
 }
 
-static void build_case(Gen *gen, Machine *machine) {
+static void build_case(Gen *gen, StateMachine *machine) {
     uint32_t action = gen_below(gen, 10);
     if (machine->cursor && action < 2)
         scan_line(gen, machine);
@@ -105,7 +105,7 @@ static Cases draw_cases(Gen *gen, uint32_t fan_in) {
     return cases;
 }
 
-static void build_cases(Gen *gen, Machine *machine, Cases cases) {
+static void build_cases(Gen *gen, StateMachine *machine, Cases cases) {
     static const char *const names[] = {"sw.bb", "sw.bb", "sw.bb", "while.cond.preheader", "for.cond.preheader"};
     uint32_t *order = ARENA_ARRAY(gen->arena, uint32_t, cases.keys);
     for (uint32_t i = 0; i < cases.keys; i++)
@@ -131,7 +131,7 @@ static void build_cases(Gen *gen, Machine *machine, Cases cases) {
     }
 }
 
-static void add_cursor(Gen *gen, Machine *machine) {
+static void add_cursor(Gen *gen, StateMachine *machine) {
     machine->line = array_new(gen, "line", gen->i8, LINE_LENGTH, false);
     as_constant(machine->line->global->initializer)->elements[LINE_LENGTH - 1] = gen_int(gen, gen->i8, 0);
     machine->line_base = array_base(gen, machine->line, "line");
@@ -139,14 +139,14 @@ static void add_cursor(Gen *gen, Machine *machine) {
 }
 
 /* The byte under the cursor; the first of the line when that is null. */
-static Value *read_cursor(Gen *gen, const Machine *machine) {
+static Value *read_cursor(Gen *gen, const StateMachine *machine) {
     Value *cursor = *frame_variable(gen, machine->cursor);
     Value *is_null =
         named(build_compare(&gen->at, ICMP_EQ, cursor, constant_zero(gen->module, gen->pointer)), "tobool");
     return array_load(gen, machine->line, build_select(&gen->at, is_null, machine->line_base, cursor));
 }
 
-static void observe_state(Gen *gen, const Machine *machine) {
+static void observe_state(Gen *gen, const StateMachine *machine) {
     Value *values[] = {*frame_variable(gen, machine->state), *frame_variable(gen, machine->old), NULL};
     if (machine->cursor)
         values[2] = read_cursor(gen, machine);
@@ -156,7 +156,7 @@ static void observe_state(Gen *gen, const Machine *machine) {
 static void build_state_machine(Gen *gen, Sizes sizes) {
     Frame frame;
     frame_open(gen, &frame, true);
-    Machine machine = {0};
+    StateMachine machine = {0};
     Cases cases = draw_cases(gen, sizes.fan_in);
     uint32_t gap = gen->is_subject && gen_percent(gen, 60) ? 30 : 1;
     for (uint32_t i = 0, key = 0; i < cases.keys; i++, key += gen_skewed(gen, 1, gap))
@@ -175,7 +175,7 @@ static void build_state_machine(Gen *gen, Sizes sizes) {
                      .exit = "while.end",
                      .counter_name = "dec.in",
                      .next_name = "dec"};
-    Loop loop;
+    CountedLoop loop;
     loop_begin(gen, &loop, plan);
     observe_state(gen, &machine);
     machine.backedge = join_new(gen, "while.cond.backedge");

@@ -1,6 +1,6 @@
 #include "harness/coverage/image.h"
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 
 #include <link.h>
 #include <unistd.h>

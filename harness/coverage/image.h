@@ -1,7 +1,7 @@
 /* The loaded file that holds LLVM's code in this process: libLLVM, or the program if LLVM is linked statically. */
 #pragma once
 
-#include "base/diagnostic.h"
+#include "core/base/diagnostic.h"
 
 typedef struct {
     const char *path;

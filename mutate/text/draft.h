@@ -4,8 +4,8 @@
  * Replacements start and end at tokens, so comments elsewhere keep their bytes. */
 #pragma once
 
-#include "mutate/mutation.h"
-#include "text/lexer.h"
+#include "core/text/lexer.h"
+#include "mutate/engine/mutation.h"
 
 typedef struct {
     Token token;

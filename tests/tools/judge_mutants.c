@@ -4,9 +4,9 @@
  *
  * Each file that LLVM accepts gets COUNT mutants, with the file after it as donor. The counts go to standard output as
  * JSON. Mutants that got the wrong verdict, from LLVM or from our own verifier, are kept in DIRECTORY. */
-#include "base/file.h"
+#include "core/base/file.h"
+#include "core/text/text.h"
 #include "mutate/mutate.h"
-#include "text/text.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>

@@ -32,9 +32,9 @@ LLVMBool LLVMVerifyModule(LLVMModuleRef module, LLVMVerifierFailureAction action
     return REAL(LLVMVerifyModule)(module, action, message);
 }
 
-LLVMErrorRef LLVMRunPasses(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+LLVMErrorRef LLVMRunPasses(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef back_end,
                            LLVMPassBuilderOptionsRef options) {
-    LLVMErrorRef error = REAL(LLVMRunPasses)(module, passes, machine, options);
+    LLVMErrorRef error = REAL(LLVMRunPasses)(module, passes, back_end, options);
     if (planted(module, "plant.pass"))
         LLVMAppendBasicBlockInContext(LLVMGetModuleContext(module), planted(module, "plant.pass"), "unfinished");
     return error;

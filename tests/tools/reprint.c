@@ -1,12 +1,12 @@
-/* Reads a file and writes it again by one of the writer's longer paths, for tests/test_text.py.
+/* Reads a file and writes it again by one of the writer's longer paths, for tests/core/test_text.py.
  *
  *     reprint edited FILE     every function is written piece by piece, from its spellings
  *     reprint model FILE      whatever is not opaque is written from its fields alone
  *     reprint shifted FILE    arguments and entry blocks lose or gain names, so that the numbers after them move
  *     reprint opaque FILE     lists the instructions that are opaque or of unknown type */
-#include "ir/builder.h"
-#include "text/load.h"
-#include "text/text.h"
+#include "core/ir/builder.h"
+#include "core/text/load.h"
+#include "core/text/text.h"
 
 #include <stdio.h>
 

@@ -7,7 +7,7 @@
  *   limit CPU MEMORY FILE  ok
  *   save PATH, load PATH   ok, or the reason
  *   clear, count           the blocks in the map */
-#include "harness/server_client.h"
+#include "harness/fork_server/client.h"
 
 #include <fcntl.h>
 #include <spawn.h>

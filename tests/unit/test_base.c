@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
-#include "base/choice.h"
-#include "base/file.h"
-#include "base/hash.h"
-#include "base/map.h"
+#include "core/base/choice.h"
+#include "core/base/file.h"
+#include "core/base/hash.h"
+#include "core/base/map.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,10 +1,10 @@
 /* The reducer's edits, in random order at random places of generated cases, with no compiler to refuse any. */
 #include "campaign/reduce/rules.h"
 
-#include "base/choice.h"
+#include "core/base/choice.h"
+#include "core/text/text.h"
 #include "gen/gen.h"
 #include "tests/unit/unit.h"
-#include "text/text.h"
 
 enum { SEEDS = 40, EDITS = 60 };
 

@@ -1,6 +1,6 @@
 #include "campaign/scale/fit.h"
 
-#include "base/choice.h"
+#include "core/base/choice.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

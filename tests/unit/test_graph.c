@@ -1,10 +1,10 @@
 #include "tests/unit/unit.h"
 
-#include "base/choice.h"
-#include "ir/builder.h"
-#include "ir/dominators.h"
-#include "ir/ssa.h"
-#include "ir/verify.h"
+#include "core/base/choice.h"
+#include "core/ir/builder.h"
+#include "core/ir/dominators.h"
+#include "core/ir/ssa.h"
+#include "core/ir/verify.h"
 
 enum { BLOCKS = 12 };
 

@@ -1,10 +1,10 @@
 #include "tests/unit/unit.h"
 
+#include "core/interpreter/interpreter.h"
+#include "core/text/text.h"
 #include "gen/gen.h"
-#include "ir/run/run.h"
 #include "mutate/mutate.h"
 #include "mutate/text/grammar.h"
-#include "text/text.h"
 
 /* Mutates a generated case, and returns what the interpreter then makes of it. */
 static RunResult run_mutant(Arena *arena, const MutateOptions *options) {

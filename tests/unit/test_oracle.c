@@ -1,7 +1,7 @@
 /* Verdicts and signatures, from logs in the forms that the compilers print. */
 #include "tests/unit/unit.h"
 
-#include "harness/oracle.h"
+#include "harness/oracle/oracle.h"
 
 #define DUMP "PLEASE submit a bug report\nStack dump:\n0.\tProgram arguments: tool case.ll\n"
 #define IN_LLC(pass)                                                                                                   \

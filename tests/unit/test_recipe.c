@@ -1,8 +1,8 @@
 /* Recipes: drawing, saving and simplifying them. */
 #include "tests/unit/unit.h"
 
-#include "harness/script.h"
-#include "harness/target.h"
+#include "harness/repro/script.h"
+#include "harness/targets/target.h"
 
 static const char saved[] =
     "{\"target\": \"exec\", \"language\": \"llvm\", \"triple\": \"arm\", \"steps\": ["
@@ -90,7 +90,8 @@ TEST(a_case_that_runs_never_has_its_float_sums_reordered) {
     Choice choice = choice_from_seed(1);
     int forced = 0;
     for (int count = 0; count < 1000; count++) {
-        const char *command = command_of(&arena, target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0}));
+        const char *command =
+            command_of(&arena, target_build_recipe(&arena, target, &toolchain, &choice, (RecipeOptions){0}));
         if (strstr(command, "-force-vector-width")) {
             assert_non_null(strstr(command, "-hints-allow-reordering=false"));
             forced++;
@@ -106,7 +107,7 @@ TEST(drawn_recipes_survive_saving) {
     const Target *target = built_in(&arena, "cross", &toolchain);
     Choice choice = choice_from_seed(1);
     for (int count = 0; count < 100; count++) {
-        const Recipe *drawn = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0});
+        const Recipe *drawn = target_build_recipe(&arena, target, &toolchain, &choice, (RecipeOptions){0});
         json_t *json = recipe_to_json(drawn);
         const Recipe *read = recipe_from_json(&arena, json, &(Diagnostic){0});
         json_decref(json);
@@ -124,10 +125,11 @@ TEST(a_case_keeps_its_own_triple_and_its_own_intrinsics) {
     const Target *target = built_in(&arena, "llc", &toolchain);
     Choice choice = choice_from_seed(1);
     for (int count = 0; count < 50; count++) {
-        DrawOptions options = {.input = SPAN("target triple = \"aarch64-apple-ios\"")};
-        assert_string_equal(target_draw(&arena, target, &toolchain, &choice, options)->triple, "aarch64-apple-ios");
+        RecipeOptions options = {.input = SPAN("target triple = \"aarch64-apple-ios\"")};
+        assert_string_equal(target_build_recipe(&arena, target, &toolchain, &choice, options)->triple,
+                            "aarch64-apple-ios");
         options.input = SPAN("declare void @llvm.x86.sse2.pause()");
-        assert_null(target_draw(&arena, target, &toolchain, &choice, options));
+        assert_null(target_build_recipe(&arena, target, &toolchain, &choice, options));
     }
     arena_free(&arena);
 }
@@ -137,12 +139,12 @@ TEST(rare_operations_go_only_to_back_ends_that_promise_them) {
     Toolchain toolchain;
     const Target *target = built_in(&arena, "llc", &toolchain);
     Choice choice = choice_from_seed(1);
-    DrawOptions atomic = {.input = SPAN("%a = atomicrmw add ptr %p, i32 1 seq_cst")},
-                scalable = {.input = SPAN("<vscale x 4 x i32>")};
+    RecipeOptions atomic = {.input = SPAN("%a = atomicrmw add ptr %p, i32 1 seq_cst")},
+                  scalable = {.input = SPAN("<vscale x 4 x i32>")};
     for (int count = 0; count < 300; count++) {
-        const char *command = command_of(&arena, target_draw(&arena, target, &toolchain, &choice, atomic));
+        const char *command = command_of(&arena, target_build_recipe(&arena, target, &toolchain, &choice, atomic));
         assert_true(!strstr(command, "=avr") && !strstr(command, "=nvptx") && !strstr(command, "=amdgcn"));
-        command = command_of(&arena, target_draw(&arena, target, &toolchain, &choice, scalable));
+        command = command_of(&arena, target_build_recipe(&arena, target, &toolchain, &choice, scalable));
         assert_true(strstr(command, "+sve") || strstr(command, ",+v") || strstr(command, "-mcpu="));
         assert_true(strstr(command, "=aarch64") || strstr(command, "=arm64") || strstr(command, "=riscv"));
     }
@@ -150,8 +152,8 @@ TEST(rare_operations_go_only_to_back_ends_that_promise_them) {
                                              "@llvm.vector.histogram.add", "%a = frem <vscale x 4 x float>",
                                              "@llvm.sin.nxv4f32",          "store <vscale x 4 x i1> %a"};
     for (size_t index = 0; index < COUNT_OF(unpromised); index++)
-        assert_null(
-            target_draw(&arena, target, &toolchain, &choice, (DrawOptions){.input = span_of(unpromised[index])}));
+        assert_null(target_build_recipe(&arena, target, &toolchain, &choice,
+                                        (RecipeOptions){.input = span_of(unpromised[index])}));
     arena_free(&arena);
 }
 
@@ -172,7 +174,8 @@ TEST(attributes_and_conventions_go_only_to_back_ends_that_have_them_all) {
     Choice choice = choice_from_seed(1);
     for (size_t index = 0; index < 50 * COUNT_OF(cases); index++) {
         const char *input = cases[index / 50].input, *architectures = cases[index / 50].architectures;
-        const Recipe *recipe = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){.input = span_of(input)});
+        const Recipe *recipe =
+            target_build_recipe(&arena, target, &toolchain, &choice, (RecipeOptions){.input = span_of(input)});
         if (architectures ? !recipe || !span_is_listed(span_before(span_of(recipe->triple), "-"), architectures)
                           : recipe != NULL)
             fail_msg("%s went to %s", input, recipe ? recipe->triple : "nothing");
@@ -190,7 +193,7 @@ TEST(llvm_takes_every_command_that_is_drawn) {
         Runner *runner = runner_open(&toolchain, (RunnerOptions){0}, &(Diagnostic){0});
         Choice choice = choice_from_seed(1);
         for (int count = 0; count < 100; count++) {
-            const Recipe *recipe = target_draw(&arena, target, &toolchain, &choice, (DrawOptions){0});
+            const Recipe *recipe = target_build_recipe(&arena, target, &toolchain, &choice, (RecipeOptions){0});
             Outcome outcome = runner_run(runner, recipe, SPAN("define i32 @main() {\n  ret i32 0\n}\n"), LAUNCH_FRESH);
             if (outcome.verdict != VERDICT_PASSED || outcome.log.length)
                 fail_msg("%s\n%.*s", command_of(&arena, recipe), SPAN_ARGS(outcome.log));

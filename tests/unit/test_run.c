@@ -1,10 +1,10 @@
 /* What the generator relies on in the interpreter, and the command line cannot show. */
 #include "tests/unit/unit.h"
 
+#include "core/emit/emit.h"
+#include "core/interpreter/interpreter.h"
+#include "core/text/text.h"
 #include "gen/gen.h"
-#include "ir/run/run.h"
-#include "text/emit/emit.h"
-#include "text/text.h"
 
 static const char hopeful[] = "@words = global [4 x i32] zeroinitializer\n"
                               "define i32 @main() {\n"

@@ -1,8 +1,8 @@
 /* Faults planted in shell commands, as a runner sees them. */
 #include "tests/unit/unit.h"
 
-#include "base/file.h"
-#include "harness/target.h"
+#include "core/base/file.h"
+#include "harness/targets/target.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -16,7 +16,7 @@ static const Recipe *shell_recipe(Arena *arena, const char *script) {
     const Target *target = target_from_command(arena, arena_printf(arena, "sh -c '%s' {}", script), &diagnostic);
     assert_non_null(target);
     Choice choice = choice_from_seed(1);
-    return target_draw(arena, target, &no_llvm, &choice, (DrawOptions){0});
+    return target_build_recipe(arena, target, &no_llvm, &choice, (RecipeOptions){0});
 }
 
 /* The outcome's log is gone by the time that it returns. */

@@ -1,0 +1,355 @@
+#include "campaign/cases/cases.h"
+#include "campaign/cases/pool.h"
+#include "campaign/cases/seeds.h"
+#include "campaign/triage/record.h"
+#include "core/base/escape.h"
+#include "core/base/file.h"
+#include "core/interpreter/known_answer.h"
+#include "core/text/text.h"
+#include "mutate/mutate.h"
+
+#include <math.h>
+
+enum { RECIPE_CANDIDATES = 32, DONOR_PERCENT = 25, SAME_RECIPE_PERCENT = 50, FAVOURED_FEATURES = 2 };
+
+typedef enum { PARENT_GENERATED, PARENT_SEED, PARENT_KEPT } ParentKind;
+
+/* A way to make a case. */
+typedef struct {
+    const char *name;
+    ParentKind parent;
+    Mode mode;
+    uint32_t most_steps; /* 0 for the parent as it is */
+    unsigned takers;     /* a target must take one of these */
+    double weight;
+    const char *only; /* the mutations; NULL for all of the mode's */
+    const char *last; /* one more, for the whole module; may be NULL */
+} Method;
+
+enum { PROGRAMS = TAKES_GENERATED | TAKES_VALID };
+
+#define COMMON_THEMES "compute-integers,compute-vectors"
+#define RARE_THEMES "compute-floats,compute-masked,compute-memory,compute-undefined,compute-aggregates"
+#define FRAME_THEMES "compute-calls,compute-memory,compute-undefined,compute-floats,compute-vectors"
+
+static const Method methods[] = {
+    {"generated", PARENT_GENERATED, MODE_PRESERVE, 0, PROGRAMS, 30, NULL, NULL},
+    {"generated preserve", PARENT_GENERATED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL, NULL},
+    {"generated valid", PARENT_GENERATED, MODE_VALID, 24, PROGRAMS, 12, NULL, NULL},
+    {"generated integers", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 6, "compute-integers", NULL},
+    {"generated vectors", PARENT_GENERATED, MODE_VALID, 12, PROGRAMS, 12, "compute-vectors", NULL},
+    {"generated floats", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 20, "compute-floats", NULL},
+    {"generated masked", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 12, "compute-masked", NULL},
+    {"generated scalable", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 10, "compute-scalable", NULL},
+    {"generated memory", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 10, "compute-memory", NULL},
+    {"generated undefined", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 12, "compute-undefined", NULL},
+    {"generated aggregates", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 10, "compute-aggregates", NULL},
+    {"generated calls", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 8, "compute-calls", NULL},
+    {"generated x87", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 4, "compute-x87", NULL},
+    {"generated strict", PARENT_GENERATED, MODE_VALID, 12, TAKES_RARE, 16, "compute-floats", "strict-floats"},
+    {"generated options", PARENT_GENERATED, MODE_VALID, 8, TAKES_RARE, 24, FRAME_THEMES, "compiler-options"},
+    {"generated invalid", PARENT_GENERATED, MODE_INVALID, 3, TAKES_INVALID, 20, NULL, NULL},
+    {"generated text", PARENT_GENERATED, MODE_TEXT, 4, TAKES_INVALID, 5, NULL, NULL},
+    {"seed preserve", PARENT_SEED, MODE_PRESERVE, 12, PROGRAMS, 8, NULL, NULL},
+    {"seed valid", PARENT_SEED, MODE_VALID, 24, PROGRAMS, 10, NULL, NULL},
+    {"seed invalid", PARENT_SEED, MODE_INVALID, 3, TAKES_INVALID, 15, NULL, NULL},
+    {"seed text", PARENT_SEED, MODE_TEXT, 4, TAKES_INVALID, 30, NULL, NULL},
+    {"kept", PARENT_KEPT, MODE_PRESERVE, 0, PROGRAMS, 10, NULL, NULL},
+    {"kept preserve", PARENT_KEPT, MODE_PRESERVE, 8, PROGRAMS, 4, NULL, NULL},
+    {"kept valid", PARENT_KEPT, MODE_VALID, 24, PROGRAMS, 10, NULL, NULL},
+    {"kept common", PARENT_KEPT, MODE_VALID, 8, PROGRAMS, 8, COMMON_THEMES, NULL},
+    {"kept rare", PARENT_KEPT, MODE_VALID, 8, TAKES_RARE, 12, RARE_THEMES, NULL},
+    {"kept options", PARENT_KEPT, MODE_VALID, 2, TAKES_RARE, 8, "compiler-options", NULL},
+    {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10, NULL, NULL},
+};
+
+/* Small cases fail about as often as large ones, at a fraction of the cost of running and of reducing them. */
+static const struct {
+    const char *name;
+    uint32_t fewest_regions, most_regions; /* 0 lets the generator choose */
+    double weight;
+} sizes[] = {{"tiny", 1, 1, 30}, {"small", 2, 4, 42}, {"medium", 5, 12, 23}, {"any size", 0, 0, 5}};
+
+/* How much to favour these traits. Unguided, only waste counts: a known hang must not starve any campaign. */
+static double appeal(Worker *worker, const CaseTags *tags) {
+    shared_lock(&worker->shared->state);
+    double discount = rewards_waste_discount(&worker->shared->rewards, tags);
+    double expected_rate = worker->options->guided ? rewards_expected_rate(&worker->shared->rewards, tags) : 1;
+    shared_unlock(&worker->shared->state);
+    return discount * fmin(1e6, expected_rate * expected_rate + 0.01);
+}
+
+/* For a choice among a few, none of which may be crowded out. */
+static double bounded_appeal(Worker *worker, const Target *target, const char *name) {
+    CaseTags tags = tags_of_target(target->name);
+    tags_add(&tags, span_of(name));
+    return fmin(4, fmax(0.1, appeal(worker, &tags)));
+}
+
+static void choose_size(Worker *worker, const Target *target, GenOptions *options, CaseTags *tags) {
+    double weights[COUNT_OF(sizes)];
+    if (options->regions || options->blocks || options->fan_in || options->phis || options->depth)
+        return;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        weights[i] = sizes[i].weight * bounded_appeal(worker, target, sizes[i].name);
+    uint32_t index = worker_pick(worker, weights, COUNT_OF(sizes)) % COUNT_OF(sizes);
+    options->regions = choice_between(&worker->choice, sizes[index].fewest_regions, sizes[index].most_regions);
+    tags_add(tags, span_of(sizes[index].name));
+}
+
+static const Method *choose_method(Worker *worker, const Target *target) {
+    double weights[COUNT_OF(methods)] = {0};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        const Method *method = &methods[i];
+        if (!(method->takers & target->takes) || (method->parent == PARENT_KEPT && !worker->options->guided))
+            continue;
+        bool users = method->parent == PARENT_SEED && worker->campaign->user_seed_count;
+        bool sideline = target->takes & TAKES_INVALID && method->takers != TAKES_INVALID;
+        weights[i] =
+            method->weight * (users ? 3 : 1) * (sideline ? 0.3 : 1) * bounded_appeal(worker, target, method->name);
+    }
+    uint32_t index = worker_pick(worker, weights, COUNT_OF(methods));
+    return index < COUNT_OF(methods) ? &methods[index] : NULL;
+}
+
+/* Back ends differ a hundredfold in what they still yield, which the many other words of a recipe would drown. */
+static double back_end_appeal(Worker *worker, const Target *target, const Recipe *recipe, const char *method) {
+    CaseTags tags = tags_of_target(target->name);
+    tags_add_back_end(&tags, recipe, method);
+    shared_lock(&worker->shared->state);
+    double expected_rate = worker->options->guided ? rewards_expected_rate(&worker->shared->rewards, &tags) : 1;
+    shared_unlock(&worker->shared->state);
+    return fmin(300, fmax(0.05, pow(expected_rate, 1.5)));
+}
+
+/* One of a few recipes drawn by the target, the more appealing the likelier. */
+static const Recipe *choose_recipe(Worker *worker, const Target *target, RecipeOptions options, Grade grade,
+                                   const char *method) {
+    const Recipe *recipes[RECIPE_CANDIDATES + 1] = {0};
+    double weights[RECIPE_CANDIDATES] = {0};
+    options.triple = worker->options->gen.triple;
+    for (uint32_t i = 0; i < (options.plain ? 1 : RECIPE_CANDIDATES); i++) {
+        recipes[i] = target_build_recipe(&worker->arena, target, worker->options->toolchain, &worker->choice, options);
+        if (!recipes[i] || (grade < GRADE_SELF_CHECKING && recipe_needs_answer(recipes[i])))
+            continue;
+        CaseTags tags = tags_of_target(target->name);
+        tags_add_recipe(&tags, recipes[i]);
+        weights[i] = appeal(worker, &tags) * back_end_appeal(worker, target, recipes[i], method);
+    }
+    return recipes[worker_pick(worker, weights, RECIPE_CANDIDATES)];
+}
+
+/* Switches on a few features that pay, and leaves out, most of the time, those that lead to known failures. */
+static void steer_features(Worker *worker, const Target *target, GenOptions *options) {
+    double weights[FEATURE_COUNT] = {0};
+    for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (FEATURE_BIT(feature) & (options->with | options->without) || !feature_table[feature].percent)
+            continue;
+        CaseTags tags = tags_of_target(target->name);
+        tags_add(&tags, span_of(feature_table[feature].name));
+        shared_lock(&worker->shared->state);
+        double discount = rewards_waste_discount(&worker->shared->rewards, &tags);
+        double expected_rate = rewards_expected_rate(&worker->shared->rewards, &tags);
+        shared_unlock(&worker->shared->state);
+        if (choice_below(&worker->choice, 100) > 200 * discount)
+            options->without |= FEATURE_BIT(feature);
+        else
+            weights[feature] = pow(expected_rate, 4);
+    }
+    for (uint32_t left = choice_below(&worker->choice, FAVOURED_FEATURES + 1); worker->options->guided && left;
+         left--) {
+        uint32_t feature = worker_pick(worker, weights, FEATURE_COUNT);
+        options->with |= feature < FEATURE_COUNT ? FEATURE_BIT(feature) : 0;
+    }
+}
+
+static bool generate(Worker *worker, const Target *target, Case *made) {
+    GenOptions options = worker->options->gen;
+    made->recipe = choose_recipe(worker, target, (RecipeOptions){.with = options.with, .any_dialect = true},
+                                 GRADE_SELF_CHECKING, made->method);
+    if (!made->recipe)
+        return false;
+    options.triple = NULL;
+    if (made->recipe->dialect == DIALECT_TYPED)
+        options.more_options = "--dialect typed";
+    options.seed = worker_draw_seed(worker);
+    options.with |= made->recipe->with;
+    options.without |= made->recipe->without & ~options.with;
+    if (!options.shape || strcmp(options.shape, "mixed") == 0) {
+        choose_size(worker, target, &options, &made->tags);
+        steer_features(worker, target, &options);
+    }
+    FeatureSet used = 0;
+    Module *module = gen_case(&worker->arena, &options, &used, &(Diagnostic){0});
+    if (!module)
+        return false;
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        if (used & FEATURE_BIT(feature))
+            tags_add(&made->tags, span_of(feature_table[feature].name));
+    Buffer text = {0};
+    bool written = text_write_as(module, made->recipe->dialect, &text, &(Diagnostic){0});
+    made->text = buffer_take(&worker->arena, &text);
+    if (!written)
+        return false;
+    gen_command(&options, &text);
+    made->regenerate = buffer_take(&worker->arena, &text).data;
+    made->grade = used & FEATURE_BIT(FEATURE_FUNCLETS) ? GRADE_VALID : GRADE_SELF_CHECKING;
+    return true;
+}
+
+/* A comment, as a line of commands. */
+static const char *seed_remark(Worker *worker, const char *file, uint32_t seed) {
+    Buffer line = {0};
+    buffer_printf(&line, "# %s is the seed ", file);
+    escape_line(&line, span_of(file_base_name(worker->campaign->seeds.items[seed])));
+    buffer_puts(&line, ", in current syntax and without optnone");
+    return buffer_take(&worker->arena, &line).data;
+}
+
+static bool take_seed(Worker *worker, Grade grade, Case *made) {
+    uint32_t seed;
+    if (!seed_pick(worker, grade, &seed, &made->text))
+        return false;
+    made->grade = (Grade)worker->shared->seed_grades[seed];
+    made->regenerate = seed_remark(worker, "parent.ll", seed);
+    made->parent = made->text;
+    return true;
+}
+
+static bool take_kept(Worker *worker, const Target *target, Grade grade, bool as_it_is, Case *made) {
+    Arena *arena = &worker->arena;
+    made->ancestor = pool_pick(worker, grade);
+    const char *path = made->ancestor ? pool_path(arena, worker->campaign, &made->ancestor->input) : NULL;
+    Origin origin;
+    if (!path || !origin_load(arena, path, &origin) ||
+        !file_read_into(arena, path, POOL_LARGEST_INPUT, &made->text, &(Diagnostic){0}))
+        return false;
+    made->grade = origin.grade;
+    made->parent = as_it_is ? (Span){0} : made->text;
+    made->regenerate = arena_printf(arena, "# %s is the corpus's %s; its first lines say how it was made",
+                                    as_it_is ? "case.ll" : "parent.ll", file_base_name(path));
+    if (!as_it_is && !made->ancestor->input.from_earlier_run && strcmp(origin.target, target->name) == 0 &&
+        choice_percent(&worker->choice, SAME_RECIPE_PERCENT))
+        made->recipe = record_parse_recipe(arena, origin.recipe, &(Diagnostic){0});
+    return made->grade >= grade;
+}
+
+static Span choose_donor(Worker *worker, Mode mode) {
+    Span text = {0};
+    if ((mode != MODE_VALID && mode != MODE_TEXT) || !choice_percent(&worker->choice, DONOR_PERCENT))
+        return text;
+    uint32_t seed;
+    return seed_pick(worker, mode == MODE_TEXT ? GRADE_TEXT : GRADE_VALID, &seed, &text) ? text : (Span){0};
+}
+
+/* The command that a mutant's opening comments record. */
+static Span recorded_command(Span mutant) {
+    const char *start = span_find(mutant, "phistress mutate ");
+    Span rest = span_slice(mutant, start ? (size_t)(start - mutant.data) : mutant.length, mutant.length), line = {0};
+    span_next_field(&rest, '\n', &line);
+    return line;
+}
+
+static bool apply_mutations(Worker *worker, MutateOptions options, Case *made) {
+    Buffer text = {0};
+    options.seed = worker_draw_seed(worker);
+    bool mutated = mutate_text(&worker->arena, made->text, &options, &text, NULL, &(Diagnostic){0});
+    made->text = buffer_take(&worker->arena, &text);
+    made->regenerate = arena_printf(&worker->arena, "%s%s%.*s", made->regenerate, options.path ? "\n" : " | ",
+                                    SPAN_ARGS(recorded_command(made->text)));
+    return mutated;
+}
+
+static bool mutate(Worker *worker, const Method *method, Case *made) {
+    MutateOptions options = {.mode = method->mode, .path = made->parent.length ? "parent.ll" : NULL},
+                  last = {.mode = method->mode};
+    options.steps = choice_skewed(&worker->choice, 1, method->most_steps);
+    if (method->only)
+        mutations_parse(method->only, &options.only, &(Diagnostic){0});
+    else
+        options.donor = made->donor = choose_donor(worker, method->mode);
+    options.donor_path = options.donor.length ? "donor.ll" : NULL;
+    if (method->last)
+        mutations_parse(method->last, &last.only, &(Diagnostic){0});
+    Grade best = method->mode == MODE_PRESERVE || method->mode == MODE_VALID ? GRADE_VALID : GRADE_TEXT;
+    made->grade = made->grade < best ? made->grade : best;
+    return apply_mutations(worker, options, made) && (!method->last || apply_mutations(worker, last, made));
+}
+
+/* Even a preserving mutant goes before the interpreter: a fault of the mutator's must not pass for the compiler's. */
+static bool give_answer(Worker *worker, Case *made) {
+    const char *before = made->text.data;
+    if (!answer_renew(&worker->arena, &made->text))
+        return false;
+    if (made->text.data != before)
+        made->regenerate = arena_printf(&worker->arena, "%s\n# then the expected checksum is what phistress run prints",
+                                        made->regenerate);
+    made->grade = GRADE_SELF_CHECKING;
+    return true;
+}
+
+/* A mutant may have gained what the recipe for its parent cannot take. */
+static bool still_suits(const Target *target, const Recipe *recipe, const Requirements *requirements,
+                        RecipeOptions options) {
+    FeatureSet lacking = strcmp(recipe->language, "llvm") == 0 ? recipe->without : target->without;
+    return !requirements->exotic && !requirements->rare && !(requirements->features & lacking) &&
+           recipe_expects_rejection(recipe) == options.invalid;
+}
+
+static void note_recipe(Case *made) {
+    tags_add_back_end(&made->tags, made->recipe, made->method);
+    tags_add_recipe(&made->tags, made->recipe);
+}
+
+/* Gives a case that exists already its recipe. */
+static bool finish(Worker *worker, const Target *target, RecipeOptions options, Case *made) {
+    Requirements requirements = module_requirements(&worker->arena, made->text);
+    if (requirements.rare && made->ancestor && !(target->takes & (TAKES_RARE | TAKES_INVALID)))
+        return false;
+    options.input = made->text;
+    options.requirements = &requirements;
+    if (!made->recipe || !still_suits(target, made->recipe, &requirements, options))
+        made->recipe = choose_recipe(worker, target, options, made->grade, made->method);
+    if (made->recipe)
+        note_recipe(made);
+    return made->recipe;
+}
+
+static bool take_parent(Worker *worker, const Target *target, const Method *method, Case *made) {
+    Grade grade = method->mode == MODE_TEXT                       ? GRADE_TEXT
+                  : target->takes & (TAKES_VALID | TAKES_INVALID) ? GRADE_VALID
+                                                                  : GRADE_SELF_CHECKING;
+    switch (method->parent) {
+    case PARENT_GENERATED: return generate(worker, target, made);
+    case PARENT_SEED: return take_seed(worker, grade, made);
+    case PARENT_KEPT: return take_kept(worker, target, grade, method->most_steps == 0, made);
+    }
+    return false;
+}
+
+bool case_make(Worker *worker, const Target *target, Case *made) {
+    const Method *method = choose_method(worker, target);
+    *made = (Case){.method = method ? method->name : "", .tags = tags_of_target(target->name)};
+    if (!method || !take_parent(worker, target, method, made))
+        return false;
+    tags_add(&made->tags, span_of(method->name));
+    if (method->parent == PARENT_GENERATED && !method->most_steps) {
+        note_recipe(made);
+        return true;
+    }
+    bool runnable = made->grade == GRADE_SELF_CHECKING;
+    bool must_run = grade_needed(target) == GRADE_SELF_CHECKING || (made->recipe && recipe_needs_answer(made->recipe));
+    if (method->most_steps && (!mutate(worker, method, made) || (must_run && !(runnable && give_answer(worker, made)))))
+        return false;
+    return finish(worker, target, (RecipeOptions){.invalid = method->mode == MODE_INVALID}, made);
+}
+
+bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made) {
+    *made = (Case){
+        .method = "seed", .tags = tags_of_target(target->name), .regenerate = seed_remark(worker, "case.ll", seed)};
+    Grade known = (Grade)worker->shared->seed_grades[seed];
+    if (known != GRADE_UNKNOWN && known < grade_needed(target))
+        return false;
+    made->grade = seed_load(worker, seed, &made->text);
+    return made->grade >= grade_needed(target) && finish(worker, target, (RecipeOptions){.plain = plain}, made);
+}

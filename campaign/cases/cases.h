@@ -1,0 +1,22 @@
+/* Making the next case for a target, and choosing its recipe. */
+#pragma once
+
+#include "campaign/cases/pool.h"
+
+typedef struct {
+    Span text;
+    const Recipe *recipe;
+    Grade grade;        /* at best: LLVM has yet to see it */
+    const char *method; /* the name of the way in which it was made */
+    CaseTags tags;
+    /* Commands to run in a finding's directory, which holds the parent and the donor if they are not empty. */
+    const char *regenerate;
+    Span parent, donor;
+    const Pick *ancestor; /* the kept input that it is a mutant of, or NULL */
+} Case;
+
+/* In the worker's arena. False if this attempt gave nothing; another may. */
+bool case_make(Worker *worker, const Target *target, Case *made);
+
+/* A seed as it is, with the target's most ordinary recipe or with a drawn one. */
+bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made);

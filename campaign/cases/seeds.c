@@ -1,0 +1,134 @@
+#include "campaign/cases/seeds.h"
+#include "core/base/clock.h"
+#include "core/base/figure.h"
+#include "core/base/file.h"
+#include "core/base/resource.h"
+#include "core/interpreter/known_answer.h"
+
+enum { SHOWN_SKIPS = 5, PICK_TRIES = 8, USER_SEED_PERCENT = 75 };
+
+/* A large directory is looked at only so long at the start; the workers judge the rest as they come to them. */
+static const double census_seconds = 0.5;
+
+typedef struct {
+    uint32_t usable, excerpts, changed, skipped;
+} Census;
+
+static void census_file(Arena *arena, const char *path, Census *census, Watcher watcher) {
+    Source source;
+    Diagnostic problem;
+    if (!inputs_load(arena, path, &source, &problem)) {
+        if (census->skipped++ < SHOWN_SKIPS)
+            watcher.note(watcher.context, arena_printf(arena, "skipping %s: %s", path, problem.message));
+        return;
+    }
+    census->usable++;
+    census->excerpts += source.is_excerpt;
+    census->changed += !span_equal(source_as_seed(arena, &source), source.text);
+}
+
+static void tell_census(Arena *arena, const char *path, const Census *census, uint32_t unseen, Watcher watcher) {
+    Buffer line = {0};
+    buffer_printf(&line, "%s: %u seed%s", path, census->usable, figure_plural(census->usable));
+    if (census->changed)
+        buffer_printf(&line, "; %u upgraded to current syntax or freed of optnone", census->changed);
+    if (census->excerpts)
+        buffer_printf(&line,
+                      "; %u excerpt%s, not whole IR: header and line numbers stripped, mutated as text for the parser",
+                      census->excerpts, figure_plural(census->excerpts));
+    if (census->skipped)
+        buffer_printf(&line, "; %u file%s skipped", census->skipped, figure_plural(census->skipped));
+    if (unseen)
+        buffer_printf(&line, "; %u more file%s to be read later", unseen, figure_plural(unseen));
+    watcher.note(watcher.context, buffer_take(arena, &line).data);
+}
+
+static bool add_user_path(Arena *arena, Campaign *campaign, const char *path, Watcher watcher, Diagnostic *diagnostic) {
+    Strings *seeds = &campaign->seeds;
+    uint32_t next = seeds->count;
+    if (!inputs_list(arena, path, campaign->options->directory, seeds, diagnostic))
+        return false;
+    Arena scratch = {0};
+    Census census = {0};
+    Diagnostic problem;
+    if (!file_is_directory(path) && !inputs_load(arena, path, &(Source){0}, &problem))
+        return diagnostic_fail(diagnostic, "%s cannot be a seed: %s", path, problem.message);
+    for (double end = clock_cpu() + census_seconds; next < seeds->count && clock_cpu() < end; next++) {
+        census_file(&scratch, seeds->items[next], &census, watcher);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    if (census.usable == 0 && next == seeds->count && !store_is_at(path))
+        return diagnostic_fail(diagnostic, "%s holds no LLVM IR to use as seeds", path);
+    tell_census(arena, path, &census, seeds->count - next, watcher);
+    return true;
+}
+
+bool seeds_add_users(Arena *arena, Campaign *campaign, Watcher watcher, Diagnostic *diagnostic) {
+    for (uint32_t i = 0; i < campaign->options->seed_paths.count; i++)
+        if (!add_user_path(arena, campaign, campaign->options->seed_paths.items[i], watcher, diagnostic))
+            return false;
+    return true;
+}
+
+bool seeds_add_others(Arena *arena, Campaign *campaign, Strings corpus, Diagnostic *diagnostic) {
+    Strings *seeds = &campaign->seeds;
+    for (uint32_t i = 0; i < corpus.count; i++)
+        VECTOR_PUSH(arena, *seeds, corpus.items[i]);
+    campaign->user_seed_count = seeds->count;
+    const char *built_in = resource_find(arena, "seeds");
+    if (built_in && !inputs_list(arena, built_in, NULL, seeds, diagnostic))
+        return false;
+    return seeds->count <= MOST_SEEDS || diagnostic_fail(diagnostic, "there are more than %d seeds", MOST_SEEDS);
+}
+
+Span seed_text(Worker *worker, uint32_t seed) {
+    Source source;
+    if (worker->shared->seed_grades[seed] == GRADE_UNUSABLE ||
+        !inputs_load(&worker->arena, worker->campaign->seeds.items[seed], &source, &(Diagnostic){0}))
+        return (Span){0};
+    return source_as_seed(&worker->arena, &source);
+}
+
+/* Most built-in seeds are tours of the syntax, full of what no one back end supports. */
+static bool is_for_the_parser_alone(const Campaign *campaign, uint32_t seed) {
+    return seed >= campaign->user_seed_count &&
+           !span_starts_with(span_of(file_base_name(campaign->seeds.items[seed])), "phi-");
+}
+
+static Grade judge(Worker *worker, uint32_t seed, Span text) {
+    if (is_for_the_parser_alone(worker->campaign, seed) || !worker_accepts(worker, text, LAUNCH_SERVED))
+        return GRADE_TEXT;
+    return answer_holds(&worker->arena, text) ? GRADE_SELF_CHECKING : GRADE_VALID;
+}
+
+Grade seed_load(Worker *worker, uint32_t seed, Span *text) {
+    uint8_t *grade = &worker->shared->seed_grades[seed];
+    *text = seed_text(worker, seed);
+    if (text->length == 0)
+        *grade = GRADE_UNUSABLE;
+    else if (*grade == GRADE_UNKNOWN)
+        *grade = (uint8_t)judge(worker, seed, *text);
+    return (Grade)*grade;
+}
+
+bool seed_pick(Worker *worker, Grade grade, uint32_t *seed, Span *text) {
+    const Campaign *campaign = worker->campaign;
+    bool built_in_will_do = grade == GRADE_TEXT || !campaign_is_steered(campaign);
+    for (int tries = 0; tries < PICK_TRIES; tries++) {
+        bool users =
+            !built_in_will_do || (campaign->user_seed_count && choice_percent(&worker->choice, USER_SEED_PERCENT));
+        uint32_t count = users ? campaign->user_seed_count : campaign->seeds.count;
+        if (count == 0)
+            return false;
+        *seed = choice_below(&worker->choice, count);
+        Grade known = (Grade)worker->shared->seed_grades[*seed];
+        if ((known == GRADE_UNKNOWN || known >= grade) && seed_load(worker, *seed, text) >= grade)
+            return true;
+    }
+    return false;
+}
+
+Grade grade_needed(const Target *target) {
+    return target->takes & TAKES_INVALID ? GRADE_TEXT : target->takes & TAKES_VALID ? GRADE_VALID : GRADE_SELF_CHECKING;
+}

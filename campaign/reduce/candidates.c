@@ -1,0 +1,332 @@
+#include "campaign/reduce/candidates.h"
+
+#include "campaign/reduce/edit.h"
+#include "core/base/clock.h"
+#include "core/base/hash.h"
+#include "core/interpreter/interpreter.h"
+#include "core/interpreter/known_answer.h"
+#include "core/text/text.h"
+
+#include <ctype.h>
+#include <math.h>
+
+/* A crash that depends on where memory lies gets this many chances, and more while it shows as a memory hog. */
+enum { CONFIRMING_RUNS = 3, ERRATIC_RUNS = 16 };
+
+/* From this caution on, runs are fresh and a candidate must fail several times in a row. Taking any that failed once
+ * would drift to cases that hardly ever do. */
+enum { WARY = 2, STEADY_RUNS = 3 };
+
+/* The least that a run is allowed when it is cut short. */
+static const double shortest_seconds = 0.1, least_memory = 192 << 20;
+
+bool reducer_must_pause(const Reducer *reducer) {
+    return (reducer->stop && *reducer->stop) || (reducer->deadline > 0 && clock_wall() >= reducer->deadline);
+}
+
+static bool signature_has_kind(const char *signature, FindingKind kind) {
+    return signature && span_starts_with(span_of(signature), finding_kind_names[kind]);
+}
+
+static bool is_hog(const Reducer *reducer) { return signature_has_kind(reducer->confirmed->signature, FINDING_MEMORY); }
+
+/* A hang, a memory hog, or a miscompiled program that never ends. */
+static bool ends_at_a_limit(const Reducer *reducer) { return reducer->progress.limit_share > 0; }
+
+static bool is_fickle(const Reducer *reducer) { return reducer->progress.caution >= WARY && !ends_at_a_limit(reducer); }
+
+static bool shows_bug(const Reducer *reducer, const Outcome *outcome) {
+    const char *signature = reducer->confirmed->signature;
+    if (outcome->verdict != VERDICT_FINDING)
+        return false;
+    return !signature || (outcome->provisional ? signature_has_kind(signature, outcome->kind)
+                                               : strcmp(signature, outcome->signature) == 0);
+}
+
+/* A compiler that takes a size from stray memory crashes or runs out of memory, as the addresses fall. */
+static bool hogs_instead(const Reducer *reducer, const Outcome *outcome) {
+    return signature_has_kind(reducer->confirmed->signature, FINDING_CRASH) && outcome->verdict == VERDICT_FINDING &&
+           outcome->kind == FINDING_MEMORY;
+}
+
+static bool takes_hog_for_crash(const Reducer *reducer) {
+    return reducer->progress.erratic && reducer->progress.caution <= WARY;
+}
+
+/* A candidate that hangs where the original did not is of no use either, so no run waits out the whole limit. */
+static Limits quick_limits(const Reducer *reducer, Limits limits) {
+    double share = reducer->progress.limit_share;
+    if (share > 0 && !is_hog(reducer)) {
+        limits.cpu_seconds *= share;
+        limits.wall_seconds *= share;
+        return limits;
+    }
+    if (share > 0)
+        limits.memory = (uint64_t)((double)limits.memory * share);
+    if (takes_hog_for_crash(reducer))
+        limits.memory = (uint64_t)fmin((double)limits.memory, 2 * least_memory);
+    if (reducer->progress.run_seconds > 0)
+        limits.cpu_seconds = fmin(limits.cpu_seconds, 0.5 + 3 * reducer->progress.run_seconds);
+    return limits;
+}
+
+static Outcome run_quickly(Reducer *reducer, const Recipe *recipe, Span text, bool blames) {
+    Limits *limits = runner_limits(reducer->runner), full = *limits;
+    Launch launch = reducer->progress.caution >= WARY ? LAUNCH_FRESH : LAUNCH_SERVED;
+    *limits = quick_limits(reducer, full);
+    reducer->progress.runs++;
+    Outcome outcome = runner_run(reducer->runner, recipe, text, launch);
+    if (blames && shows_bug(reducer, &outcome))
+        runner_blame(reducer->runner, recipe, text, launch, &outcome);
+    *limits = full;
+    return outcome;
+}
+
+Outcome reducer_run_once(Reducer *reducer, const Recipe *recipe, Span text) {
+    return run_quickly(reducer, recipe, text, false);
+}
+
+static bool run_fresh(Reducer *reducer, const Recipe *recipe, Span text, Outcome *outcome) {
+    for (int run = 0, chances = ends_at_a_limit(reducer) ? 1 : CONFIRMING_RUNS; run < chances; run++) {
+        reducer->progress.runs++;
+        *outcome = runner_confirm(reducer->runner, recipe, text);
+        if (shows_bug(reducer, outcome))
+            return true;
+        if (hogs_instead(reducer, outcome)) {
+            reducer->progress.erratic = true;
+            chances = ERRATIC_RUNS;
+        }
+    }
+    return false;
+}
+
+/* Our verifier knows nothing of attributes, metadata or intrinsics, and the tool under test may verify nothing. */
+static Verdict ask_llvm(Reducer *reducer, Span text) {
+    const char *words[] = {"llvm-as", "{}", "-o", "checked.bc"};
+    Step step = {STEP_COMPILE, .words = {.items = words, .count = COUNT_OF(words)}};
+    Recipe recipe = {.target = "parser", .language = "llvm", .steps = {.items = &step, .count = 1}};
+    reducer->progress.runs++;
+    return runner_run(reducer->runner, &recipe, text, LAUNCH_FRESH).verdict;
+}
+
+static bool llvm_agrees(Reducer *reducer, Span text) {
+    return !reducer->llvm_accepts || ask_llvm(reducer, text) == VERDICT_PASSED;
+}
+
+/* The verifier's message without its names and numbers; NULL for a valid module. */
+static const char *find_fault(Arena *arena, const Module *module) {
+    Fault fault;
+    if (verify_module(module, &fault))
+        return NULL;
+    char *words = arena_alloc(arena, sizeof fault.diagnostic.message), *end = words;
+    for (Span rest = span_of(fault.diagnostic.message), word; span_next_field(&rest, ' ', &word);)
+        if (word.length && isalpha((unsigned char)word.data[0]))
+            end = mempcpy(end, word.data, word.length);
+    return words;
+}
+
+static bool passes_our_checks(Reducer *reducer, Span *text, Gain gain) {
+    Diagnostic diagnostic;
+    Module *module = text_read(&reducer->scratch, *text, &diagnostic);
+    if (!module)
+        return !reducer->valid && !reducer->fault && gain != GAIN_WEIGHT;
+    if (gain == GAIN_WEIGHT &&
+        (module_weight(module) >= reducer->weight || module_count_frozen(module) > reducer->frozen))
+        return false;
+    const char *fault = find_fault(&reducer->scratch, module);
+    if (reducer->fault)
+        return fault && strcmp(fault, reducer->fault) == 0;
+    bool has_empty_group = reducer->llvm_accepts && span_find(*text, " = { }"); /* of attributes, which LLVM forbids */
+    if (reducer->valid && (fault || has_empty_group || module_count_frozen(module) > reducer->frozen))
+        return false;
+    return !reducer->has_answer || answer_restate(&reducer->scratch, module, reducer->fuel, text);
+}
+
+static void adopt(Reducer *reducer, const Recipe *recipe, Span text) {
+    reducer->recipe = recipe;
+    reducer->progress.failed_by_default |= !recipe_has_unusual_options(recipe);
+    if (text.data != reducer->text.data) {
+        reducer->text.length = 0;
+        buffer_append(&reducer->text, text);
+    }
+    Diagnostic diagnostic;
+    arena_reset(&reducer->traced);
+    Module *module = text_read(&reducer->traced, buffer_span(&reducer->text), &diagnostic);
+    reducer->weight = module ? module_weight(module) : 0;
+    reducer->frozen = module ? module_count_frozen(module) : 0;
+    reducer->trace = reducer->has_answer ? trace_record(&reducer->traced, module) : NULL;
+}
+
+static void take_back(Reducer *reducer, bool misjudged) {
+    ReduceProgress *progress = &reducer->confirmed->progress;
+    progress->runs = reducer->progress.runs;
+    progress->caution = reducer->progress.caution + misjudged;
+    progress->limit_share = fmin(1, reducer->progress.limit_share * (misjudged ? 6 : 1));
+    reducer->progress = *progress;
+    reducer->taken_back = true;
+    adopt(reducer, reducer->confirmed->recipe, reducer->confirmed->text);
+}
+
+static void keep_outcome(Reducer *reducer, Outcome outcome) {
+    outcome.log = arena_copy(reducer->arena, outcome.log);
+    reducer->confirmed->outcome = outcome;
+    reducer->progress.run_seconds = outcome.cpu_seconds;
+}
+
+void reducer_confirm(Reducer *reducer) {
+    Span text = buffer_span(&reducer->text);
+    Outcome outcome;
+    bool changed = reducer->unconfirmed;
+    reducer->unconfirmed = false;
+    if (changed && !(llvm_agrees(reducer, text) && run_fresh(reducer, reducer->recipe, text, &outcome))) {
+        take_back(reducer, !(reducer->stop && *reducer->stop));
+        return;
+    }
+    if (changed) {
+        keep_outcome(reducer, outcome);
+        reducer->confirmed->text = arena_copy(reducer->arena, text);
+        reducer->recipe = reducer->confirmed->recipe = recipe_copy(reducer->arena, reducer->recipe);
+    }
+    reducer->confirmed->progress = reducer->progress;
+}
+
+static bool still_fails(Reducer *reducer, const Recipe *recipe, Span text, Gain gain) {
+    bool careful = reducer->progress.caution > 0;
+    for (int runs = is_fickle(reducer) ? STEADY_RUNS : 1; runs > 0; runs--) {
+        Outcome outcome = run_quickly(reducer, recipe, text, careful || gain == GAIN_RECIPE);
+        if (!shows_bug(reducer, &outcome) && !(takes_hog_for_crash(reducer) && hogs_instead(reducer, &outcome)))
+            return false;
+    }
+    return !careful || llvm_agrees(reducer, text);
+}
+
+/* False if it has been rejected before. A candidate is noted as rejected until it proves otherwise. */
+static bool note_candidate(Reducer *reducer, const Recipe *recipe, Span text, void ***note) {
+    uint64_t hash = hash_bytes(text);
+    for (uint32_t i = 0; i < recipe->steps.count; i++)
+        for (uint32_t j = 0; j < recipe->steps.items[i].words.count; j++)
+            hash = hash_pair(hash, hash_bytes(span_of(recipe->steps.items[i].words.items[j])));
+    *note =
+        map_slot(&reducer->kept, &reducer->rejected, arena_copy(&reducer->kept, (Span){(char *)&hash, sizeof hash}));
+    bool is_new = **note == NULL;
+    **note = reducer;
+    return is_new;
+}
+
+bool reducer_offer(Reducer *reducer, const Recipe *recipe, Span text, Gain gain) {
+    arena_reset(&reducer->scratch);
+    void **note;
+    if (gain != GAIN_RECIPE && span_equal(text, buffer_span(&reducer->text)))
+        return false;
+    if (!passes_our_checks(reducer, &text, gain) || !note_candidate(reducer, recipe, text, &note) ||
+        !still_fails(reducer, recipe, text, gain))
+        return false;
+    *note = NULL;
+    adopt(reducer, recipe, text);
+    reducer->unconfirmed = true;
+    reducer->progress.idle_steps = 0;
+    if (is_fickle(reducer) || (!ends_at_a_limit(reducer) && reducer->text.length < reducer->confirmed->text.length / 3))
+        reducer_confirm(reducer);
+    return true;
+}
+
+void reducer_check_default(Reducer *reducer) {
+    const Recipe *recipe = recipe_with_default_pipeline(&reducer->kept, reducer->recipe);
+    if (!reducer->progress.failed_by_default && !recipe_has_unusual_options(recipe))
+        reducer->progress.failed_by_default = still_fails(reducer, recipe, buffer_span(&reducer->text), GAIN_RECIPE);
+}
+
+/* The least part of the limit under which the case fails in the same way, with room to spare. */
+static bool find_limit_share(Reducer *reducer, Outcome *outcome) {
+    Limits limits = *runner_limits(reducer->runner);
+    double *share = &reducer->progress.limit_share;
+    *share = fmin(1, is_hog(reducer) ? least_memory / (double)limits.memory : shortest_seconds / limits.cpu_seconds);
+    for (;; *share = fmin(1, *share * 4)) {
+        *outcome = run_quickly(reducer, reducer->confirmed->recipe, reducer->confirmed->text, true);
+        if (shows_bug(reducer, outcome) || *share >= 1 || outcome->verdict != VERDICT_FINDING)
+            break;
+    }
+    *share = fmin(1, *share * 1.5);
+    return shows_bug(reducer, outcome);
+}
+
+static bool explain_failure(const Outcome *outcome, Diagnostic *diagnostic) {
+    static const char *const reasons[] = {
+        [VERDICT_PASSED] = "the case does not fail",
+        [VERDICT_FINDING] = "the case now fails in another way",
+        [VERDICT_REJECTED] = "the tool rejects the case with an ordinary error",
+        [VERDICT_UNSUPPORTED] = "the tool does not support the case",
+        [VERDICT_CANNOT_RUN] = "the tool cannot run",
+        [VERDICT_INTERRUPTED] = "interrupted",
+    };
+    return diagnostic_fail(diagnostic, "%s%s%s", reasons[outcome->verdict], outcome->signature[0] ? ": " : "",
+                           outcome->signature);
+}
+
+/* A fault of memory may not, since the server lays memory out differently. No candidate would then ever pass. */
+static bool shows_when_served(Reducer *reducer) {
+    reducer->progress.runs++;
+    Outcome outcome = runner_run(reducer->runner, reducer->confirmed->recipe, reducer->confirmed->text, LAUNCH_SERVED);
+    reducer->progress.erratic |= hogs_instead(reducer, &outcome);
+    return shows_bug(reducer, &outcome) || hogs_instead(reducer, &outcome) || outcome.verdict == VERDICT_INTERRUPTED;
+}
+
+/* A hang that has its signature already is not waited out again. */
+static bool reproduce(Reducer *reducer, Diagnostic *diagnostic) {
+    Reduction *reduction = reducer->confirmed;
+    Outcome outcome;
+    bool overruns = signature_has_kind(reduction->signature, FINDING_HANG) || is_hog(reducer);
+    if (!overruns) {
+        if (!run_fresh(reducer, reduction->recipe, reduction->text, &outcome))
+            return explain_failure(&outcome, diagnostic);
+        reduction->signature = arena_string(reducer->arena, span_of(outcome.signature));
+        overruns = outcome.kind == FINDING_HANG || is_hog(reducer) || outcome.process.end == PROCESS_OUT_OF_TIME;
+    }
+    if (overruns && !find_limit_share(reducer, &outcome))
+        return explain_failure(&outcome, diagnostic);
+    keep_outcome(reducer, outcome);
+    if (!overruns && !shows_when_served(reducer))
+        reducer->progress.caution = WARY;
+    return true;
+}
+
+static bool learn_answer(Reducer *reducer, Module *module, Diagnostic *diagnostic) {
+    RunResult result = reducer->valid ? run_module(&reducer->scratch, module, (RunOptions){0}) : (RunResult){0};
+    if (!reducer->valid || result.end != RUN_RETURNED || result.status != 0)
+        return diagnostic_fail(diagnostic, "'phistress run' does not run the case to status 0, so no wrong result can "
+                                           "be told from a right one");
+    reducer->has_answer = true;
+    reducer->opaque = false;
+    reducer->fuel = 4 * result.steps + 10000;
+    return true;
+}
+
+static bool learn_constraints(Reducer *reducer, Diagnostic *diagnostic) {
+    const Reduction *reduction = reducer->confirmed;
+    Module *module = text_read(&reducer->scratch, reduction->text, diagnostic);
+    const char *fault = module ? find_fault(&reducer->kept, module) : "";
+    Verdict verdict = fault ? VERDICT_REJECTED : ask_llvm(reducer, reduction->text);
+    reducer->valid = !fault && verdict != VERDICT_FINDING;
+    reducer->llvm_accepts = verdict == VERDICT_PASSED;
+    reducer->opaque = !reducer->valid || verdict == VERDICT_REJECTED || module_count_frozen(module);
+    if (signature_has_kind(reduction->signature, FINDING_ACCEPTS_INVALID))
+        reducer->fault = fault ? fault : "";
+    return !signature_has_kind(reduction->signature, FINDING_WRONG_RESULT) || learn_answer(reducer, module, diagnostic);
+}
+
+bool reducer_open(Reducer *reducer, Diagnostic *diagnostic) {
+    Reduction *reduction = reducer->confirmed;
+    reducer->progress = reduction->progress;
+    if ((!reducer->progress.runs && !reproduce(reducer, diagnostic)) || !learn_constraints(reducer, diagnostic))
+        return false;
+    reduction->progress = reducer->progress;
+    adopt(reducer, reduction->recipe, reduction->text);
+    return true;
+}
+
+void reducer_close(Reducer *reducer) {
+    buffer_free(&reducer->text);
+    arena_free(&reducer->kept);
+    arena_free(&reducer->traced);
+    arena_free(&reducer->scratch);
+}

@@ -1,0 +1,113 @@
+#include "campaign/report/parts.h"
+#include "core/base/version.h"
+
+#include <stdlib.h>
+
+enum { SHOWN_REASONS = 25 };
+
+static int most_interesting_first(const void *a, const void *b) {
+    static const int ranks[FINDING_KIND_COUNT] = {[FINDING_WRONG_RESULT] = -1};
+    const Finding *first = *(Finding *const *)a, *second = *(Finding *const *)b;
+    if (first->non_default != second->non_default)
+        return first->non_default ? 1 : -1;
+    if (ranks[first->kind] != ranks[second->kind])
+        return ranks[first->kind] - ranks[second->kind];
+    return first->kind != second->kind ? (int)first->kind - (int)second->kind
+                                       : strcmp(first->signature, second->signature);
+}
+
+void report_sort(Findings *findings) {
+    if (findings->count)
+        qsort(findings->items, findings->count, sizeof *findings->items, most_interesting_first);
+}
+
+static void put_head(Buffer *out, const Report *report) {
+    buffer_puts(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                     "<meta http-equiv=\"Content-Security-Policy\" "
+                     "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n");
+    report_text(out, "<title>phistress: ", report->title, "</title>\n");
+    buffer_printf(out, "<style>\n%s</style>\n", report_style);
+    report_text(out, "<h1>", report->title, "</h1>\n");
+    buffer_printf(out, "<p class=\"dim\">A report of phistress " PHISTRESS_VERSION ".%s</p>\n",
+                  report->running ? " The campaign was still running when it was written." : "");
+}
+
+static void put_tile(Buffer *out, const char *label, Figure figure) {
+    buffer_printf(out, "<div class=\"tile\"><span>%s</span><b>%s</b></div>\n", label, figure.text);
+}
+
+static void put_tiles(Buffer *out, const Report *report) {
+    const Sample *now = &report->progress->now;
+    uint64_t ordinary = 0, reduced = 0;
+    for (uint32_t i = 0; i < report->findings.count; i++) {
+        ordinary += !report->findings.items[i]->non_default;
+        reduced += report->findings.items[i]->reduction_done;
+    }
+    buffer_puts(out, "<div class=\"row\">\n");
+    put_tile(out, "Findings", figure_count(report->findings.count));
+    put_tile(out, "With default options", figure_count(ordinary));
+    put_tile(out, "Fully reduced", figure_count(reduced));
+    if (now->seconds > 0) {
+        put_tile(out, "Time", figure_duration(now->seconds));
+        put_tile(out, "Cases", figure_count(now->cases));
+        put_tile(out, "Inputs kept", figure_count(now->inputs));
+    }
+    buffer_puts(out, "</div>\n");
+}
+
+static void put_charts(Buffer *out, const Progress *progress) {
+    buffer_puts(out, "<div class=\"row charts\">\n");
+    report_chart(out, progress, "Findings", offsetof(Sample, findings));
+    report_chart(out, progress, "Cases", offsetof(Sample, cases));
+    report_chart(out, progress, "Blocks of LLVM reached", offsetof(Sample, blocks));
+    report_chart(out, progress, "Blocks reached by the parser harness", offsetof(Sample, parser_blocks));
+    buffer_puts(out, "</div>\n");
+}
+
+static void put_targets(Buffer *out, const Progress *progress) {
+    static const char *const headings[] = {"Cases",       "Failed",     "Findings", "Rejected",
+                                           "Unsupported", "New blocks", "CPU time"};
+    buffer_puts(out, "<h2>Targets</h2>\n<div class=\"table\"><table><tr><th class=\"wide\">Target");
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        buffer_printf(out, "<th class=\"number\">%s", headings[i]);
+    for (uint32_t i = 0; i < progress->target_count; i++) {
+        const Tally *row = &progress->targets[i];
+        uint64_t counts[] = {row->cases, row->failures, row->findings, row->rejected, row->unsupported, row->blocks};
+        report_text(out, "\n<tr><td class=\"wide\">", row->name, "");
+        for (size_t column = 0; column < COUNT_OF(counts); column++)
+            buffer_printf(out, "<td class=\"number\">%s", figure_count(counts[column]).text);
+        buffer_printf(out, "<td class=\"number\">%s", figure_duration(row->seconds).text);
+    }
+    buffer_puts(out, "\n</table></div>\n");
+}
+
+static void put_reasons(Buffer *out, const Progress *progress) {
+    buffer_puts(out, "<h2>Failures that are not findings</h2>\n<div class=\"table\"><table>"
+                     "<tr><th class=\"wide\">Reason<th class=\"number\">Cases\n");
+    for (uint32_t i = 0; i < progress->reason_count && i < SHOWN_REASONS; i++) {
+        report_text(out, "<tr><td class=\"wide\">", progress->reasons[i].name, "");
+        buffer_printf(out, "<td class=\"number\">%s\n", figure_count(progress->reasons[i].cases).text);
+    }
+    buffer_puts(out, "</table></div>\n");
+}
+
+void report_write(const Report *report, Buffer *out) {
+    put_head(out, report);
+    put_tiles(out, report);
+    put_charts(out, report->progress);
+    buffer_puts(out, "<h2>Findings</h2>\n");
+    if (report->findings.count)
+        report_index(out, report);
+    else
+        buffer_puts(out, "<p class=\"dim\">None.</p>\n");
+    if (report->progress->target_count)
+        put_targets(out, report->progress);
+    if (report->findings.count)
+        buffer_puts(out, "<h2>Each finding</h2>\n");
+    for (uint32_t i = 0; i < report->findings.count; i++)
+        report_finding(out, report, i);
+    if (report->progress->reason_count)
+        put_reasons(out, report->progress);
+    buffer_puts(out, "</html>\n");
+}

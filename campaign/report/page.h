@@ -1,0 +1,20 @@
+/* report.html: one page that needs no other file, no network and no script. */
+#pragma once
+
+#include "campaign/store/finding.h"
+#include "campaign/store/progress.h"
+
+typedef struct {
+    const char *title;
+    Findings findings;
+    const Span *graphs;       /* one for each finding: the SVG of its control flow, or empty */
+    const char *link_prefix;  /* from the page to the findings' directories: "findings/" or ""; NULL for no links */
+    const Progress *progress; /* zeroed if there is none */
+    bool running;             /* the campaign has not ended */
+} Report;
+
+/* Puts findings in the order of interest: those with default options first, then by kind and signature. */
+void report_sort(Findings *findings);
+
+/* Appends the page. It shows the start of each finding's files, so its size is bounded by their number. */
+void report_write(const Report *report, Buffer *out);

@@ -1,0 +1,49 @@
+/* A campaign: workers that make cases, run them, and confirm, record and reduce what fails.
+ *
+ * The calling process supervises. It forks one worker for each job, so that a fault in phistress itself costs one case
+ * and not a weekend, and it keeps the directory's counts, coverage and report up to date. */
+#pragma once
+
+#include "campaign/store/progress.h"
+#include "harness/targets/target.h"
+
+enum { CAMPAIGN_MOST_JOBS = 1024, CAMPAIGN_REDUCE_SHARE = 40 };
+
+typedef struct {
+    const char *directory;
+    const Toolchain *toolchain;
+    Targets targets;
+    Limits limits;
+    Strings seed_paths; /* files and directories */
+    Strings ignored;    /* a signature that contains one of these is counted and not recorded */
+    Strings known;      /* and so is one that equals one of these */
+    GenOptions gen;     /* shape, sizes, features and triple */
+    double deadline;    /* by clock_wall; 0 for none */
+    uint64_t cases;     /* after this many, only reduction goes on; 0 for no limit */
+    uint64_t seed;
+    uint32_t shard, shards; /* every case's seed leaves the remainder `shard` when divided by `shards` */
+    uint32_t jobs;
+    uint32_t reduce_share; /* the percentage of the time that reduction may take while there is hunting to do */
+    bool guided;
+    bool seeds_only; /* the user's seeds run as they are, over and over, and nothing else does */
+
+    /* Ends the campaign. The caller's handlers of SIGINT and SIGTERM, which the workers inherit, must set it. */
+    const volatile sig_atomic_t *stop;
+} CampaignOptions;
+
+/* Called in the supervisor alone. */
+typedef struct {
+    void (*note)(void *context, const char *line);
+    void (*tick)(void *context, const Progress *run); /* a few times a second */
+    void *context;
+} Watcher;
+
+typedef struct {
+    bool started;
+    Progress run; /* of this run alone */
+    Strings new_signatures;
+} CampaignResult;
+
+/* False if it could not start, or had to stop early, as on a full disk. If it started, `result` is filled in. */
+bool campaign_run(Arena *arena, const CampaignOptions *options, Watcher watcher, CampaignResult *result,
+                  Diagnostic *diagnostic);

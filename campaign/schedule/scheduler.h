@@ -1,0 +1,26 @@
+/* Sharing the workers' time among the lanes: by weight, and when guided, more to those that still yield. */
+#pragma once
+
+#include "campaign/schedule/worker.h"
+
+/* A finding is worth this many new blocks. */
+enum { FINDING_REWARD = 300 };
+
+/* One for each target, and one for the parser harness if `with_harness` and the parser is a target. */
+void scheduler_open(Arena *arena, Campaign *campaign, bool with_harness);
+
+/* The lane whose turn it is. False if the worker can use none. */
+bool scheduler_next(Worker *worker, uint32_t *queue);
+
+/* Charges a lane for the wall time that it had. */
+void scheduler_charge(Worker *worker, uint32_t queue, double seconds, double reward);
+
+/* Notes whether a lane's tools could run. One that keeps failing is dropped; with none left the campaign fails. */
+void scheduler_note_start(Worker *worker, uint32_t queue, const char *failure);
+
+/* Notes the processor time of a case. One that was cut short counts too, so that the limit grows where cases are
+ * merely slow, unless it was taken for a hang that is known. */
+void scheduler_note_time(Worker *worker, uint32_t queue, double seconds, bool known_hang);
+
+/* The limits for a case's first run: its time is a multiple of the usual, so that a known hang costs little. */
+Limits scheduler_screening_limits(const Worker *worker, uint32_t queue);

@@ -1,0 +1,84 @@
+#include "campaign/schedule/shared_state.h"
+#include "core/base/hash.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+static void share_mutex(pthread_mutex_t *mutex) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(mutex, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}
+
+SharedState *shared_new(Diagnostic *diagnostic) {
+    SharedState *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+        diagnostic_fail(diagnostic, "cannot make shared memory: %s", strerror(errno));
+        return NULL;
+    }
+    share_mutex(&shared->state);
+    share_mutex(&shared->disk);
+    return shared;
+}
+
+void shared_free(SharedState *shared) {
+    if (shared)
+        munmap(shared, sizeof *shared);
+}
+
+void shared_lock(pthread_mutex_t *mutex) {
+    if (pthread_mutex_lock(mutex) == EOWNERDEAD)
+        pthread_mutex_consistent(mutex);
+}
+
+void shared_unlock(pthread_mutex_t *mutex) { pthread_mutex_unlock(mutex); }
+
+SignatureState *shared_signature(SharedState *shared, const char *signature) {
+    uint64_t hash = hash_bytes(span_of(signature));
+    uint32_t index = 0;
+    while (index < shared->entry_count && shared->entry_hashes[index] != hash)
+        index++;
+    if (index == MOST_SIGNATURES)
+        return NULL;
+    SignatureState *entry = &shared->entries[index];
+    if (index == shared->entry_count) {
+        snprintf(entry->signature, sizeof entry->signature, "%s", signature);
+        shared->entry_hashes[shared->entry_count++] = hash;
+    }
+    while (entry->same_as)
+        entry = entry->same_as;
+    return entry;
+}
+
+void shared_dismiss(SharedState *shared, const char *format, ...) {
+    char reason[PROGRESS_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    shared_lock(&shared->state);
+    progress_reason(&shared->run, reason)->cases++;
+    shared_unlock(&shared->state);
+}
+
+void shared_fail(SharedState *shared, const Diagnostic *cause) {
+    shared_lock(&shared->state);
+    if (!shared->failed)
+        shared->failure = *cause;
+    shared->failed = true;
+    shared_unlock(&shared->state);
+}
+
+void shared_release(SharedState *shared, uint32_t worker) {
+    shared_lock(&shared->state);
+    for (SignatureState *entry = shared->entries; entry < shared->entries + shared->entry_count; entry++)
+        if (entry->owner == worker + 1) {
+            entry->owner = 0;
+            entry->given_up = entry->name[0] != '\0';
+        }
+    shared_unlock(&shared->state);
+}

@@ -1,0 +1,97 @@
+/* What a campaign's processes share: one block of memory, of a fixed size however long they run.
+ *
+ * `state` guards the fields here and is held for microseconds. `disk` guards the findings' directories; take it first.
+ * Both survive the death of their holder. */
+#pragma once
+
+#include "campaign/reduce/progress.h"
+#include "campaign/schedule/rewards.h"
+#include "campaign/store/origin.h"
+#include "campaign/store/progress.h"
+#include "campaign/triage/duplicate_key.h"
+#include "harness/oracle/outcome.h"
+
+#include <pthread.h>
+
+enum { MOST_SIGNATURES = 1 << 14, MOST_POOL_INPUTS = 1 << 14, MOST_SEEDS = 1 << 20, FINDING_NAME_SIZE = 256 };
+
+typedef struct SignatureState SignatureState;
+
+/* A signature that has been met. */
+struct SignatureState {
+    char signature[SIGNATURE_SIZE];
+    char name[FINDING_NAME_SIZE]; /* of its directory in findings/; empty unless it is a finding of its own */
+    SignatureState *same_as;      /* the finding that it turned out to be */
+    uint32_t owner;               /* 1 + the worker that is confirming or reducing it; 0 for none */
+    uint32_t examinations;
+    uint64_t unsaved_count; /* times met that finding.json does not have yet */
+    bool is_new;            /* found by this run */
+    bool reduced, given_up;
+    uint32_t failed_reductions;
+    double check_seconds;       /* what it takes to confirm it */
+    double reduce_seconds;      /* spent so far */
+    DuplicateKey duplicate_key; /* of its reduced case; zeroed until there is one */
+    ReduceProgress progress;
+};
+
+/* An input that a campaign kept. */
+typedef struct {
+    uint64_t hash;
+    uint32_t size;
+    Grade grade;
+    bool for_harness, from_earlier_run;
+    float reward, seconds; /* of it and its mutants */
+} PoolInput;
+
+/* How a target, or the parser harness, has done. */
+typedef struct {
+    double turn; /* the time that it has had, divided by its share: the lowest goes next */
+    double recent_seconds, reward;
+    double case_seconds; /* a running mean, of `timed_cases` */
+    double hang_share;   /* of recent cases, those that met a known hang */
+    uint32_t timed_cases;
+    uint32_t next_seed;     /* with seeds_only */
+    uint32_t failed_starts; /* in a row */
+    bool covered, retired;
+} QueueState;
+
+typedef struct {
+    pthread_mutex_t state, disk;
+    Progress run;
+    RewardTable rewards;
+    QueueState queue_states[PROGRESS_TARGETS];
+    double reduction_charged;                     /* run.reduction_seconds, and the turns now in progress */
+    double seed_seconds;                          /* spent on running seeds as they are */
+    double fruitless_seconds[FINDING_KIND_COUNT]; /* spent on examining failures that were nothing new */
+    uint32_t next_seed;                           /* the first that has not been run as it is */
+    bool failed;
+    Diagnostic failure;
+    uint64_t input_bytes;
+    uint32_t entry_count, input_count;
+    uint64_t entry_hashes[MOST_SIGNATURES];
+    SignatureState entries[MOST_SIGNATURES];
+    PoolInput inputs[MOST_POOL_INPUTS];
+    uint8_t seed_grades[MOST_SEEDS];
+} SharedState;
+
+/* Zeroed, and shared with processes forked later. */
+SharedState *shared_new(Diagnostic *diagnostic);
+void shared_free(SharedState *shared);
+
+void shared_lock(pthread_mutex_t *mutex);
+void shared_unlock(pthread_mutex_t *mutex);
+
+/* The entry for a signature, or for the finding that it turned out to be. It is added if it is new; NULL if the ledger
+ * is full. The caller holds `state`. */
+SignatureState *shared_signature(SharedState *shared, const char *signature);
+
+/* These take `state` themselves. */
+
+/* Counts a case that failed without making a finding. */
+void shared_dismiss(SharedState *shared, const char *format, ...) PRINTF_LIKE(2);
+
+/* Ends the campaign. The first cause is the one reported. */
+void shared_fail(SharedState *shared, const Diagnostic *cause);
+
+/* Frees the entries of a worker that died. */
+void shared_release(SharedState *shared, uint32_t worker);

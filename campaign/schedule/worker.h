@@ -1,0 +1,69 @@
+/* What the parts of a running campaign have in common. */
+#pragma once
+
+#include "campaign/schedule/campaign.h"
+#include "campaign/schedule/shared_state.h"
+#include "harness/coverage/map.h"
+
+/* The name under which the in-process parser harness is counted. */
+#define HARNESS_QUEUE "fuzz-parser"
+
+/* One claim on the workers' time: a target, or the parser harness. Lane i has the ledger's standing i and tally i. */
+typedef struct {
+    const Target *target;
+    bool is_harness;
+    double weight;
+} Queue;
+
+/* Settled before the workers are forked, and not changed afterwards. */
+typedef struct {
+    const CampaignOptions *options;
+    Store store;
+    SharedState *shared;
+    CoverageMap *coverage; /* NULL where there can be none */
+    VECTOR(Queue) queues;
+    const Recipe *verifier;   /* plain llvm-as; NULL without LLVM */
+    Strings seeds;            /* paths: the user's, then those of the corpus, then the built-in ones */
+    uint32_t user_seed_count; /* these are also run as they are */
+    uint64_t first_draw;      /* seeds that earlier runs used */
+    const char *scratch;      /* a directory that goes when the campaign ends */
+    double started;           /* by clock_wall */
+    int notes;                /* the pipe to the supervisor */
+} Campaign;
+
+typedef struct ParserHarness ParserHarness;
+
+typedef struct {
+    const Campaign *campaign;
+    const CampaignOptions *options;
+    SharedState *shared;
+    uint32_t index;
+    Runner *runner;
+    Choice choice;
+    Arena arena;              /* emptied after each case */
+    ParserHarness *harness;   /* NULL until it is first needed */
+    double discovery_seconds; /* spent confirming new findings in this turn */
+} Worker;
+
+/* Has the supervisor show a line. */
+void campaign_note(const Campaign *campaign, const char *format, ...) PRINTF_LIKE(2);
+
+/* The seconds that all workers together have had. */
+double campaign_worker_seconds(const Campaign *campaign);
+
+/* Whether the user chose a shape, a size or features, which old inputs and built-in seeds would not heed. */
+bool campaign_is_steered(const Campaign *campaign);
+
+/* A seed that no other case of this directory or of another shard has had. */
+uint64_t worker_draw_seed(Worker *worker);
+
+/* An index, each as likely as its weight; `count` if all are 0. */
+uint32_t worker_pick(Worker *worker, const double *weights, uint32_t count);
+
+/* Whether our verifier accepts the text. */
+bool worker_we_accept(Worker *worker, Span text);
+
+/* Whether LLVM's own verifier accepts the text, or ours where there is no LLVM. */
+bool worker_accepts(Worker *worker, Span text, Launch launch);
+
+static inline bool worker_must_stop(const Worker *worker) { return *worker->options->stop || worker->shared->failed; }

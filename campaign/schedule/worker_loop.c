@@ -1,0 +1,187 @@
+#include "campaign/schedule/worker_loop.h"
+#include "campaign/cases/pool.h"
+#include "campaign/cases/seeds.h"
+#include "campaign/schedule/parser_harness.h"
+#include "campaign/schedule/reduction_scheduler.h"
+#include "campaign/schedule/scheduler.h"
+#include "campaign/triage/record.h"
+#include "campaign/triage/triage.h"
+#include "core/base/clock.h"
+#include "core/base/hash.h"
+
+#include <math.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { MOST_ATTEMPTS = 200, DRAWN_RECIPES_FOR_A_SEED = 2, OWN_SECONDS_FOR_A_TURN = 300 };
+
+static const double queue_seconds = 0.2, harness_seconds = 0.5;
+static const double seed_share = 0.3, seed_head_start = 0.2, longest_head_start = 30;
+
+static bool fuzzing_is_over(const Worker *worker) {
+    return worker->options->cases && worker->shared->run.now.cases >= worker->options->cases;
+}
+
+static void tally(Worker *worker, uint32_t queue, const Case *tried, const Outcome *outcome) {
+    SharedState *shared = worker->shared;
+    Tally *row = &shared->run.targets[queue];
+    bool expected = outcome->verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT;
+    shared_lock(&shared->state);
+    shared->run.now.cases++;
+    row->cases++;
+    row->seconds += outcome->cpu_seconds;
+    row->blocks += outcome->new_blocks;
+    row->rejected += outcome->verdict == VERDICT_REJECTED && !expected;
+    row->unsupported += outcome->verdict == VERDICT_UNSUPPORTED || outcome->verdict == VERDICT_CANNOT_RUN;
+    shared_unlock(&shared->state);
+    if (outcome->verdict != VERDICT_PASSED && outcome->verdict != VERDICT_FINDING && !expected)
+        shared_dismiss(shared, "%s: %s", row->name, outcome->signature);
+}
+
+static void keep(Worker *worker, const Case *tried, const Outcome *outcome, double seconds) {
+    Origin origin = {tried->recipe->target, tried->grade, record_recipe_text(&worker->arena, tried->recipe)};
+    pool_add(worker, tried->text, &origin, outcome->new_blocks, seconds);
+}
+
+/* Returns the reward. */
+static double try_case(Worker *worker, uint32_t queue, const Case *tried) {
+    *runner_limits(worker->runner) = scheduler_screening_limits(worker, queue);
+    double start = clock_wall();
+    Outcome outcome = runner_run(worker->runner, tried->recipe, tried->text, LAUNCH_GUIDED);
+    if (outcome.verdict == VERDICT_INTERRUPTED)
+        return 0;
+    /* A run that sleeps uses no processor time and wastes the worker's all the same. */
+    bool stalled = outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_HANG;
+    double seconds = stalled ? clock_wall() - start : outcome.cpu_seconds;
+    tally(worker, queue, tried, &outcome);
+    scheduler_note_start(worker, queue, outcome.verdict == VERDICT_CANNOT_RUN ? outcome.signature : NULL);
+    bool useful =
+        outcome.verdict == VERDICT_PASSED || (outcome.verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT);
+    if (useful && outcome.new_blocks && worker->options->guided && !worker->options->seeds_only)
+        keep(worker, tried, &outcome, seconds);
+    double triage_start = clock_wall();
+    Triaged triaged = outcome.verdict == VERDICT_FINDING ? triage(worker, queue, tried, &outcome) : TRIAGED_NOTHING;
+    bool is_new = triaged == TRIAGED_NEW;
+    worker->discovery_seconds += is_new ? clock_wall() - triage_start : 0;
+    scheduler_note_time(worker, queue, outcome.cpu_seconds, stalled && triaged != TRIAGED_NOTHING);
+    double reward = outcome.new_blocks + (is_new ? FINDING_REWARD : 0);
+    if (tried->ancestor)
+        pool_credit(worker, tried->ancestor, useful ? reward : 0, useful ? seconds : 4 * seconds);
+    shared_lock(&worker->shared->state);
+    rewards_record(&worker->shared->rewards, &tried->tags, seconds, reward, !useful && !is_new);
+    shared_unlock(&worker->shared->state);
+    return reward;
+}
+
+static bool next_case(Worker *worker, uint32_t queue, Case *made) {
+    const Campaign *campaign = worker->campaign;
+    const Target *target = campaign->queues.items[queue].target;
+    if (!worker->options->seeds_only)
+        return case_make(worker, target, made);
+    shared_lock(&worker->shared->state);
+    uint32_t turn = worker->shared->queue_states[queue].next_seed++;
+    shared_unlock(&worker->shared->state);
+    return campaign->user_seed_count && case_from_seed(worker, target, turn % campaign->user_seed_count, false, made);
+}
+
+static double target_turn(Worker *worker, uint32_t queue) {
+    double reward = 0, end = clock_wall() + queue_seconds;
+    do {
+        Case made;
+        int attempts = 0;
+        do
+            arena_reset(&worker->arena);
+        while (!next_case(worker, queue, &made) && ++attempts < MOST_ATTEMPTS && !worker_must_stop(worker));
+        if (attempts == MOST_ATTEMPTS)
+            scheduler_note_start(worker, queue, "no case with these options suits it");
+        else if (!worker_must_stop(worker))
+            reward += try_case(worker, queue, &made);
+    } while (clock_wall() < end && !worker_must_stop(worker) && !fuzzing_is_over(worker) &&
+             !worker->shared->queue_states[queue].retired);
+    return reward;
+}
+
+static void queue_turn(Worker *worker) {
+    uint32_t queue = 0;
+    if (!scheduler_next(worker, &queue)) {
+        usleep(100000);
+        return;
+    }
+    double start = clock_wall();
+    worker->discovery_seconds = 0;
+    double reward = worker->campaign->queues.items[queue].is_harness
+                        ? parser_harness_turn(worker, queue, harness_seconds)
+                        : target_turn(worker, queue);
+    /* Confirming a new hang can take a minute. Charged for that, the target that found it would wait for several. */
+    scheduler_charge(worker, queue, clock_wall() - start - worker->discovery_seconds, reward);
+}
+
+static bool claim_seed(Worker *worker, uint32_t *seed) {
+    const Campaign *campaign = worker->campaign;
+    SharedState *shared = worker->shared;
+    double deadline = worker->options->deadline;
+    double head_start =
+        deadline > 0 ? fmin(longest_head_start, seed_head_start * (deadline - campaign->started)) : longest_head_start;
+    shared_lock(&shared->state);
+    *seed = shared->next_seed;
+    bool claimed = *seed < campaign->user_seed_count &&
+                   shared->seed_seconds <= head_start + seed_share * campaign_worker_seconds(campaign);
+    shared->next_seed += claimed;
+    shared_unlock(&shared->state);
+    return claimed;
+}
+
+/* Gives one of the user's seeds, as it is, to each target that can take it. */
+static bool seed_turn(Worker *worker) {
+    uint32_t seed;
+    if (worker->options->seeds_only || !claim_seed(worker, &seed))
+        return false;
+    double start = clock_wall();
+    for (uint32_t queue = 0; queue < worker->campaign->queues.count; queue++) {
+        const Queue *each = &worker->campaign->queues.items[queue];
+        for (int run = 0; !each->is_harness && run <= DRAWN_RECIPES_FOR_A_SEED && !worker_must_stop(worker); run++) {
+            Case made;
+            arena_reset(&worker->arena);
+            if (case_from_seed(worker, each->target, seed, run == 0, &made))
+                try_case(worker, queue, &made);
+            if (made.grade < GRADE_SELF_CHECKING)
+                break;
+        }
+    }
+    shared_lock(&worker->shared->state);
+    worker->shared->seed_seconds += clock_wall() - start;
+    shared_unlock(&worker->shared->state);
+    return true;
+}
+
+/* Should phistress's own code loop, SIGVTALRM ends the worker, and the supervisor starts another. */
+static void wind_watchdog(void) {
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = OWN_SECONDS_FOR_A_TURN}, NULL);
+}
+
+void worker_loop(const Campaign *campaign, uint32_t index) {
+    const CampaignOptions *options = campaign->options;
+    Worker worker = {campaign, options, campaign->shared, .index = index};
+    Diagnostic diagnostic;
+    worker.choice = choice_from_seed(hash_pair(worker_draw_seed(&worker), index));
+    worker.runner = runner_open(options->toolchain, (RunnerOptions){options->limits, options->stop, campaign->coverage},
+                                &diagnostic);
+    if (!worker.runner) {
+        shared_fail(worker.shared, &diagnostic);
+        return;
+    }
+    while (!worker_must_stop(&worker)) {
+        bool over = fuzzing_is_over(&worker);
+        wind_watchdog();
+        arena_reset(&worker.arena);
+        if (reduction_scheduler_turn(&worker, over))
+            continue;
+        if (over)
+            break;
+        if (!seed_turn(&worker))
+            queue_turn(&worker);
+    }
+    parser_harness_close(&worker);
+    runner_close(worker.runner);
+    arena_free(&worker.arena);
+}

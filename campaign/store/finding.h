@@ -1,0 +1,91 @@
+/* A finding: one directory that stands alone, wherever it is moved.
+ *
+ *     finding.json   the fields below; docs/campaigns.md lists the keys
+ *     case.EXT       the input as found; may be missing once there is a reduced one
+ *     reduced.EXT    the smallest input known to have the same signature; missing until it was reduced
+ *     repro.sh, log  and any other files that came with it
+ *
+ * No file names the directory. Keys of finding.json that this release does not know are kept when it is saved. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/base/diagnostic.h"
+#include "core/base/vector.h"
+#include "harness/oracle/kind.h"
+
+/* A text that is not known is NULL. */
+typedef struct {
+    const char *directory; /* where it was loaded from or added to; not stored */
+    FindingKind kind;
+    const char *signature; /* one line; equal signatures are one finding */
+    const char *target;
+    const char *pass;          /* the pass that is blamed */
+    const char *command;       /* for people: the commands that fail on the smallest input, one a line */
+    const char *found_command; /* the same for the case as found, once there is a reduced one */
+    const char *compiler;      /* its name and version */
+    const char *recipe;        /* JSON text, which harness/ writes and reads: how to run the smallest input again */
+    const char *regenerate;    /* the phistress commands that make the case as found */
+    const char *first_seen;    /* UTC, as 2026-01-31T23:59:59Z; set when it is added, if NULL */
+    uint64_t count;            /* how often it was met */
+    bool intermittent;         /* it does not fail on every run */
+    bool non_default;          /* it needs options that a compiler's users do not ordinarily pass */
+    bool reduction_done;       /* the reducer ran to its end, rather than out of time */
+    uint64_t time_limit, memory_limit, output_limit; /* that it was judged by, in seconds and bytes; 0 if not known */
+    Strings aliases;                                 /* other signatures that turned out to be this finding */
+} Finding;
+
+/* A file of a finding's directory. A name that ends in .sh is made executable. */
+typedef struct {
+    const char *name;
+    Span bytes;
+} FindingFile;
+
+typedef VECTOR(FindingFile) FindingFiles;
+typedef VECTOR(Finding *) Findings;
+
+/* The name of its directory, from the kind and the signature alone: "crash-licm-1f0c2a9b". */
+const char *finding_id(Arena *arena, const Finding *finding);
+
+/* The signature without the kind that it starts with. */
+const char *finding_summary(const Finding *finding);
+
+/* NULL if finding.json is missing or malformed. */
+Finding *finding_load(Arena *arena, const char *directory, Diagnostic *diagnostic);
+
+/* Rewrites finding.json in finding->directory, atomically. */
+bool finding_save(const Finding *finding, Diagnostic *diagnostic);
+
+/* Makes parent/ID, with finding.json and the files, all at once or not at all, and sets finding->directory. Fails if
+ * it exists. */
+bool finding_create(Arena *arena, Finding *finding, const char *parent, const FindingFile *files, size_t file_count,
+                    Diagnostic *diagnostic);
+
+/* Saves finding.json and adds or replaces the files. Nothing changes until all are written; if the process dies while
+ * they are moved into place, the next finding_finish_update moves the rest. */
+bool finding_update(const Finding *finding, const FindingFile *files, size_t file_count, Diagnostic *diagnostic);
+bool finding_finish_update(Arena *arena, const char *directory, Diagnostic *diagnostic);
+
+/* Removes its directory, all at once. */
+bool finding_remove(Arena *arena, const Finding *finding, Diagnostic *diagnostic);
+
+/* Makes `other` a part of `finding`, in memory: its count, its date if earlier, and its signatures as aliases. */
+void finding_absorb(Arena *arena, Finding *finding, const Finding *other);
+
+/* Whether it goes by this signature, as its own or as an alias. */
+bool finding_has_signature(const Finding *finding, const char *signature);
+
+/* Whether `directory` has a finding.json. */
+bool finding_is_at(Arena *arena, const char *directory);
+
+/* The path of STEM.EXT in its directory, preferring .ll; NULL if there is none. `stem` is "case" or "reduced". */
+const char *finding_file(Arena *arena, const Finding *finding, const char *stem);
+
+/* The reduced input, or else the case as found; NULL if it has neither. */
+const char *finding_input(Arena *arena, const Finding *finding);
+
+/* The telling part of its log, trimmed: without the dump of a function that LLVM's machine verifier prints first. */
+Span finding_log(Arena *arena, const Finding *finding);
+
+/* Appends the findings of a campaign directory, of a directory of findings, or the one whose directory `path` is, in
+ * order of their directories' names. One that cannot be read is left out, with a line in `skipped`. */
+bool findings_load(Arena *arena, const char *path, Findings *findings, Strings *skipped, Diagnostic *diagnostic);

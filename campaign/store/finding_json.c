@@ -1,0 +1,157 @@
+/* finding.json, read and written from one table of keys. */
+#include "campaign/store/finding_json.h"
+#include "campaign/store/json.h"
+#include "core/base/escape.h"
+#include "core/base/file.h"
+
+enum { JSON_SIZE_LIMIT = 16 << 20 };
+
+typedef enum { FIELD_KIND, FIELD_TEXT, FIELD_COUNT, FIELD_FLAG, FIELD_LIST, FIELD_JSON } FieldType;
+
+typedef struct {
+    const char *key;
+    FieldType type;
+    size_t offset;
+} Field;
+
+static const Field fields[] = {
+    {"kind", FIELD_KIND, offsetof(Finding, kind)},
+    {"signature", FIELD_TEXT, offsetof(Finding, signature)},
+    {"target", FIELD_TEXT, offsetof(Finding, target)},
+    {"pass", FIELD_TEXT, offsetof(Finding, pass)},
+    {"command", FIELD_TEXT, offsetof(Finding, command)},
+    {"found_command", FIELD_TEXT, offsetof(Finding, found_command)},
+    {"compiler", FIELD_TEXT, offsetof(Finding, compiler)},
+    {"count", FIELD_COUNT, offsetof(Finding, count)},
+    {"first_seen", FIELD_TEXT, offsetof(Finding, first_seen)},
+    {"regenerate", FIELD_TEXT, offsetof(Finding, regenerate)},
+    {"intermittent", FIELD_FLAG, offsetof(Finding, intermittent)},
+    {"non_default", FIELD_FLAG, offsetof(Finding, non_default)},
+    {"reduction_done", FIELD_FLAG, offsetof(Finding, reduction_done)},
+    {"time_limit", FIELD_COUNT, offsetof(Finding, time_limit)},
+    {"memory_limit", FIELD_COUNT, offsetof(Finding, memory_limit)},
+    {"output_limit", FIELD_COUNT, offsetof(Finding, output_limit)},
+    {"aliases", FIELD_LIST, offsetof(Finding, aliases)},
+    {"recipe", FIELD_JSON, offsetof(Finding, recipe)},
+};
+
+/* JSON is UTF-8 and a compiler's output need not be. */
+static json_t *text_to_json(const char *text) {
+    Buffer clean = {0};
+    escape_utf8(&clean, span_of(text));
+    json_t *value = json_string(buffer_string(&clean));
+    buffer_free(&clean);
+    return value;
+}
+
+static json_t *list_to_json(const Strings *list) {
+    json_t *array = json_array();
+    for (uint32_t i = 0; i < list->count; i++)
+        json_array_append_new(array, text_to_json(list->items[i]));
+    return array;
+}
+
+/* NULL for a field that is not known. */
+static json_t *field_to_json(FieldType type, const void *field) {
+    const char *text = type == FIELD_TEXT || type == FIELD_JSON ? *(const char *const *)field : NULL;
+    switch (type) {
+    case FIELD_KIND: return json_string(finding_kind_names[*(const FindingKind *)field]);
+    case FIELD_TEXT: return text ? text_to_json(text) : NULL;
+    case FIELD_COUNT: return json_integer((json_int_t)(*(const uint64_t *)field & INT64_MAX));
+    case FIELD_FLAG: return json_boolean(*(const bool *)field);
+    case FIELD_LIST: return list_to_json(field);
+    case FIELD_JSON: return text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    }
+    return NULL;
+}
+
+static bool kind_from_json(const json_t *value, FindingKind *kind) {
+    for (int i = 0; json_is_string(value) && i < FINDING_KIND_COUNT; i++)
+        if (strcmp(json_string_value(value), finding_kind_names[i]) == 0) {
+            *kind = (FindingKind)i;
+            return true;
+        }
+    return false;
+}
+
+static bool text_from_json(Arena *arena, const json_t *value, const char **text) {
+    *text = json_is_string(value) ? arena_string(arena, span_of(json_string_value(value))) : NULL;
+    return *text;
+}
+
+static bool list_from_json(Arena *arena, const json_t *array, Strings *list) {
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *item;
+        if (!text_from_json(arena, json_array_get(array, i), &item))
+            return false;
+        VECTOR_PUSH(arena, *list, item);
+    }
+    return json_is_array(array);
+}
+
+static bool field_from_json(Arena *arena, FieldType type, const json_t *value, void *field) {
+    switch (type) {
+    case FIELD_KIND: return kind_from_json(value, field);
+    case FIELD_TEXT: return text_from_json(arena, value, field);
+    case FIELD_COUNT:
+        *(uint64_t *)field = (uint64_t)json_integer_value(value);
+        return json_is_integer(value) && json_integer_value(value) >= 0;
+    case FIELD_FLAG: *(bool *)field = json_is_true(value); return json_is_boolean(value);
+    case FIELD_LIST: return list_from_json(arena, value, field);
+    case FIELD_JSON: *(const char **)field = json_text(arena, value, JSON_COMPACT); return true;
+    }
+    return false;
+}
+
+static bool read_fields(Arena *arena, const json_t *object, Finding *finding, const char *path,
+                        Diagnostic *diagnostic) {
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const json_t *value = json_object_get(object, fields[i].key);
+        if (value && !json_is_null(value) &&
+            !field_from_json(arena, fields[i].type, value, (char *)finding + fields[i].offset))
+            return diagnostic_fail(diagnostic, "%s: the value of \"%s\" is not one that this release knows", path,
+                                   fields[i].key);
+    }
+    if (!finding->signature || !json_is_string(json_object_get(object, "kind")))
+        return diagnostic_fail(diagnostic, "%s: a finding needs a \"kind\" and a \"signature\"", path);
+    return true;
+}
+
+static json_t *read_json(const char *path, Diagnostic *diagnostic) {
+    Buffer bytes = {0};
+    json_t *value = NULL;
+    json_error_t error;
+    if (file_read(path, JSON_SIZE_LIMIT, &bytes, diagnostic)) {
+        value = json_loadb(buffer_string(&bytes), bytes.length, 0, &error);
+        if (!value)
+            diagnostic_fail(diagnostic, "%s:%d: %s", path, error.line, error.text);
+    }
+    buffer_free(&bytes);
+    return value;
+}
+
+Finding *finding_load(Arena *arena, const char *directory, Diagnostic *diagnostic) {
+    const char *path = arena_printf(arena, "%s/" FINDING_JSON, directory);
+    json_t *object = read_json(path, diagnostic);
+    Finding *finding = ARENA_NEW(arena, Finding);
+    finding->directory = arena_string(arena, span_of(directory));
+    bool whole = object && read_fields(arena, object, finding, path, diagnostic);
+    json_decref(object);
+    return whole ? finding : NULL;
+}
+
+Span finding_json(Arena *arena, const Finding *finding, const char *earlier_path) {
+    json_t *object = json_object();
+    json_t *earlier = earlier_path ? read_json(earlier_path, &(Diagnostic){0}) : NULL;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        json_t *value = field_to_json(fields[i].type, (const char *)finding + fields[i].offset);
+        if (value)
+            json_object_set_new(object, fields[i].key, value);
+        json_object_del(earlier, fields[i].key);
+    }
+    json_object_update_missing(object, earlier);
+    Span text = span_of(arena_printf(arena, "%s\n", json_text(arena, object, JSON_INDENT(2))));
+    json_decref(earlier);
+    json_decref(object);
+    return text;
+}

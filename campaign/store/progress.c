@@ -1,0 +1,175 @@
+#include "campaign/store/progress.h"
+#include "campaign/store/json.h"
+#include "core/base/escape.h"
+#include "core/base/file.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A number in a structure. A NULL key ends a table. */
+typedef struct {
+    const char *key;
+    size_t offset;
+    bool real;
+} Column;
+
+#define WHOLE(Type, field)                                                                                             \
+    { #field, offsetof(Type, field), false }
+#define REAL(Type, field)                                                                                              \
+    { #field, offsetof(Type, field), true }
+
+static const Column tally_columns[] = {
+    WHOLE(Tally, cases),       WHOLE(Tally, failures), WHOLE(Tally, findings), WHOLE(Tally, rejected),
+    WHOLE(Tally, unsupported), WHOLE(Tally, blocks),   REAL(Tally, seconds),   {0},
+};
+static const Column reason_columns[] = {WHOLE(Tally, cases), {0}};
+static const Column sample_columns[] = {
+    REAL(Sample, seconds),        WHOLE(Sample, cases),         WHOLE(Sample, blocks),
+    WHOLE(Sample, parser_inputs), WHOLE(Sample, parser_blocks), WHOLE(Sample, findings),
+    WHOLE(Sample, reduced),       WHOLE(Sample, inputs),        {0},
+};
+static const Column progress_columns[] = {WHOLE(Progress, draws), REAL(Progress, reduction_seconds), {0}};
+
+static Tally *find_row(Tally *rows, uint32_t *count, uint32_t capacity, const char *name) {
+    for (uint32_t i = 0; i < *count; i++)
+        if (strncmp(rows[i].name, name, PROGRESS_TEXT_SIZE - 1) == 0)
+            return &rows[i];
+    if (*count < capacity) {
+        snprintf(rows[*count].name, PROGRESS_TEXT_SIZE, "%s", *count + 1 < capacity ? name : "others");
+        ++*count;
+    }
+    return &rows[*count - 1];
+}
+
+Tally *progress_target(Progress *progress, const char *name) {
+    return find_row(progress->targets, &progress->target_count, PROGRESS_TARGETS, name);
+}
+
+Tally *progress_reason(Progress *progress, const char *name) {
+    return find_row(progress->reasons, &progress->reason_count, PROGRESS_REASONS, name);
+}
+
+static void add_columns(void *sum, const void *more, const Column *columns) {
+    for (const Column *column = columns; column->key; column++) {
+        void *to = (char *)sum + column->offset;
+        const void *from = (const char *)more + column->offset;
+        if (column->real)
+            *(double *)to += *(const double *)from;
+        else
+            *(uint64_t *)to += *(const uint64_t *)from;
+    }
+}
+
+Sample sample_sum(Sample earlier, Sample later) {
+    later.seconds += earlier.seconds;
+    later.cases += earlier.cases;
+    later.parser_inputs += earlier.parser_inputs;
+    if (later.parser_blocks < earlier.parser_blocks)
+        later.parser_blocks = earlier.parser_blocks;
+    return later;
+}
+
+void progress_add(Progress *progress, const Progress *later) {
+    progress->now = sample_sum(progress->now, later->now);
+    add_columns(progress, later, progress_columns);
+    for (uint32_t i = 0; i < later->target_count; i++)
+        add_columns(progress_target(progress, later->targets[i].name), &later->targets[i], tally_columns);
+    for (uint32_t i = 0; i < later->reason_count; i++)
+        add_columns(progress_reason(progress, later->reasons[i].name), &later->reasons[i], tally_columns);
+}
+
+void progress_sample(Progress *progress, Sample sample) {
+    uint32_t count = progress->sample_count;
+    double gap = count ? sample.seconds - progress->samples[count - 1].seconds : 0;
+    if (count && (gap < 1 || gap < 2 * sample.seconds / PROGRESS_SAMPLES))
+        return;
+    if (count == PROGRESS_SAMPLES)
+        for (count = 0; count < PROGRESS_SAMPLES / 2; count++)
+            progress->samples[count] = progress->samples[2 * count];
+    progress->samples[count] = sample;
+    progress->sample_count = count + 1;
+}
+
+static int commonest_first(const void *a, const void *b) {
+    const Tally *first = a, *second = b;
+    return first->cases != second->cases ? (first->cases < second->cases ? 1 : -1) : strcmp(first->name, second->name);
+}
+
+void progress_sort(Progress *progress) {
+    qsort(progress->reasons, progress->reason_count, sizeof(Tally), commonest_first);
+}
+
+static json_t *columns_to_json(const void *row, const Column *columns) {
+    json_t *object = json_object();
+    for (const Column *column = columns; column->key; column++) {
+        const void *field = (const char *)row + column->offset;
+        json_object_set_new(object, column->key,
+                            column->real ? json_real(*(const double *)field)
+                                         : json_integer((json_int_t) * (const uint64_t *)field));
+    }
+    return object;
+}
+
+static void columns_from_json(const json_t *object, void *row, const Column *columns) {
+    for (const Column *column = columns; column->key; column++) {
+        double number = json_number_value(json_object_get(object, column->key));
+        void *field = (char *)row + column->offset;
+        if (!(number >= 0 && number < 1e18))
+            number = 0;
+        if (column->real)
+            *(double *)field = number;
+        else
+            *(uint64_t *)field = (uint64_t)number;
+    }
+}
+
+static json_t *tallies_to_json(const Tally *rows, uint32_t count, const Column *columns) {
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < count; i++) {
+        Buffer name = {0};
+        escape_line(&name, span_of(rows[i].name));
+        json_object_set_new(object, buffer_string(&name), columns_to_json(&rows[i], columns));
+        buffer_free(&name);
+    }
+    return object;
+}
+
+void progress_load(const char *directory, Progress *progress) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/progress.json", directory);
+    json_t *json = json_load_file(path, 0, NULL), *row;
+    const char *name;
+    size_t index;
+    memset(progress, 0, sizeof *progress);
+    columns_from_json(json, &progress->now, sample_columns);
+    columns_from_json(json, progress, progress_columns);
+    json_object_foreach(json_object_get(json, "targets"), name, row)
+        columns_from_json(row, progress_target(progress, name), tally_columns);
+    json_object_foreach(json_object_get(json, "not_findings"), name, row)
+        columns_from_json(row, progress_reason(progress, name), reason_columns);
+    json_array_foreach(json_object_get(json, "samples"), index, row) {
+        if (index < PROGRESS_SAMPLES)
+            columns_from_json(row, &progress->samples[progress->sample_count++], sample_columns);
+    }
+    json_decref(json);
+}
+
+bool progress_save(const char *directory, const Progress *progress, Diagnostic *diagnostic) {
+    json_t *json = columns_to_json(&progress->now, sample_columns), *samples = json_array();
+    json_object_update_new(json, columns_to_json(progress, progress_columns));
+    json_object_set_new(json, "targets", tallies_to_json(progress->targets, progress->target_count, tally_columns));
+    json_object_set_new(json, "not_findings",
+                        tallies_to_json(progress->reasons, progress->reason_count, reason_columns));
+    for (uint32_t i = 0; i < progress->sample_count; i++)
+        json_array_append_new(samples, columns_to_json(&progress->samples[i], sample_columns));
+    json_object_set_new(json, "samples", samples);
+
+    Arena arena = {0};
+    Span bytes =
+        span_of(arena_printf(&arena, "%s\n", json_text(&arena, json, JSON_INDENT(1) | JSON_REAL_PRECISION(9))));
+    bool saved = file_write(arena_printf(&arena, "%s/progress.json", directory), bytes, diagnostic);
+    arena_free(&arena);
+    json_decref(json);
+    return saved;
+}

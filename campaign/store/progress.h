@@ -1,0 +1,56 @@
+/* What a campaign has done: the contents of progress.json.
+ *
+ * It is plain data of a fixed size, so that processes can share it and it cannot grow with the length of a run. */
+#pragma once
+
+#include "core/base/diagnostic.h"
+
+enum { PROGRESS_TARGETS = 128, PROGRESS_SAMPLES = 512, PROGRESS_REASONS = 128, PROGRESS_TEXT_SIZE = 256 };
+
+/* A row of counts: for a target, or for one reason why cases failed without making a finding. */
+typedef struct {
+    char name[PROGRESS_TEXT_SIZE];
+    uint64_t cases;
+    uint64_t failures; /* cases that ended in a finding, new or not */
+    uint64_t findings; /* new ones */
+    uint64_t rejected, unsupported;
+    uint64_t blocks; /* of the compiler's code, that these cases were the first to reach */
+    double seconds;  /* of processor time in the compilers */
+} Tally;
+
+/* The totals at one moment. */
+typedef struct {
+    double seconds; /* of wall time */
+    uint64_t cases, blocks;
+    uint64_t parser_inputs, parser_blocks; /* the same for the in-process parser harness, which is far quicker */
+    uint64_t findings, reduced;            /* in the directory */
+    uint64_t inputs;                       /* in its corpus */
+} Sample;
+
+typedef struct {
+    Sample now;
+    uint64_t draws;           /* how many seeds have been used */
+    double reduction_seconds; /* of the workers' wall time */
+    Tally targets[PROGRESS_TARGETS], reasons[PROGRESS_REASONS];
+    Sample samples[PROGRESS_SAMPLES];
+    uint32_t target_count, reason_count, sample_count;
+} Progress;
+
+/* The row of that name, added if it is new. The last row of a full table is "others" and takes every further name. */
+Tally *progress_target(Progress *progress, const char *name);
+Tally *progress_reason(Progress *progress, const char *name);
+
+/* The totals after two runs. Blocks, findings and inputs carry over from run to run, and so are not added up. */
+Sample sample_sum(Sample earlier, Sample later);
+
+void progress_add(Progress *progress, const Progress *later);
+
+/* Appends a sample unless it comes too soon after the last. Old samples are thinned out to make room. */
+void progress_sample(Progress *progress, Sample sample);
+
+/* Puts the reasons in order, commonest first. */
+void progress_sort(Progress *progress);
+
+/* A directory with no progress.json, or a damaged one, gives zeros: the file is history, and nothing depends on it. */
+void progress_load(const char *directory, Progress *progress);
+bool progress_save(const char *directory, const Progress *progress, Diagnostic *diagnostic);

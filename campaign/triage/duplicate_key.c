@@ -1,0 +1,68 @@
+#include "campaign/triage/duplicate_key.h"
+
+#include "campaign/store/fingerprint.h"
+#include "core/base/hash.h"
+#include "core/text/lexer.h"
+#include "harness/catalog/requirements.h"
+#include "harness/oracle/signature.h"
+
+static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
+
+/* LLVM's upgrades trust the types of what they upgrade, and what they spoil crashes anywhere later. */
+static const char *upgrade_behind(const char *signature, Span text) {
+    if (strstr(signature, "the verifier"))
+        return NULL;
+    if (span_find(text, "!nvvm.annotations"))
+        return "annotations";
+    return log_holds_any(text, retired_families) && !span_find(text, "!") ? "intrinsic" : NULL;
+}
+
+/* The one uncommon intrinsic that the case needs; empty if there is none, or more. */
+static Span sole_intrinsic(Span text) {
+    Arena arena = {0};
+    Requirements requirements = module_requirements(&arena, text);
+    arena_free(&arena);
+    return !requirements.exotic && requirements.rare_intrinsic_changes == 1 ? requirements.rare_intrinsic : SPAN("");
+}
+
+static bool has_only_empty_functions(Span text) {
+    static const char *const idle_words[] = {"define", "internal", "fastcc", "void", "ret", "br", "label"};
+    Lexer lexer = lexer_start(text);
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        bool is_idle = token.kind != TOKEN_WORD && token.kind != TOKEN_STRING;
+        for (size_t i = 0; i < COUNT_OF(idle_words); i++)
+            is_idle |= token_is_word(token, idle_words[i]);
+        if (!is_idle)
+            return false;
+    }
+    return true;
+}
+
+static uint64_t hash_options(const Step *step) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < step->words.count; i++)
+        if (i == 0 || step_word_is_optional(step, step->words.items[i]))
+            hash = hash_pair(hash, hash_bytes(span_of(step->words.items[i])));
+    return hash;
+}
+
+DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
+    const Step *step = &reduction->recipe->steps.items[0];
+    /* Then the options are at fault, whichever pass trips over what they leave. */
+    if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
+        has_only_empty_functions(reduction->text))
+        return (DuplicateKey){.on_one_back_end = hash_options(step)};
+    const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
+    const char *upgrade =
+        kind == FINDING_CRASH && step_runs(step, "llvm-as") ? upgrade_behind(signature, reduction->text) : NULL;
+    bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);
+    Span intrinsic = in_pass ? sole_intrinsic(reduction->text) : SPAN("");
+    /* A pass that fails on one uncommon intrinsic does so with another message for each type. */
+    uint64_t what = upgrade            ? hash_bytes(span_of(upgrade))
+                    : intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
+                                       : fingerprint_of(reduction->text);
+    what = hash_pair(hash_pair(what, kind), hash_bytes(span_of(step->words.items[0])));
+    /* Back ends share the code that expands an intrinsic, and each stumbles in its own way on what that leaves. */
+    bool is_shared = intrinsic.length && (kind == FINDING_HANG || strstr(signature, "cannot select"));
+    return (DuplicateKey){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), is_shared ? what : 0};
+}

@@ -1,0 +1,109 @@
+#include "campaign/triage/record.h"
+#include "campaign/store/json.h"
+#include "core/base/file.h"
+#include "harness/repro/script.h"
+
+#include <math.h>
+
+Recipe *record_parse_recipe(Arena *arena, const char *text, Diagnostic *diagnostic) {
+    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    Recipe *recipe = json ? recipe_from_json(arena, json, diagnostic) : NULL;
+    if (!json)
+        diagnostic_fail(diagnostic, "it has no \"recipe\"");
+    json_decref(json);
+    return recipe;
+}
+
+Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnostic) {
+    Diagnostic cause;
+    Recipe *recipe = record_parse_recipe(arena, finding->recipe, &cause);
+    if (!recipe)
+        diagnostic_fail(diagnostic, "%s/finding.json: %s", finding->directory, cause.message);
+    return recipe;
+}
+
+Limits record_limits(const Finding *finding, Limits given) {
+    if (given.cpu_seconds == 0)
+        given.cpu_seconds = (double)finding->time_limit;
+    if (!given.memory)
+        given.memory = finding->memory_limit;
+    if (!given.output)
+        given.output = finding->output_limit;
+    return limits_complete(given);
+}
+
+bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic) {
+    const char *path = finding_input(arena, finding);
+    *reduction = (Reduction){.signature = finding->signature, .recipe = record_recipe(arena, finding, diagnostic)};
+    if (!path)
+        return diagnostic_fail(diagnostic, "%s has neither a reduced.ll nor a case.ll", finding->directory);
+    return reduction->recipe && file_read_into(arena, path, FILE_SIZE_LIMIT, &reduction->text, diagnostic);
+}
+
+bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text) {
+    const char *stem = finding_file(arena, finding, "reduced") ? "reduced" : "case";
+    const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(recipe));
+    return strcmp(recipe->language, "llvm") != 0 &&
+           file_read_into(arena, path, FILE_SIZE_LIMIT, text, &(Diagnostic){0});
+}
+
+const char *record_recipe_text(Arena *arena, const Recipe *recipe) {
+    json_t *json = recipe_to_json(recipe);
+    const char *text = json_text(arena, json, JSON_COMPACT);
+    json_decref(json);
+    return text;
+}
+
+static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, const char *file, Finding *finding) {
+    const Outcome *outcome = &run->outcome;
+    const Limits *limits = runner_limits(runner);
+    Buffer command = {0};
+    script_command(run->recipe, file, &command);
+    finding->command = buffer_take(arena, &command).data;
+    finding->kind = outcome->kind;
+    finding->signature = arena_string(arena, span_of(outcome->signature));
+    finding->target = run->recipe->target;
+    finding->pass = outcome->pass[0] ? arena_string(arena, span_of(outcome->pass)) : NULL;
+    finding->recipe = record_recipe_text(arena, run->recipe);
+    finding->time_limit = (uint64_t)ceil(limits->cpu_seconds);
+    finding->memory_limit = limits->memory;
+    finding->output_limit = limits->output;
+    /* A fault of a default pipeline stays one when the reducer has narrowed it to a single pass. */
+    bool failed_by_default = run->progress.failed_by_default || (finding->directory && !finding->non_default);
+    finding->non_default = !failed_by_default && recipe_has_unusual_options(run->recipe);
+    finding->reduction_done = run->progress.done;
+}
+
+/* A campaign that is ending cannot ask the tool any more, and gets only its name. */
+static const char *compiler_of(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run,
+                               const char *known) {
+    const char *answer = runner_compiler_version(arena, runner, run->recipe, run->outcome.step);
+    if (strpbrk(answer, "0123456789"))
+        return answer;
+    if (known)
+        return known;
+    bool stock = tool_belongs_to_llvm(answer) && toolchain->llvm_version && !tool_paths_get(run->recipe->tools, answer);
+    return stock ? arena_printf(arena, "LLVM %s", toolchain->llvm_release) : answer;
+}
+
+bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run, const char *stem,
+                     Finding *finding, FindingFiles *files, Diagnostic *diagnostic) {
+    const char *extension = recipe_extension(run->recipe), *file = arena_printf(arena, "%s%s", stem, extension);
+    Buffer text = {0};
+    VECTOR_PUSH(arena, *files, (FindingFile){arena_printf(arena, "%s.ll", stem), run->text});
+    VECTOR_PUSH(arena, *files, (FindingFile){"log", arena_copy(arena, run->outcome.log)});
+    if (strcmp(extension, ".ll") != 0) {
+        bool translated = recipe_translate(run->recipe, run->text, &text, diagnostic);
+        VECTOR_PUSH(arena, *files, (FindingFile){file, buffer_take(arena, &text)});
+        if (!translated)
+            return false;
+    }
+    if (finding->directory && !finding->found_command && !finding_file(arena, finding, "reduced"))
+        finding->found_command = finding->command;
+    describe_fields(arena, runner, run, file, finding);
+    finding->compiler = compiler_of(arena, runner, toolchain, run, finding->compiler);
+    Repro repro = {run->recipe, finding->kind, finding->signature, *runner_limits(runner)};
+    script_repro(&repro, toolchain, file, &text);
+    VECTOR_PUSH(arena, *files, (FindingFile){"repro.sh", buffer_take(arena, &text)});
+    return true;
+}

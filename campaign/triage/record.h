@@ -1,0 +1,28 @@
+/* Between a finding on disk and a failing run: its recipe and limits one way, its fields and files the other. */
+#pragma once
+
+#include "campaign/reduce/reduce.h"
+#include "campaign/store/finding.h"
+
+/* A recipe as JSON text, and back. `text` may be NULL, which is a failure. */
+const char *record_recipe_text(Arena *arena, const Recipe *recipe);
+Recipe *record_parse_recipe(Arena *arena, const char *text, Diagnostic *diagnostic);
+
+/* NULL if the finding has none, or one that cannot be read. */
+Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnostic);
+
+/* `given`, with the limits that the finding was judged by in place of zeros. */
+Limits record_limits(const Finding *finding, Limits given);
+
+/* Fills in `reduction` from the finding's smallest input, ready for reduce_run. */
+bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic);
+
+/* The translation of its smallest input that the finding holds, which a later release's writer might not make again.
+ * False if the recipe reads LLVM assembly, or the file is missing. */
+bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text);
+
+/* Sets the finding's kind, signature, target, pass, command, compiler, recipe, limits (the runner's), non_default and
+ * reduction_done from a confirmed run, and appends its files: STEM.ll, the translation if the recipe reads another
+ * language, repro.sh and log. `stem` is "case" or "reduced". Writes nothing: see finding_create and finding_update. */
+bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run, const char *stem,
+                     Finding *finding, FindingFiles *files, Diagnostic *diagnostic);

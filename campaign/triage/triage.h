@@ -1,0 +1,16 @@
+/* From a failed run to a finding.
+ *
+ * A failure becomes one only if its case is valid where that matters, a fresh process fails on it too, and its final
+ * signature is new. Examining failures that prove to be nothing new has a bounded share of the time. */
+#pragma once
+
+#include "campaign/cases/cases.h"
+
+typedef enum {
+    TRIAGED_NOTHING, /* no fault of the compiler's, or not examined */
+    TRIAGED_KNOWN,   /* recorded before, or ignored */
+    TRIAGED_NEW,
+} Triaged;
+
+/* Counts `seen`, a VERDICT_FINDING of this case, and records it if it is new. */
+Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcome *seen);

@@ -1,0 +1,143 @@
+#include "cli/common/campaign_status.h"
+#include "cli/common/command.h"
+#include "core/base/clock.h"
+#include "core/base/escape.h"
+#include "core/base/figure.h"
+#include "core/base/file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { SHOWN_REASONS = 5, SHOWN_SIGNATURES = 50, REASON_WIDTH = 100 };
+
+static const double shortest_log_gap = 5, longest_log_gap = 600;
+
+static void put_totals(Buffer *out, const Sample *now) {
+    buffer_printf(out, "%s case%s (%s/s)", figure_count(now->cases).text, figure_plural(now->cases),
+                  figure_short(round((double)now->cases / fmax(1, now->seconds))).text);
+    if (now->parser_inputs)
+        buffer_printf(out, ", %s parser inputs", figure_count(now->parser_inputs).text);
+    if (now->blocks)
+        buffer_printf(out, ", %s blocks", figure_count(now->blocks).text);
+    buffer_printf(out, ", %s kept", figure_count(now->inputs).text);
+}
+
+static void put_findings(Buffer *out, const Sample *now) {
+    buffer_printf(out, "%s finding%s, %s reduced", figure_count(now->findings).text, figure_plural(now->findings),
+                  figure_count(now->reduced).text);
+}
+
+static void put_targets(Buffer *out, const Progress *run, uint32_t most_rows) {
+    const char *format = "  %-14s %11s %8s %8s %8s %8s %10s %8s\n";
+    buffer_printf(out, format, "target", "cases", "failed", "new", "rejected", "unsupp.", "blocks", "CPU");
+    for (uint32_t i = 0; i < run->target_count && i < most_rows; i++) {
+        const Tally *row = &run->targets[i];
+        buffer_printf(out, format, row->name, figure_count(row->cases).text, figure_count(row->failures).text,
+                      figure_count(row->findings).text, figure_count(row->rejected).text,
+                      figure_count(row->unsupported).text, figure_count(row->blocks).text,
+                      figure_duration(row->seconds).text);
+    }
+}
+
+static void put_erasure(Status *status, Buffer *out) {
+    if (status->panel_lines)
+        buffer_printf(out, "\r\033[%uA\033[J", status->panel_lines);
+    status->panel_lines = 0;
+}
+
+static void show(Buffer *text) {
+    file_write_all(STDERR_FILENO, buffer_span(text));
+    buffer_free(text);
+}
+
+void status_clear(Status *status) {
+    Buffer out = {0};
+    put_erasure(status, &out);
+    show(&out);
+}
+
+static void put_panel(Buffer *out, const Status *status, const Progress *run, uint32_t rows) {
+    buffer_printf(out, "\n%s", figure_duration(run->now.seconds).text);
+    if (status->options->deadline > 0)
+        buffer_printf(out, ", %s left", figure_duration(ceil(fmax(0, status->options->deadline - clock_wall()))).text);
+    buffer_puts(out, ": ");
+    put_findings(out, &run->now);
+    buffer_putc(out, '\n');
+    put_totals(out, &run->now);
+    buffer_putc(out, '\n');
+    if (rows > 6)
+        put_targets(out, run, rows - 5);
+}
+
+/* Lines are cut to the terminal's width, since one that wrapped would spoil the count of lines to erase. */
+static void draw_panel(Status *status, const Progress *run) {
+    struct winsize size = {0};
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < 2)
+        size = (struct winsize){.ws_row = 24, .ws_col = 80};
+    Buffer panel = {0}, out = {0};
+    put_panel(&panel, status, run, size.ws_row);
+    put_erasure(status, &out);
+    for (Span rest = buffer_span(&panel), line; span_next_field(&rest, '\n', &line); status->panel_lines++) {
+        buffer_puts(&out, status->panel_lines == 1 ? "\033[1m" : "");
+        buffer_append(&out, span_slice(line, 0, line.length < size.ws_col ? line.length : size.ws_col - 1U));
+        buffer_puts(&out, status->panel_lines == 1 ? "\033[0m\n" : "\n");
+    }
+    buffer_free(&panel);
+    show(&out);
+}
+
+static void tick(void *context, const Progress *run) {
+    Status *status = context;
+    if (status->live) {
+        draw_panel(status, run);
+    } else if (run->now.seconds >= status->next_line) {
+        Buffer line = {0};
+        put_totals(&line, &run->now);
+        buffer_puts(&line, "; ");
+        put_findings(&line, &run->now);
+        command_note("%s: %s", figure_duration(run->now.seconds).text, buffer_string(&line));
+        buffer_free(&line);
+        status->next_line += fmin(longest_log_gap, shortest_log_gap * ceil(run->now.seconds / 60));
+    }
+}
+
+static void note(void *context, const char *line) {
+    Buffer clean = {0};
+    escape_line(&clean, span_of(line));
+    status_clear(context);
+    command_note("%s", buffer_string(&clean));
+    buffer_free(&clean);
+}
+
+Watcher status_watcher(Status *status, const CampaignOptions *options) {
+    const char *terminal = getenv("TERM");
+    *status = (Status){options, isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0,
+                       .next_line = shortest_log_gap};
+    return (Watcher){note, tick, status};
+}
+
+void status_summary(const CampaignOptions *options, const CampaignResult *result, Buffer *out) {
+    const Progress *run = &result->run;
+    const Strings *signatures = &result->new_signatures;
+    buffer_printf(out, "\nSummary of %s: ", figure_duration(round(run->now.seconds)).text);
+    put_totals(out, &run->now);
+    buffer_puts(out, "\n\n");
+    put_targets(out, run, run->target_count);
+    if (run->reason_count)
+        buffer_puts(out, "\nThe commonest failures that are not findings:\n");
+    for (uint32_t i = 0; i < run->reason_count && i < SHOWN_REASONS; i++)
+        buffer_printf(out, "  %7s  %.*s\n", figure_count(run->reasons[i].cases).text, REASON_WIDTH,
+                      run->reasons[i].name);
+    buffer_printf(out, "\n%u new finding%s%s\n", signatures->count, figure_plural(signatures->count),
+                  signatures->count ? ":" : ".");
+    for (uint32_t i = 0; i < signatures->count && i < SHOWN_SIGNATURES; i++)
+        buffer_printf(out, "  %s\n", signatures->items[i]);
+    if (signatures->count > SHOWN_SIGNATURES)
+        buffer_printf(out, "  and %u more\n", signatures->count - SHOWN_SIGNATURES);
+    buffer_printf(out, "\n%s holds ", options->directory);
+    put_findings(out, &run->now);
+    buffer_printf(out, ". Open %s%sreport.html.\n", options->directory,
+                  span_ends_with(span_of(options->directory), "/") ? "" : "/");
+}

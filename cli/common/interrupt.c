@@ -1,0 +1,30 @@
+#include "cli/common/interrupt.h"
+
+#include "core/base/span.h"
+
+#include <time.h>
+
+static volatile sig_atomic_t interrupted;
+
+/* timeout(1) and job schedulers send one signal twice in a moment, to the process and to its group. */
+static void note_signal(int number) {
+    static volatile time_t first;
+    if (!interrupted)
+        first = time(NULL);
+    interrupted = number;
+    if (time(NULL) - first > 1) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+const volatile sig_atomic_t *interrupt_catch(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, old;
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        bool under_nohup = signals[i] == SIGHUP && sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler == SIG_IGN;
+        if (!under_nohup)
+            sigaction(signals[i], &action, NULL);
+    }
+    return &interrupted;
+}

@@ -1,0 +1,165 @@
+#include "core/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_on(Diagnostic *diagnostic, const char *action, const char *path) {
+    return diagnostic_fail(diagnostic, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+static bool fail_too_large(Diagnostic *diagnostic, const char *path, size_t limit) {
+    return diagnostic_fail(diagnostic, "cannot read %s: it is larger than the limit of %zu bytes", path, limit);
+}
+
+static bool read_to_end(int descriptor, const char *path, size_t limit, Buffer *out, Diagnostic *diagnostic) {
+    struct stat status;
+    size_t step = 1 << 16, start = out->length;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        if ((size_t)status.st_size > limit)
+            return fail_too_large(diagnostic, path, limit);
+        buffer_reserve(out, (size_t)status.st_size + step);
+    }
+    for (;;) {
+        ssize_t got = read(descriptor, buffer_reserve(out, step), step);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return fail_on(diagnostic, "read", path);
+        out->length += got > 0 ? (size_t)got : 0;
+        if (out->length - start > limit)
+            return fail_too_large(diagnostic, path, limit);
+    }
+}
+
+bool file_read(const char *path, size_t limit, Buffer *out, Diagnostic *diagnostic) {
+    if (strcmp(path, "-") == 0)
+        return read_to_end(STDIN_FILENO, "standard input", limit, out, diagnostic);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_on(diagnostic, "read", path);
+    bool done = read_to_end(descriptor, path, limit, out, diagnostic);
+    close(descriptor);
+    return done;
+}
+
+bool file_read_into(Arena *arena, const char *path, size_t limit, Span *text, Diagnostic *diagnostic) {
+    Buffer bytes = {0};
+    bool done = file_read(path, limit, &bytes, diagnostic);
+    *text = buffer_take(arena, &bytes);
+    return done;
+}
+
+bool file_write_all(int descriptor, Span bytes) {
+    while (bytes.length) {
+        ssize_t written = write(descriptor, bytes.data, bytes.length);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0)
+            bytes = span_slice(bytes, (size_t)written, bytes.length);
+    }
+    return true;
+}
+
+static bool write_new(const char *path, int flags, Span bytes, unsigned mode) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, mode);
+    if (descriptor < 0)
+        return false;
+    bool written = file_write_all(descriptor, bytes);
+    return close(descriptor) == 0 && written;
+}
+
+/* The temporary name is hidden, so that file_list never shows a half-written file. */
+static bool replace(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic) {
+    char temporary[PATH_MAX + 32];
+    int directory_length = (int)(file_base_name(path) - path);
+    snprintf(temporary, sizeof temporary, "%.*s.phistress-%ld.tmp", directory_length, path, (long)gettid());
+    if (write_new(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, bytes, mode) && rename(temporary, path) == 0)
+        return true;
+    fail_on(diagnostic, "write", path);
+    unlink(temporary);
+    return false;
+}
+
+bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic) {
+    struct stat status;
+    char resolved[PATH_MAX];
+    if (stat(path, &status) != 0)
+        return replace(path, bytes, mode, diagnostic);
+    if (!S_ISREG(status.st_mode))
+        return write_new(path, 0, bytes, mode) || fail_on(diagnostic, "write", path);
+    return replace(realpath(path, resolved) ? resolved : path, bytes, mode, diagnostic);
+}
+
+bool file_write(const char *path, Span bytes, Diagnostic *diagnostic) {
+    return file_write_mode(path, bytes, 0666, diagnostic);
+}
+
+bool file_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool file_is_directory(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_make_directories(const char *path, Diagnostic *diagnostic) {
+    char prefix[PATH_MAX];
+    size_t length = strlen(path);
+    if (length == 0 || length >= sizeof prefix)
+        return diagnostic_fail(diagnostic, "cannot create a directory: its name is %s", length ? "too long" : "empty");
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        memcpy(prefix, path, end);
+        prefix[end] = '\0';
+        if (mkdir(prefix, 0777) == 0)
+            continue;
+        int cause = errno == EEXIST ? ENOTDIR : errno;
+        if (!file_is_directory(prefix)) {
+            errno = cause;
+            return fail_on(diagnostic, "create the directory", prefix);
+        }
+    }
+    return true;
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool file_list(Arena *arena, const char *directory, Strings *paths, Diagnostic *diagnostic) {
+    DIR *stream = opendir(directory);
+    if (!stream)
+        return fail_on(diagnostic, "read the directory", directory);
+    const char *slash = span_ends_with(span_of(directory), "/") ? "" : "/";
+    uint32_t first = paths->count;
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (entry->d_name[0] != '.')
+            VECTOR_PUSH(arena, *paths, arena_printf(arena, "%s%s%s", directory, slash, entry->d_name));
+    closedir(stream);
+    if (paths->count > first)
+        qsort(paths->items + first, paths->count - first, sizeof *paths->items, compare_paths);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position) {
+    (void)status, (void)kind, (void)position;
+    remove(path);
+    return 0;
+}
+
+bool file_remove_tree(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return !file_exists(path);
+}
+
+const char *file_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,59 @@
+#include "core/base/span.h"
+
+#include <ctype.h>
+
+bool span_starts_with(Span span, const char *prefix) {
+    size_t length = strlen(prefix);
+    return span.length >= length && span_is(span_slice(span, 0, length), prefix);
+}
+
+bool span_ends_with(Span span, const char *suffix) {
+    size_t length = strlen(suffix);
+    return span.length >= length && span_is(span_slice(span, span.length - length, span.length), suffix);
+}
+
+const char *span_find(Span span, const char *needle) {
+    return span.length ? memmem(span.data, span.length, needle, strlen(needle)) : NULL;
+}
+
+Span span_trim(Span span) {
+    size_t start = 0, end = span.length;
+    while (start < end && isspace((unsigned char)span.data[start]))
+        start++;
+    while (start < end && isspace((unsigned char)span.data[end - 1]))
+        end--;
+    return span_slice(span, start, end);
+}
+
+bool span_next_field(Span *rest, char separator, Span *field) {
+    if (rest->length == 0)
+        return false;
+    const char *found = memchr(rest->data, separator, rest->length);
+    size_t length = found ? (size_t)(found - rest->data) : rest->length;
+    *field = span_slice(*rest, 0, length);
+    *rest = span_slice(*rest, found ? length + 1 : length, rest->length);
+    return true;
+}
+
+bool span_is_listed(Span word, const char *list) {
+    for (const char *at = list; word.length && (at = memmem(at + 1, strlen(at + 1), word.data, word.length));)
+        if (at[-1] == ' ' && at[word.length] == ' ')
+            return true;
+    return false;
+}
+
+bool span_to_number(Span span, uint64_t *number) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < span.length; i++) {
+        unsigned digit = (unsigned char)span.data[i] - (unsigned)'0';
+        if (digit > 9 || __builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, digit, &value))
+            return false;
+    }
+    *number = value;
+    return span.length > 0;
+}
+
+Span span_before(Span span, const char *marker) {
+    const char *end = span_find(span, marker);
+    return end ? span_between(span.data, end) : span;
+}

@@ -1,0 +1,24 @@
+/* The output languages of `gen --emit` and `convert --emit`. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/ir/ir.h"
+
+typedef struct {
+    const char *name;
+    const char *extension; /* with its dot */
+    const char *summary;
+
+    /* The generator's features that it can express: names from gen/features.def, joined by commas. NULL means all. */
+    const char *features;
+
+    /* Appends the whole module, which must pass the verifier and is not changed. On failure `out` is as it was, and
+     * the diagnostic names the instruction that cannot be translated. `scratch` holds the working memory. */
+    bool (*write)(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
+} Language;
+
+/* Each language in turn, llvm first; NULL past the last. */
+const Language *language_at(size_t index);
+
+/* NULL, with the names that there are, if there is no such language. */
+const Language *language_named(const char *name, Diagnostic *diagnostic);

@@ -1,0 +1,238 @@
+/* The input of GCC's GIMPLE front end (gcc -fgimple), in SSA form with the module's own phis.
+ *
+ * That front end checks little and crashes on the rest. A statement holds one operation whose types match exactly, so a
+ * signed one takes conversions on each side. What it cannot parse, or would not mark volatile, is a call to C.
+ * Its local arrays are in no scope, on which later passes crash, so the stack is a global. A switch that reaches
+ * RTL is made a jump table however far apart its cases are, and one does if a late start skips its lowering. */
+#include "core/emit/c_family.h"
+#include "core/emit/writers.h"
+#include "core/ir/builder.h"
+
+/* GCC's entry and exit blocks are 0 and 1. */
+enum { FIRST_BLOCK = 2 };
+
+static const char prelude[] =
+    "// Build with gcc -fgimple. When optimising, -DSTARTWITH='\"pass\"' skips the passes before that one.\n"
+    "#ifdef STARTWITH\n"
+    "// What is learnt about a callee would leave its callers to be repaired by a pass that may be skipped.\n"
+    "#define GIMPLE __attribute__((noipa, used)) __GIMPLE(ssa, startwith(STARTWITH))\n"
+    "#define HELPER static __attribute__((noipa, unused))\n"
+    "#else\n"
+    "// GCC's GIMPLE front end cannot discard a function that nothing calls.\n"
+    "#define GIMPLE __attribute__((used)) __GIMPLE(ssa)\n"
+    "#define HELPER static inline\n"
+    "#endif\n"
+    "#define NOINLINE __attribute__((noinline))\n"
+    "\n"
+    "typedef _Bool u1;\n"
+    "typedef __UINT8_TYPE__ u8;\ntypedef __UINT16_TYPE__ u16;\ntypedef __UINT32_TYPE__ u32;\ntypedef __UINT64_TYPE__ "
+    "u64;\n"
+    "typedef __INT8_TYPE__ s8;\ntypedef __INT16_TYPE__ s16;\ntypedef __INT32_TYPE__ s32;\ntypedef __INT64_TYPE__ s64;\n"
+    "typedef __UINTPTR_TYPE__ address;\n"
+    "typedef unsigned char *ptr;\n"
+    "#ifdef __SIZEOF_INT128__\n"
+    "typedef unsigned __int128 u128;\n"
+    "typedef __int128 s128;\n"
+    "#endif\n"
+    "\n"
+    "#define AT(type, p) ((struct __attribute__((packed, may_alias)) { type value; } *)(p))->value\n"
+    "#define VOLATILE_ACCESS(type) \\\n"
+    "    HELPER type load_##type(ptr p) { return AT(volatile type, p); } \\\n"
+    "    HELPER void store_##type(type value, ptr p) { AT(volatile type, p) = value; }\n"
+    "VOLATILE_ACCESS(u8) VOLATILE_ACCESS(u16) VOLATILE_ACCESS(u32) VOLATILE_ACCESS(u64)\n"
+    "VOLATILE_ACCESS(float) VOLATILE_ACCESS(double) VOLATILE_ACCESS(ptr)\n"
+    "#ifdef __SIZEOF_INT128__\n"
+    "VOLATILE_ACCESS(u128)\n"
+    "#endif\n"
+    "HELPER float divide_float(float x, float y) { return x / y; }\n"
+    "HELPER double divide_double(double x, double y) { return x / y; }\n"
+    "\n";
+
+/* SSA names are numbered from 1, across the whole function. */
+static void print_version(Buffer *out, uint32_t id) {
+    buffer_putc(out, '_');
+    buffer_unsigned(out, id + 1);
+}
+
+static void print_gimple_value(Printer *printer, const Value *value) {
+    Buffer *out = printer->out;
+    if (value->kind == VALUE_INSTRUCTION) {
+        print_version(out, value->id);
+    } else if (value->kind == VALUE_ARGUMENT) {
+        buffer_printf(out, "a%u_%u(D)", value->id, value->id + 1);
+    } else if (as_constant(value)) {
+        print_text(printer, "_Literal (");
+        print_type(printer, value->type);
+        print_text(printer, ") ");
+        print_number(out, value, false);
+        print_text(printer, value->type->kind == TYPE_FLOAT                       ? "f"
+                            : value->type->bits >= 64 && type_is_int(value->type) ? "ull"
+                                                                                  : "");
+    } else {
+        print_text(printer, as_global(value) ? "&" : "");
+        print_name(out, value);
+    }
+}
+
+static void declare(Printer *printer, const Type *type, bool is_signed, uint32_t id) {
+    Buffer *out = &printer->preamble;
+    buffer_puts(out, "    ");
+    if (type)
+        c_print_type(out, type, is_signed);
+    buffer_puts(out, type ? " " : "address ");
+    print_version(out, id);
+    buffer_puts(out, ";\n");
+}
+
+/* $x is a new signed name for operand 0's type, $z for the result's, and $p a new address.
+ * $a, $b and $c are the last name that was made, and the two before it. */
+static void print_escape(Printer *printer, const Instruction *instruction, char letter) {
+    if (letter <= 'c') {
+        print_version(printer->out, printer->next_number - 1 - (uint32_t)(letter - 'a'));
+        return;
+    }
+    const Type *type = letter == 'x' ? instruction_operand(instruction, 0)->type : instruction->value.type;
+    declare(printer, letter == 'p' ? NULL : type, true, printer->next_number);
+    print_version(printer->out, printer->next_number++);
+}
+
+static const char *pattern_of(const Instruction *instruction) {
+    static const char *const patterns[OP_COUNT] = {
+        [OP_SDIV] = "$x = ($s) $0; $x = ($s) $1; $x = $c / $b; $r = ($T) $a",
+        [OP_SREM] = "$x = ($s) $0; $x = ($s) $1; $x = $c % $b; $r = ($T) $a",
+        [OP_ASHR] = "$x = ($s) $0; $x = $b >> $1; $r = ($T) $a",
+        [OP_FDIV] = "$r = divide_$T ($0, $1)",
+        [OP_FNEG] = "$r = -$0",
+        [OP_SEXT] = "$x = ($s) $0; $r = ($T) $a",
+        [OP_SITOFP] = "$x = ($s) $0; $r = ($T) $a",
+        [OP_FPTOSI] = "$z = ($S) $0; $r = ($T) $a",
+        [OP_PTRTOINT] = "$p = (address) $0; $r = ($T) $a",
+        [OP_INTTOPTR] = "$p = (address) $0; $r = ($T) $a",
+        [OP_BITCAST] = "$r = __VIEW_CONVERT <$T> ($0)",
+        [OP_LOAD] = "$r = __MEM <$m, 8> ((ptr) $0)",
+        [OP_STORE] = "__MEM <$m, 8> ((ptr) $1) = $0",
+        [OP_GETELEMENTPTR] = "$p = (address) $1; $r = $0 + $a",
+        [OP_FREEZE] = "$r = $0",
+        [OP_SELECT] = "$r = $0 ? $1 : $2",
+    };
+    Op op = instruction->op;
+    if (instruction->flags & FLAG_VOLATILE)
+        return op == OP_LOAD ? "$r = load_$m ($0)" : "store_$m ($0, $1)";
+    if (op == OP_CALL)
+        return instruction->value.type->kind == TYPE_VOID ? "$0 ($*)" : "$r = $0 ($*)";
+    if (op == OP_RET)
+        return instruction->operands.count ? "return $0" : "return";
+    if (op == OP_ICMP && predicate_is_signed(instruction->predicate))
+        return "$x = ($s) $0; $x = ($s) $1; $r = $b $o $a";
+    return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = ($T) $0" : "$r = $0 $o $1";
+}
+
+static void print_block_name(Printer *printer, const char *before, const Block *block, const char *after) {
+    print_text(printer, before);
+    buffer_unsigned(printer->out, block->id + FIRST_BLOCK);
+    print_text(printer, after);
+}
+
+static void print_phi(Printer *printer, const Instruction *phi) {
+    print_pattern(printer, phi, "    $r = __PHI (");
+    for (uint32_t i = 0; i < phi->operands.count; i++) {
+        print_block_name(printer, i ? ", __BB" : "__BB", phi->block->predecessors.items[i]->from, ": ");
+        print_value(printer, instruction_operand(phi, i));
+    }
+    print_text(printer, ");\n");
+}
+
+static void print_switch(Printer *printer, const Instruction *dispatch) {
+    const SwitchCase *cases = switch_cases(printer->arena, dispatch, false);
+    print_pattern(printer, dispatch, "    switch ($0) {\n");
+    print_block_name(printer, "    default: L", dispatch->successors.items[0]->to, ";\n");
+    for (uint32_t i = 0; i + 1 < dispatch->operands.count; i++) {
+        print_text(printer, "    case ");
+        print_value(printer, cases[i].key);
+        print_block_name(printer, ": L", cases[i].edge->to, ";\n");
+    }
+    print_text(printer, "    }\n");
+}
+
+/* GCC has one edge between two blocks, so the arms of an `if` must differ. */
+static void print_branch(Printer *printer, const Instruction *branch) {
+    Edges edges = branch->successors;
+    if (edges.items[0] != VECTOR_LAST(edges)) {
+        print_pattern(printer, branch, "    if ($0 != _Literal (u1) 0) ");
+        print_block_name(printer, "goto __BB", edges.items[0]->to, "; else");
+    } else {
+        print_text(printer, "   ");
+    }
+    print_block_name(printer, " goto __BB", VECTOR_LAST(edges)->to, ";\n");
+}
+
+static void print_statement(Printer *printer, const Instruction *instruction) {
+    if (instruction->value.type->kind != TYPE_VOID)
+        declare(printer, instruction->value.type, false, instruction->value.id);
+    if (instruction->op == OP_PHI) {
+        print_phi(printer, instruction);
+    } else if (instruction->successors.count) {
+        (instruction->op == OP_SWITCH ? print_switch : print_branch)(printer, instruction);
+    } else {
+        print_text(printer, "    ");
+        print_pattern(printer, instruction, pattern_of(instruction));
+        print_text(printer, ";\n");
+    }
+}
+
+static bool is_switch_target(const Block *block) {
+    for (uint32_t i = 0; i < block->predecessors.count; i++)
+        if (block->predecessors.items[i]->from->last->op == OP_SWITCH)
+            return true;
+    return false;
+}
+
+/* Outside a phi, a constant pointer may only be assigned to a name, and a condition must be a name too. A freeze stands
+ * for that copy. */
+static void name_constants(Instruction *instruction) {
+    Builder builder = builder_before(instruction);
+    for (uint32_t i = 0; instruction->op != OP_PHI && i < instruction->operands.count; i++) {
+        Value *operand = instruction_operand(instruction, i);
+        bool decides = i == 0 && (instruction->op == OP_SELECT || instruction->successors.count);
+        if (as_global(operand) || operand->kind == CONSTANT_ZERO || (decides && as_constant(operand)))
+            instruction_set_operand(instruction, i, build_unary(&builder, OP_FREEZE, operand, operand->type));
+    }
+}
+
+static void define(Printer *printer, const Function *function) {
+    c_print_signature(printer, function, " GIMPLE ");
+    print_text(printer, " {\n");
+    size_t start = printer->out->length;
+    FOR_BLOCKS (block, function)
+        FOR_INSTRUCTIONS (instruction, block)
+            name_constants(instruction);
+    printer->next_number = function->value_count;
+    FOR_BLOCKS (block, function) {
+        const Instruction *labelled = is_switch_target(block) ? block_first_non_phi(block) : NULL;
+        print_block_name(printer, "__BB(", block, "): // ");
+        print_label(printer->out, block);
+        print_text(printer, "\n");
+        FOR_INSTRUCTIONS (instruction, block) {
+            if (instruction == labelled)
+                print_block_name(printer, "L", block, ":\n");
+            print_statement(printer, instruction);
+        }
+    }
+    print_text(printer, "}\n");
+    print_preamble_at(printer, start);
+}
+
+static void print_gimple(Printer *printer) {
+    print_text(printer, prelude);
+    c_print_program(printer, define);
+}
+
+bool write_gimple(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
+    static const Syntax syntax = {
+        {.most_bits = 128, .no_allocas = true, .dense_switches = true, .strict_addresses = true},
+        c_print_type,
+        print_gimple_value,
+        print_escape,
+        print_gimple};
+    return print_module(&syntax, scratch, module, out, diagnostic);
+}

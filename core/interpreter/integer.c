@@ -1,0 +1,233 @@
+/* Integer operations and intrinsics of any width up to 128 bits. execute.c has shortcuts for the commonest. */
+#include "core/interpreter/cell.h"
+
+typedef struct {
+    Wide value;
+    uint32_t broken;
+    bool poison;
+} Number;
+
+static Wide sign_bit(uint32_t bits) { return (Wide)1 << (bits - 1); }
+static bool is_negative(Wide value, uint32_t bits) { return value & sign_bit(bits); }
+static uint32_t flag_if(bool condition, uint32_t flag) { return condition ? flag : 0; }
+
+static uint32_t order(Wide x, Wide y, uint32_t bits, bool is_signed) {
+    Wide bias = is_signed ? sign_bit(bits) : 0;
+    return x == y ? OUTCOME_EQUAL : (x ^ bias) > (y ^ bias) ? OUTCOME_GREATER : OUTCOME_LESS;
+}
+
+static Number multiply(Wide x, Wide y, uint32_t bits) {
+    Wide left = is_negative(x, bits) ? -x & wide_mask(bits) : x,
+         right = is_negative(y, bits) ? -y & wide_mask(bits) : y;
+    Wide most = sign_bit(bits) - (is_negative(x, bits) == is_negative(y, bits)), product;
+    bool signed_overflow = __builtin_mul_overflow(left, right, &product) || product > most;
+    bool unsigned_overflow = __builtin_mul_overflow(x, y, &product) || product > wide_mask(bits);
+    return (Number){.value = product, flag_if(signed_overflow, FLAG_NSW) | flag_if(unsigned_overflow, FLAG_NUW)};
+}
+
+static Number wrapping(Op op, Wide x, Wide y, uint32_t bits) {
+    if (op == OP_MUL)
+        return multiply(x, y, bits);
+    Wide result = (op == OP_ADD ? x + y : x - y) & wide_mask(bits);
+    bool signed_overflow = is_negative((x ^ result) & (op == OP_ADD ? ~(x ^ y) : x ^ y), bits);
+    bool unsigned_overflow = op == OP_ADD ? result < x : x < y;
+    return (Number){.value = result, flag_if(signed_overflow, FLAG_NSW) | flag_if(unsigned_overflow, FLAG_NUW)};
+}
+
+static Number shift(Op op, Wide x, Wide y, uint32_t bits) {
+    if (y >= bits)
+        return (Number){.poison = true};
+    uint32_t count = (uint32_t)y;
+    if (op != OP_SHL)
+        return (Number){.value = op == OP_LSHR ? x >> count : (Wide)(wide_signed(x, bits) >> count),
+                        flag_if(x & wide_mask(count), FLAG_EXACT)};
+    Wide result = x << count & wide_mask(bits);
+    return (Number){.value = result,
+                    flag_if(result >> count != x, FLAG_NUW) |
+                        flag_if(wide_signed(result, bits) >> count != wide_signed(x, bits), FLAG_NSW)};
+}
+
+static Number divide(Op op, Wide x, Wide y, uint32_t bits) {
+    bool is_signed = op == OP_SDIV || op == OP_SREM;
+    Wide quotient = is_signed ? (Wide)(wide_signed(x, bits) / wide_signed(y, bits)) : x / y;
+    Wide remainder = (x - quotient * y) & wide_mask(bits);
+    return (Number){.value = op == OP_UDIV || op == OP_SDIV ? quotient : remainder, flag_if(remainder, FLAG_EXACT)};
+}
+
+static Number compute(Operation operation, Wide x, Wide y) {
+    uint32_t bits = operation.bits, narrow = operation.result_bits;
+    switch (operation.op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL: return wrapping(operation.op, x, y, bits);
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR: return shift(operation.op, x, y, bits);
+    case OP_AND: return (Number){.value = x & y};
+    case OP_OR: return (Number){.value = x | y, flag_if(x & y, FLAG_DISJOINT)};
+    case OP_XOR: return (Number){.value = x ^ y};
+    case OP_ZEXT: return (Number){.value = x, flag_if(is_negative(x, bits), FLAG_NNEG)};
+    case OP_SEXT: return (Number){.value = (Wide)wide_signed(x, bits)};
+    case OP_BITCAST: return (Number){.value = x};
+    case OP_TRUNC:
+        return (Number){.value = x,
+                        flag_if(x > wide_mask(narrow), FLAG_NUW) |
+                            flag_if(wide_signed(x, narrow) != wide_signed(x, bits), FLAG_NSW)};
+    case OP_ICMP:
+        return (Number){.value = (order(x, y, bits, predicate_is_signed(operation.predicate)) &
+                                  predicate_outcomes(operation.predicate)) != 0,
+                        flag_if(is_negative(x ^ y, bits), FLAG_SAMESIGN)};
+    default: return divide(operation.op, x, y, bits);
+    }
+}
+
+static Wide saturating(Op op, bool is_signed, Wide x, Wide y, uint32_t bits) {
+    Number result = wrapping(op, x, y, bits);
+    if (!(result.broken & (is_signed ? FLAG_NSW : FLAG_NUW)))
+        return result.value;
+    if (is_signed)
+        return sign_bit(bits) - !is_negative(x, bits);
+    return op == OP_ADD ? wide_mask(bits) : 0;
+}
+
+static Wide with_overflow(Operation operation, Op op, uint32_t flag, Wide x, Wide y) {
+    Number result = wrapping(op, x, y, operation.bits);
+    return operation.overflow ? (result.broken & flag) != 0 : result.value;
+}
+
+/* Reverses the order of groups of `group` bits. */
+static Wide reverse(Wide x, uint32_t bits, uint32_t group) {
+    Wide result = 0;
+    for (uint32_t done = 0; done < bits; done += group, x >>= group)
+        result = result << group | (x & wide_mask(group));
+    return result;
+}
+
+static uint32_t count_ones(Wide x) {
+    return (uint32_t)(__builtin_popcountll((uint64_t)x) + __builtin_popcountll((uint64_t)(x >> 64)));
+}
+
+static uint32_t significant_bits(Wide x) {
+    if (x >> 64)
+        return 128 - (uint32_t)__builtin_clzll((uint64_t)(x >> 64));
+    return x ? 64 - (uint32_t)__builtin_clzll((uint64_t)x) : 0;
+}
+
+static Wide funnel(bool left, Wide x, Wide y, Wide amount, uint32_t bits) {
+    uint32_t count = (uint32_t)(amount % bits);
+    if (!count)
+        return left ? x : y;
+    return left ? x << count | y >> (bits - count) : x << (bits - count) | y >> count;
+}
+
+static Wide three_way(uint32_t outcome) { return outcome == OUTCOME_LESS ? ~(Wide)0 : outcome == OUTCOME_GREATER; }
+
+static Wide intrinsic_value(Operation operation, Wide x, Wide y, Wide z) {
+    uint32_t bits = operation.bits;
+    switch (operation.intrinsic) {
+    case INTRINSIC_SMIN: return order(x, y, bits, true) == OUTCOME_LESS ? x : y;
+    case INTRINSIC_SMAX: return order(x, y, bits, true) == OUTCOME_LESS ? y : x;
+    case INTRINSIC_UMIN: return x < y ? x : y;
+    case INTRINSIC_UMAX: return x < y ? y : x;
+    case INTRINSIC_SADD_SAT: return saturating(OP_ADD, true, x, y, bits);
+    case INTRINSIC_UADD_SAT: return saturating(OP_ADD, false, x, y, bits);
+    case INTRINSIC_SSUB_SAT: return saturating(OP_SUB, true, x, y, bits);
+    case INTRINSIC_USUB_SAT: return saturating(OP_SUB, false, x, y, bits);
+    case INTRINSIC_SCMP: return three_way(order(x, y, bits, true));
+    case INTRINSIC_UCMP: return three_way(order(x, y, bits, false));
+    case INTRINSIC_CTPOP: return count_ones(x);
+    case INTRINSIC_BSWAP: return reverse(x, bits, 8);
+    case INTRINSIC_BITREVERSE: return reverse(x, bits, 1);
+    case INTRINSIC_ABS: return is_negative(x, bits) ? -x : x;
+    case INTRINSIC_CTLZ: return bits - significant_bits(x);
+    case INTRINSIC_CTTZ: return count_ones(~x & (x - 1) & wide_mask(bits));
+    case INTRINSIC_FSHL: return funnel(true, x, y, z, bits);
+    case INTRINSIC_FSHR: return funnel(false, x, y, z, bits);
+    case INTRINSIC_SADD_OVERFLOW: return with_overflow(operation, OP_ADD, FLAG_NSW, x, y);
+    case INTRINSIC_UADD_OVERFLOW: return with_overflow(operation, OP_ADD, FLAG_NUW, x, y);
+    case INTRINSIC_SSUB_OVERFLOW: return with_overflow(operation, OP_SUB, FLAG_NSW, x, y);
+    case INTRINSIC_USUB_OVERFLOW: return with_overflow(operation, OP_SUB, FLAG_NUW, x, y);
+    case INTRINSIC_SMUL_OVERFLOW: return with_overflow(operation, OP_MUL, FLAG_NSW, x, y);
+    case INTRINSIC_UMUL_OVERFLOW: return with_overflow(operation, OP_MUL, FLAG_NUW, x, y);
+    default: return x; /* expect */
+    }
+}
+
+static bool takes_poison_flag(Operation operation) {
+    return intrinsic_table[operation.intrinsic].signature == SIGNATURE_INT_AND_FLAG;
+}
+
+static Number call_intrinsic(Operation operation, Wide x, Wide y, Wide z) {
+    Wide edge_case = operation.intrinsic == INTRINSIC_ABS ? sign_bit(operation.bits) : 0;
+    return (Number){.value = intrinsic_value(operation, x, y, z),
+                    .poison = takes_poison_flag(operation) && (y & 1) && x == edge_case};
+}
+
+static const char *division_fault(Operation operation, const Cell *a, const Cell *b) {
+    uint32_t bits = operation.bits;
+    if (b->doubts)
+        return "the divisor may be zero";
+    if (!cell_bits(b, bits))
+        return "division by zero";
+    if ((operation.op == OP_UDIV || operation.op == OP_UREM) || cell_bits(b, bits) != wide_mask(bits))
+        return NULL;
+    if (a->doubts)
+        return "signed division may overflow";
+    return cell_bits(a, bits) == sign_bit(bits) ? "signed division overflows" : NULL;
+}
+
+/* At least one operand is in doubt. Bits are not tracked one by one, so only a constant that decides them all helps. */
+static Evaluation evaluate_in_doubt(Operation operation, const Cell *a, const Cell *b, uint32_t doubts) {
+    uint32_t bits = operation.bits;
+    const Cell *known = a->doubts ? b : a;
+    Wide deciding = operation.op == OP_OR ? wide_mask(bits) : 0;
+    Evaluation result = {cell_in_doubt(doubts), .broken = doubts & DOUBT_POISON ? 0 : ~0u};
+    if (operation.op >= OP_SHL && operation.op <= OP_ASHR && (b->doubts || cell_bits(b, bits) >= bits))
+        result.cell.doubts |= DOUBT_POISON;
+    if (takes_poison_flag(operation) && (b->low & 1))
+        result.cell.doubts |= DOUBT_POISON;
+    if ((operation.op == OP_AND || operation.op == OP_OR || operation.op == OP_MUL) && !(doubts & DOUBT_POISON) &&
+        !known->doubts && cell_bits(known, bits) == deciding)
+        result.cell = cell_of(deciding);
+    return result;
+}
+
+Evaluation evaluate_integer(Operation operation, const Cell *a, const Cell *b, const Cell *c) {
+    const char *fault = operation.op >= OP_UDIV && operation.op <= OP_SREM ? division_fault(operation, a, b) : NULL;
+    uint32_t doubts = a->doubts | b->doubts | c->doubts;
+    if (fault)
+        return (Evaluation){cell_in_doubt(b->doubts ? b->doubts : a->doubts), .fault = fault};
+    if (doubts)
+        return evaluate_in_doubt(operation, a, b, doubts);
+    Wide x = cell_bits(a, operation.bits), y = cell_bits(b, operation.bits), z = cell_bits(c, operation.bits);
+    Number number = operation.intrinsic ? call_intrinsic(operation, x, y, z) : compute(operation, x, y);
+    if (number.poison)
+        return (Evaluation){.cell = cell_in_doubt(DOUBT_POISON)};
+    return (Evaluation){cell_of(number.value & wide_mask(operation.result_bits)), .broken = number.broken};
+}
+
+static uint32_t lane_count(const Type *type) { return type->kind == TYPE_VECTOR ? (uint32_t)type->count : 1; }
+
+/* The `width` bits from `start` of the integer that the lanes make, with lane 0 lowest or, if `reversed`, highest. */
+static Cell gather(const Cell *lanes, Type *type, bool reversed, uint32_t start, uint32_t width) {
+    const Type *scalar = type_scalar(type);
+    Wide bits = 0;
+    uint32_t doubts = 0;
+    for (uint32_t done = 0; done < width;) {
+        uint32_t index = (start + done) / scalar->bits, skipped = (start + done) % scalar->bits;
+        const Cell *lane = &lanes[reversed ? lane_count(type) - 1 - index : index];
+        doubts |= lane->doubts | flag_if(type_is_float(scalar) && float_is_nan(lane, scalar->kind), DOUBT_UNPORTABLE);
+        bits |= cell_bits(lane, scalar->bits) >> skipped << done;
+        done += scalar->bits - skipped;
+    }
+    return doubts ? cell_in_doubt(doubts) : cell_of(bits & wide_mask(width));
+}
+
+void cells_regroup(const Cell *from, Type *from_type, Cell *to, Type *to_type) {
+    uint32_t count = lane_count(to_type), width = type_scalar(to_type)->bits;
+    for (uint32_t i = 0; i < count; i++) {
+        Cell big = gather(from, from_type, true, (count - 1 - i) * width, width);
+        Cell little = gather(from, from_type, false, i * width, width);
+        to[i] = little.low == big.low && little.high == big.high ? little : cell_in_doubt(DOUBT_UNPORTABLE);
+    }
+}

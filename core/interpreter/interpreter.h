@@ -1,0 +1,41 @@
+/* The interpreter: runs @main, tracking undef and poison, and stops at undefined behaviour.
+ *
+ * A program that "returned" has that one result under every correct compiler, on every target. */
+#pragma once
+
+#include "core/ir/ir.h"
+
+typedef enum { RUN_RETURNED, RUN_UNDEFINED, RUN_OUT_OF_FUEL, RUN_UNSUPPORTED } RunEnd;
+
+/* How the reason ends when `trust_promises` would have let the run go on. */
+#define RUN_UNCHECKED_PROMISE "makes a promise that is not checked"
+
+typedef struct {
+    uint64_t fuel; /* the instructions that may run; 0 for a default that grows with the module's size */
+
+    /* For the generator, which sets flags in hope: a flag that would make a result poison (nsw, nuw, exact, disjoint,
+     * nneg, samesign, inbounds, nusw, nnan, ninf) is cleared from its instruction instead. */
+    bool clear_broken_flags;
+
+    /* Takes attributes and metadata at their word instead of stopping at them. Never for a mutant, which may break
+     * them: its result would then bind no compiler. */
+    bool trust_promises;
+
+    /* If not NULL, called for each instruction that runs, at the cost of one more unit of fuel. `bits` is its result if
+     * that is a known integer or float, and NULL otherwise and for a terminator. */
+    void (*observe)(void *context, const Instruction *instruction, const Wide *bits);
+    void *context;
+} RunOptions;
+
+typedef struct {
+    RunEnd end;
+    int32_t status;        /* what @main returned */
+    bool has_checksum;     /* the check of core/ir/answer.h ran */
+    uint64_t checksum;     /* the value that it compared */
+    uint64_t steps;        /* instructions run; one on a vector, an aggregate or a range of memory counts as several */
+    const Instruction *at; /* where it stopped, if it did not return; may be NULL */
+    Diagnostic reason;     /* and why */
+} RunResult;
+
+/* `scratch` holds the working memory; the result does not point into it. */
+RunResult run_module(Arena *scratch, Module *module, RunOptions options);

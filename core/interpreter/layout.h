@@ -1,0 +1,85 @@
+/* Where values lie in memory, under two extreme targets at once.
+ *
+ * The wide target has 8-byte pointers and aligns everything naturally. The narrow one has 4-byte pointers, and aligns
+ * scalars to at most 4 bytes and vectors to at most 8. What holds on both is taken to hold on every target. */
+#pragma once
+
+#include "core/ir/ir.h"
+
+enum {
+    LAYOUT_MOST_BYTES = 1 << 30,
+    LAYOUT_MOST_LEAVES = 4096, /* in a value; memory may hold more */
+    LAYOUT_MOST_DEPTH = 32,    /* of a type, and of a constant expression */
+};
+
+/* A size, offset or alignment in bytes. */
+typedef struct {
+    int32_t wide, narrow;
+} Extent;
+
+typedef struct TypeLayout TypeLayout;
+
+typedef struct {
+    const TypeLayout *layout;
+    Extent offset;
+    uint32_t first_leaf;
+} Member;
+
+struct TypeLayout {
+    const Type *type;
+    Extent size;   /* from one to the next in an array */
+    Extent stored; /* what a store of one covers */
+    Extent alignment;
+    Extent stride;             /* between the elements of an array or a vector */
+    const TypeLayout *element; /* of those two */
+    Member *fields;            /* of a struct */
+    Member *leaves;            /* filled in by layout_leaves */
+    uint32_t leaf_count;       /* the scalars in it; capped just above LAYOUT_MOST_LEAVES */
+    uint32_t depth;
+    bool portable; /* the two targets agree on all of it */
+    bool storable; /* it holds no vector whose lanes are not whole bytes */
+};
+
+/* A zeroed table with an arena is ready to use. */
+typedef struct {
+    Arena *arena;
+    Map compound;
+    const TypeLayout *ints[WIDE_BITS + 1], *others[TYPE_POINTER + 1];
+} Layouts;
+
+/* NULL for a type that is not modelled: void, scalable, too wide, too deep or too large. Amortised O(1). */
+const TypeLayout *layout_of(Layouts *layouts, const Type *type);
+
+static inline bool type_is_leaf(const Type *type) {
+    return type->kind >= TYPE_INT && type->kind <= TYPE_POINTER && type->bits <= WIDE_BITS && !type->address_space;
+}
+
+/* How many scalars make a value of this type; more than LAYOUT_MOST_LEAVES if such values are not modelled. */
+static inline uint32_t layout_leaf_count(Layouts *layouts, const Type *type) {
+    if (type_is_leaf(type))
+        return 1;
+    const TypeLayout *layout = layout_of(layouts, type);
+    return layout ? layout->leaf_count : LAYOUT_MOST_LEAVES + 1;
+}
+
+/* Its scalars in order. There must be at most LAYOUT_MOST_LEAVES. */
+const Member *layout_leaves(Layouts *layouts, const TypeLayout *layout);
+
+/* One field, element or lane, which must exist. */
+Member layout_member(const TypeLayout *layout, uint64_t index);
+
+/* The first leaf of the member that the indices of an extractvalue or insertvalue name. */
+uint32_t layout_indexed_leaf(Layouts *layouts, const Instruction *instruction);
+
+/* What one index of a getelementptr adds: `size` times `index`, or just `size` for a field, when `index` is NULL. */
+typedef struct {
+    const Value *index;
+    Extent size;
+} Stride;
+
+/* For each operand from 1 in turn. `*indexed` starts as the layout of the access type and follows the indices. */
+Stride layout_stride(const TypeLayout **indexed, const Instruction *getelementptr, uint32_t operand);
+
+/* Whether `length` bytes at `offset` into an array of these are the same piece of it on both targets. The wide offset
+ * must be within that array. O(depth * log fields). */
+bool layout_agrees(const TypeLayout *layout, Extent offset, Extent length);

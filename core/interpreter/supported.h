@@ -1,0 +1,54 @@
+/* Which instructions the interpreter, and the writers of other languages, understand. */
+#pragma once
+
+#include "core/interpreter/layout.h"
+
+enum {
+    MODEL_STACK_BYTES = 1 << 21,
+    MODEL_MEMORY_BYTES = 1 << 26,
+
+    /* Attributes that change what a call does. The others at most promise something. */
+    MODEL_UNKNOWN_TRAITS = TRAIT_NAKED | TRAIT_RETURNS_TWICE | TRAIT_SWIFTERROR | TRAIT_INALLOCA | TRAIT_BYVAL |
+                           TRAIT_BUNDLES | TRAIT_METADATA,
+};
+
+#define MODEL_UNKNOWN_CONSTANT "a constant is not modelled"
+
+/* Why the instruction, which may be a constant expression, is not understood; NULL if it is. In that case all of its
+ * values have modelled types that fit the operation, so callers need check nothing. A phi's entries and the insides of
+ * constants are not looked at. O(operands). */
+const char *model_objection(Layouts *layouts, const Instruction *instruction);
+
+/* The same for a constant expression: whether it is one on scalars that is understood. */
+bool model_folds(Layouts *layouts, const Instruction *expression);
+
+/* Typed pointers are all one type here. */
+bool model_types_alike(const Type *a, const Type *b);
+
+static inline bool model_is_constructor_list(const Global *global) {
+    Span name = global->value.name;
+    return !global->removed && (span_is(name, "llvm.global_ctors") || span_is(name, "llvm.global_dtors"));
+}
+
+/* Whether it only describes the program to a debugger. */
+bool model_is_debug(const Instruction *instruction);
+
+/* The intrinsic that it calls, or INTRINSIC_NONE. */
+static inline Intrinsic model_intrinsic(const Instruction *instruction) {
+    const Function *callee = instruction_callee(instruction);
+    return callee ? callee->intrinsic : INTRINSIC_NONE;
+}
+
+/* The operation that a vector.reduce intrinsic repeats: an Op, or OP_CALL and an intrinsic. */
+typedef struct {
+    Op op;
+    Intrinsic intrinsic;
+} Reducer;
+
+Reducer model_reducer(Intrinsic reduction);
+
+/* The lane of a shufflevector's two inputs that goes to `lane`, or UINT32_MAX for poison. */
+uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane);
+
+/* Says where an instruction is and what it is, in a few words: "@f, block %loop: %sum = add". */
+void model_describe(const Instruction *instruction, char *text, size_t size);

@@ -1,0 +1,89 @@
+/* What the reader keeps for the writer: the text that each thing was read from. Private to core/text/.
+ *
+ * Every span here points into the module's source. Laid end to end, a function's spellings are its bytes. */
+#pragma once
+
+#include "core/ir/ir.h"
+
+/* A value or a label within a spelling's text, which the writer replaces with what is there now. */
+typedef struct {
+    uint32_t start, length;
+    uint32_t index : 31; /* of the operand, successor, argument or printed phi entry */
+    uint32_t is_label : 1;
+} Hole;
+
+/* The text of an instruction, of a block's label, of a function's header or of a global. */
+struct Spelling {
+    const char *start;
+    const PhiOrder *order; /* the one that was read; whoever changes it in place calls instruction_changed */
+    uint32_t before;       /* these are the lengths of consecutive parts; first the comment lines and the indentation */
+    uint32_t name;         /* "%x" or "entry:"; may be empty */
+    uint32_t equals;       /* " = " */
+    uint32_t text;         /* from the opcode up to the trailer */
+    uint32_t trailer;
+    uint32_t after;      /* the rest of the line with its newline, if only a comment is there */
+    uint32_t phi_prefix; /* how much of a phi's text comes before its entries */
+    uint32_t hole_count; /* 0 for a phi whose entries are spaced as the writer spaces them */
+    Hole holes[];
+};
+
+static inline Span spelling_before(const Spelling *spelling) { return (Span){spelling->start, spelling->before}; }
+static inline Span spelling_name(const Spelling *spelling) {
+    return (Span){spelling->start + spelling->before, spelling->name};
+}
+static inline Span spelling_equals(const Spelling *spelling) {
+    return (Span){spelling->start + spelling->before + spelling->name, spelling->equals};
+}
+static inline Span spelling_text(const Spelling *spelling) {
+    return (Span){spelling_equals(spelling).data + spelling->equals, spelling->text};
+}
+static inline Span spelling_after(const Spelling *spelling) {
+    return (Span){spelling_text(spelling).data + spelling->text + spelling->trailer, spelling->after};
+}
+
+/* Whether the name is still the one that was read, without quotes, from this very spelling. */
+static inline bool value_name_is_in_place(const Instruction *instruction) {
+    const Spelling *spelling = instruction->spelling;
+    Span name = instruction->value.name;
+    return spelling && name.length + 1 == spelling->name && name.data == spelling_name(spelling).data + 1;
+}
+static inline bool block_name_is_in_place(const Block *block) {
+    const Spelling *spelling = block->spelling;
+    return spelling && block->name.length + 1 == spelling->name && block->name.data == spelling_name(spelling).data &&
+           (uint8_t)(block->name.data[0] - '0') > 9;
+}
+
+/* A function or a global as it was read. The writer compares it with the model to see what has changed. */
+typedef struct {
+    Value *symbol;
+    Span source; /* empty for an intrinsic that is called without a declaration */
+    Span name, linkage, attributes;
+    Type *type;       /* the signature, or the content type */
+    Value *operand;   /* the personality, or the initializer */
+    Span *parameters; /* the attributes of each */
+    Span ending;      /* a function's closing brace with what precedes it; what follows a global's alignment */
+    uint32_t alignment;
+    uint32_t value_count, block_count; /* the ids below these were read */
+    bool is_constant, has_quoted_names;
+} Original;
+
+/* Text that an edit elsewhere can outdate: the label in a blockaddress, which follows its block if that is renumbered,
+ * or, with no block, a uselistorder directive, which any edit drops. */
+typedef struct {
+    Span text;
+    Block *block;
+} Patch;
+
+struct Layout {
+    VECTOR(Original *) symbols; /* in source order */
+    Original **functions;       /* by id */
+    uint32_t function_count, global_count;
+    VECTOR(Patch) patches; /* in source order */
+    Span triple, data_layout;
+};
+
+/* NULL if the function was not read. */
+static inline const Original *function_original(const Function *function) {
+    const Layout *layout = function->module->layout;
+    return layout && function->value.id < layout->function_count ? layout->functions[function->value.id] : NULL;
+}

@@ -1,0 +1,9 @@
+/* Upgrading assembly of any age to what current LLVM reads: the ptr dialect. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/base/vector.h"
+
+/* Appends the upgraded text. It works on tokens, so any bytes will do, and what no rule touches keeps its bytes. Each
+ * rule that lost something adds one sentence to `losses`, which may be NULL. */
+void text_upgrade(Arena *arena, Span text, Buffer *out, Strings *losses);

@@ -1,0 +1,72 @@
+/* Writing floating-point constants: in decimal if six digits give the number back exactly, and otherwise as bits. */
+#include "core/text/write/writer.h"
+
+/* A double holds every power of ten up to this one exactly, so scaling by it rounds just as strtod does. */
+enum { LARGEST_EXACT_POWER = 22 };
+
+static void write_hex(Buffer *out, const char *prefix, uint64_t bits, unsigned digits) {
+    buffer_puts(out, prefix);
+    while (digits--)
+        buffer_putc(out, "0123456789ABCDEF"[bits >> 4 * digits & 15]);
+}
+
+static double scale(double number, int power) {
+    static const double powers[LARGEST_EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                           1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                           1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    return power < 0 ? number / powers[-power] : number * powers[power];
+}
+
+static bool find_digits(double magnitude, uint32_t *digits, int *exponent) {
+    int power = 0;
+    while (power > -LARGEST_EXACT_POWER && scale(magnitude, power) >= 999999.5)
+        power--;
+    while (power < LARGEST_EXACT_POWER && scale(magnitude, power) < 99999.95)
+        power++;
+    double scaled = scale(magnitude, power);
+    if (!(scaled >= 99999.95 && scaled < 999999.5))
+        return false;
+    *digits = (uint32_t)(2 * scaled + 1) / 2;
+    *exponent = 5 - power;
+    return scale(*digits, -power) == magnitude;
+}
+
+static void write_double(Buffer *out, uint64_t bits) {
+    uint64_t magnitude_bits = bits << 1 >> 1;
+    double magnitude;
+    memcpy(&magnitude, &magnitude_bits, sizeof magnitude);
+    uint32_t digits = 0;
+    int exponent = 0;
+    if (magnitude_bits && !find_digits(magnitude, &digits, &exponent)) {
+        write_hex(out, "0x", bits, 16);
+        return;
+    }
+    char text[] = "-0.000000e+00";
+    for (int i = 7; i > 2; i--, digits /= 10)
+        text[i] = (char)('0' + digits % 10);
+    text[1] = (char)('0' + digits);
+    text[10] = exponent < 0 ? '-' : '+';
+    exponent = exponent < 0 ? -exponent : exponent;
+    text[11] = (char)('0' + exponent / 10);
+    text[12] = (char)('0' + exponent % 10);
+    buffer_puts(out, text + (bits == magnitude_bits));
+}
+
+/* A NaN is widened by its bits, because the processor would quiet a signalling one. */
+static uint64_t widen(uint32_t bits) {
+    if ((bits >> 23 & 0xff) == 0xff)
+        return (uint64_t)(bits >> 31) << 63 | (uint64_t)0x7ff << 52 | (uint64_t)(bits & 0x7fffff) << 29;
+    float narrow;
+    memcpy(&narrow, &bits, sizeof narrow);
+    double wide = narrow;
+    uint64_t wide_bits;
+    memcpy(&wide_bits, &wide, sizeof wide_bits);
+    return wide_bits;
+}
+
+void write_float(Buffer *out, TypeKind kind, uint64_t bits) {
+    if (kind == TYPE_HALF || kind == TYPE_BFLOAT)
+        write_hex(out, kind == TYPE_HALF ? "0xH" : "0xR", bits, 4);
+    else
+        write_double(out, kind == TYPE_FLOAT ? widen((uint32_t)bits) : bits);
+}

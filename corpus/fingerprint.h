@@ -1,7 +1,0 @@
-/* A hash of LLVM assembly that names, comments and layout do not change. */
-#pragma once
-
-#include "base/span.h"
-
-/* The names of declared functions do count, since the optimiser knows many by name. Any bytes will do. O(text). */
-uint64_t fingerprint_of(Span text);

@@ -1,0 +1,201 @@
+#include "harness/catalog/requirements.h"
+
+#include "core/text/lexer.h"
+#include "mutate/valid/compiler_options.h"
+
+static const struct {
+    const char *word;
+    Feature feature;
+} feature_words[] = {
+    {"invoke", FEATURE_INVOKE},
+    {"landingpad", FEATURE_INVOKE},
+    {"resume", FEATURE_INVOKE},
+    {"callbr", FEATURE_CALLBR},
+    {"indirectbr", FEATURE_INDIRECTBR},
+    {"blockaddress", FEATURE_INDIRECTBR},
+    {"catchswitch", FEATURE_FUNCLETS},
+    {"cleanuppad", FEATURE_FUNCLETS},
+    {"half", FEATURE_HALF},
+    {"bfloat", FEATURE_BFLOAT},
+    {"float", FEATURE_FLOATS},
+    {"double", FEATURE_FLOATS},
+    {"insertvalue", FEATURE_AGGREGATES},
+    {"extractvalue", FEATURE_AGGREGATES},
+    {"sdiv", FEATURE_DIVISION},
+    {"srem", FEATURE_DIVISION},
+    {"ptrtoint", FEATURE_POINTERS},
+    {"inttoptr", FEATURE_POINTERS},
+};
+
+static const char exotic_words[] =
+    " catchswitch cleanuppad ppc_fp128 x86_amx x86_mmx token addrspace gc swifterror inalloca preallocated "
+    "musttail va_arg naked ifunc prefix prologue presplitcoroutine convergent ptrauth cc module section comdat byref "
+    "nest inreg swiftself swiftasync dllimport dllexport ssp sspstrong ";
+
+/* Words that only some back ends take. Those of functions' attributes are in mutate/valid/compiler_options.c. */
+static const struct {
+    const char *words, *back_ends;
+} limited_words[] = {
+    {" strictfp ", STRICT_BACK_ENDS},
+    {" x86_fp80 ", " x86-64 x86 "},
+    {" thread_local ", " x86-64 x86 aarch64 riscv64 riscv32 arm thumb ppc64 systemz mips mips64 loongarch64 sparcv9 "},
+    {" byval ", " x86-64 x86 aarch64 riscv64 riscv32 arm thumb ppc64 ppc32 mips mips64 wasm32 hexagon sparcv9 "},
+    {" tailcc swiftcc preserve_mostcc preserve_allcc ", " x86-64 aarch64 "},
+};
+
+static const char float_operations[] =
+    " fadd fsub fmul fdiv frem fcmp fcmps fptrunc fpext fptosi fptoui sitofp uitofp ";
+
+static const char rare_words[] = " fp128 atomic atomicrmw cmpxchg fence ";
+
+/* Intrinsics go by the first word after "llvm.", or by the second if the first is one of these. */
+static const char intrinsic_families[] = " vector masked vp experimental constrained ";
+static const char common_intrinsics[] =
+    " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul fabs "
+    "copysign fptosi fptoui reduce memcpy memmove memset lifetime assume expect dbg trap donothing used compiler ";
+static const char rare_intrinsics[] =
+    " sqrt floor ceil trunc rint nearbyint round roundeven fma fmuladd minnum maxnum minimum maximum is get stepvector "
+    "reverse splice interleave2 deinterleave2 insert extract load store gather scatter "
+    "add sub mul and or xor shl lshr ashr udiv srem fadd fsub fmul fdiv fcmp fcmps fptrunc fpext sitofp uitofp "
+    "partial objectsize prefetch launder frameaddress returnaddress readcyclecounter debugtrap threadlocal ";
+/* Back ends take these apart lane by lane, which a scalable vector does not allow. */
+static const char unscalable_intrinsics[] =
+    " sshl ushl minimumnum maximumnum pow powi sin cos sincos exp exp2 log log2 "
+    "log10 canonicalize ldexp frexp modf llrint llround compress expandload "
+    "compressstore tan atan2 lrint lround frem clmul sdiv ";
+
+static const char plain_debug_nodes[] = " !DICompileUnit !DIFile !DISubprogram !DISubroutineType !DILocation "
+                                        "!DILocalVariable !DIBasicType !DIExpression !DILexicalBlock !DIArgList ";
+
+static bool is_calling_convention(Span word) {
+    bool named = span_ends_with(word, "cc") || span_starts_with(word, "amdgpu_") || span_starts_with(word, "spir_") ||
+                 span_starts_with(word, "ptx_") || span_ends_with(word, "_pcs");
+    return named && !span_is(word, "fastcc") && !span_is(word, "ccc") && !span_is(word, "coldcc");
+}
+
+/* Leaves only the back ends that are in `list` too, unless that is NULL. */
+static void limit_back_ends(Arena *arena, Requirements *requirements, const char *list) {
+    if (!list)
+        return;
+    bool narrows = !requirements->back_ends;
+    Buffer both = {0};
+    buffer_putc(&both, ' ');
+    Span rest = span_of(narrows ? list : requirements->back_ends);
+    for (Span name; span_next_field(&rest, ' ', &name);) {
+        if (span_is_listed(name, list))
+            buffer_printf(&both, "%.*s ", SPAN_ARGS(name));
+        else
+            narrows |= name.length > 0;
+    }
+    if (narrows)
+        requirements->back_ends = arena_string(arena, buffer_span(&both));
+    buffer_free(&both);
+    requirements->rare = true;
+}
+
+static const char *back_ends_for(Span word) {
+    for (size_t index = 0; index < COUNT_OF(limited_words); index++)
+        if (span_is_listed(word, limited_words[index].words))
+            return limited_words[index].back_ends;
+    return option_back_ends(word);
+}
+
+static void note_word(Arena *arena, Requirements *requirements, Span word) {
+    uint64_t width;
+    if (word.data[0] == 'i' && span_to_number(span_slice(word, 1, word.length), &width)) {
+        requirements->features |= width > 64            ? FEATURE_BIT(FEATURE_WIDE_INTS)
+                                  : width & (width - 1) ? FEATURE_BIT(FEATURE_ODD_INTS)
+                                                        : 0;
+        requirements->rare |= width > 128;
+        requirements->exotic |= width > 256;
+        return;
+    }
+    for (size_t index = 0; index < COUNT_OF(feature_words); index++)
+        if (word.data[0] == feature_words[index].word[0] && span_is(word, feature_words[index].word))
+            requirements->features |= FEATURE_BIT(feature_words[index].feature);
+    requirements->rare |= span_is_listed(word, rare_words);
+    const char *back_ends = back_ends_for(word);
+    limit_back_ends(arena, requirements, back_ends);
+    requirements->exotic |= (is_calling_convention(word) && !back_ends) || span_is_listed(word, exotic_words);
+}
+
+static void note_global(Requirements *requirements, Span name) {
+    if (!span_starts_with(name, "@llvm."))
+        return;
+    Span rest = span_slice(name, strlen("@llvm."), name.length), stem = SPAN("");
+    uint32_t words = 0;
+    while (span_next_field(&rest, '.', &stem) && span_is_listed(stem, intrinsic_families))
+        words++;
+    bool common = span_is_listed(stem, common_intrinsics), unscalable = span_is_listed(stem, unscalable_intrinsics);
+    requirements->features |=
+        FEATURE_BIT(FEATURE_INTRINSICS) | (span_is_listed(stem, " scmp ucmp ") ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0);
+    bool stands_for_operation = span_find(name, ".constrained.") && span_is_listed(stem, float_operations);
+    if (!common && !stands_for_operation && !span_equal(stem, requirements->rare_intrinsic)) {
+        requirements->rare_intrinsic = stem;
+        requirements->rare_intrinsic_changes++;
+    }
+    requirements->rare |= !common || span_starts_with(rest, "fix.") ||
+                          (words && (!span_find(name, "llvm.vector.reduce.") || span_starts_with(rest, "f")));
+    requirements->exotic |=
+        unscalable ? span_find(rest, "nxv") != NULL : !common && !span_is_listed(stem, rare_intrinsics);
+}
+
+/* The lexer stands after the word vscale; `user` is the token before the type. */
+static void note_scalable(Requirements *requirements, Lexer lexer, Token user) {
+    lexer_next(&lexer);
+    Span lanes = lexer_next(&lexer).text;
+    lexer_next(&lexer);
+    Span element = lexer_next(&lexer).text;
+    requirements->rare = requirements->scalable = true;
+    requirements->exotic |=
+        !span_is_listed(lanes, " 2 4 8 16 ") || !span_is_listed(element, " i1 i8 i16 i32 i64 float double ptr ") ||
+        (span_is(element, "i1") && span_is_listed(user.text, " load store volatile alloca getelementptr "));
+}
+
+/* `before` holds the three tokens before a string, the nearest first. */
+static void note_string(Arena *arena, Requirements *requirements, Token string, const Token before[3]) {
+    bool assembly =
+        token_is_word(before[0], "asm") || token_is_word(before[1], "asm") || token_is_word(before[2], "asm");
+    limit_back_ends(arena, requirements, option_back_ends(string.text));
+    if (token_is_word(before[1], "triple"))
+        requirements->triple = arena_string(arena, token_name(arena, string));
+    else if (token_is_word(before[1], "datalayout"))
+        requirements->has_layout = true;
+    else if (span_starts_with(string.text, "\"target-"))
+        requirements->exotic = requirements->names_processor = true;
+    else if (assembly && !token_is(before[0], ','))
+        requirements->exotic |= string.text.length > 2;
+    else
+        requirements->exotic |= span_find(string.text, "={") || span_is(string.text, "\"deopt\"");
+}
+
+Requirements module_requirements(Arena *arena, Span text) {
+    Requirements requirements = {0};
+    Token before[3] = {0};
+    Lexer lexer = lexer_start(text);
+    bool is_strict = false, has_plain_floats = false;
+    for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer)) {
+        if (token_is_word(token, "vscale"))
+            note_scalable(&requirements, lexer, before[1]);
+        else if (token.kind == TOKEN_WORD)
+            note_word(arena, &requirements, token.text);
+        else if (token.kind == TOKEN_GLOBAL)
+            note_global(&requirements, token.text);
+        else if (token.kind == TOKEN_STRING)
+            note_string(arena, &requirements, token, before);
+        else if (token.kind == TOKEN_METADATA && span_starts_with(token.text, "!DI"))
+            requirements.exotic |= !span_is_listed(token.text, plain_debug_nodes);
+        if (token.kind == TOKEN_INTEGER && token_is(before[0], '<'))
+            requirements.features |= FEATURE_BIT(FEATURE_VECTORS);
+        requirements.exotic |= token_is(token, '(') && token_is_word(before[0], "target");
+        is_strict |= token_is_word(token, "strictfp");
+        has_plain_floats =
+            has_plain_floats || (token_is(before[0], '=') && span_is_listed(token.text, float_operations));
+        before[2] = before[1];
+        before[1] = before[0];
+        before[0] = token;
+    }
+    requirements.exotic |= requirements.scalable && span_find(text, " frem ");
+    requirements.exotic |= is_strict && (has_plain_floats || requirements.scalable);
+    return requirements;
+}

@@ -1,0 +1,219 @@
+#include "harness/catalog/toolchain.h"
+
+#include "core/base/file.h"
+#include "harness/process/process.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *const llvm_tools[] = {"opt",          "llc",   "lli",    "llvm-as", "llvm-dis", "llvm-reduce",
+                                         "llvm-extract", "clang", "ld.lld", "wasm-ld", "mlir-opt", "mlir-runner"};
+
+bool tool_belongs_to_llvm(const char *name) {
+    for (size_t index = 0; index < COUNT_OF(llvm_tools); index++)
+        if (strcmp(name, llvm_tools[index]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_program(const char *path) { return access(path, X_OK) == 0 && !file_is_directory(path); }
+
+/* Links are not resolved: clang, lld and ccache go by the name that they were called by. */
+static const char *absolute(Arena *arena, const char *path) {
+    if (path[0] == '/')
+        return arena_string(arena, span_of(path));
+    char *directory = getcwd(NULL, 0);
+    const char *whole = arena_printf(arena, "%s/%s", directory ? directory : ".", path);
+    free(directory);
+    return whole;
+}
+
+static Span search_path(void) {
+    const char *path = getenv("PATH");
+    return span_of(path ? path : "/usr/bin:/bin");
+}
+
+const char *program_on_path(Arena *arena, const char *name) {
+    if (strchr(name, '/'))
+        return is_program(name) ? absolute(arena, name) : NULL;
+    Span rest = search_path();
+    for (Span directory; span_next_field(&rest, ':', &directory);) {
+        const char *path = arena_printf(arena, "%.*s/%s", SPAN_ARGS(directory), name);
+        if (directory.length && is_program(path))
+            return absolute(arena, path);
+    }
+    return NULL;
+}
+
+bool tool_path_parse(Arena *arena, const char *text, ToolPath *tool, Diagnostic *diagnostic) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return diagnostic_fail(diagnostic, "'%s' is not of the form NAME=PATH", text);
+    tool->name = arena_string(arena, span_trim((Span){text, (size_t)(equals - text)}));
+    const char *program = arena_string(arena, span_trim(span_of(equals + 1)));
+    tool->path = program_on_path(arena, program);
+    return tool->path || diagnostic_fail(diagnostic, "there is no program '%s' to run as %s", program, tool->name);
+}
+
+const char *tool_paths_get(ToolPaths tools, const char *name) {
+    for (uint32_t index = tools.count; index--;)
+        if (strcmp(tools.items[index].name, name) == 0)
+            return tools.items[index].path;
+    return NULL;
+}
+
+const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char *name) {
+    const char *path = tool_paths_get(toolchain->overrides, name);
+    if (path)
+        return path;
+    if (!tool_belongs_to_llvm(name))
+        return program_on_path(arena, name);
+    path = toolchain->llvm_directory ? arena_printf(arena, "%s/%s", toolchain->llvm_directory, name) : NULL;
+    if (path && is_program(path))
+        return path;
+    /* Some distributions put clang and lld beside their LLVM rather than in it. */
+    return program_on_path(arena, arena_printf(arena, "%s-%u", name, toolchain->llvm_version));
+}
+
+typedef struct {
+    Arena *arena;
+    Monitor *monitor;
+    Buffer output;
+} Inquiry;
+
+/* What the program prints; empty if it fails. */
+static Span ask(Inquiry *inquiry, const char *program, const char *option) {
+    const char *words[] = {program, option};
+    inquiry->output.length = 0;
+    if (!program)
+        return SPAN("");
+    ProcessResult result =
+        monitor_run(inquiry->monitor, (Strings){words, 2, 2}, (Limits){0}, LAUNCH_FRESH, &inquiry->output);
+    return result.end == PROCESS_EXITED && result.code == 0 ? buffer_span(&inquiry->output) : SPAN("");
+}
+
+static Span name_at(Span text, const char *more_letters) {
+    size_t length = 0;
+    while (length < text.length && text.data[length] &&
+           (isalnum((unsigned char)text.data[length]) || strchr(more_letters, text.data[length])))
+        length++;
+    return span_slice(text, 0, length);
+}
+
+static Span text_after(Span text, const char *label) {
+    const char *found = span_find(text, label);
+    return found ? span_slice(text, (size_t)(found - text.data) + strlen(label), text.length) : SPAN("");
+}
+
+static const char *release_in(Arena *arena, Span version_text) {
+    return arena_string(arena, name_at(text_after(version_text, "LLVM version "), "."));
+}
+
+/* Adds the name that follows `prefix` on each line that starts with it. */
+static void collect_names(Arena *arena, Span text, const char *prefix, bool keep_lines, Map *set) {
+    for (Span line; span_next_field(&text, '\n', &line);) {
+        if (!span_starts_with(line, prefix))
+            continue;
+        Span name = name_at(span_slice(line, strlen(prefix), line.length), "-_");
+        if (name.length)
+            *map_slot(arena, set, arena_copy(arena, name)) = keep_lines ? arena_string(arena, line) : (void *)set;
+    }
+}
+
+/* Debian's /usr/bin/llc-22 is a link into /usr/lib/llvm-22/bin, where the tools have their plain names. */
+static const char *home_of(Arena *arena, const char *llc) {
+    char *real = realpath(llc, NULL);
+    const char *path = real && strcmp(file_base_name(real), "llc") == 0 ? real : llc;
+    const char *directory = arena_string(arena, (Span){path, (size_t)(file_base_name(path) - path - 1)});
+    free(real);
+    return is_program(arena_printf(arena, "%s/llc", directory)) ? absolute(arena, directory) : NULL;
+}
+
+/* The version that a name such as llc-22 or llvm-22/bin/llc states, which saves running it; otherwise 0. */
+static uint32_t version_in_name(const char *llc) {
+    const char *dash = strrchr(llc, '-');
+    return dash ? (uint32_t)strtoul(dash + 1, NULL, 10) : 0;
+}
+
+static const char *newest_llvm(Inquiry *inquiry) {
+    glob_t found = {0};
+    glob("/usr/lib/llvm-[0-9]*/bin/llc", 0, NULL, &found);
+    Span rest = search_path();
+    for (Span directory; span_next_field(&rest, ':', &directory);)
+        glob(arena_printf(inquiry->arena, "%.*s/llc-[0-9]*", SPAN_ARGS(directory)), GLOB_APPEND, NULL, &found);
+    const char *plain = program_on_path(inquiry->arena, "llc");
+    const char *newest = plain ? home_of(inquiry->arena, plain) : NULL;
+    uint32_t newest_version = 0;
+    if (newest)
+        newest_version = (uint32_t)strtoul(release_in(inquiry->arena, ask(inquiry, plain, "--version")), NULL, 10);
+    for (size_t index = 0; index < found.gl_pathc; index++) {
+        uint32_t version = version_in_name(found.gl_pathv[index]);
+        const char *home = version > newest_version ? home_of(inquiry->arena, found.gl_pathv[index]) : NULL;
+        if (home) {
+            newest = home;
+            newest_version = version;
+        }
+    }
+    globfree(&found);
+    return newest_version >= LLVM_OLDEST_SUPPORTED ? newest : NULL;
+}
+
+static const char *bin_directory(Arena *arena, const char *llvm) {
+    const char *places[] = {arena_printf(arena, "%s/bin", llvm), llvm};
+    for (size_t index = 0; index < COUNT_OF(places); index++)
+        if (is_program(arena_printf(arena, "%s/llc", places[index])) ||
+            is_program(arena_printf(arena, "%s/opt", places[index])))
+            return absolute(arena, places[index]);
+    return NULL;
+}
+
+/* The LLVM's own tool is asked if the user's stand-in for it does not answer. */
+static Span ask_tool(Inquiry *inquiry, const Toolchain *toolchain, const char *tool, const char *option) {
+    Span answer = ask(inquiry, toolchain_find(inquiry->arena, toolchain, tool), option);
+    if (answer.length || !tool_paths_get(toolchain->overrides, tool))
+        return answer;
+    return ask(inquiry, arena_printf(inquiry->arena, "%s/%s", toolchain->llvm_directory, tool), option);
+}
+
+static bool describe_llvm(Inquiry *inquiry, Toolchain *toolchain, Diagnostic *diagnostic) {
+    Arena *arena = inquiry->arena;
+    Span version = ask_tool(inquiry, toolchain, "llc", "--version");
+    collect_names(arena, text_after(version, "Registered Targets:"), "    ", false, &toolchain->back_ends);
+    if (!version.length)
+        version = ask_tool(inquiry, toolchain, "opt", "--version");
+    toolchain->llvm_release = release_in(arena, version);
+    toolchain->llvm_version = (uint32_t)strtoul(toolchain->llvm_release, NULL, 10);
+    toolchain->host_triple = arena_string(arena, name_at(text_after(version, "Default target: "), "-_."));
+    if (!toolchain->llvm_version)
+        return diagnostic_fail(diagnostic, "%s is misconfigured: neither 'llc --version' nor 'opt --version' works",
+                               toolchain->llvm_directory);
+    if (toolchain->llvm_version < LLVM_OLDEST_SUPPORTED)
+        return diagnostic_fail(diagnostic, "%s holds LLVM %s; the oldest that can be tested is %d",
+                               toolchain->llvm_directory, toolchain->llvm_release, LLVM_OLDEST_SUPPORTED);
+    collect_names(arena, ask_tool(inquiry, toolchain, "opt", "--print-passes"), "  ", true, &toolchain->passes);
+    collect_names(arena, ask_tool(inquiry, toolchain, "llc", "--help-list-hidden"), "  --", false, &toolchain->options);
+    return true;
+}
+
+bool toolchain_open(Arena *arena, const char *llvm, Strings overrides, Toolchain *toolchain, Diagnostic *diagnostic) {
+    *toolchain = (Toolchain){.llvm_release = "", .host_triple = "", .llvm_named = llvm != NULL};
+    for (uint32_t index = 0; index < overrides.count; index++) {
+        ToolPath tool;
+        if (!tool_path_parse(arena, overrides.items[index], &tool, diagnostic))
+            return false;
+        VECTOR_PUSH(arena, toolchain->overrides, tool);
+    }
+    if (llvm && !(toolchain->llvm_directory = bin_directory(arena, llvm)))
+        return diagnostic_fail(diagnostic, "%s is not an LLVM's prefix or bin directory: it has no opt or llc", llvm);
+    Inquiry inquiry = {.arena = arena, .monitor = monitor_open(NULL, NULL, diagnostic)};
+    if (!inquiry.monitor)
+        return false;
+    if (!llvm)
+        toolchain->llvm_directory = newest_llvm(&inquiry);
+    bool described = !toolchain->llvm_directory || describe_llvm(&inquiry, toolchain, diagnostic);
+    monitor_close(inquiry.monitor);
+    buffer_free(&inquiry.output);
+    return described;
+}

@@ -1,0 +1,28 @@
+/* Which machine basic blocks of LLVM have been reached, shared by every server started on the map.
+ *
+ * It lives in shared memory, so processes forked after it was made share it too, and all calls are safe among them
+ * unless noted. It keeps a few different builds of LLVM apart, and holds one copy of each one's code. */
+#pragma once
+
+#include "core/base/diagnostic.h"
+
+typedef struct CoverageMap CoverageMap;
+
+/* An empty map. NULL, with the reason, where breakpoints cannot work, as on anything but x86-64 Linux. */
+CoverageMap *coverage_map_new(Diagnostic *diagnostic);
+void coverage_map_free(CoverageMap *map);
+
+/* The blocks reached. Once a server has started, loaded blocks of builds that none runs are left out. O(1). */
+uint64_t coverage_map_count(const CoverageMap *map);
+
+/* Forgets every block, in running servers too. No run may be in progress. Takes a few milliseconds. */
+void coverage_map_clear(CoverageMap *map);
+
+/* Writes the blocks that coverage_map_count counts, atomically. */
+bool coverage_map_save(const CoverageMap *map, const char *path, Diagnostic *diagnostic);
+
+/* Adds the blocks of a saved map. False, with the map unchanged, if the file is missing or damaged. */
+bool coverage_map_load(CoverageMap *map, const char *path, Diagnostic *diagnostic);
+
+/* The shared memory, for handing to a server. It is closed on exec. */
+int coverage_map_descriptor(const CoverageMap *map);

@@ -1,0 +1,157 @@
+/* The preloaded half of the fork server (harness/fork_server/client.h). It takes the place of the tool's main, so the
+ * cost of loading LLVM and running its static constructors is paid once. */
+#include "harness/coverage/breakpoints.h"
+#include "harness/coverage/layout.h"
+#include "harness/fork_server/protocol.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef int Main(int count, char **words, char **environment);
+typedef int StartMain(Main *, int, char **, void (*)(void), void (*)(void), void (*)(void), void *);
+
+static Main *tool_main;
+static ServerTally *tally;
+static ServerRequest request;
+
+static void count_block(uint32_t offset) {
+    (void)offset;
+    tally->new_blocks++;
+}
+
+/* A new process inherits only the thread that forks. */
+static bool has_one_thread(void) {
+    struct stat status;
+    return stat("/proc/self/task", &status) != 0 || status.st_nlink <= 3;
+}
+
+static bool prepare(Diagnostic *diagnostic) {
+    Image image;
+    void *llvm = dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+    if (!llvm || !image_find(llvm, &image))
+        return diagnostic_fail(diagnostic, "it is not linked to LLVM");
+    if (!has_one_thread())
+        return diagnostic_fail(diagnostic, "it starts threads before main");
+    tally = coverage_view(SERVER_TALLY, 0, sizeof *tally);
+    if (!tally)
+        return diagnostic_fail(diagnostic, "cannot share memory with it: %s", strerror(errno));
+    return fcntl(SERVER_MAP, F_GETFD) < 0 || breakpoints_attach(&image, 0, SERVER_MAP, count_block, diagnostic);
+}
+
+/* Returns the length of the request's text, or 0 once the client has gone. */
+static size_t receive_request(int *output) {
+    union {
+        struct cmsghdr header;
+        char space[CMSG_SPACE(sizeof *output)];
+    } control;
+    struct msghdr message = {.msg_iov = &(struct iovec){&request, sizeof request},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    ssize_t got;
+    do
+        got = recvmsg(SERVER_SOCKET, &message, 0);
+    while (got < 0 && errno == EINTR);
+    if (got <= (ssize_t)offsetof(ServerRequest, text) || !CMSG_FIRSTHDR(&message))
+        return 0;
+    memcpy(output, CMSG_DATA(&control.header), sizeof *output);
+    return (size_t)got - offsetof(ServerRequest, text);
+}
+
+/* Like fork, but the client is the parent. glibc has no call for that, and keeps the thread's id at the address that it
+ * gave the kernel, so the kernel is asked to bring that up to date. */
+static pid_t fork_sibling(void) {
+    int *thread_id = NULL;
+    prctl(PR_GET_TID_ADDRESS, &thread_id);
+    long flags = CLONE_PARENT | SIGCHLD | (thread_id ? CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID : 0);
+#if defined(__x86_64__)
+    return (pid_t)syscall(SYS_clone, flags, NULL, NULL, thread_id, NULL);
+#elif defined(__s390x__)
+    return (pid_t)syscall(SYS_clone, NULL, flags, NULL, thread_id, NULL);
+#else
+    /* The other architectures disagree on which of the last two arguments it is, and ignore the one that is not. */
+    return (pid_t)syscall(SYS_clone, flags, NULL, NULL, thread_id, thread_id);
+#endif
+}
+
+static void limit(int resource, uint64_t soft, uint64_t hard) {
+    if (soft)
+        setrlimit((__rlimit_resource_t)resource, &(struct rlimit){soft, hard});
+}
+
+static void enter_run(pid_t client, int output) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != client)
+        _exit(127);
+    setpgid(0, 0);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    close(output);
+    close(SERVER_SOCKET);
+    limit(RLIMIT_CPU, request.cpu_seconds, request.cpu_seconds + 1);
+    limit(RLIMIT_DATA, request.memory, request.memory);
+    limit(RLIMIT_FSIZE, request.file_size, request.file_size);
+    if (request.text[0] && chdir(request.text) != 0) {
+        perror(request.text);
+        _exit(127);
+    }
+}
+
+static int run_tool(size_t length) {
+    static char *words[SERVER_TEXT_SIZE];
+    int count = 0;
+    for (char *word = strchr(request.text, '\0') + 1; word < request.text + length; word += strlen(word) + 1)
+        words[count++] = word;
+    errno = 0;
+    return tool_main(count, words, environ);
+}
+
+static void hide_variables(void) {
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    if (count >= SERVER_VARIABLE_COUNT)
+        environ[count - SERVER_VARIABLE_COUNT] = NULL;
+}
+
+/* Returns only in a run, with what the tool's main returned. */
+static int serve(int count, char **words, char **environment) {
+    (void)count, (void)words, (void)environment;
+    hide_variables();
+    Diagnostic diagnostic = {0};
+    ServerGreeting greeting = {0};
+    bool ready = prepare(&diagnostic);
+    memcpy(greeting.refusal, diagnostic.message, sizeof greeting.refusal - 1);
+    for (int descriptor = SERVER_SOCKET + 1; descriptor < SERVER_DESCRIPTOR_END; descriptor++)
+        close(descriptor);
+    if (send(SERVER_SOCKET, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0 || !ready)
+        _exit(1);
+    pid_t client = getppid();
+    int output;
+    for (size_t length; (length = receive_request(&output));) {
+        pid_t run = fork_sibling();
+        if (run == 0) {
+            enter_run(client, output);
+            return run_tool(length);
+        }
+        close(output);
+        send(SERVER_SOCKET, &run, sizeof run, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+__attribute__((visibility("default"))) int __libc_start_main(Main *program, int count, char **words, void (*init)(void),
+                                                             void (*fini)(void), void (*loader_fini)(void),
+                                                             void *stack_end) {
+    StartMain *start = (StartMain *)dlsym(RTLD_NEXT, "__libc_start_main");
+    tool_main = program;
+    return start(getenv(SERVER_VARIABLE) ? serve : program, count, words, init, fini, loader_fini, stack_end);
+}

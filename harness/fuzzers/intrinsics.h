@@ -1,8 +1,0 @@
-/* Calls to the intrinsics of the LLVM under test, with the signatures that it gives them. */
-#pragma once
-
-#include "base/buffer.h"
-#include "base/choice.h"
-
-/* Appends the declaration of some intrinsic and a function that calls it. False if LLVM would name none. */
-bool intrinsics_write_call(Choice *choice, Buffer *out);

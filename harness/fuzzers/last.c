@@ -1,3 +1,0 @@
-#include "harness/fuzzers/feedback.h"
-
-void end_of_harness(void) {}

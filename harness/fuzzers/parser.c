@@ -1,4 +1,0 @@
-/* fuzz-parser: LLVM's parser and verifier, which the driver runs for every harness, and nothing more. */
-#include "harness/fuzzers/harness.h"
-
-const Harness harness = {.counters = 1 << 14, .milliseconds = 30};

@@ -1,0 +1,54 @@
+/* What the libFuzzer harnesses around LLVM have in common. driver.c parses and verifies each input; each harness is one
+ * more file, which defines `harness` and says what is done with the module. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/base/choice.h"
+#include "harness/libfuzzer/status.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm/Config/llvm-config.h>
+
+/* One input on its way through LLVM. The driver releases all of it, also when LLVM does not return. */
+typedef struct {
+    Span text;
+    LLVMContextRef contexts[3]; /* the first owns `module`; a harness may create the others */
+    LLVMTargetMachineRef machine;
+    LLVMModuleRef module; /* NULL after a parse error */
+    InputEnd end;
+    char *message; /* the parser's or verifier's complaint */
+} InputRun;
+
+/* An input picks its passes, target or level with a comment such as "; passes: sroa,gvn" among its first lines, so
+ * that a saved file replays by itself. The environment variable overrides it. */
+typedef struct {
+    const char *name, *variable;
+    const char *fallback;
+    void (*draw)(Choice *choice, Buffer *out);
+} Setting;
+
+typedef struct {
+    bool wants_valid_input; /* spend no mutations on input that the parser or verifier would stop */
+    uint32_t counters;      /* how many libFuzzer scans after each input; each can tell eight blocks apart */
+    uint32_t milliseconds;  /* of CPU time for one input, when the harness is to carry on after crashes */
+    const Setting *settings[2];
+    void (*start)(void);                  /* may be NULL */
+    void (*examine)(InputRun *input_run); /* called whatever the verdict; may be NULL */
+} Harness;
+
+extern const Harness harness;
+
+/* Valid until the next call for the same `storage`. */
+const char *setting_value(const Setting *setting, Span text, Buffer *storage);
+
+/* The setting's whole line in `text`, with its newline; empty if there is none. */
+Span setting_line(const Setting *setting, Span text);
+
+/* Parses and verifies. `*message` must be NULL, and is then for LLVMDisposeMessage. */
+InputEnd llvm_parse(LLVMContextRef context, Span text, LLVMModuleRef *module, char **message);
+
+/* A context that treats errors in the input as diagnostics; LLVM's default is to exit. */
+LLVMContextRef llvm_new_context(void);
+
+void input_run_release(InputRun *input_run);

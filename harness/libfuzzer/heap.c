@@ -1,0 +1,153 @@
+#include "harness/libfuzzer/heap.h"
+
+#include <malloc.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *memory, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+void __libc_free(void *memory);
+
+/* A slab holds chunks of one size, which is a number of grains. */
+enum { GRAIN = 16, MOST_GRAINS = 1024, SLAB_SIZE = 1 << 16, HEAP_SIZE = 1 << 28 };
+
+/* What does not fit a slab comes from glibc, and the latest of those are remembered. */
+enum { MOST_LARGE = 1 << 12, LARGEST = 1 << 26 };
+
+/* Both words are overwritten, as glibc does, so that most uses after a free crash here if they do there. */
+typedef struct {
+    uintptr_t next, noise;
+} FreeChunk;
+
+#define SCRAMBLE ((uintptr_t)UINT64_C(0x5a5a00005a5a5a5a))
+
+static _Thread_local bool is_on;
+
+static struct {
+    char *start;
+    size_t used, large_count;
+    void *large[MOST_LARGE];
+    char *first_free[MOST_GRAINS + 1], *fresh[MOST_GRAINS + 1];
+    uint16_t grains_in_slab[HEAP_SIZE / SLAB_SIZE];
+    enum __attribute__((packed)) { CHUNK_NONE, CHUNK_LIVE, CHUNK_FREE } states[HEAP_SIZE / GRAIN];
+} heap;
+
+void heap_switch(bool on) {
+    if (!heap.start)
+        heap.start = mmap(NULL, HEAP_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    is_on = on && heap.start != MAP_FAILED;
+}
+
+static size_t offset_of(const void *memory) { return (uintptr_t)memory - (uintptr_t)heap.start; }
+static bool is_ours(const void *memory) { return offset_of(memory) < heap.used; }
+static size_t grains_of(const void *memory) { return heap.grains_in_slab[offset_of(memory) / SLAB_SIZE]; }
+
+static bool is_chunk(const void *memory, int state) {
+    return is_ours(memory) && offset_of(memory) % GRAIN == 0 && (int)heap.states[offset_of(memory) / GRAIN] == state;
+}
+
+static char *take_fresh(size_t grains) {
+    char **fresh = &heap.fresh[grains];
+    if (!*fresh) {
+        if (heap.used == HEAP_SIZE)
+            return NULL;
+        heap.grains_in_slab[heap.used / SLAB_SIZE] = (uint16_t)grains;
+        *fresh = heap.start + heap.used;
+        heap.used += SLAB_SIZE;
+    }
+    char *chunk = *fresh;
+    *fresh = offset_of(chunk) % SLAB_SIZE + 2 * grains * GRAIN <= SLAB_SIZE ? chunk + grains * GRAIN : NULL;
+    return chunk;
+}
+
+/* A list that has been written over is dropped, and its chunks with it. */
+static char *take_chunk(size_t grains) {
+    char *chunk = heap.first_free[grains];
+    if (!is_chunk(chunk, CHUNK_FREE) || grains_of(chunk) != grains)
+        return take_fresh(grains);
+    heap.first_free[grains] = (char *)(((FreeChunk *)chunk)->next ^ SCRAMBLE);
+    return chunk;
+}
+
+static void *take_large(size_t size) {
+    if (size > LARGEST)
+        abort();
+    void *memory = __libc_malloc(size);
+    heap.large[heap.large_count++ % MOST_LARGE] = memory;
+    return memory;
+}
+
+static void *allocate(size_t size) {
+    char *chunk = size <= MOST_GRAINS * GRAIN ? take_chunk(size ? (size + GRAIN - 1) / GRAIN : 1) : NULL;
+    if (!chunk)
+        return take_large(size);
+    heap.states[offset_of(chunk) / GRAIN] = CHUNK_LIVE;
+    return chunk;
+}
+
+static void release(void *memory) {
+    if (!is_chunk(memory, CHUNK_LIVE))
+        abort();
+    char **first = &heap.first_free[grains_of(memory)];
+    heap.states[offset_of(memory) / GRAIN] = CHUNK_FREE;
+    *(FreeChunk *)memory = (FreeChunk){(uintptr_t)*first ^ SCRAMBLE, SCRAMBLE};
+    *first = memory;
+}
+
+static bool forget_large(const void *memory) {
+    for (size_t age = 1; age <= MOST_LARGE && age <= heap.large_count; age++) {
+        void **slot = &heap.large[(heap.large_count - age) % MOST_LARGE];
+        if (*slot == memory) {
+            *slot = heap.large[--heap.large_count % MOST_LARGE];
+            heap.large[heap.large_count % MOST_LARGE] = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
+void *malloc(size_t size) { return is_on ? allocate(size) : __libc_malloc(size); }
+
+void *calloc(size_t count, size_t size) {
+    size_t total;
+    if (!is_on || __builtin_mul_overflow(count, size, &total))
+        return __libc_calloc(count, size);
+    void *memory = allocate(total);
+    return memory ? memset(memory, 0, total) : NULL;
+}
+
+/* Aligned operator new comes here. */
+void *aligned_alloc(size_t alignment, size_t size) {
+    if (alignment <= GRAIN)
+        return malloc(size);
+    void *memory = __libc_memalign(alignment, size);
+    if (is_on)
+        heap.large[heap.large_count++ % MOST_LARGE] = memory;
+    return memory;
+}
+
+/* A pointer that was not handed out while the heap was on is more often garbage than old, and is left alone. */
+void free(void *memory) {
+    if (is_ours(memory))
+        release(memory);
+    else if (!is_on || (memory && forget_large(memory)))
+        __libc_free(memory);
+}
+
+void *realloc(void *memory, size_t size) {
+    if (!memory)
+        return malloc(size);
+    if (!is_ours(memory) && !(is_on && forget_large(memory)))
+        return __libc_realloc(memory, size);
+    size_t old_size = is_ours(memory) ? grains_of(memory) * GRAIN : malloc_usable_size(memory);
+    void *moved = malloc(size);
+    if (!moved)
+        return NULL;
+    memcpy(moved, memory, size < old_size ? size : old_size);
+    (is_ours(memory) ? release : __libc_free)(memory);
+    return moved;
+}

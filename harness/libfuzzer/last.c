@@ -1,0 +1,3 @@
+#include "harness/libfuzzer/feedback.h"
+
+void end_of_harness(void) {}

@@ -1,0 +1,109 @@
+/* One concrete way to give a case to a compiler: a few commands, run in turn in a scratch directory, with no shell.
+ *
+ * A recipe stands alone. Saved in a finding, it runs again without its target, with another LLVM or on another machine.
+ * Recipes are immutable once made, so they share strings freely; recipe_copy gives one that owns all of its own. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "gen/gen.h"
+#include "harness/catalog/toolchain.h"
+
+#include <jansson.h>
+
+enum { MOST_ROWS = 128 }; /* of a table that recipes are drawn from */
+
+typedef enum {
+    STEP_COMPILE, /* under test: a crash or a hang is a finding, an ordinary error is not */
+    STEP_REREAD,  /* the same, but it reads what LLVM itself wrote, so an error is a finding too */
+    STEP_REJECT,  /* the same, but the case is invalid, so success is a finding too */
+    STEP_SETUP,   /* does not read the case, so a runner does it once; its last word is its output file, or ">FILE" */
+    STEP_LINK,    /* not under test: no failure is a finding */
+    STEP_RUN,     /* runs the case, which must exit 0 */
+    STEP_PRINT,   /* runs the case, which must print 0 */
+} StepRole;
+
+typedef struct {
+    StepRole role;
+    Strings words;    /* the first names a tool, or with "./" an earlier step's output; "{}" stands for the case */
+    Strings optional; /* those of the words that a simpler recipe may leave out */
+} Step;
+
+/* A file that the steps need beside the case, such as start-up code. */
+typedef struct {
+    const char *name, *text;
+} SupportFile;
+
+typedef struct {
+    const char *target;
+    const char *language; /* what the first step reads: a name that --emit takes */
+    const char *triple;   /* NULL if the steps name none */
+    FeatureSet with;      /* features that a case made for it should have, beyond those that the seed picks */
+    FeatureSet without;   /* the features that a case must not have */
+    Dialect dialect;      /* in which a case made for it is to be written */
+    VECTOR(Step) steps;
+    VECTOR(SupportFile) files;
+    const char *llvm; /* the bin directory of the LLVM that it was drawn for; may be NULL */
+    ToolPaths tools;  /* binaries that the user chose; each is used if it exists and the toolchain has no override */
+} Recipe;
+
+Recipe *recipe_copy(Arena *arena, const Recipe *recipe);
+
+/* Whether the step runs this tool, under its own name or one such as /usr/bin/opt-22. */
+bool step_runs(const Step *step, const char *tool);
+
+bool step_has_word(const Step *step, const char *word);
+bool step_word_is_optional(const Step *step, const char *word);
+static inline bool step_runs_case(const Step *step) { return step->role == STEP_RUN || step->role == STEP_PRINT; }
+
+/* Whether its program is an earlier step's output. */
+static inline bool step_runs_output(const Step *step) { return strncmp(step->words.items[0], "./", 2) == 0; }
+
+/* The file that receives what a set-up step prints, or NULL. */
+const char *step_redirection(const Step *step);
+
+/* These edit a copy. A step's added word follows its tool's name. */
+void step_add_word(Arena *arena, Step *step, const char *word);
+void step_remove_word(Step *step, uint32_t index);
+
+/* Whether it only switches on a compiler's checks of itself. */
+bool word_is_check(const char *word);
+
+/* Removes the optional words that do. False if it has none. */
+bool step_drop_verifiers(Step *step);
+Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe);
+
+/* With opt's -O3 in place of the passes that were drawn. */
+Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe);
+
+/* Takes out a step that only rewrites the case, as `opt INPUT -o OUTPUT` does, so that the next one reads its input.
+ * False if it is no such step. */
+bool recipe_skip_step(Recipe *recipe, uint32_t index);
+
+/* Whether it runs the case, which must then be a self-checking program that our interpreter runs to status 0. */
+bool recipe_needs_answer(const Recipe *recipe);
+
+/* Whether the case is meant to be invalid. */
+bool recipe_expects_rejection(const Recipe *recipe);
+
+/* Whether it goes beyond default pipelines, levels, triples, processors and verifiers. */
+bool recipe_has_unusual_options(const Recipe *recipe);
+
+/* Of the file that the first step reads, with its dot: ".ll", ".c". */
+const char *recipe_extension(const Recipe *recipe);
+
+/* The step's words, with `file` for the case. */
+Strings step_words(Arena *arena, const Step *step, const char *file);
+
+/* Appends the file that the first step reads: `ir` itself, or its translation. */
+bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *diagnostic);
+
+/* The absolute path of one of its tools, or NULL. */
+const char *recipe_find_tool(Arena *arena, const Recipe *recipe, const Toolchain *toolchain, const char *name);
+
+/* The recipes that are one move simpler, boldest first: fewer steps, passes or flags. NULL past the last. After
+ * adopting one, go on from the same index. */
+Recipe *recipe_simpler(Arena *arena, const Recipe *recipe, uint32_t index);
+
+/* A new reference. */
+json_t *recipe_to_json(const Recipe *recipe);
+Recipe *recipe_from_json(Arena *arena, const json_t *json, Diagnostic *diagnostic);

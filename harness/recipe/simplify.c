@@ -1,0 +1,127 @@
+/* The moves that make a recipe simpler. Each takes an index, and lowers it by the number of its own candidates if that
+ * is past them. */
+#include "harness/recipe/recipe.h"
+
+static const char passes_prefix[] = "-passes=", module_prefix[] = "module(";
+
+static bool chosen(uint32_t *index) { return (*index)-- == 0; }
+
+static void drop_unread_files(Recipe *recipe) {
+    uint32_t kept = 0;
+    for (uint32_t file = 0; file < recipe->files.count; file++) {
+        bool read = false;
+        for (uint32_t step = 0; step < recipe->steps.count; step++)
+            read |= step_has_word(&recipe->steps.items[step], recipe->files.items[file].name);
+        if (read)
+            recipe->files.items[kept++] = recipe->files.items[file];
+    }
+    recipe->files.count = kept;
+}
+
+/* A fault in compiling needs no linking and running. */
+static bool stop_early(Recipe *recipe, uint32_t *index) {
+    for (uint32_t count = 1; count < recipe->steps.count; count++) {
+        StepRole role = recipe->steps.items[count - 1].role;
+        if ((role == STEP_COMPILE || role == STEP_REREAD) && chosen(index)) {
+            recipe->steps.count = count;
+            drop_unread_files(recipe);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool skip_a_step(Arena *arena, Recipe *recipe, uint32_t *index) {
+    for (uint32_t step = 0; step < recipe->steps.count; step++)
+        if (recipe_skip_step(recipe_copy(arena, recipe), step) && chosen(index))
+            return recipe_skip_step(recipe, step);
+    return false;
+}
+
+/* Splits at the commas outside brackets. Passes that must stay together are drawn inside function(...). */
+static Spans split_passes(Arena *arena, Span list) {
+    Spans passes = {0};
+    size_t start = 0;
+    for (size_t at = 0, depth = 0; at <= list.length; at++) {
+        if (at == list.length || (list.data[at] == ',' && depth == 0)) {
+            VECTOR_PUSH(arena, passes, span_slice(list, start, at));
+            start = at + 1;
+        } else {
+            depth += list.data[at] == '(';
+            depth -= list.data[at] == ')' && depth;
+        }
+    }
+    return passes;
+}
+
+static const char *without_pass(Arena *arena, Spans passes, uint32_t dropped, bool in_module) {
+    const char *list = "";
+    for (uint32_t index = 0; index < passes.count; index++)
+        if (index != dropped)
+            list = arena_printf(arena, "%s%s%.*s", list, *list ? "," : "", SPAN_ARGS(passes.items[index]));
+    in_module &= passes.count > 2;
+    return arena_printf(arena, "%s%s%s%s", passes_prefix, in_module ? module_prefix : "", list, in_module ? ")" : "");
+}
+
+static const char *without_parameters(Arena *arena, const char *word) {
+    const char *open = strrchr(word, '<'), *close = open ? strchr(open, '>') : NULL;
+    bool needed = !close || span_starts_with(span_of(open), "<O") || span_starts_with(span_of(open), "<no-verify") ||
+                  span_starts_with(span_of(open), "<scalar");
+    return needed ? NULL : arena_printf(arena, "%.*s%s", (int)(open - word), word, close + 1);
+}
+
+static const char *shorter_list(Arena *arena, const char *word, uint32_t *index) {
+    Span list = span_of(word + strlen(passes_prefix));
+    bool in_module =
+        span_starts_with(list, module_prefix) && split_passes(arena, list).count == 1 && span_ends_with(list, ")");
+    Spans passes = split_passes(arena, in_module ? span_slice(list, strlen(module_prefix), list.length - 1) : list);
+    for (uint32_t pass = 0; passes.count > 1 && pass < passes.count; pass++)
+        if (chosen(index))
+            return without_pass(arena, passes, pass, in_module);
+    const char *plain = without_parameters(arena, word);
+    return plain && chosen(index) ? plain : NULL;
+}
+
+static bool shorten_passes(Arena *arena, Step *step, uint32_t *index) {
+    for (uint32_t at = 1; at < step->words.count; at++) {
+        const char *word = step->words.items[at];
+        const char *shorter = span_starts_with(span_of(word), passes_prefix) ? shorter_list(arena, word, index) : NULL;
+        if (!shorter)
+            continue;
+        if (step_word_is_optional(step, word))
+            VECTOR_PUSH(arena, step->optional, shorter);
+        step->words.items[at] = shorter;
+        return true;
+    }
+    return false;
+}
+
+/* This option must stay for as long as -global-isel does, and means nothing without it. */
+static void drop_idle_fallback(Step *step) {
+    for (uint32_t at = 1; at < step->words.count && !step_has_word(step, "-global-isel"); at++)
+        if (strcmp(step->words.items[at], "-global-isel-abort=0") == 0)
+            step_remove_word(step, at);
+}
+
+static bool drop_a_flag(Step *step, uint32_t *index) {
+    for (uint32_t at = 1; at < step->words.count; at++) {
+        const char *word = step->words.items[at];
+        if (step_word_is_optional(step, word) && !span_starts_with(span_of(word), passes_prefix) && chosen(index)) {
+            step_remove_word(step, at);
+            drop_idle_fallback(step);
+            return true;
+        }
+    }
+    return false;
+}
+
+Recipe *recipe_simpler(Arena *arena, const Recipe *recipe, uint32_t index) {
+    Recipe *simpler = recipe_copy(arena, recipe);
+    if (stop_early(simpler, &index) || skip_a_step(arena, simpler, &index))
+        return simpler;
+    for (uint32_t step = 0; step < simpler->steps.count; step++)
+        if (shorten_passes(arena, &simpler->steps.items[step], &index) ||
+            drop_a_flag(&simpler->steps.items[step], &index))
+            return simpler;
+    return NULL;
+}

@@ -1,0 +1,153 @@
+/* RUN lines for lit's own shell, which has no $? and no ulimit: what needs them goes through sh -c. */
+#include "harness/repro/parts.h"
+
+#include "core/base/escape.h"
+#include "harness/oracle/oracle.h"
+
+/* Stands for lit's %s until the percent signs of the words themselves have been doubled. */
+#define CASE_MARK "@CASE@"
+
+static const char *comment_of(const Recipe *recipe) { return strcmp(recipe->language, "llvm") == 0 ? ";" : "//"; }
+
+static void write_run_line(const Recipe *recipe, Buffer *command, Buffer *out) {
+    buffer_printf(out, "%s RUN: ", comment_of(recipe));
+    for (const char *at = buffer_string(command); *at; at++) {
+        bool mark = strncmp(at, CASE_MARK, strlen(CASE_MARK)) == 0;
+        buffer_append(out, mark ? SPAN("%s") : *at == '%' ? SPAN("%%") : (Span){at, 1});
+        at += mark ? strlen(CASE_MARK) - 1 : 0;
+    }
+    buffer_putc(out, '\n');
+    command->length = 0;
+}
+
+static void write_file(const Recipe *recipe, const SupportFile *file, Buffer *command, Buffer *out) {
+    Arena arena = {0};
+    Span rest = span_of(file->text);
+    for (Span line; span_next_field(&rest, '\n', &line);) {
+        buffer_puts(command, "echo ");
+        script_word(arena_string(&arena, line), command);
+        buffer_puts(command, " >> ");
+        script_word(file->name, command);
+        write_run_line(recipe, command, out);
+    }
+    arena_free(&arena);
+}
+
+/* Refusing the text cures the parser's crash, and leaves the later steps nothing to read. */
+static bool may_refuse(const Repro *repro) {
+    const Step *first = &repro->recipe->steps.items[0];
+    return step_runs(first, "llvm-as") && script_may_reject(repro->recipe, first) && repro->kind != FINDING_MEMORY;
+}
+
+/* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the step did its duty. */
+static void write_guard(const Repro *repro, const Step *step, Buffer *command) {
+    Limits limits = limits_complete(repro->limits);
+    Buffer guard = {0};
+    if (step->role == STEP_SETUP || step->role == STEP_LINK)
+        return;
+    bool first = step == repro->recipe->steps.items;
+    if (!first && may_refuse(repro))
+        buffer_puts(&guard, "test -e refused && exit 0; ");
+    if (repro->kind == FINDING_MEMORY)
+        buffer_printf(&guard, "ulimit -d %llu; ", (unsigned long long)limits.memory / 1024);
+    if (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW || step_runs_case(step))
+        buffer_printf(&guard, "ulimit -t %lu; ", whole_seconds(limits.cpu_seconds));
+    if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_FLOOD))
+        buffer_printf(&guard, "ulimit -f %llu; exec >log 2>&1; ", (unsigned long long)limits.output / 512);
+    if (first && may_refuse(repro) && script_tries(repro) > 1)
+        buffer_printf(&guard, "for try in $(seq %u); do \"$@\"; test $? -le 1 || exit 1; done; ",
+                      script_tries(repro) - 1);
+    if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP))
+        buffer_printf(&guard, "timeout %lu ", whole_seconds(limits.wall_seconds));
+    if (step->role == STEP_PRINT)
+        buffer_puts(&guard, "test \"$(\"$@\")\" = 0");
+    else if (step->role == STEP_REJECT)
+        buffer_puts(&guard, "\"$@\"; test $? = 1");
+    else if (first && may_refuse(repro))
+        buffer_puts(&guard, "\"$@\" || { test $? = 1 && touch refused; }");
+    else if (guard.length)
+        buffer_puts(&guard, "\"$@\"");
+    if (guard.length)
+        buffer_printf(command, "sh -c '%s' sh ", buffer_string(&guard));
+    buffer_free(&guard);
+}
+
+static void write_requirements(const Recipe *recipe, Buffer *out) {
+    bool any = false;
+    for (uint32_t index = 0; index < recipe->steps.count; index++) {
+        const char *tool = recipe->steps.items[index].words.items[0];
+        if (!script_first_uses_tool(recipe, index) || tool_paths_get(recipe->tools, tool) ||
+            tool[strspn(tool, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._")])
+            continue;
+        if (!any)
+            buffer_printf(out, "%s REQUIRES:", comment_of(recipe));
+        buffer_printf(out, "%s %s", any ? "," : "", tool);
+        any = true;
+    }
+    buffer_puts(out, any ? "\n" : "");
+}
+
+/* lit decodes a RUN line as UTF-8, and ends it at a newline. */
+static bool fits_run_line(const char *word) {
+    Buffer clean = {0};
+    escape_utf8(&clean, span_of(word));
+    bool fits = span_is(buffer_span(&clean), word) && !strchr(word, '\n');
+    buffer_free(&clean);
+    return fits;
+}
+
+/* In printable ASCII, as printf's %b reads it. */
+static const char *encoded(Arena *arena, const char *word) {
+    Buffer text = {0};
+    for (; *word; word++)
+        buffer_printf(&text, *word >= ' ' && *word <= '~' && *word != '\\' ? "%c" : "\\0%03o", (uint8_t)*word);
+    return buffer_take(arena, &text).data;
+}
+
+/* Encodes the words that do not fit, if there are any, and writes a shell command that decodes and runs them. */
+static void write_decoder(Arena *arena, Strings *words, Buffer *command) {
+    Buffer decoder = {0};
+    bool needed = false;
+    for (uint32_t index = 0; index < words->count; index++) {
+        bool fits = fits_run_line(words->items[index]);
+        buffer_printf(&decoder, fits ? " \"${%u}\"" : " \"$(printf %%b \"${%u}\")\"", index + 1);
+        if (!fits)
+            words->items[index] = encoded(arena, words->items[index]);
+        needed |= !fits;
+    }
+    if (needed)
+        buffer_printf(command, "sh -c 'exec%s' sh ", buffer_string(&decoder));
+    buffer_free(&decoder);
+}
+
+static void write_step(const Recipe *recipe, const Step *step, Buffer *command) {
+    Arena arena = {0};
+    Strings words = step_words(&arena, step, CASE_MARK);
+    const char *chosen = tool_paths_get(recipe->tools, words.items[0]);
+    if (chosen)
+        words.items[0] = chosen;
+    write_decoder(&arena, &words, command);
+    script_word(words.items[0], command);
+    script_arguments(words, command);
+    script_redirection(step, command);
+    arena_free(&arena);
+}
+
+void script_lit(const Repro *repro, Buffer *out) {
+    const Recipe *recipe = repro->recipe;
+    write_requirements(recipe, out);
+    buffer_printf(out, "%s RUN: rm -rf %%t && mkdir %%t && cd %%t\n", comment_of(recipe));
+    Buffer command = {0};
+    for (uint32_t index = 0; index < recipe->files.count; index++)
+        write_file(recipe, &recipe->files.items[index], &command, out);
+    for (uint32_t index = 0; index < recipe->steps.count; index++) {
+        write_guard(repro, &recipe->steps.items[index], &command);
+        write_step(recipe, &recipe->steps.items[index], &command);
+        write_run_line(recipe, &command, out);
+    }
+    buffer_free(&command);
+    /* END. keeps lit from obeying RUN lines that came with a seed, or any in the signature. */
+    buffer_printf(out, "%s END.\n%s ", comment_of(recipe), comment_of(recipe));
+    escape_line(out, span_of(repro->signature));
+    buffer_putc(out, '\n');
+}

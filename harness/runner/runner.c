@@ -1,0 +1,196 @@
+#include "harness/runner/state.h"
+
+#include "core/base/file.h"
+#include "core/base/hash.h"
+#include "harness/oracle/signature.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { SHOWN_LOG_SIZE = 64 << 10, SETUP_CPU_SECONDS = 300 };
+
+Runner *runner_open(const Toolchain *toolchain, RunnerOptions options, Diagnostic *diagnostic) {
+    Monitor *monitor = monitor_open(options.stop, options.coverage, diagnostic);
+    if (!monitor)
+        return NULL;
+    Runner *runner = memory_resize(NULL, sizeof *runner);
+    *runner = (Runner){.toolchain = toolchain, .limits = limits_complete(options.limits), .monitor = monitor};
+    return runner;
+}
+
+void runner_close(Runner *runner) {
+    if (!runner)
+        return;
+    monitor_close(runner->monitor);
+    arena_free(&runner->arena);
+    arena_free(&runner->scratch);
+    buffer_free(&runner->text);
+    buffer_free(&runner->log);
+    buffer_free(&runner->shown_log);
+    free(runner);
+}
+
+Limits *runner_limits(Runner *runner) { return &runner->limits; }
+
+static const char *path_of(Runner *runner, const char *name) {
+    return arena_printf(&runner->scratch, "%s/%s", monitor_directory(runner->monitor), name);
+}
+
+bool runner_read_file(Runner *runner, const char *name, Buffer *out) {
+    return file_read(path_of(runner, name), FILE_SIZE_LIMIT, out, &(Diagnostic){0});
+}
+
+/* Nobody else reads the directory, so the rename of file_write would be wasted. */
+static bool put_file(Runner *runner, const char *name, Span bytes) {
+    int descriptor = open(path_of(runner, name), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool written = descriptor >= 0 && file_write_all(descriptor, bytes);
+    return descriptor >= 0 && close(descriptor) == 0 && written;
+}
+
+/* No step may see an earlier run's output, and a compiler's droppings must not pile up. */
+static void clear_directory(Runner *runner) {
+    Strings paths = {0};
+    file_list(&runner->scratch, monitor_directory(runner->monitor), &paths, &(Diagnostic){0});
+    for (uint32_t index = 0; index < paths.count; index++)
+        if (!map_get(&runner->kept, span_of(file_base_name(paths.items[index]))) && unlink(paths.items[index]) != 0)
+            file_remove_tree(paths.items[index]);
+}
+
+static bool put_inputs(Runner *runner, const Recipe *recipe, const char *file, Span text) {
+    clear_directory(runner);
+    for (uint32_t index = 0; index < recipe->files.count; index++)
+        if (!put_file(runner, recipe->files.items[index].name, span_of(recipe->files.items[index].text)))
+            return false;
+    return put_file(runner, file, text);
+}
+
+Span runner_show_log(Runner *runner, Span log) {
+    Buffer *shown = &runner->shown_log;
+    shown->length = 0;
+    if (log.length > SHOWN_LOG_SIZE) {
+        buffer_append(shown, span_slice(log, 0, SHOWN_LOG_SIZE / 2));
+        buffer_puts(shown, "\n[...]\n");
+        log = span_slice(log, log.length - SHOWN_LOG_SIZE / 2, log.length);
+    }
+    buffer_append(shown, log);
+    return buffer_span(shown);
+}
+
+/* A case runs in milliseconds, so one that runs on is given up sooner than a compiler. */
+static Limits limits_for(const Runner *runner, const Step *step) {
+    Limits limits = limits_complete(runner->limits);
+    Span tool = span_of(step->words.items[0]);
+    if (step->role == STEP_SETUP)
+        return (Limits){.cpu_seconds = SETUP_CPU_SECONDS};
+    if (step->role == STEP_RUN && limits.cpu_seconds > 4 && (step_runs_output(step) || span_starts_with(tool, "qemu-")))
+        limits.cpu_seconds /= 4;
+    return limits;
+}
+
+static uint64_t setup_key(const Recipe *recipe, Strings words) {
+    uint64_t key = 1;
+    for (uint32_t index = 0; index < words.count; index++)
+        key = hash_pair(key, hash_bytes(span_of(words.items[index])));
+    for (uint32_t index = 0; index < recipe->files.count; index++)
+        key = hash_pair(key, hash_bytes(span_of(recipe->files.items[index].text)));
+    return key;
+}
+
+/* Where the key of what made a set-up step's output is kept; it holds 0 until there is one. */
+static uint64_t *setup_record(Runner *runner, const Step *step) {
+    Span output = span_of(step_redirection(step) ? step_redirection(step) : VECTOR_LAST(step->words));
+    if (!map_get(&runner->kept, output))
+        *map_slot(&runner->arena, &runner->kept, arena_copy(&runner->arena, output)) =
+            ARENA_NEW(&runner->arena, uint64_t);
+    return map_get(&runner->kept, output);
+}
+
+static ProcessResult run_setup(Runner *runner, const Recipe *recipe, const Step *step, Strings words) {
+    uint64_t key = setup_key(recipe, words), *record = setup_record(runner, step);
+    if (*record == key)
+        return (ProcessResult){0};
+    ProcessResult result = monitor_run(runner->monitor, words, limits_for(runner, step), LAUNCH_FRESH, &runner->log);
+    if (step_redirection(step) && !put_file(runner, step_redirection(step), buffer_span(&runner->log)))
+        result = (ProcessResult){.end = PROCESS_NOT_STARTED, .code = errno};
+    *record = result.end == PROCESS_EXITED && result.code == 0 ? key : 0;
+    return result;
+}
+
+static ProcessResult run_step(Runner *runner, const Recipe *recipe, const Step *step, const char *file, Launch launch) {
+    Strings words = step_words(&runner->scratch, step, file);
+    runner->log.length = 0;
+    if (!step_runs_output(step))
+        words.items[0] = recipe_find_tool(&runner->scratch, recipe, runner->toolchain, words.items[0]);
+    if (!words.items[0])
+        return (ProcessResult){.end = PROCESS_NOT_STARTED, .code = ENOENT};
+    if (step->role == STEP_SETUP)
+        return run_setup(runner, recipe, step, words);
+    bool servable = step_runs(step, "opt") || step_runs(step, "llc") || step_runs(step, "llvm-as");
+    return monitor_run(runner->monitor, words, limits_for(runner, step), servable ? launch : LAUNCH_FRESH,
+                       &runner->log);
+}
+
+Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
+    arena_reset(&runner->scratch);
+    Outcome outcome = {0};
+    const char *file = arena_printf(&runner->scratch, "case%s", recipe_extension(recipe));
+    if (!put_inputs(runner, recipe, file, text))
+        outcome_dismiss(&outcome, VERDICT_CANNOT_RUN, "the scratch directory", span_of(strerror(errno)));
+    for (uint32_t index = 0; index < recipe->steps.count && outcome.verdict == VERDICT_PASSED; index++) {
+        const Step *step = &recipe->steps.items[index];
+        ProcessResult result = outcome.process = run_step(runner, recipe, step, file, launch);
+        oracle_judge(&(Evidence){.recipe = recipe, .step = step, .result = result, .log = buffer_span(&runner->log)},
+                     &outcome);
+        outcome.step = index;
+        outcome.cpu_seconds += result.cpu_seconds;
+        outcome.new_blocks += (uint32_t)result.new_blocks;
+        if (result.peak_memory > outcome.peak_memory)
+            outcome.peak_memory = result.peak_memory;
+    }
+    outcome.log = runner_show_log(runner, buffer_span(&runner->log));
+    return outcome;
+}
+
+Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch) {
+    if (strcmp(recipe->language, "llvm") == 0)
+        return runner_run_translated(runner, recipe, ir, launch);
+    Diagnostic diagnostic;
+    runner->text.length = 0;
+    if (recipe_translate(recipe, ir, &runner->text, &diagnostic))
+        return runner_run_translated(runner, recipe, buffer_span(&runner->text), launch);
+    Outcome outcome = {.log = runner_show_log(runner, span_of(diagnostic.message))};
+    outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, recipe->language, span_of(diagnostic.message));
+    return outcome;
+}
+
+/* The line that holds a version, which LLVM's tools print second or later. */
+static Span version_line(Span text) {
+    for (Span line; span_next_field(&text, '\n', &line);)
+        for (size_t at = 1; at + 1 < line.length; at++)
+            if (strchr("0123456789", line.data[at]) && (line.data[at + 1] == '.' || span_find(line, "version")))
+                return span_trim(line);
+    return SPAN("");
+}
+
+const char *runner_compiler_version(Arena *arena, Runner *runner, const Recipe *recipe, uint32_t step) {
+    step = step < recipe->steps.count ? step : 0;
+    while (step && recipe->steps.items[step].role > STEP_REJECT)
+        step--;
+    const Step *compiler = &recipe->steps.items[step];
+    const char *name = compiler->words.items[0];
+    const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name),
+                           step_runs(compiler, "go") ? "version" : "--version"};
+    Buffer output = {0};
+    ProcessResult result = {.end = PROCESS_NOT_STARTED};
+    if (words[0])
+        result = monitor_run(runner->monitor, (Strings){words, 2, 2}, (Limits){.cpu_seconds = 1, .output = 1 << 20},
+                             LAUNCH_FRESH, &output);
+    Span line = result.end == PROCESS_EXITED && result.code == 0 ? version_line(buffer_span(&output)) : SPAN("");
+    Span release = log_after(line, "LLVM version ");
+    const char *version = release.length ? arena_printf(arena, "LLVM %.*s", SPAN_ARGS(release))
+                                         : arena_string(arena, line.length ? line : span_of(file_base_name(name)));
+    buffer_free(&output);
+    return version;
+}

@@ -1,0 +1,43 @@
+/* Runs recipes and judges what happens. Each worker, thread or process, has a runner of its own.
+ *
+ * Every child runs in the runner's scratch directory under its limits, with default signal handling, and out of reach
+ * of the terminal's Ctrl-C. Neither a child, nor its descendants, nor the directory outlives the process that opened
+ * the runner, however that ends. */
+#pragma once
+
+#include "harness/oracle/outcome.h"
+#include "harness/process/process.h"
+#include "harness/recipe/recipe.h"
+
+typedef struct Runner Runner;
+
+typedef struct {
+    Limits limits;                     /* of each step; a field that is 0 takes its default */
+    const volatile sig_atomic_t *stop; /* once it is not 0, runs end at once as VERDICT_INTERRUPTED; may be NULL */
+    CoverageMap *coverage;             /* for LAUNCH_GUIDED; may be NULL */
+} RunnerOptions;
+
+/* The toolchain must outlive the runner. Open it before the process grows large: it forks. */
+Runner *runner_open(const Toolchain *toolchain, RunnerOptions options, Diagnostic *diagnostic);
+void runner_close(Runner *runner);
+
+/* The limits in force, which the caller may change between runs. */
+Limits *runner_limits(Runner *runner);
+
+/* `ir` is always LLVM assembly; it is translated if the recipe reads another language. If the recipe needs an answer,
+ * the caller vouches that our interpreter runs `ir` to status 0. */
+Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch);
+
+/* The same for a file that is in the recipe's language already. */
+Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, Launch launch);
+
+/* Gives a provisional outcome of this recipe and case its final signature, which for a wrong result takes a bisection
+ * of a dozen runs or more. The verdict changes if the compiler turns out not to be at fault. Does nothing to an
+ * outcome that is not provisional. */
+void runner_blame(Runner *runner, const Recipe *recipe, Span ir, Launch launch, Outcome *outcome);
+
+/* A fresh run, then blame. */
+Outcome runner_confirm(Runner *runner, const Recipe *recipe, Span ir);
+
+/* The name and version of the tool of one step: "LLVM 22.1.0", "gcc (Debian 12.2.0-14) 12.2.0". */
+const char *runner_compiler_version(Arena *arena, Runner *runner, const Recipe *recipe, uint32_t step);

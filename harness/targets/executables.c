@@ -1,0 +1,151 @@
+/* The targets that run what llc makes: exec, cross and wasm. */
+#include "harness/targets/llvm.h"
+
+#include "harness/targets/runtime.h"
+
+/* A case that names a machine runs only on that one. */
+static bool suits_case(RecipeBuilder *builder, const Platform *platform) {
+    const Requirements *requirements = &builder->requirements;
+    if (!platform->back_end || !toolchain_has(&builder->toolchain->back_ends, span_of(platform->back_end->name)))
+        return false;
+    if (requirements->scalable || !back_end_takes(platform->back_end, requirements))
+        return false;
+    size_t architecture = strcspn(platform->triple, "-") + 1;
+    return requirements->triple ? strncmp(requirements->triple, platform->triple, architecture) == 0
+                                : !requirements->has_layout;
+}
+
+static bool compile(RecipeBuilder *builder, const Platform *platform, uint32_t opt_percent, uint32_t pipeline_percent) {
+    if (!suits_case(builder, platform) ||
+        !builder_without(builder, platform->back_end->without | FEATURE_BIT(FEATURE_FUNCLETS)))
+        return false;
+    if (!builder_chance(builder, 100 - opt_percent))
+        add_opt_step(builder, platform, pipeline_percent);
+    add_llc_step(builder, platform);
+    return true;
+}
+
+/* Only what this processor can run. */
+static const char *host_processors(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
+        return "-mcpu=x86-64-v[2|3|4|4]";
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"))
+        return "-mcpu=x86-64-v[2|3|3]";
+#endif
+    return NULL;
+}
+
+bool build_exec_recipe(RecipeBuilder *builder) {
+    const char *triple = builder->toolchain->host_triple;
+    Platform platform = {.back_end = back_end_of_triple(triple), .triple = triple, .runs = true};
+    if (builder_chance(builder, 70))
+        platform.processor = builder_alternative(builder, host_processors());
+    /* How these are passed to the conversion routines differs between LLVM's versions and libgcc's. */
+    FeatureSet small_floats = builder->toolchain->llvm_version < 19 ? NO_SMALL_FLOATS : 0;
+    if (!builder_without(builder, small_floats) || !compile(builder, &platform, 85, 40))
+        return false;
+    builder_step(builder, STEP_LINK, "gcc -no-pie case.o -lm -o case.exe");
+    builder_step(builder, STEP_RUN, "./case.exe");
+    return true;
+}
+
+/* Returns the name of the object file. */
+static const char *add_runtime(RecipeBuilder *builder, const Platform *platform, const char *name, const char *start,
+                               RuntimeArithmetic arithmetic) {
+    bool divides = toolchain_has(&builder->toolchain->options, SPAN("expand-div-rem-bits"));
+    const char *object = arena_printf(builder->arena, "runtime-%s.o", name);
+    VECTOR_PUSH(
+        builder->arena, builder->recipe->files,
+        (SupportFile){"runtime.ll", runtime_text(builder->arena, start, divides ? arithmetic : RUNTIME_NO_ARITHMETIC)});
+    builder_step(builder, STEP_SETUP,
+                 arena_printf(builder->arena, "llc -mtriple=%s %s %s -filetype=obj runtime.ll -o %s", platform->triple,
+                              platform->flags ? platform->flags : "", divides ? "-expand-div-rem-bits=32" : "",
+                              object));
+    return object;
+}
+
+static Platform platform_of(const Emulator *emulator) {
+    return (Platform){.back_end = back_end_of_triple(emulator->triple),
+                      .triple = emulator->triple,
+                      .flags = emulator->flags,
+                      .runs = true};
+}
+
+static bool emulation_fits(RecipeBuilder *builder, const Emulator *emulator) {
+    Platform platform = platform_of(emulator);
+    return builder->toolchain->llvm_version >= emulator->oldest_llvm &&
+           !(emulator->without & builder->requirements.features) && suits_case(builder, &platform);
+}
+
+static const Emulator *pick_emulator(RecipeBuilder *builder) {
+    uint32_t weights[MOST_ROWS] = {0};
+    for (size_t index = 0; index < emulator_count; index++)
+        if ((!builder->target->data || builder->target->data == &emulator_table[index]) &&
+            emulation_fits(builder, &emulator_table[index]))
+            weights[index] = emulator_table[index].weight;
+    for (size_t index; (index = builder_weighted(builder, weights, emulator_count)) < emulator_count;
+         weights[index] = 0)
+        if (builder_has_tool(builder, emulator_table[index].program))
+            return &emulator_table[index];
+    return NULL;
+}
+
+static RuntimeArithmetic arithmetic_of(const Platform *platform) {
+    if (strcmp(platform->back_end->family, "arm") == 0)
+        return RUNTIME_ARM;
+    return strstr(platform->triple, "64") || strstr(platform->triple, "s390x") ? RUNTIME_128_BITS : RUNTIME_64_BITS;
+}
+
+bool build_cross_recipe(RecipeBuilder *builder) {
+    const Emulator *emulator = pick_emulator(builder);
+    if (!emulator)
+        return false;
+    Platform platform = platform_of(emulator);
+    if (builder_chance(builder, 65))
+        platform.processor = builder_alternative(builder, emulator->processors);
+    if (!builder_without(builder, emulator->without) || !compile(builder, &platform, 40, 90))
+        return false;
+    const char *runtime = add_runtime(builder, &platform, emulator->name, emulator->start, arithmetic_of(&platform));
+    builder_step(builder, STEP_LINK,
+                 arena_printf(builder->arena, "ld.lld --threads=1 -e _start case.o %s -o case.exe", runtime));
+    builder_step(builder, STEP_RUN, emulator->program);
+    builder_words(builder, emulator->emulator_flags);
+    builder_words(builder, "case.exe");
+    return true;
+}
+
+static const char binaryen_passes[] = "-O[1|2|3|4|s|z] -O[2|3] --ssa --ssa-nomerge --coalesce-locals --simplify-locals "
+                                      "--merge-locals --remove-unused-brs "
+                                      "--merge-blocks --code-folding --code-pushing --precompute-propagate --rse "
+                                      "--licm --optimize-instructions --local-cse --flatten";
+
+bool build_wasm_recipe(RecipeBuilder *builder) {
+    /* The first processor of all, so that older engines and binaryen read the module. */
+    Platform platform = {.back_end = back_end_of_triple("wasm32"),
+                         .triple = "wasm32-unknown-unknown",
+                         .flags = "-mcpu=mvp",
+                         .runs = true};
+    if (builder_chance(builder, 50))
+        platform.processor = "-mattr=+simd128,+sign-ext,+nontrapping-fptoint";
+    if (!builder_without(builder, FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_WIDE_INTS)) ||
+        !compile(builder, &platform, 30, 90))
+        return false;
+    const char *runtime = add_runtime(builder, &platform, "wasm32", NULL, RUNTIME_NO_ARITHMETIC);
+    builder_step(
+        builder, STEP_LINK,
+        arena_printf(builder->arena,
+                     "wasm-ld --threads=1 --no-entry --export=main -z stack-size=8388608 case.o %s -o case.wasm",
+                     runtime));
+    bool binaryen = builder_chance(builder, 50) && builder_has_tool(builder, "wasm-opt");
+    if (binaryen) {
+        builder_step(builder, STEP_COMPILE,
+                     "wasm-opt --enable-simd --enable-sign-ext --enable-nontrapping-float-to-int");
+        builder_flags(builder, binaryen_passes, choice_between(builder->choice, 1, 4));
+        builder_words(builder, "case.wasm -o optimised.wasm");
+    }
+    VECTOR_PUSH(builder->arena, builder->recipe->files, (SupportFile){"run.cjs", runtime_wasm_script});
+    builder_step(builder, STEP_RUN,
+                 binaryen ? "node --no-liftoff run.cjs optimised.wasm" : "node --no-liftoff run.cjs case.wasm");
+    return true;
+}

@@ -1,0 +1,177 @@
+#include "harness/targets/recipe_builder.h"
+
+#include "core/emit/emit.h"
+
+#include <stdlib.h>
+
+bool builder_chance(RecipeBuilder *builder, uint32_t percent) {
+    return !builder->options.plain && choice_percent(builder->choice, percent);
+}
+
+static uint32_t builder_below(RecipeBuilder *builder, uint32_t bound) {
+    return builder->options.plain ? 0 : choice_below(builder->choice, bound);
+}
+
+size_t builder_weighted(RecipeBuilder *builder, const uint32_t *weights, size_t count) {
+    uint32_t total = 0;
+    for (size_t index = 0; index < count; index++)
+        total += weights[index];
+    size_t index = 0;
+    for (uint32_t left = total ? builder_below(builder, total) : 0; index < count && left >= weights[index]; index++)
+        left -= weights[index];
+    return index;
+}
+
+/* Empty fields count, and separators inside brackets do not. */
+static Spans split(Arena *arena, Span text, char separator) {
+    Spans fields = {0};
+    bool inside = false;
+    for (size_t at = 0, start = 0; at <= text.length; at++) {
+        if (at == text.length || (text.data[at] == separator && !inside)) {
+            VECTOR_PUSH(arena, fields, span_slice(text, start, at));
+            start = at + 1;
+        } else if (text.data[at] == '[' || text.data[at] == ']') {
+            inside = text.data[at] == '[';
+        }
+    }
+    return fields;
+}
+
+static const char *resolve(RecipeBuilder *builder, Span pattern) {
+    const char *text = arena_string(builder->arena, pattern);
+    for (const char *open, *close; (open = strchr(text, '[')) && (close = strchr(open, ']'));) {
+        Spans choices = split(builder->arena, (Span){open + 1, (size_t)(close - open - 1)}, '|');
+        Span chosen = choices.items[builder_below(builder, choices.count)];
+        text = arena_printf(builder->arena, "%.*s%.*s%s", (int)(open - text), text, SPAN_ARGS(chosen), close + 1);
+    }
+    return text;
+}
+
+const char *builder_alternative(RecipeBuilder *builder, const char *alternatives) {
+    Spans all = alternatives ? split(builder->arena, span_of(alternatives), '|') : (Spans){0}, usable = {0};
+    for (uint32_t index = 0; index < all.count; index++) {
+        Span each = all.items[index];
+        const char *version = span_find(each, " @");
+        if (!version || strtoul(version + 2, NULL, 10) <= builder->toolchain->llvm_version)
+            VECTOR_PUSH(builder->arena, usable, version ? span_slice(each, 0, (size_t)(version - each.data)) : each);
+    }
+    return usable.count ? resolve(builder, usable.items[builder_below(builder, usable.count)]) : NULL;
+}
+
+const char *builder_item(RecipeBuilder *builder, const char *list) {
+    Spans items = split(builder->arena, span_of(list), ' ');
+    return resolve(builder, items.items[builder_below(builder, items.count)]);
+}
+
+static void add_words(RecipeBuilder *builder, const char *words, bool optional) {
+    Step *step = &VECTOR_LAST(builder->recipe->steps);
+    Span rest = span_of(words ? words : "");
+    for (Span field; span_next_field(&rest, ' ', &field);) {
+        const char *word = arena_string(builder->arena, field);
+        if (*word)
+            VECTOR_PUSH(builder->arena, step->words, word);
+        if (*word && optional)
+            VECTOR_PUSH(builder->arena, step->optional, word);
+    }
+}
+
+void builder_words(RecipeBuilder *builder, const char *words) { add_words(builder, words, false); }
+void builder_optional(RecipeBuilder *builder, const char *words) { add_words(builder, words, true); }
+
+void builder_step(RecipeBuilder *builder, StepRole role, const char *words) {
+    VECTOR_PUSH(builder->arena, builder->recipe->steps, (Step){.role = role});
+    builder_words(builder, words);
+}
+
+static Span option_name(const char *word) {
+    word += strspn(word, "-");
+    return (Span){word, strcspn(word, "=")};
+}
+
+static void add_options(RecipeBuilder *builder, const char *list, uint32_t count, const Map *known) {
+    while (list && count--) {
+        const char *word = builder_item(builder, list);
+        const Step *step = &VECTOR_LAST(builder->recipe->steps);
+        bool wanted = !known || toolchain_has(known, option_name(word));
+        for (uint32_t index = 1; index < step->words.count; index++)
+            wanted &= !span_equal(option_name(step->words.items[index]), option_name(word));
+        if (wanted)
+            builder_optional(builder, word);
+    }
+}
+
+void builder_flags(RecipeBuilder *builder, const char *list, uint32_t count) {
+    add_options(builder, list, count, NULL);
+}
+void builder_knobs(RecipeBuilder *builder, const char *list, uint32_t count) {
+    add_options(builder, list, count, &builder->toolchain->options);
+}
+
+bool builder_without(RecipeBuilder *builder, FeatureSet features) {
+    builder->recipe->without |= features;
+    return !(builder->requirements.features & features);
+}
+
+bool builder_has_tool(RecipeBuilder *builder, const char *name) {
+    return recipe_find_tool(builder->arena, builder->recipe, builder->toolchain, name) != NULL;
+}
+
+static FeatureSet beyond_language(const char *name) {
+    Diagnostic diagnostic;
+    const Language *language = language_named(name, &diagnostic);
+    FeatureSet supported = 0;
+    return language && language->features && features_parse(language->features, &supported, &diagnostic)
+               ? FEATURES_ALL & ~supported
+               : 0;
+}
+
+/* LLVM 14 reads `ptr` only when told to, and then as an experiment. */
+static void allow_opaque_pointers(RecipeBuilder *builder) {
+    Span input = builder->options.input;
+    bool opaque =
+        input.length ? span_find(input, "ptr ") || span_find(input, "ptr,") : builder->recipe->dialect == DIALECT_PTR;
+    for (uint32_t index = 0; builder->toolchain->llvm_version == 14 && index < builder->recipe->steps.count; index++) {
+        Step *step = &builder->recipe->steps.items[index];
+        bool reads_ir = step_runs(step, "opt") || step_runs(step, "llc") ||
+                        span_starts_with(span_of(step->words.items[0]), "llvm-");
+        if (reads_ir && (opaque || step->role == STEP_SETUP))
+            step_add_word(builder->arena, step, "-opaque-pointers");
+    }
+}
+
+enum { ATTEMPTS = 8 };
+
+Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain *toolchain, Choice *choice,
+                            RecipeOptions options) {
+    RecipeBuilder builder = {
+        .arena = arena, .target = target, .toolchain = toolchain, .choice = choice, .options = options};
+    bool is_llvm = strcmp(target->language, "llvm") == 0;
+    builder.requirements = options.requirements ? *options.requirements : module_requirements(arena, options.input);
+    /* A writer refuses what it cannot translate, and knows better than a survey; but not what its compiler lacks. */
+    builder.requirements.features =
+        (builder.requirements.features & (is_llvm ? FEATURES_ALL : target->without)) | options.with;
+    builder.requirements.triple =
+        builder.requirements.triple && *builder.requirements.triple ? builder.requirements.triple : options.triple;
+    FeatureSet without = target->without | beyond_language(target->language);
+    if (is_llvm && toolchain->llvm_version)
+        without |= features_newer_than(toolchain->llvm_version);
+    Dialect dialect = is_llvm && options.any_dialect && toolchain->llvm_version == 14 ? DIALECT_TYPED : DIALECT_PTR;
+    without |= features_beyond_dialect(dialect);
+    for (int attempt = 0; attempt < ATTEMPTS && (!options.invalid || target->takes & TAKES_INVALID); attempt++) {
+        builder.recipe = ARENA_NEW(arena, Recipe);
+        *builder.recipe = (Recipe){.target = target->name,
+                                   .language = target->language,
+                                   .dialect = dialect,
+                                   .llvm = toolchain->llvm_directory};
+        for (uint32_t index = 0; index < target->tools.count; index++)
+            VECTOR_PUSH(arena, builder.recipe->tools, target->tools.items[index]);
+        for (uint32_t index = 0; index < toolchain->overrides.count; index++)
+            VECTOR_PUSH(arena, builder.recipe->tools, toolchain->overrides.items[index]);
+        if (!builder_without(&builder, without) || !target->build(&builder))
+            continue;
+        if (!target->from_user)
+            allow_opaque_pointers(&builder);
+        return builder.recipe;
+    }
+    return NULL;
+}

@@ -1,0 +1,75 @@
+/* Targets: the compilers that a campaign tests, as rows of data from which recipes are drawn. */
+#pragma once
+
+#include "core/base/choice.h"
+#include "harness/catalog/requirements.h"
+#include "harness/runner/runner.h"
+
+typedef struct Target Target;
+typedef struct RecipeBuilder RecipeBuilder;
+
+/* The cases that a target takes. */
+enum {
+    TAKES_GENERATED = 1 << 0, /* self-checking programs, and their `preserve` mutants */
+    TAKES_VALID = 1 << 1,     /* any valid module: seeds, and `valid` mutants */
+    TAKES_INVALID = 1 << 2,   /* `invalid` and `text` mutants */
+    TAKES_RARE = 1 << 3,      /* the mutations that are used only on request */
+};
+
+typedef struct {
+    const char *tool;
+    const char *package; /* Debian's, with @ for LLVM's version; NULL if it is not known */
+} Need;
+
+enum { TARGET_NEEDS = 4 };
+
+struct Target {
+    const char *name, *summary;
+    const char *language; /* a name that --emit takes */
+    unsigned takes;
+    uint32_t weight; /* its share of a campaign's time, against the others'; 10 for a user's target */
+    Need needs[TARGET_NEEDS];
+    FeatureSet without;             /* beyond those that its language and each recipe rule out */
+    bool (*build)(RecipeBuilder *); /* see harness/targets/recipe_builder.h */
+    const void *data;               /* for `builder` */
+    bool from_user;                 /* its commands are the user's, and stay as they were written */
+    ToolPaths tools;                /* binaries of this target's own */
+};
+
+typedef VECTOR(const Target *) Targets;
+
+/* Appends the built-in targets. "cross" draws from every machine that is ready, and "cross-arm" and its like, which
+ * have no weight and run only when named, from one. */
+void targets_built_in(Arena *arena, Targets *targets);
+
+/* Appends those of a target file. A diagnostic holds the line. */
+bool targets_read(Arena *arena, const char *path, Targets *targets, Diagnostic *diagnostic);
+
+/* The target "cmd", for 'TOOL ARGS {}'. Quotes and backslashes group words as in a shell, but no shell runs. */
+const Target *target_from_command(Arena *arena, const char *command, Diagnostic *diagnostic);
+
+const Target *targets_find(Targets targets, const char *name);
+
+/* Whether its tools are installed. If not, the diagnostic says which package is needed. Runs nothing. */
+bool target_ready(const Target *target, const Toolchain *toolchain, Diagnostic *diagnostic);
+
+/* Gives it a trivial program. False, with the command and what it printed, if it is misconfigured. */
+bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *runner, Diagnostic *diagnostic);
+
+/* What is settled before a recipe is drawn. Zeroed, it leaves everything open. */
+typedef struct {
+    Span input;         /* the case, if it exists already: the recipe then suits its triple and its features */
+    bool invalid;       /* that case is an `invalid` mutant, which LLVM must reject */
+    FeatureSet with;    /* features that the case will have */
+    const char *triple; /* the user's --triple */
+    bool any_dialect;   /* the case will be written in recipe->dialect, which lets LLVM 14 have typed pointers */
+    bool plain;         /* the target's most ordinary command, with nothing left to chance */
+
+    /* Of `input`, so that many draws for one case need not each read it; may be NULL. */
+    const Requirements *requirements;
+} RecipeOptions;
+
+/* A recipe for a ready target; NULL if it has none that fits the options. A case generated for it leaves out
+ * recipe->without and needs no triple of its own. Runs nothing, and takes microseconds. */
+Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain *toolchain, Choice *choice,
+                            RecipeOptions options);

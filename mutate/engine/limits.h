@@ -1,0 +1,10 @@
+/* What in a function limits the changes that keep it valid and keep its behaviour. */
+#pragma once
+
+#include "mutate/engine/mutation.h"
+
+/* At most LIMIT_FLOW: whether SSA can be repaired changes from step to step. O(function). */
+MutationLimit function_mutation_limit(const Function *function);
+
+/* Whether this calls a function whose name starts with `prefix`. */
+bool calls_named(const Instruction *instruction, const char *prefix);

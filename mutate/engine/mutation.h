@@ -1,0 +1,80 @@
+/* What a mutation is, and what it has to work with.
+ *
+ * A mutation is a row of mutations.def and one function. It changes mutator->function and returns true, or finds no
+ * site and returns false having changed nothing. The function is valid on entry and has the leeway that the row asks.
+ */
+#pragma once
+
+#include "core/base/choice.h"
+#include "core/ir/builder.h"
+#include "core/ir/dominators.h"
+#include "mutate/mutate.h"
+
+/* How far a function may be changed. Each level allows those before it. */
+typedef enum {
+    LIMIT_NONE,
+    LIMIT_IN_PLACE, /* operands, phis, order, and blocks put on edges */
+    LIMIT_CUT,      /* blocks cut, with control flow between the pieces that joins again */
+    LIMIT_FLOW,     /* edges between old blocks added or removed, and copied code */
+    LIMIT_REPAIR,   /* edges that break dominance, for ssa_repair to mend */
+} MutationLimit;
+
+/* The IR cannot hold a fault of naming, so the first `name` in the written text is replaced with `written`. */
+typedef struct {
+    Span name, written;
+} Misspelling;
+
+typedef struct {
+    Choice *choice;
+    Module *module;
+    Function *function;
+    Arena scratch;       /* lasts for one attempt */
+    bool roomy;          /* the function has not grown much yet, so a step may be large */
+    MutationLimit limit; /* the function's, which may be more than the row asks */
+
+    Dominators tree; /* see mutator_tree */
+    bool has_tree;
+
+    Span donor_text;
+    Module *donor; /* read when first wanted */
+
+    VECTOR(Misspelling) misspellings;
+} Mutator;
+
+typedef struct Draft Draft; /* mutate/text/draft.h */
+
+typedef struct {
+    const char *name, *summary;
+    Mode mode;
+    MutationLimit needs;
+    uint32_t weight;
+    bool (*apply)(Mutator *mutator);
+    bool (*retext)(Draft *draft); /* instead, in MODE_TEXT */
+} Mutation;
+
+#define MUTATION(id, name, mode, needs, weight, summary) bool mutate_##id(Mutator *mutator);
+#define TEXT_MUTATION(id, name, weight, summary) bool retext_##id(Draft *draft);
+#include "mutate/mutations.def"
+#undef MUTATION
+#undef TEXT_MUTATION
+
+/* The rows that a step may draw on. */
+typedef struct {
+    const Mutation *rows[WIDE_BITS];
+    uint32_t count, total_weight;
+} Menu;
+
+/* Those of the mode that are in `only`, or all of them that have a weight if that is 0. */
+void menu_fill(Menu *menu, Mode mode, MutationSet only);
+const Mutation *menu_draw(const Menu *menu, Choice *choice);
+
+/* Takes the steps that the options ask for, in any mode but MODE_TEXT. */
+bool mutator_run(Mutator *mutator, const MutateOptions *options, MutateResult *result, Diagnostic *diagnostic);
+
+/* The dominators as they were at this attempt's first call, which must come before any change. */
+const Dominators *mutator_tree(Mutator *mutator);
+
+static inline TypeTable *mutator_types(const Mutator *mutator) { return &mutator->module->types; }
+
+/* Whether the file is new enough for freeze, poison and intrinsics to be added to it. */
+static inline bool mutator_is_modern(const Mutator *mutator) { return mutator->module->dialect == DIALECT_PTR; }

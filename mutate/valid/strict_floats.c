@@ -1,0 +1,133 @@
+/* Rewriting a module's floating-point code as clang does for -ffp-model=strict: with the constrained intrinsics. */
+#include "core/ir/intrinsic_name.h"
+#include "mutate/engine/site.h"
+
+enum { MOST_ARGUMENTS = 5 };
+
+/* Operations and intrinsics that have a constrained form, by whether that takes a rounding mode. Hardly a back end
+ * has those of minimum and maximum. */
+static const char rounding[] = " fadd fsub fmul fdiv frem fptrunc sitofp uitofp sqrt fma fmuladd pow powi ldexp sin "
+                               "cos tan atan2 exp exp2 log log2 log10 rint nearbyint lrint llrint ";
+static const char exact[] = " fcmp fpext fptosi fptoui floor ceil trunc round roundeven minnum maxnum "
+                            "lround llround ";
+static const char scalar_only[] = " lrint llrint lround llround ";
+
+typedef struct {
+    Mutator *mutator;
+    const char *rounding, *exceptions;
+} Model;
+
+/* "fadd", or "sqrt" for a call to llvm.sqrt.f32; empty if the instruction has no constrained form. */
+static Span stem_of(const Instruction *instruction) {
+    const Function *callee = instruction->op == OP_CALL ? instruction_callee(instruction) : NULL;
+    Span stem = instruction->op == OP_TRUNC ? SPAN("") : op_table[instruction->op].keyword;
+    if (callee && span_starts_with(callee->value.name, "llvm."))
+        stem = span_before(span_slice(callee->value.name, strlen("llvm."), callee->value.name.length), ".");
+    bool is_trivial =
+        instruction->op == OP_FCMP && (instruction->predicate < FCMP_OEQ || instruction->predicate > FCMP_UNE);
+    return !is_trivial && (span_is_listed(stem, rounding) || span_is_listed(stem, exact)) ? stem : SPAN("");
+}
+
+static Value *metadata(Module *module, Span text) {
+    Value *string = &constant_new(module, CONSTANT_TEXT, type_plain(&module->types, TYPE_METADATA))->value;
+    return named(string, arena_printf(module->arena, "!\"%.*s\"", SPAN_ARGS(text)));
+}
+
+static Span constrained_name(const Model *model, const Instruction *instruction, Span stem, Value *const *arguments) {
+    Buffer name = {0};
+    bool signals = instruction->op == OP_FCMP && choice_percent(model->mutator->choice, 50);
+    buffer_printf(&name, "llvm.experimental.constrained.%.*s%s", SPAN_ARGS(stem), signals ? "s" : "");
+    if (instruction->op != OP_FCMP)
+        intrinsic_write_suffix(&name, instruction->value.type);
+    if (instruction->value.type != arguments[0]->type)
+        intrinsic_write_suffix(&name, arguments[0]->type);
+    if (span_is(stem, "ldexp"))
+        intrinsic_write_suffix(&name, arguments[1]->type);
+    return buffer_take(model->mutator->module->arena, &name);
+}
+
+/* In place, so that its uses need not be found. */
+static void constrain(const Model *model, Instruction *instruction, Span stem) {
+    Module *module = model->mutator->module;
+    Values operands = {0};
+    VECTOR_PUSH(module->arena, operands, NULL);
+    for (uint32_t i = instruction->op == OP_CALL; i < instruction->operands.count; i++)
+        VECTOR_PUSH(module->arena, operands, instruction_operand(instruction, i));
+    if (instruction->op == OP_FCMP)
+        VECTOR_PUSH(module->arena, operands, metadata(module, predicate_keywords[instruction->predicate]));
+    if (span_is_listed(stem, rounding))
+        VECTOR_PUSH(module->arena, operands, metadata(module, span_of(model->rounding)));
+    VECTOR_PUSH(module->arena, operands, metadata(module, span_of(model->exceptions)));
+    Type *parameters[MOST_ARGUMENTS];
+    for (uint32_t i = 1; i < operands.count; i++)
+        parameters[i - 1] = operands.items[i]->type;
+    instruction->argument_count = operands.count - 1;
+    instruction->access_type = type_function(&module->types, instruction->value.type, parameters, operands.count - 1);
+    Span name = constrained_name(model, instruction, stem, operands.items + 1);
+    Value *known = module_find(module, name);
+    operands.items[0] = known ? known : &module_add_function(module, name, instruction->access_type)->value;
+    instruction->operands = operands;
+    instruction->op = OP_CALL;
+    instruction->flags = 0;
+}
+
+static bool is_convertible(const Instruction *instruction, Span stem) {
+    uint32_t first = instruction->op == OP_CALL, count = instruction->operands.count;
+    if (instruction->opaque || count <= first || count >= MOST_ARGUMENTS)
+        return false;
+    Type *type = instruction->value.type;
+    return intrinsic_has_suffix(instruction_operand(instruction, first)->type) && intrinsic_has_suffix(type) &&
+           (type->kind != TYPE_VECTOR || !span_is_listed(stem, scalar_only));
+}
+
+/* Plain operations may not stand beside constrained ones, so it is all of the module or nothing. */
+static bool can_convert(const Module *module) {
+    bool has_floats = false;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        if (function->frozen || !can_add_attributes(function) || span_find(function->attributes, "strictfp") ||
+            span_starts_with(function->value.name, "llvm.experimental.constrained."))
+            return false;
+        FOR_BLOCKS (block, function)
+            FOR_INSTRUCTIONS (instruction, block) {
+                Span stem = stem_of(instruction);
+                if (stem.length && !is_convertible(instruction, stem))
+                    return false;
+                has_floats |= stem.length > 0;
+            }
+    }
+    return has_floats;
+}
+
+/* Every call must be strictfp. Other callees say so themselves, but an intrinsic's attributes are not ours to set. */
+static void convert(const Model *model, Instruction *instruction) {
+    Span stem = stem_of(instruction);
+    const Function *callee = instruction_callee(instruction);
+    if (stem.length)
+        constrain(model, instruction, stem);
+    if (instruction->op == OP_CALL && !(instruction->traits & TRAIT_BUNDLES) && (!callee || callee->intrinsic)) {
+        instruction->trailer = arena_concat(model->mutator->module->arena, SPAN(" strictfp"), instruction->trailer);
+        instruction->block->function->edited = true;
+    }
+    if (stem.length)
+        instruction_changed(instruction);
+}
+
+bool mutate_strict_floats(Mutator *mutator) {
+    static const char *const roundings[] = {"round.dynamic", "round.tonearest"};
+    static const char *const exceptions[] = {"fpexcept.strict", "fpexcept.maytrap", "fpexcept.ignore"};
+    Module *module = mutator->module;
+    if (!mutator_is_modern(mutator) || !can_convert(module))
+        return false;
+    Model model = {mutator, CHOICE_OF(mutator->choice, roundings), NULL};
+    model.exceptions = CHOICE_OF(mutator->choice, exceptions);
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        Function *function = module->functions.items[i];
+        if (!function->intrinsic)
+            add_attributes(function, SPAN("strictfp"));
+        FOR_BLOCKS (block, function)
+            FOR_INSTRUCTIONS (instruction, block)
+                convert(&model, instruction);
+    }
+    return true;
+}

@@ -1,0 +1,63 @@
+/* Which reduced findings are taken for one fault. */
+#include "tests/unit/unit.h"
+
+#include "campaign/triage/duplicate_key.h"
+
+#define FREXP "%a = call { half, i32 } @llvm.frexp.f16.i32(half %x)\n"
+#define WIDE_FREXP "%a = call { double, i32 } @llvm.frexp.f64.i32(double %x)\n"
+#define STRICT_SUM "%b = call half @llvm.experimental.constrained.fadd.f16(half %x, half %x)\n"
+#define FLOOR "%a = call half @llvm.floor.f16(half %x)\n"
+
+static DuplicateKey key_in_isel(const char *triple, const char *signature, const char *text) {
+    const char *tool = "llc";
+    Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
+    Recipe recipe = {.triple = triple, .steps = {&step, 1, 1}};
+    FindingKind kind = signature[0] == 'h' ? FINDING_HANG : FINDING_CRASH;
+    return duplicate_key_of(kind, signature, "isel", &(Reduction){.recipe = &recipe, .text = span_of(text)});
+}
+
+TEST(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine) {
+    DuplicateKey first = key_in_isel("aarch64", "crash: isel (aarch64): cannot select srl", FREXP);
+    assert_true(
+        duplicate_keys_match(first, key_in_isel("i686", "crash: isel (x86): cannot select zero_extend", WIDE_FREXP)));
+    assert_true(
+        duplicate_keys_match(first, key_in_isel("i686", "crash: isel (x86): cannot select srl", FREXP STRICT_SUM)));
+    assert_false(duplicate_keys_match(first, key_in_isel("i686", "crash: isel (x86): cannot select srl", FLOOR)));
+    assert_true(duplicate_keys_match(key_in_isel("mips", "hang: isel (mips)", FREXP),
+                                     key_in_isel("i686", "hang: isel (x86)", WIDE_FREXP)));
+}
+
+TEST(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine) {
+    DuplicateKey first = key_in_isel("riscv64", "crash: isel (riscv): legalising types", FREXP);
+    assert_true(duplicate_keys_match(first, key_in_isel("riscv64", "crash: isel (riscv): combining", WIDE_FREXP)));
+    assert_false(
+        duplicate_keys_match(first, key_in_isel("wasm32", "crash: isel (webassembly): legalising types", FREXP)));
+}
+
+static DuplicateKey key_under(const char *option, const char *triple, FindingKind kind, const char *text) {
+    const char *words[] = {"llc", option};
+    Step step = {.role = STEP_COMPILE, .words = {words, 2, 2}, .optional = {&option, 1, 1}};
+    Recipe recipe = {.triple = triple, .steps = {&step, 1, 1}};
+    return duplicate_key_of(kind, "any", "asm-printer", &(Reduction){.recipe = &recipe, .text = span_of(text)});
+}
+
+TEST(an_option_that_fails_on_an_empty_function_is_one_fault) {
+    const char *empty = "define internal void @f() {\n  ret void\n}\n";
+    const char *longer = "define internal fastcc void @g() {\n  br label %a\na:\n  ret void\n}\n";
+    const char *marked = "define internal void @f() \"backchain\" {\n  ret void\n}\n";
+    DuplicateKey first = key_under("-enable-ipra", "riscv64", FINDING_CRASH, empty);
+    assert_true(duplicate_keys_match(first, key_under("-enable-ipra", "armv7a", FINDING_MEMORY, longer)));
+    assert_false(duplicate_keys_match(first, key_under("-enable-ipra", "riscv64", FINDING_CRASH, marked)));
+    assert_false(duplicate_keys_match(first, key_under("-global-isel", "riscv64", FINDING_CRASH, empty)));
+    assert_false(duplicate_keys_match(key_under("-O0", "avr", FINDING_CRASH, empty),
+                                      key_under("-O0", "m68k", FINDING_CRASH, empty)));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine),
+        cmocka_unit_test(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine),
+        cmocka_unit_test(an_option_that_fails_on_an_empty_function_is_one_fault),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
