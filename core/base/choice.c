@@ -38,13 +38,6 @@ uint32_t choice_skewed(Choice *choice, uint32_t low, uint32_t high) {
     return low + choice_between(choice, limit >> 1, limit < range ? limit : range);
 }
 
-Span choice_field(Choice *choice, Span list, char separator) {
-    Span each, chosen = {0};
-    for (uint32_t seen = 0; span_next_field(&list, separator, &each);)
-        chosen = choice_below(choice, ++seen) ? chosen : each;
-    return chosen;
-}
-
 void choice_shuffle(Choice *choice, void *items, size_t count, size_t item_size) {
     char *bytes = items;
     for (; count > 1; count--) {

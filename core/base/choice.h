@@ -30,9 +30,6 @@ static inline bool choice_percent(Choice *choice, uint32_t percent) { return cho
 /* In [low, high], each power of two about as likely as the next: mostly small, now and then large. */
 uint32_t choice_skewed(Choice *choice, uint32_t low, uint32_t high);
 
-/* One of the fields of `list`, which is not empty. */
-Span choice_field(Choice *choice, Span list, char separator);
-
 void choice_shuffle(Choice *choice, void *items, size_t count, size_t item_size);
 
 #define CHOICE_OF(choice, array) ((array)[choice_below(choice, (uint32_t)COUNT_OF(array))])

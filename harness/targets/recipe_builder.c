@@ -1,5 +1,6 @@
 #include "harness/targets/recipe_builder.h"
 
+#include "core/base/pattern.h"
 #include "core/emit/emit.h"
 
 #include <stdlib.h>
@@ -22,45 +23,27 @@ size_t builder_weighted(RecipeBuilder *builder, const uint32_t *weights, size_t 
     return index;
 }
 
-/* Empty fields count, and separators inside brackets do not. */
-static Spans split(Arena *arena, Span text, char separator) {
-    Spans fields = {0};
-    bool inside = false;
-    for (size_t at = 0, start = 0; at <= text.length; at++) {
-        if (at == text.length || (text.data[at] == separator && !inside)) {
-            VECTOR_PUSH(arena, fields, span_slice(text, start, at));
-            start = at + 1;
-        } else if (text.data[at] == '[' || text.data[at] == ']') {
-            inside = text.data[at] == '[';
-        }
-    }
-    return fields;
-}
+/* NULL for a plain recipe, which takes the first of every choice. */
+static Choice *choice_of(const RecipeBuilder *builder) { return builder->options.plain ? NULL : builder->choice; }
 
 static const char *resolve(RecipeBuilder *builder, Span pattern) {
-    const char *text = arena_string(builder->arena, pattern);
-    for (const char *open, *close; (open = strchr(text, '[')) && (close = strchr(open, ']'));) {
-        Spans choices = split(builder->arena, (Span){open + 1, (size_t)(close - open - 1)}, '|');
-        Span chosen = choices.items[builder_below(builder, choices.count)];
-        text = arena_printf(builder->arena, "%.*s%.*s%s", (int)(open - text), text, SPAN_ARGS(chosen), close + 1);
-    }
-    return text;
+    Buffer text = {0};
+    pattern_resolve(choice_of(builder), pattern, &text);
+    return buffer_take(builder->arena, &text).data;
 }
 
 const char *builder_alternative(RecipeBuilder *builder, const char *alternatives) {
-    Spans all = alternatives ? split(builder->arena, span_of(alternatives), '|') : (Spans){0}, usable = {0};
-    for (uint32_t index = 0; index < all.count; index++) {
-        Span each = all.items[index];
+    Spans usable = {0};
+    for (Span rest = alternatives ? span_of(alternatives) : (Span){0}, each; pattern_next(&rest, '|', &each);) {
         const char *version = span_find(each, " @");
         if (!version || strtoul(version + 2, NULL, 10) <= builder->toolchain->llvm_version)
-            VECTOR_PUSH(builder->arena, usable, version ? span_slice(each, 0, (size_t)(version - each.data)) : each);
+            VECTOR_PUSH(builder->arena, usable, span_before(each, " @"));
     }
     return usable.count ? resolve(builder, usable.items[builder_below(builder, usable.count)]) : NULL;
 }
 
 const char *builder_item(RecipeBuilder *builder, const char *list) {
-    Spans items = split(builder->arena, span_of(list), ' ');
-    return resolve(builder, items.items[builder_below(builder, items.count)]);
+    return resolve(builder, pattern_pick(choice_of(builder), span_of(list), ' '));
 }
 
 static void add_words(RecipeBuilder *builder, const char *words, bool optional) {

@@ -1,5 +1,7 @@
 #include "mutate/text/grammar.h"
 
+#include "core/base/pattern.h"
+
 #include <assert.h>
 #include <ctype.h>
 
@@ -20,27 +22,6 @@ static const Rule *find_rule(Span name) {
             if (span_equal(rule->name, name))
                 return rule;
     return NULL;
-}
-
-static bool next_alternative(Span *rest, Span *alternative) {
-    size_t end = 0;
-    while (end < rest->length && rest->data[end] != '|')
-        end += rest->data[end] == '$' ? 2 : 1;
-    *alternative = span_slice(*rest, 0, end);
-    bool found = rest->length > 0;
-    *rest = span_slice(*rest, end < rest->length ? end + 1 : end, rest->length);
-    return found;
-}
-
-static Span draw_alternative(Choice *choice, const Rule *rule, bool first) {
-    Span alternative, rest = rule->alternatives;
-    uint32_t count = 0;
-    while (!first && next_alternative(&rest, &alternative))
-        count++;
-    rest = rule->alternatives;
-    for (uint32_t left = first ? 1 : choice_below(choice, count) + 1; left; left--)
-        next_alternative(&rest, &alternative);
-    return alternative;
 }
 
 static bool is_local(const Sheet *sheet, uint32_t index) { return token_at(sheet, index).kind == TOKEN_LOCAL; }
@@ -122,8 +103,9 @@ static size_t expand_reference(Expansion *expansion, Span rest, uint32_t depth) 
     while (length < rest.length && (islower((unsigned char)rest.data[length]) || rest.data[length] == '_'))
         length++;
     const Rule *rule = length ? find_rule(span_slice(rest, 0, length)) : NULL;
+    Choice *choice = depth > DEEPEST_FREE_CHOICE ? NULL : expansion->draft->choice;
     if (rule)
-        expand(expansion, draw_alternative(expansion->draft->choice, rule, depth > DEEPEST_FREE_CHOICE), depth + 1);
+        expand(expansion, pattern_pick(choice, rule->alternatives, '|'), depth + 1);
     else if (length)
         expand_borrowed(expansion, span_slice(rest, 0, length), depth);
     else if (rest.data[0] == 'N')
@@ -170,7 +152,7 @@ static Span find_alternative(const Rule *rule, Span word) {
     for (const char *at = all.data, *end = at + all.length;
          word.length && (at = memmem(at, (size_t)(end - at), word.data, word.length)); at++)
         if ((at == all.data || at[-1] == '|') && strchr("| (", at[word.length])) {
-            next_alternative(&(Span){at, (size_t)(end - at)}, &alternative);
+            pattern_next(&(Span){at, (size_t)(end - at)}, '|', &alternative);
             return alternative;
         }
     return (Span){0};
@@ -189,5 +171,5 @@ Span grammar_relative(Draft *draft, Span word) {
         for (const Rule *rule = rule_lists[i]; rule->name.length; rule++)
             if (rule->is_class && find_alternative(rule, word).length && choice_below(draft->choice, ++seen) == 0)
                 chosen = rule;
-    return chosen ? expand_whole(draft, draw_alternative(draft->choice, chosen, false), (Span){0}) : (Span){0};
+    return chosen ? expand_whole(draft, pattern_pick(draft->choice, chosen->alternatives, '|'), (Span){0}) : (Span){0};
 }

@@ -1,6 +1,7 @@
 /* Making up pieces of LLVM assembly from a grammar. They are meant to parse; whether they verify is left to chance.
  *
- * A rule's alternatives are separated by `|`, and the first is the one taken when nesting gets deep. In one of them:
+ * A rule's alternatives are separated by `|` (core/base/pattern.h), and the first is the one taken when nesting gets
+ * deep. Brackets stand for themselves, and must be closed in the alternative that opens them. In an alternative:
  *   $name    is that rule, or a name drawn from the text:
  *            $local, $label, $global, $function, $node, $operand, $known_type
  *   $T $U    are types, and $V a vector type, drawn once for the whole piece

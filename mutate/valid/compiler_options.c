@@ -1,6 +1,7 @@
 /* Giving a module's functions the attributes that clang gives them for -Os, -fstack-clash-protection and the like. */
 #include "mutate/valid/compiler_options.h"
 
+#include "core/base/pattern.h"
 #include "mutate/engine/site.h"
 
 enum { MOST_OPTIONS = 3 };
@@ -90,7 +91,7 @@ bool mutate_compiler_options(Mutator *mutator) {
         return false;
     for (uint32_t left = choice_between(mutator->choice, 1, MOST_OPTIONS); left; left--) {
         const CompilerOption *option = draw_option(mutator, back_end);
-        Span spelling = option ? choice_field(mutator->choice, span_of(option->spellings), '|') : SPAN("");
+        Span spelling = option ? pattern_pick(mutator->choice, span_of(option->spellings), '|') : SPAN("");
         for (uint32_t i = 0; option && i < module->functions.count; i++)
             if (lacks(module->functions.items[i], option))
                 changed |= add_attributes(module->functions.items[i], spelling);

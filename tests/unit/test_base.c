@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/base/hash.h"
 #include "core/base/map.h"
+#include "core/base/pattern.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -74,6 +75,32 @@ TEST(writing_through_a_symbolic_link_keeps_the_link) {
     buffer_free(&text);
 }
 
+TEST(a_pattern_splits_only_outside_brackets_and_keeps_empty_alternatives) {
+    static const char *const expected[] = {"-O[1|2]", "a$|b", "", "c d", ""};
+    Span rest = SPAN("-O[1|2]|a$|b||c d|"), field;
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_true(pattern_next(&rest, '|', &field) && span_is(field, expected[i]));
+    assert_false(pattern_next(&rest, '|', &field));
+}
+
+TEST(resolving_a_pattern_gives_every_combination_and_without_a_choice_the_first) {
+    static const char *const combinations[] = {"mips-gnu", "mips-musl", "mipsel-gnu", "mipsel-musl"};
+    Choice choice = choice_from_seed(1);
+    Buffer text = {0};
+    unsigned seen = 0;
+    for (int round = 0; round < 100; round++) {
+        text.length = 0;
+        pattern_resolve(round ? &choice : NULL, SPAN("mips[|el]-[gnu|musl]"), &text);
+        size_t index = 0;
+        while (index < COUNT_OF(combinations) && !span_is(buffer_span(&text), combinations[index]))
+            index++;
+        assert_true(index < (round ? COUNT_OF(combinations) : 1));
+        seen |= 1u << index;
+    }
+    assert_int_equal(seen, 0xf);
+    buffer_free(&text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_xxh3_as_xxhsum_prints_it),
@@ -82,6 +109,8 @@ int main(void) {
         cmocka_unit_test(a_number_that_overflows_is_refused),
         cmocka_unit_test(skewed_choices_reach_both_ends_and_go_no_further),
         cmocka_unit_test(writing_through_a_symbolic_link_keeps_the_link),
+        cmocka_unit_test(a_pattern_splits_only_outside_brackets_and_keeps_empty_alternatives),
+        cmocka_unit_test(resolving_a_pattern_gives_every_combination_and_without_a_choice_the_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,7 @@
  * These are constants:  0 false   b any i1   a an alignment   c a set of float classes   s a scale   n a lane   z 0
  *                       as i32s: o 0   i 1   r 0 or 1   k a size     as an i64: K a size
  * and `l` is a number of lanes that is at most the vector's. */
+#include "core/base/pattern.h"
 #include "core/ir/intrinsic_name.h"
 #include "mutate/valid/compute/chain.h"
 
@@ -187,19 +188,16 @@ static Value *argument_for(const Call *call, char letter) {
 }
 
 static Span full_name(const Call *call, const char *pattern) {
-    Buffer name = {0};
+    Buffer name = {0}, chosen = {0};
     buffer_puts(&name, *pattern == '@' ? "" : "llvm.");
-    for (pattern += *pattern == '@'; *pattern; pattern++) {
-        if (*pattern == '[') {
-            Span alternatives = {pattern + 1, strcspn(pattern + 1, "]")};
-            pattern += alternatives.length + 1;
-            buffer_append(&name, choice_field(call->chain->choice, alternatives, '|'));
-        } else if (*pattern == '.' && isupper((unsigned char)pattern[1])) {
-            intrinsic_write_suffix(&name, type_of(call, *++pattern));
-        } else {
-            buffer_putc(&name, *pattern);
-        }
+    pattern_resolve(call->chain->choice, span_of(pattern + (*pattern == '@')), &chosen);
+    for (const char *at = buffer_string(&chosen); *at; at++) {
+        if (*at == '.' && isupper((unsigned char)at[1]))
+            intrinsic_write_suffix(&name, type_of(call, *++at));
+        else
+            buffer_putc(&name, *at);
     }
+    buffer_free(&chosen);
     return buffer_take(call->chain->mutator->module->arena, &name);
 }
 
