@@ -10,6 +10,9 @@ const BackEnd back_end_table[] = {
     {.name = "x86-64",
      .family = "x86",
      .prefixes = "x86_64 amd64",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_X87 | EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_RUNTIME_CONVENTIONS |
+               EXTRA_RECIPROCALS | EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR | EXTRA_SAFE_STACK | EXTRA_STACK_PROBES |
+               EXTRA_ZERO_REGISTERS | EXTRA_PATCHABLE_ENTRY | EXTRA_VECTOR_WIDTH,
      .weight = 20,
      .complete = true,
      .triples = "x86_64-unknown-linux-gnu|x86_64-unknown-linux-gnu|x86_64-apple-macosx|x86_64-"
@@ -26,6 +29,9 @@ const BackEnd back_end_table[] = {
     {.name = "x86",
      .family = "x86",
      .prefixes = "i386 i486 i586 i686",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_X87 | EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_RECIPROCALS |
+               EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR | EXTRA_SAFE_STACK | EXTRA_STACK_PROBES |
+               EXTRA_ZERO_REGISTERS | EXTRA_PATCHABLE_ENTRY | EXTRA_VECTOR_WIDTH,
      .weight = 5,
      .complete = true,
      .triples = "i686-unknown-linux-gnu",
@@ -35,6 +41,10 @@ const BackEnd back_end_table[] = {
     {.name = "aarch64",
      .family = "aarch64",
      .prefixes = "aarch64 arm64",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_RUNTIME_CONVENTIONS | EXTRA_RECIPROCALS |
+               EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR | EXTRA_SAFE_STACK | EXTRA_STACK_PROBES |
+               EXTRA_ZERO_REGISTERS | EXTRA_PATCHABLE_ENTRY | EXTRA_LOAD_HARDENING | EXTRA_RETURN_SIGNING |
+               EXTRA_VSCALE_RANGE,
      .weight = 20,
      .complete = true,
      .global_isel = true,
@@ -52,6 +62,8 @@ const BackEnd back_end_table[] = {
     {.name = "riscv64",
      .family = "riscv",
      .prefixes = "riscv64",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR |
+               EXTRA_SHADOW_CALL_STACK | EXTRA_STACK_PROBES | EXTRA_PATCHABLE_ENTRY,
      .weight = 14,
      .complete = true,
      .global_isel = true,
@@ -69,6 +81,8 @@ const BackEnd back_end_table[] = {
     {.name = "riscv32",
      .family = "riscv",
      .prefixes = "riscv32",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR |
+               EXTRA_SHADOW_CALL_STACK | EXTRA_STACK_PROBES | EXTRA_PATCHABLE_ENTRY,
      .weight = 7,
      .complete = true,
      .triples = "riscv32-unknown-linux-gnu",
@@ -80,6 +94,7 @@ const BackEnd back_end_table[] = {
     {.name = "arm",
      .family = "arm",
      .prefixes = "arm",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR,
      .weight = 4,
      .complete = true,
      .without = NO(BFLOAT),
@@ -89,6 +104,7 @@ const BackEnd back_end_table[] = {
     {.name = "thumb",
      .family = "arm",
      .prefixes = "thumbv8.1m",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR,
      .weight = 3,
      .complete = true,
      .without = NO(BFLOAT),
@@ -97,6 +113,7 @@ const BackEnd back_end_table[] = {
     {.name = "thumb",
      .family = "arm",
      .prefixes = "thumb",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_STACK_REALIGN | EXTRA_STACK_PROTECTOR,
      .weight = 4,
      .complete = true,
      .without = NO(BFLOAT),
@@ -104,6 +121,8 @@ const BackEnd back_end_table[] = {
     {.name = "ppc64",
      .family = "powerpc",
      .prefixes = "powerpc64 ppc64",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_THREAD_LOCAL | EXTRA_BYVAL | EXTRA_RECIPROCALS | EXTRA_STACK_PROTECTOR |
+               EXTRA_STACK_PROBES,
      .weight = 5,
      .complete = true,
      .without = NO_SMALL_FLOATS,
@@ -113,6 +132,7 @@ const BackEnd back_end_table[] = {
     {.name = "ppc32",
      .family = "powerpc",
      .prefixes = "powerpc ppc",
+     .extras = EXTRA_BYVAL,
      .weight = 2,
      .without = NO_SMALL_FLOATS,
      .triples = "powerpc-unknown-linux-gnu",
@@ -120,6 +140,7 @@ const BackEnd back_end_table[] = {
     {.name = "systemz",
      .family = "systemz",
      .prefixes = "s390x",
+     .extras = EXTRA_STRICT_FLOATS | EXTRA_THREAD_LOCAL | EXTRA_STACK_PROTECTOR | EXTRA_STACK_PROBES | EXTRA_BACK_CHAIN,
      .weight = 4,
      .complete = true,
      .without = NO_SMALL_FLOATS,
@@ -128,6 +149,7 @@ const BackEnd back_end_table[] = {
     {.name = "mips64",
      .family = "mips",
      .prefixes = "mips64",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_BYVAL,
      .weight = 2,
      .without = NO_SMALL_FLOATS,
      .triples = "mips64[|el]-unknown-linux-gnuabi64",
@@ -135,6 +157,7 @@ const BackEnd back_end_table[] = {
     {.name = "mips",
      .family = "mips",
      .prefixes = "mips",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_BYVAL,
      .weight = 2,
      .without = NO_SMALL_FLOATS,
      .triples = "mips[|el]-unknown-linux-gnu",
@@ -142,6 +165,7 @@ const BackEnd back_end_table[] = {
     {.name = "loongarch64",
      .family = "loongarch",
      .prefixes = "loongarch64",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_STACK_PROTECTOR | EXTRA_PATCHABLE_ENTRY,
      .weight = 4,
      .complete = true,
      .without = NO_SMALL_FLOATS,
@@ -158,6 +182,7 @@ const BackEnd back_end_table[] = {
     {.name = "wasm32",
      .family = "webassembly",
      .prefixes = "wasm",
+     .extras = EXTRA_BYVAL,
      .weight = 5,
      .no_allocator = true,
      .without = NO(BFLOAT) | NO(INDIRECTBR) | NO(CALLBR),
@@ -187,6 +212,7 @@ const BackEnd back_end_table[] = {
     {.name = "hexagon",
      .family = "hexagon",
      .prefixes = "hexagon",
+     .extras = EXTRA_BYVAL,
      .weight = 4,
      .without = NO_SMALL_FLOATS | NO(CALLBR),
      .triples = "hexagon-unknown-linux-musl",
@@ -194,6 +220,7 @@ const BackEnd back_end_table[] = {
     {.name = "sparcv9",
      .family = "sparc",
      .prefixes = "sparc",
+     .extras = EXTRA_THREAD_LOCAL | EXTRA_BYVAL,
      .weight = 2,
      .without = NO_SMALL_FLOATS | NO(CALLBR) | NO(WIDE_INTS),
      .triples = "sparc[|v9]-unknown-linux-gnu",
@@ -305,8 +332,7 @@ const char code_generator_modes[] = "-enable-ipra -trap-unreachable -function-se
 
 bool back_end_takes(const BackEnd *back_end, const Requirements *requirements) {
     bool takes_rare = !back_end->no_library && !(back_end->without & NO(VECTORS));
-    if (requirements->back_ends && !requirements->names_processor &&
-        !span_is_listed(span_of(back_end->name), requirements->back_ends))
+    if (requirements->extras & ~back_end->extras && !requirements->names_processor)
         return false;
     return !(back_end->without & requirements->features) && (takes_rare || !requirements->rare) &&
            (back_end->scalable || !requirements->scalable);

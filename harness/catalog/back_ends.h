@@ -20,6 +20,7 @@ typedef struct {
     const char *modes; /* options that a driver offers, but with which a case may no longer link or give its answer */
     const char *scalable; /* the processors that have scalable vectors; NULL if none has */
     FeatureSet without;
+    uint32_t extras;     /* the set of Extra that it implements */
     bool no_library;     /* nothing computes for it what it has no instruction for */
     bool complete;       /* it means to select all of portable IR, so failing to is a bug */
     bool global_isel;    /* that selector is in real use */

@@ -1,7 +1,6 @@
 #include "harness/catalog/requirements.h"
 
 #include "core/text/lexer.h"
-#include "mutate/valid/compiler_options.h"
 
 static const struct {
     const char *word;
@@ -32,15 +31,32 @@ static const char exotic_words[] =
     "musttail va_arg naked ifunc prefix prologue presplitcoroutine convergent ptrauth cc module section comdat byref "
     "nest inreg swiftself swiftasync dllimport dllexport ssp sspstrong ";
 
-/* Words that only some back ends take. Those of functions' attributes are in mutate/valid/compiler_options.c. */
+/* The keywords, and the quoted keys of attributes, that show each Extra. */
 static const struct {
-    const char *words, *back_ends;
-} limited_words[] = {
-    {" strictfp ", STRICT_BACK_ENDS},
-    {" x86_fp80 ", " x86-64 x86 "},
-    {" thread_local ", " x86-64 x86 aarch64 riscv64 riscv32 arm thumb ppc64 systemz mips mips64 loongarch64 sparcv9 "},
-    {" byval ", " x86-64 x86 aarch64 riscv64 riscv32 arm thumb ppc64 ppc32 mips mips64 wasm32 hexagon sparcv9 "},
-    {" tailcc swiftcc preserve_mostcc preserve_allcc ", " x86-64 aarch64 "},
+    Span word;
+    enum Extra extra;
+} extra_words[] = {
+    {SPAN_INIT("strictfp"), EXTRA_STRICT_FLOATS},
+    {SPAN_INIT("x86_fp80"), EXTRA_X87},
+    {SPAN_INIT("thread_local"), EXTRA_THREAD_LOCAL},
+    {SPAN_INIT("byval"), EXTRA_BYVAL},
+    {SPAN_INIT("tailcc"), EXTRA_RUNTIME_CONVENTIONS},
+    {SPAN_INIT("swiftcc"), EXTRA_RUNTIME_CONVENTIONS},
+    {SPAN_INIT("preserve_mostcc"), EXTRA_RUNTIME_CONVENTIONS},
+    {SPAN_INIT("preserve_allcc"), EXTRA_RUNTIME_CONVENTIONS},
+    {SPAN_INIT("\"reciprocal-estimates\""), EXTRA_RECIPROCALS},
+    {SPAN_INIT("\"stackrealign\""), EXTRA_STACK_REALIGN},
+    {SPAN_INIT("sspreq"), EXTRA_STACK_PROTECTOR},
+    {SPAN_INIT("safestack"), EXTRA_SAFE_STACK},
+    {SPAN_INIT("shadowcallstack"), EXTRA_SHADOW_CALL_STACK},
+    {SPAN_INIT("\"probe-stack\""), EXTRA_STACK_PROBES},
+    {SPAN_INIT("\"zero-call-used-regs\""), EXTRA_ZERO_REGISTERS},
+    {SPAN_INIT("\"patchable-function-entry\""), EXTRA_PATCHABLE_ENTRY},
+    {SPAN_INIT("\"prefer-vector-width\""), EXTRA_VECTOR_WIDTH},
+    {SPAN_INIT("\"backchain\""), EXTRA_BACK_CHAIN},
+    {SPAN_INIT("speculative_load_hardening"), EXTRA_LOAD_HARDENING},
+    {SPAN_INIT("\"sign-return-address\""), EXTRA_RETURN_SIGNING},
+    {SPAN_INIT("vscale_range"), EXTRA_VSCALE_RANGE},
 };
 
 static const char float_operations[] =
@@ -73,34 +89,18 @@ static bool is_calling_convention(Span word) {
     return named && !span_is(word, "fastcc") && !span_is(word, "ccc") && !span_is(word, "coldcc");
 }
 
-/* Leaves only the back ends that are in `list` too, unless that is NULL. */
-static void limit_back_ends(Arena *arena, Requirements *requirements, const char *list) {
-    if (!list)
-        return;
-    bool narrows = !requirements->back_ends;
-    Buffer both = {0};
-    buffer_putc(&both, ' ');
-    Span rest = span_of(narrows ? list : requirements->back_ends);
-    for (Span name; span_next_field(&rest, ' ', &name);) {
-        if (span_is_listed(name, list))
-            buffer_printf(&both, "%.*s ", SPAN_ARGS(name));
-        else
-            narrows |= name.length > 0;
-    }
-    if (narrows)
-        requirements->back_ends = arena_string(arena, buffer_span(&both));
-    buffer_free(&both);
-    requirements->rare = true;
+/* False if the word is not that of an Extra. */
+static bool note_extra(Requirements *requirements, Span word) {
+    for (size_t index = 0; index < COUNT_OF(extra_words); index++)
+        if (span_equal(word, extra_words[index].word)) {
+            requirements->extras |= extra_words[index].extra;
+            requirements->rare = true;
+            return true;
+        }
+    return false;
 }
 
-static const char *back_ends_for(Span word) {
-    for (size_t index = 0; index < COUNT_OF(limited_words); index++)
-        if (span_is_listed(word, limited_words[index].words))
-            return limited_words[index].back_ends;
-    return option_back_ends(word);
-}
-
-static void note_word(Arena *arena, Requirements *requirements, Span word) {
+static void note_word(Requirements *requirements, Span word) {
     uint64_t width;
     if (word.data[0] == 'i' && span_to_number(span_slice(word, 1, word.length), &width)) {
         requirements->features |= width > 64            ? FEATURE_BIT(FEATURE_WIDE_INTS)
@@ -114,9 +114,8 @@ static void note_word(Arena *arena, Requirements *requirements, Span word) {
         if (word.data[0] == feature_words[index].word[0] && span_is(word, feature_words[index].word))
             requirements->features |= FEATURE_BIT(feature_words[index].feature);
     requirements->rare |= span_is_listed(word, rare_words);
-    const char *back_ends = back_ends_for(word);
-    limit_back_ends(arena, requirements, back_ends);
-    requirements->exotic |= (is_calling_convention(word) && !back_ends) || span_is_listed(word, exotic_words);
+    bool is_extra = note_extra(requirements, word);
+    requirements->exotic |= (is_calling_convention(word) && !is_extra) || span_is_listed(word, exotic_words);
 }
 
 static void note_global(Requirements *requirements, Span name) {
@@ -156,7 +155,7 @@ static void note_scalable(Requirements *requirements, Lexer lexer, Token user) {
 static void note_string(Arena *arena, Requirements *requirements, Token string, const Token before[3]) {
     bool assembly =
         token_is_word(before[0], "asm") || token_is_word(before[1], "asm") || token_is_word(before[2], "asm");
-    limit_back_ends(arena, requirements, option_back_ends(string.text));
+    note_extra(requirements, string.text);
     if (token_is_word(before[1], "triple"))
         requirements->triple = arena_string(arena, token_name(arena, string));
     else if (token_is_word(before[1], "datalayout"))
@@ -178,7 +177,7 @@ Requirements module_requirements(Arena *arena, Span text) {
         if (token_is_word(token, "vscale"))
             note_scalable(&requirements, lexer, before[1]);
         else if (token.kind == TOKEN_WORD)
-            note_word(arena, &requirements, token.text);
+            note_word(&requirements, token.text);
         else if (token.kind == TOKEN_GLOBAL)
             note_global(&requirements, token.text);
         else if (token.kind == TOKEN_STRING)

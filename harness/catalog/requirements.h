@@ -3,6 +3,28 @@
 
 #include "gen/gen.h"
 
+/* Attributes, types and conventions that only some back ends implement. */
+enum Extra {
+    EXTRA_STRICT_FLOATS = 1 << 0,
+    EXTRA_X87 = 1 << 1,
+    EXTRA_THREAD_LOCAL = 1 << 2,
+    EXTRA_BYVAL = 1 << 3,
+    EXTRA_RUNTIME_CONVENTIONS = 1 << 4,
+    EXTRA_RECIPROCALS = 1 << 5,
+    EXTRA_STACK_REALIGN = 1 << 6,
+    EXTRA_STACK_PROTECTOR = 1 << 7,
+    EXTRA_SAFE_STACK = 1 << 8,
+    EXTRA_SHADOW_CALL_STACK = 1 << 9,
+    EXTRA_STACK_PROBES = 1 << 10,
+    EXTRA_ZERO_REGISTERS = 1 << 11,
+    EXTRA_PATCHABLE_ENTRY = 1 << 12,
+    EXTRA_VECTOR_WIDTH = 1 << 13,
+    EXTRA_BACK_CHAIN = 1 << 14,
+    EXTRA_LOAD_HARDENING = 1 << 15,
+    EXTRA_RETURN_SIGNING = 1 << 16,
+    EXTRA_VSCALE_RANGE = 1 << 17,
+};
+
 typedef struct {
     FeatureSet features; /* those of the generator's that some target lacks */
     const char *triple;  /* NULL if it names none */
@@ -15,7 +37,7 @@ typedef struct {
     Span rare_intrinsic;             /* the last one's name, without its types */
     uint32_t rare_intrinsic_changes; /* 1 if it is the only one */
     bool scalable;                   /* it has scalable vectors, of the kinds that a vectorizer makes */
-    const char *back_ends;           /* those that take its attributes and conventions, between spaces; NULL for all */
+    uint32_t extras;                 /* the set of Extra that it uses */
 
     /* It uses what only some back ends, or only some front ends' pipelines, support: a target's intrinsics, types or
      * assembly, coroutines, garbage collection, address spaces, calling conventions. */
