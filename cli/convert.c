@@ -9,8 +9,7 @@ typedef struct {
 } ConvertOptions;
 
 static const Option options[] = {
-    {"emit", "L", "the language to write: llvm, c, gimple, mlir, go or dot", OPTION_TEXT,
-     .offset = offsetof(ConvertOptions, emit)},
+    {"emit", "L", language_help, OPTION_TEXT, .offset = offsetof(ConvertOptions, emit)},
     {"dialect", "D", "the dialect of .ll to write: ptr, typed or legacy", OPTION_TEXT,
      .offset = offsetof(ConvertOptions, dialect)},
     {"output", "PATH", "write here rather than to standard output", OPTION_TEXT,
@@ -88,7 +87,7 @@ static int run_convert(Invocation *invocation) {
     const Language *language = language_named(chosen.emit ? chosen.emit : "llvm", &diagnostic);
     if (!language || (chosen.dialect && !dialect_parse(chosen.dialect, &dialect, &diagnostic)))
         return command_misused(invocation, "%s", diagnostic.message);
-    bool is_llvm = strcmp(language->name, "llvm") == 0;
+    bool is_llvm = language_is_llvm(language->name);
     if (chosen.dialect && !is_llvm)
         return command_misused(invocation, "--dialect applies only to --emit llvm");
 

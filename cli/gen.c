@@ -18,8 +18,7 @@ static const Option option_table[] = {
     {"seed", "N", "the first case's seed; the rest count up from it (default: a random one)", OPTION_NUMBER,
      offsetof(Arguments, seed), .maximum = UINT64_MAX},
     {"triple", "T", "name this target triple in the case", OPTION_TEXT, .offset = offsetof(Arguments, triple)},
-    {"emit", "L", "the language to write: llvm, c, gimple, mlir, go or dot", OPTION_TEXT,
-     .offset = offsetof(Arguments, emit)},
+    {"emit", "L", language_help, OPTION_TEXT, .offset = offsetof(Arguments, emit)},
     {"dialect", "D", "the dialect of .ll to write: ptr, typed or legacy", OPTION_TEXT,
      .offset = offsetof(Arguments, dialect)},
     {"count", "N", "write N cases into the directory that -o names", OPTION_NUMBER, offsetof(Arguments, count), 1,
@@ -49,7 +48,7 @@ static bool narrow_features(Job *job, const char *option, const char *value, Fea
 }
 
 static bool choose_output(Job *job, const Arguments *given, Diagnostic *diagnostic) {
-    if (given->emit && strcmp(given->emit, "llvm") != 0) {
+    if (given->emit && !language_is_llvm(given->emit)) {
         job->language = language_named(given->emit, diagnostic);
         if (!job->language)
             return false;

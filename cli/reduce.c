@@ -7,6 +7,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "harness/repro/script.h"
+#include "harness/runner/recipe_test.h"
 
 #include <errno.h>
 #include <math.h>
@@ -44,6 +45,7 @@ typedef struct {
     Reduction reduction;
     Limits limits;
     Runner *runner;
+    RecipeTest failing;
     const volatile sig_atomic_t *stop;
 } Job;
 
@@ -138,7 +140,7 @@ static void summarize(const Job *job, Span original, double seconds) {
     Buffer command = {0};
     const char *file = arena_printf(job->arena, "reduced%s", recipe_extension(reduction->recipe));
     script_command(reduction->recipe, job->finding || !job->arguments.output ? file : job->arguments.output, &command);
-    command_note("%s", reduction->signature);
+    command_note("%s", job->failing.test.failure.signature);
     command_note("%s from %zu to %zu lines in %u runs, %.1f s",
                  reduction->progress.done ? "reduced" : "stopped early, reduced", count_lines(original),
                  count_lines(reduction->text), reduction->progress.runs, seconds);
@@ -152,7 +154,7 @@ static int reduce_in_slices(Job *job) {
     for (bool last = false; !last;) {
         Diagnostic diagnostic;
         ReduceBudget budget = {fmax(0.01, fmin(slice_seconds, end - clock_wall())), job->stop};
-        if (!reduce_run(job->arena, job->runner, &job->reduction, budget, &diagnostic)) {
+        if (!reduce_run(job->arena, &job->failing.test, &job->reduction, budget, &diagnostic)) {
             command_report(job->path, &diagnostic);
             return STATUS_CHECK_FAILED;
         }
@@ -178,6 +180,8 @@ static int load_and_reduce(Job *job, bool is_finding) {
     job->runner = runner_open(&job->toolchain, (RunnerOptions){.limits = job->limits, .stop = job->stop}, &diagnostic);
     if (!job->runner)
         return command_report(NULL, &diagnostic);
+    job->failing =
+        recipe_test(job->runner, is_finding ? record_failure(job->finding) : (Failure){.kind = FAILURE_ANY_KIND});
     status = reduce_in_slices(job);
     runner_close(job->runner);
     return status;

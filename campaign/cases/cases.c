@@ -291,7 +291,7 @@ static bool give_answer(Worker *worker, Case *made) {
 /* A mutant may have gained what the recipe for its parent cannot take. */
 static bool still_suits(const Target *target, const Recipe *recipe, const Requirements *requirements,
                         RecipeOptions options) {
-    FeatureSet lacking = strcmp(recipe->language, "llvm") == 0 ? recipe->without : target->without;
+    FeatureSet lacking = language_is_llvm(recipe->language) ? recipe->without : target->without;
     return !requirements->exotic && !requirements->rare && !(requirements->features & lacking) &&
            recipe_expects_rejection(recipe) == options.invalid;
 }

@@ -3,8 +3,6 @@
 #include "campaign/reduce/edit.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
-#include "core/interpreter/interpreter.h"
-#include "core/interpreter/known_answer.h"
 #include "core/text/text.h"
 
 #include <ctype.h>
@@ -20,32 +18,29 @@ enum { WARY = 2, STEADY_RUNS = 3 };
 /* The least that a run is allowed when it is cut short. */
 static const double shortest_seconds = 0.1, least_memory = 192 << 20;
 
+/* A candidate's run may take this multiple of the last confirmed one's time, and this much more. */
+static const double slower_multiple = 3, spare_seconds = 0.5;
+
+/* A hang or a memory hog is judged under a share of its limit. The least share that shows it is sought in steps of
+ * `share_step`, gets a margin, and grows by `share_after_error` whenever it has misled us. */
+static const double share_step = 4, share_margin = 1.5, share_after_error = 6;
+
 bool reducer_must_pause(const Reducer *reducer) {
     return (reducer->stop && *reducer->stop) || (reducer->deadline > 0 && clock_wall() >= reducer->deadline);
 }
 
-static bool signature_has_kind(const char *signature, FindingKind kind) {
-    return signature && span_starts_with(span_of(signature), finding_kind_names[kind]);
-}
+static FindingKind sought_kind(const Reducer *reducer) { return reducer->test->failure.kind; }
 
-static bool is_hog(const Reducer *reducer) { return signature_has_kind(reducer->confirmed->signature, FINDING_MEMORY); }
+static bool is_hog(const Reducer *reducer) { return sought_kind(reducer) == FINDING_MEMORY; }
 
 /* A hang, a memory hog, or a miscompiled program that never ends. */
 static bool ends_at_a_limit(const Reducer *reducer) { return reducer->progress.limit_share > 0; }
 
 static bool is_fickle(const Reducer *reducer) { return reducer->progress.caution >= WARY && !ends_at_a_limit(reducer); }
 
-static bool shows_bug(const Reducer *reducer, const Outcome *outcome) {
-    const char *signature = reducer->confirmed->signature;
-    if (outcome->verdict != VERDICT_FINDING)
-        return false;
-    return !signature || (outcome->provisional ? signature_has_kind(signature, outcome->kind)
-                                               : strcmp(signature, outcome->signature) == 0);
-}
-
 /* A compiler that takes a size from stray memory crashes or runs out of memory, as the addresses fall. */
 static bool hogs_instead(const Reducer *reducer, const Outcome *outcome) {
-    return signature_has_kind(reducer->confirmed->signature, FINDING_CRASH) && outcome->verdict == VERDICT_FINDING &&
+    return sought_kind(reducer) == FINDING_CRASH && outcome->verdict == VERDICT_FINDING &&
            outcome->kind == FINDING_MEMORY;
 }
 
@@ -54,7 +49,8 @@ static bool takes_hog_for_crash(const Reducer *reducer) {
 }
 
 /* A candidate that hangs where the original did not is of no use either, so no run waits out the whole limit. */
-static Limits quick_limits(const Reducer *reducer, Limits limits) {
+static Limits quick_limits(const Reducer *reducer) {
+    Limits limits = reducer->test->limits;
     double share = reducer->progress.limit_share;
     if (share > 0 && !is_hog(reducer)) {
         limits.cpu_seconds *= share;
@@ -66,31 +62,29 @@ static Limits quick_limits(const Reducer *reducer, Limits limits) {
     if (takes_hog_for_crash(reducer))
         limits.memory = (uint64_t)fmin((double)limits.memory, 2 * least_memory);
     if (reducer->progress.run_seconds > 0)
-        limits.cpu_seconds = fmin(limits.cpu_seconds, 0.5 + 3 * reducer->progress.run_seconds);
+        limits.cpu_seconds = fmin(limits.cpu_seconds, spare_seconds + slower_multiple * reducer->progress.run_seconds);
     return limits;
 }
 
-static Outcome run_quickly(Reducer *reducer, const Recipe *recipe, Span text, bool blames) {
-    Limits *limits = runner_limits(reducer->runner), full = *limits;
-    Launch launch = reducer->progress.caution >= WARY ? LAUNCH_FRESH : LAUNCH_SERVED;
-    *limits = quick_limits(reducer, full);
+static bool shows_bug(Reducer *reducer, Attempt attempt, Outcome *outcome) {
     reducer->progress.runs++;
-    Outcome outcome = runner_run(reducer->runner, recipe, text, launch);
-    if (blames && shows_bug(reducer, &outcome))
-        runner_blame(reducer->runner, recipe, text, launch, &outcome);
-    *limits = full;
-    return outcome;
+    return interestingness_check(reducer->test, attempt, outcome) == FAILURE_SAME;
+}
+
+static bool shows_quickly(Reducer *reducer, const Recipe *recipe, Span text, Effort effort, Outcome *outcome) {
+    Launch launch = reducer->progress.caution >= WARY ? LAUNCH_FRESH : LAUNCH_SERVED;
+    return shows_bug(reducer, (Attempt){recipe, text, effort, launch, quick_limits(reducer)}, outcome);
 }
 
 Outcome reducer_run_once(Reducer *reducer, const Recipe *recipe, Span text) {
-    return run_quickly(reducer, recipe, text, false);
+    Outcome outcome;
+    shows_quickly(reducer, recipe, text, EFFORT_SCREEN, &outcome);
+    return outcome;
 }
 
-static bool run_fresh(Reducer *reducer, const Recipe *recipe, Span text, Outcome *outcome) {
+static bool shows_surely(Reducer *reducer, const Recipe *recipe, Span text, Outcome *outcome) {
     for (int run = 0, chances = ends_at_a_limit(reducer) ? 1 : CONFIRMING_RUNS; run < chances; run++) {
-        reducer->progress.runs++;
-        *outcome = runner_confirm(reducer->runner, recipe, text);
-        if (shows_bug(reducer, outcome))
+        if (shows_bug(reducer, (Attempt){recipe, text, .effort = EFFORT_CONFIRM}, outcome))
             return true;
         if (hogs_instead(reducer, outcome)) {
             reducer->progress.erratic = true;
@@ -102,11 +96,10 @@ static bool run_fresh(Reducer *reducer, const Recipe *recipe, Span text, Outcome
 
 /* Our verifier knows nothing of attributes, metadata or intrinsics, and the tool under test may verify nothing. */
 static Verdict ask_llvm(Reducer *reducer, Span text) {
-    const char *words[] = {"llvm-as", "{}", "-o", "checked.bc"};
-    Step step = {STEP_COMPILE, .words = {.items = words, .count = COUNT_OF(words)}};
-    Recipe recipe = {.target = "parser", .language = "llvm", .steps = {.items = &step, .count = 1}};
+    if (!reducer->test->verify)
+        return VERDICT_CANNOT_RUN;
     reducer->progress.runs++;
-    return runner_run(reducer->runner, &recipe, text, LAUNCH_FRESH).verdict;
+    return reducer->test->verify(reducer->test, text);
 }
 
 static bool llvm_agrees(Reducer *reducer, Span text) {
@@ -139,7 +132,7 @@ static bool passes_our_checks(Reducer *reducer, Span *text, Gain gain) {
     bool has_empty_group = reducer->llvm_accepts && span_find(*text, " = { }"); /* of attributes, which LLVM forbids */
     if (reducer->valid && (fault || has_empty_group || module_count_frozen(module) > reducer->frozen))
         return false;
-    return !reducer->has_answer || answer_restate(&reducer->scratch, module, reducer->fuel, text);
+    return fault || !reducer->test->admit || reducer->test->admit(reducer->test, &reducer->scratch, module, text);
 }
 
 static void adopt(Reducer *reducer, const Recipe *recipe, Span text) {
@@ -154,14 +147,14 @@ static void adopt(Reducer *reducer, const Recipe *recipe, Span text) {
     Module *module = text_read(&reducer->traced, buffer_span(&reducer->text), &diagnostic);
     reducer->weight = module ? module_weight(module) : 0;
     reducer->frozen = module ? module_count_frozen(module) : 0;
-    reducer->trace = reducer->has_answer ? trace_record(&reducer->traced, module) : NULL;
+    reducer->trace = reducer->test->self_checking ? trace_record(&reducer->traced, module) : NULL;
 }
 
 static void take_back(Reducer *reducer, bool misjudged) {
     ReduceProgress *progress = &reducer->confirmed->progress;
     progress->runs = reducer->progress.runs;
     progress->caution = reducer->progress.caution + misjudged;
-    progress->limit_share = fmin(1, reducer->progress.limit_share * (misjudged ? 6 : 1));
+    progress->limit_share = fmin(1, reducer->progress.limit_share * (misjudged ? share_after_error : 1));
     reducer->progress = *progress;
     reducer->taken_back = true;
     adopt(reducer, reducer->confirmed->recipe, reducer->confirmed->text);
@@ -178,7 +171,7 @@ void reducer_confirm(Reducer *reducer) {
     Outcome outcome;
     bool changed = reducer->unconfirmed;
     reducer->unconfirmed = false;
-    if (changed && !(llvm_agrees(reducer, text) && run_fresh(reducer, reducer->recipe, text, &outcome))) {
+    if (changed && !(llvm_agrees(reducer, text) && shows_surely(reducer, reducer->recipe, text, &outcome))) {
         take_back(reducer, !(reducer->stop && *reducer->stop));
         return;
     }
@@ -192,9 +185,11 @@ void reducer_confirm(Reducer *reducer) {
 
 static bool still_fails(Reducer *reducer, const Recipe *recipe, Span text, Gain gain) {
     bool careful = reducer->progress.caution > 0;
+    Effort effort = careful || gain == GAIN_RECIPE ? EFFORT_BLAME : EFFORT_SCREEN;
     for (int runs = is_fickle(reducer) ? STEADY_RUNS : 1; runs > 0; runs--) {
-        Outcome outcome = run_quickly(reducer, recipe, text, careful || gain == GAIN_RECIPE);
-        if (!shows_bug(reducer, &outcome) && !(takes_hog_for_crash(reducer) && hogs_instead(reducer, &outcome)))
+        Outcome outcome;
+        if (!shows_quickly(reducer, recipe, text, effort, &outcome) &&
+            !(takes_hog_for_crash(reducer) && hogs_instead(reducer, &outcome)))
             return false;
     }
     return !careful || llvm_agrees(reducer, text);
@@ -238,16 +233,17 @@ void reducer_check_default(Reducer *reducer) {
 
 /* The least part of the limit under which the case fails in the same way, with room to spare. */
 static bool find_limit_share(Reducer *reducer, Outcome *outcome) {
-    Limits limits = *runner_limits(reducer->runner);
+    Limits limits = reducer->test->limits;
+    bool shown;
     double *share = &reducer->progress.limit_share;
     *share = fmin(1, is_hog(reducer) ? least_memory / (double)limits.memory : shortest_seconds / limits.cpu_seconds);
-    for (;; *share = fmin(1, *share * 4)) {
-        *outcome = run_quickly(reducer, reducer->confirmed->recipe, reducer->confirmed->text, true);
-        if (shows_bug(reducer, outcome) || *share >= 1 || outcome->verdict != VERDICT_FINDING)
+    for (;; *share = fmin(1, *share * share_step)) {
+        shown = shows_quickly(reducer, reducer->confirmed->recipe, reducer->confirmed->text, EFFORT_BLAME, outcome);
+        if (shown || *share >= 1 || outcome->verdict != VERDICT_FINDING)
             break;
     }
-    *share = fmin(1, *share * 1.5);
-    return shows_bug(reducer, outcome);
+    *share = fmin(1, *share * share_margin);
+    return shown;
 }
 
 static bool explain_failure(const Outcome *outcome, Diagnostic *diagnostic) {
@@ -263,23 +259,27 @@ static bool explain_failure(const Outcome *outcome, Diagnostic *diagnostic) {
                            outcome->signature);
 }
 
-/* A fault of memory may not, since the server lays memory out differently. No candidate would then ever pass. */
+/* Whether the bug shows through the fork server too. A fault of memory may not, since the server lays memory out
+ * differently, and no candidate would then ever pass. */
 static bool shows_when_served(Reducer *reducer) {
-    reducer->progress.runs++;
-    Outcome outcome = runner_run(reducer->runner, reducer->confirmed->recipe, reducer->confirmed->text, LAUNCH_SERVED);
+    Attempt attempt = {reducer->confirmed->recipe, reducer->confirmed->text, EFFORT_SCREEN, .launch = LAUNCH_SERVED};
+    Outcome outcome;
+    bool shown = shows_bug(reducer, attempt, &outcome);
     reducer->progress.erratic |= hogs_instead(reducer, &outcome);
-    return shows_bug(reducer, &outcome) || hogs_instead(reducer, &outcome) || outcome.verdict == VERDICT_INTERRUPTED;
+    return shown || hogs_instead(reducer, &outcome) || outcome.verdict == VERDICT_INTERRUPTED;
 }
 
 /* A hang that has its signature already is not waited out again. */
 static bool reproduce(Reducer *reducer, Diagnostic *diagnostic) {
     Reduction *reduction = reducer->confirmed;
+    Failure *failure = &reducer->test->failure;
     Outcome outcome;
-    bool overruns = signature_has_kind(reduction->signature, FINDING_HANG) || is_hog(reducer);
+    bool overruns = failure->signature && (failure->kind == FINDING_HANG || is_hog(reducer));
     if (!overruns) {
-        if (!run_fresh(reducer, reduction->recipe, reduction->text, &outcome))
+        if (!shows_surely(reducer, reduction->recipe, reduction->text, &outcome))
             return explain_failure(&outcome, diagnostic);
-        reduction->signature = arena_string(reducer->arena, span_of(outcome.signature));
+        failure->kind = outcome.kind;
+        failure->signature = arena_string(reducer->arena, span_of(outcome.signature));
         overruns = outcome.kind == FINDING_HANG || is_hog(reducer) || outcome.process.end == PROCESS_OUT_OF_TIME;
     }
     if (overruns && !find_limit_share(reducer, &outcome))
@@ -290,28 +290,21 @@ static bool reproduce(Reducer *reducer, Diagnostic *diagnostic) {
     return true;
 }
 
-static bool learn_answer(Reducer *reducer, Module *module, Diagnostic *diagnostic) {
-    RunResult result = reducer->valid ? run_module(&reducer->scratch, module, (RunOptions){0}) : (RunResult){0};
-    if (!reducer->valid || result.end != RUN_RETURNED || result.status != 0)
-        return diagnostic_fail(diagnostic, "'phistress run' does not run the case to status 0, so no wrong result can "
-                                           "be told from a right one");
-    reducer->has_answer = true;
-    reducer->opaque = false;
-    reducer->fuel = 4 * result.steps + 10000;
-    return true;
-}
-
 static bool learn_constraints(Reducer *reducer, Diagnostic *diagnostic) {
-    const Reduction *reduction = reducer->confirmed;
-    Module *module = text_read(&reducer->scratch, reduction->text, diagnostic);
+    Interestingness *test = reducer->test;
+    Span text = reducer->confirmed->text;
+    Module *module = text_read(&reducer->scratch, text, diagnostic);
     const char *fault = module ? find_fault(&reducer->kept, module) : "";
-    Verdict verdict = fault ? VERDICT_REJECTED : ask_llvm(reducer, reduction->text);
+    Verdict verdict = fault ? VERDICT_REJECTED : ask_llvm(reducer, text);
     reducer->valid = !fault && verdict != VERDICT_FINDING;
     reducer->llvm_accepts = verdict == VERDICT_PASSED;
-    reducer->opaque = !reducer->valid || verdict == VERDICT_REJECTED || module_count_frozen(module);
-    if (signature_has_kind(reduction->signature, FINDING_ACCEPTS_INVALID))
+    if (test->failure.kind == FINDING_ACCEPTS_INVALID)
         reducer->fault = fault ? fault : "";
-    return !signature_has_kind(reduction->signature, FINDING_WRONG_RESULT) || learn_answer(reducer, module, diagnostic);
+    if (test->prepare && !test->prepare(test, &reducer->scratch, reducer->valid ? module : NULL, diagnostic))
+        return false;
+    reducer->opaque =
+        !test->self_checking && (!reducer->valid || verdict == VERDICT_REJECTED || module_count_frozen(module));
+    return true;
 }
 
 bool reducer_open(Reducer *reducer, Diagnostic *diagnostic) {

@@ -2,7 +2,7 @@
  *
  * A candidate is first checked in process. The compiler's verdict is then taken the quick way: through the fork server,
  * without blame, and for a hang or a memory hog under a small part of the limit. Now and then the best candidate is
- * confirmed the slow way. If that fails, the trial goes back to the last confirmed one and takes more care. */
+ * confirmed the slow way. If that fails, the reducer goes back to the last confirmed one and takes more care. */
 #pragma once
 
 #include "campaign/reduce/reduce.h"
@@ -10,7 +10,7 @@
 
 typedef struct {
     Arena *arena; /* the caller's */
-    Runner *runner;
+    Interestingness *test;
     Reduction *confirmed;
     ReduceProgress progress;
     double deadline;
@@ -19,15 +19,14 @@ typedef struct {
     /* What every candidate must have in common with the original. */
     bool valid;        /* our verifier accepts it */
     bool llvm_accepts; /* so does llvm-as */
-    bool has_answer;   /* our interpreter runs it to status 0 */
     const char *fault; /* or else why our verifier rejects it, if the bug is that LLVM does not */
     uint32_t frozen;   /* it has at most this many functions that we cannot model */
     bool opaque;       /* edits cannot be counted on to reach all of it */
 
     const Recipe *recipe;
     Buffer text; /* the best so far */
-    uint64_t weight, fuel;
-    const Trace *trace; /* of `text`, if it has an answer */
+    uint64_t weight;
+    const Trace *trace; /* of `text`, if it is a self-checking program */
     bool unconfirmed;
     bool taken_back; /* set when `progress` went back with the text, and cleared by the caller */
 
@@ -38,13 +37,13 @@ typedef struct {
 /* What a candidate must have less of than the best so far. */
 typedef enum { GAIN_WEIGHT, GAIN_ANY, GAIN_RECIPE } Gain;
 
-/* False if the case does not fail with its signature. The trial must be closed either way. */
+/* False if the case does not fail as the test asks. The reducer must be closed either way. */
 bool reducer_open(Reducer *reducer, Diagnostic *diagnostic);
 void reducer_close(Reducer *reducer);
 
 bool reducer_must_pause(const Reducer *reducer);
 
-/* Whether the candidate became the best. Its recipe must outlive the trial. */
+/* Whether the candidate became the best. Its recipe must outlive the reducer. */
 bool reducer_offer(Reducer *reducer, const Recipe *recipe, Span text, Gain gain);
 
 /* Hands the best candidate and the progress over to `confirmed`, or goes back to those. */

@@ -187,10 +187,11 @@ static void follow_plan(Reducer *reducer) {
     arena_free(&arena);
 }
 
-bool reduce_run(Arena *arena, Runner *runner, Reduction *reduction, ReduceBudget budget, Diagnostic *diagnostic) {
+bool reduce_run(Arena *arena, Interestingness *test, Reduction *reduction, ReduceBudget budget,
+                Diagnostic *diagnostic) {
     if (reduction->progress.done)
         return true;
-    Reducer reducer = {arena, runner, reduction, .stop = budget.stop};
+    Reducer reducer = {arena, test, reduction, .stop = budget.stop};
     reducer.deadline = budget.seconds > 0 ? clock_wall() + budget.seconds : 0;
     bool opened = reducer_open(&reducer, diagnostic);
     bool stopped = budget.stop && *budget.stop;

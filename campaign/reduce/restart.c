@@ -22,7 +22,7 @@ static bool find_pipeline(Pipeline *pipeline) {
     for (pipeline->word = 1; pipeline->word < words.count; pipeline->word++) {
         Span word = span_of(words.items[pipeline->word]);
         if (span_starts_with(word, "-O") || span_starts_with(word, "-passes=") || span_starts_with(word, "--passes="))
-            return span_starts_with(span_of(file_base_name(words.items[0])), "opt") &&
+            return tool_find(words.items[0])->job == TOOL_OPTIMISER &&
                    (word.data[1] == 'O' || span_find(word, ",") || span_find(word, "<O"));
     }
     return false;
@@ -105,8 +105,8 @@ static const char *guilty_pass(Arena *arena, const char *signature) {
 
 bool reducer_restart(Reducer *reducer) {
     Pipeline pipeline = {.reducer = reducer};
-    const char *pass = guilty_pass(&reducer->kept, reducer->confirmed->signature);
-    if (!pass[0] || !reducer->valid || !find_pipeline(&pipeline))
+    const char *pass = guilty_pass(&reducer->kept, reducer->test->failure.signature);
+    if (!pass[0] || !reducer->valid || !reducer->recipe->steps.count || !find_pipeline(&pipeline))
         return true;
     Spans spellings = find_spellings(&pipeline, pass);
     if (!spellings.count)
@@ -114,7 +114,8 @@ bool reducer_restart(Reducer *reducer) {
     const char *option = arena_printf(&reducer->kept, "-print-before=%s", pass);
     Spans dumps = find_dumps(&reducer->kept, ask_opt(&pipeline, option, "-print-module-scope"));
     /* A crash ends the printing, so the last dump is the one; a wrong result may come from any. */
-    for (uint32_t tries = reducer->has_answer ? MOST_DUMPS : 1; tries > 0 && dumps.count; tries--) {
+    for (uint32_t tries = reducer->test->failure.kind == FINDING_WRONG_RESULT ? MOST_DUMPS : 1;
+         tries > 0 && dumps.count; tries--) {
         Span dump = VECTOR_POP(dumps);
         for (uint32_t i = 0; i < spellings.count; i++)
             if (try_alone(&pipeline, spellings.items[i], dump))

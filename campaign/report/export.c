@@ -31,7 +31,6 @@ static const char configuration[] =
     "path = [os.path.abspath(directory) for directory in path if os.path.isdir(directory)]\n"
     "config.name = \"phistress\"\n"
     "config.test_format = lit.formats.ShTest()\n"
-    "config.suffixes = [\".ll\", \".c\", \".mlir\", \".go\"]\n"
     "config.excludes = [\"Output\"]\n"
     "config.environment[\"PATH\"] = os.pathsep.join(path)\n"
     "config.environment[\"HOME\"] = os.environ.get(\"HOME\", tempfile.gettempdir())\n"
@@ -44,7 +43,12 @@ FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     buffer_puts(&text, "default_llvm = b\"");
     for (const char *at = llvm_directory; at && *at; at++)
         buffer_printf(&text, *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' ? "%c" : "\\x%02x", (uint8_t)*at);
-    buffer_printf(&text, "\".decode(errors=\"surrogateescape\")\n\n%s", configuration);
+    buffer_printf(&text, "\".decode(errors=\"surrogateescape\")\n\n%sconfig.suffixes = {", configuration);
+    const Language *language;
+    for (size_t index = 0; (language = language_at(index)); index++)
+        if (language->comment)
+            buffer_printf(&text, "%s\"%s\"", index ? ", " : "", language->extension);
+    buffer_puts(&text, "}\n");
     return (FindingFile){"lit.cfg.py", buffer_take(arena, &text)};
 }
 
@@ -76,7 +80,7 @@ static const Recipe *with_tools_in_use(Arena *arena, const Toolchain *toolchain,
 
 static Span test_text(Arena *arena, const Finding *finding, const Recipe *recipe, Span input) {
     Buffer text = {0};
-    script_lit(&(Repro){recipe, finding->kind, finding->signature, record_limits(finding, (Limits){0})}, &text);
+    script_lit(&(Repro){recipe, record_failure(finding), record_limits(finding, (Limits){0})}, &text);
     buffer_putc(&text, '\n');
     buffer_append(&text, input);
     return buffer_take(arena, &text);
@@ -138,7 +142,7 @@ static Span report_text(Arena *arena, const Finding *finding, const Recipe *reci
     buffer_puts(&text, "\n\n## To reproduce\n\n");
     script_command(recipe, file, &command);
     escape_markdown_block(&text, "sh", buffer_take(arena, &command));
-    put_file(&text, file, strcmp(extension, ".ll") == 0 ? "llvm" : extension + 1, input);
+    put_file(&text, file, language_is_llvm(recipe->language) ? "llvm" : extension + 1, input);
     for (uint32_t i = 0; i < recipe->files.count; i++)
         put_file(&text, recipe->files.items[i].name, "text", span_of(recipe->files.items[i].text));
     put_log(arena, &text, finding);

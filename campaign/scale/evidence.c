@@ -70,7 +70,7 @@ static bool put_case(ProbeFinding *evidence, const char *stem, const SizeSample 
 
 static void put_script(ProbeFinding *evidence, const char *name, FindingKind kind, Limits limits) {
     Buffer script = {0};
-    Repro repro = {evidence->probe->recipe, kind, evidence->finding.signature, limits};
+    Repro repro = {evidence->probe->recipe, {kind, .signature = evidence->finding.signature}, limits};
     const char *file = arena_printf(evidence->arena, "case%s", recipe_extension(repro.recipe));
     script_repro(&repro, evidence->toolchain, file, &script);
     put_file(evidence, name, &script);

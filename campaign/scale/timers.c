@@ -6,13 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const struct {
-    const char *tool, *option;
-} timer_options[] = {
-    {"opt", "-time-passes"},  {"llc", "-time-passes"},       {"clang", "-ftime-report"},
-    {"gcc", "-ftime-report"}, {"mlir-opt", "--mlir-timing"},
-};
-
 /* Rows that only add up others. */
 static const char *const totals[] = {"Total",
                                      "TOTAL",
@@ -39,13 +32,6 @@ typedef struct {
     Arena *arena;
     VECTOR(Timer) timers;
 } Timers;
-
-static const char *timer_option(const char *tool) {
-    for (size_t i = 0; i < COUNT_OF(timer_options); i++)
-        if (span_starts_with(span_of(file_base_name(tool)), timer_options[i].tool))
-            return timer_options[i].option;
-    return NULL;
-}
 
 /* LLVM's rows are "0.12 ( 3.4%)" several times and then the name; GCC's have the name and a colon first. The first
  * figure is user time in both. */
@@ -91,7 +77,7 @@ static void time_steps(Timers *timers, Runner *runner, const Probe *probe, uint3
     probe_write_case(probe, size, &text);
     for (uint32_t i = 0; i < probe->recipe->steps.count; i++) {
         const Step *step = &probe->recipe->steps.items[i];
-        const char *option = timer_option(step->words.items[0]);
+        const char *option = step_tool(step)->timer_option;
         if (!option || step->role != STEP_COMPILE)
             continue;
         Recipe *timed = recipe_copy(timers->arena, probe->recipe);

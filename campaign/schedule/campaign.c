@@ -149,18 +149,6 @@ static void announce(Supervisor *supervisor) {
                                       figure_count(now->inputs).text, figure_plural(now->inputs)));
 }
 
-static const Recipe *verifier_recipe(Arena *arena, const Toolchain *toolchain) {
-    Targets known = {0};
-    Choice choice = choice_from_seed(0);
-    targets_built_in(arena, &known);
-    const Target *parser = targets_find(known, "parser");
-    if (!target_ready(parser, toolchain, &(Diagnostic){0}))
-        return NULL;
-    Recipe *recipe = target_build_recipe(arena, parser, toolchain, &choice, (RecipeOptions){.plain = true});
-    recipe->steps.count = 1; /* without reading back what it wrote */
-    return recipe;
-}
-
 static void open_coverage(Supervisor *supervisor) {
     Diagnostic cause;
     supervisor->campaign.coverage = coverage_map_new(&cause);
@@ -188,7 +176,7 @@ static bool prepare(Supervisor *supervisor, Diagnostic *diagnostic) {
     supervisor->notes = ends[0];
     campaign->notes = ends[1];
     campaign->scratch = monitor_directory(supervisor->monitor);
-    campaign->verifier = verifier_recipe(arena, options->toolchain);
+    campaign->can_verify = toolchain_find(arena, options->toolchain, "llvm-as") != NULL;
     open_coverage(supervisor);
     scheduler_open(arena, campaign, wants_harness(supervisor));
     checkpoint_open(&supervisor->checkpoint, campaign, supervisor->monitor);

@@ -2,6 +2,7 @@
 #include "campaign/triage/record.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "harness/runner/recipe_test.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -167,16 +168,19 @@ static bool reduce(Worker *worker, SignatureState *entry, double seconds) {
         return false;
     reduction.progress = entry->progress;
     *runner_limits(worker->runner) = record_limits(finding, worker->options->limits);
-    if (!reduce_run(&worker->arena, worker->runner, &reduction, (ReduceBudget){seconds, worker->options->stop},
+    RecipeTest failing = recipe_test(worker->runner, record_failure(finding));
+    if (!reduce_run(&worker->arena, &failing.test, &reduction, (ReduceBudget){seconds, worker->options->stop},
                     &diagnostic))
         return finding->intermittent && ++entry->failed_reductions < TRIES_WHEN_INTERMITTENT;
     entry->progress = reduction.progress;
     if (reduction.outcome.verdict != VERDICT_FINDING && !reduction.progress.done)
         return true;
-    if (reduction.outcome.verdict != VERDICT_FINDING)
-        reduction.outcome = runner_confirm(worker->runner, reduction.recipe, reduction.text);
+    Attempt last = {reduction.recipe, reduction.text, .effort = EFFORT_CONFIRM};
+    if (reduction.outcome.verdict != VERDICT_FINDING &&
+        interestingness_check(&failing.test, last, &reduction.outcome) != FAILURE_SAME)
+        return false;
     reduction.outcome.log = arena_copy(&worker->arena, reduction.outcome.log);
-    if (reduction.outcome.verdict != VERDICT_FINDING || strcmp(reduction.outcome.signature, finding->signature) != 0)
+    if (strcmp(reduction.outcome.signature, finding->signature) != 0)
         return false;
     conclude(worker, entry, &reduction);
     return true;

@@ -42,7 +42,7 @@ void tags_add_recipe(CaseTags *tags, const Recipe *recipe) {
 }
 
 void tags_add_back_end(CaseTags *tags, const Recipe *recipe, const char *method) {
-    const BackEnd *back_end = back_end_of_recipe(recipe);
+    const BackEnd *back_end = recipe_back_end(recipe);
     if (!back_end)
         return;
     uint64_t family = hash_bytes(span_of(back_end->family)), selector = 0;

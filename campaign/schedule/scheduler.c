@@ -27,7 +27,7 @@ static void add_queue(Arena *arena, Campaign *campaign, Queue queue) {
 void scheduler_open(Arena *arena, Campaign *campaign, bool with_harness) {
     for (uint32_t i = 0; i < campaign->options->targets.count; i++) {
         const Target *target = campaign->options->targets.items[i];
-        double weight = target->weight ? target->weight : 10;
+        double weight = target->weight ? target->weight : TARGET_USUAL_WEIGHT;
         bool split = with_harness && strcmp(target->name, "parser") == 0;
         add_queue(arena, campaign, (Queue){target, false, split ? weight * (1 - harness_share) : weight});
         if (split)

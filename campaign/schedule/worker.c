@@ -53,11 +53,8 @@ bool worker_we_accept(Worker *worker, Span text) {
 }
 
 bool worker_accepts(Worker *worker, Span text, Launch launch) {
-    if (!worker->campaign->verifier)
+    if (!worker->campaign->can_verify)
         return worker_we_accept(worker, text);
-    Limits *limits = runner_limits(worker->runner), before = *limits;
-    *limits = limits_complete((Limits){0}); /* the user's may be too tight for llvm-as */
-    Verdict verdict = runner_run(worker->runner, worker->campaign->verifier, text, launch).verdict;
-    *limits = before;
+    Verdict verdict = runner_verify(worker->runner, text, launch);
     return verdict == VERDICT_INTERRUPTED ? worker_we_accept(worker, text) : verdict == VERDICT_PASSED;
 }

@@ -22,7 +22,7 @@ typedef struct {
     SharedState *shared;
     CoverageMap *coverage; /* NULL where there can be none */
     VECTOR(Queue) queues;
-    const Recipe *verifier;   /* plain llvm-as; NULL without LLVM */
+    bool can_verify;          /* there is an llvm-as to ask */
     Strings seeds;            /* paths: the user's, then those of the corpus, then the built-in ones */
     uint32_t user_seed_count; /* these are also run as they are */
     uint64_t first_draw;      /* seeds that earlier runs used */

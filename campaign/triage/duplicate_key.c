@@ -53,8 +53,9 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
         has_only_empty_functions(reduction->text))
         return (DuplicateKey){.on_one_back_end = hash_options(step)};
     const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
-    const char *upgrade =
-        kind == FINDING_CRASH && step_runs(step, "llvm-as") ? upgrade_behind(signature, reduction->text) : NULL;
+    const char *upgrade = kind == FINDING_CRASH && step_tool(step)->job == TOOL_PARSER
+                              ? upgrade_behind(signature, reduction->text)
+                              : NULL;
     bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);
     Span intrinsic = in_pass ? sole_intrinsic(reduction->text) : SPAN("");
     /* A pass that fails on one uncommon intrinsic does so with another message for each type. */

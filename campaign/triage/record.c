@@ -1,6 +1,7 @@
 #include "campaign/triage/record.h"
 #include "campaign/store/json.h"
 #include "core/base/file.h"
+#include "harness/recipe/json.h"
 #include "harness/repro/script.h"
 
 #include <math.h>
@@ -32,9 +33,13 @@ Limits record_limits(const Finding *finding, Limits given) {
     return limits_complete(given);
 }
 
+Failure record_failure(const Finding *finding) {
+    return (Failure){finding->kind, finding->signature, .intermittent = finding->intermittent};
+}
+
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic) {
     const char *path = finding_input(arena, finding);
-    *reduction = (Reduction){.signature = finding->signature, .recipe = record_recipe(arena, finding, diagnostic)};
+    *reduction = (Reduction){.recipe = record_recipe(arena, finding, diagnostic)};
     if (!path)
         return diagnostic_fail(diagnostic, "%s has neither a reduced.ll nor a case.ll", finding->directory);
     return reduction->recipe && file_read_into(arena, path, FILE_SIZE_LIMIT, &reduction->text, diagnostic);
@@ -43,8 +48,7 @@ bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Dia
 bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text) {
     const char *stem = finding_file(arena, finding, "reduced") ? "reduced" : "case";
     const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(recipe));
-    return strcmp(recipe->language, "llvm") != 0 &&
-           file_read_into(arena, path, FILE_SIZE_LIMIT, text, &(Diagnostic){0});
+    return !language_is_llvm(recipe->language) && file_read_into(arena, path, FILE_SIZE_LIMIT, text, &(Diagnostic){0});
 }
 
 const char *record_recipe_text(Arena *arena, const Recipe *recipe) {
@@ -102,7 +106,7 @@ bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, c
         finding->found_command = finding->command;
     describe_fields(arena, runner, run, file, finding);
     finding->compiler = compiler_of(arena, runner, toolchain, run, finding->compiler);
-    Repro repro = {run->recipe, finding->kind, finding->signature, *runner_limits(runner)};
+    Repro repro = {run->recipe, record_failure(finding), *runner_limits(runner)};
     script_repro(&repro, toolchain, file, &text);
     VECTOR_PUSH(arena, *files, (FindingFile){"repro.sh", buffer_take(arena, &text)});
     return true;

@@ -3,6 +3,7 @@
 
 #include "campaign/reduce/reduce.h"
 #include "campaign/store/finding.h"
+#include "harness/runner/runner.h"
 
 /* A recipe as JSON text, and back. `text` may be NULL, which is a failure. */
 const char *record_recipe_text(Arena *arena, const Recipe *recipe);
@@ -13,6 +14,9 @@ Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnost
 
 /* `given`, with the limits that the finding was judged by in place of zeros. */
 Limits record_limits(const Finding *finding, Limits given);
+
+/* What a run must show to be this finding. It has no aliases: a reduced case must keep the finding's own signature. */
+Failure record_failure(const Finding *finding);
 
 /* Fills in `reduction` from the finding's smallest input, ready for reduce_run. */
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic);

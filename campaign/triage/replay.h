@@ -2,17 +2,11 @@
 #pragma once
 
 #include "campaign/store/finding.h"
+#include "harness/oracle/failure.h"
 #include "harness/runner/runner.h"
 
-typedef enum {
-    REPLAY_FAILS,
-    REPLAY_FAILS_DIFFERENTLY, /* with another signature */
-    REPLAY_PASSES,
-    REPLAY_CANNOT_RUN, /* a tool is missing, or does not take the case or a flag */
-} ReplayEnd;
-
 typedef struct {
-    ReplayEnd end;
+    Recurrence end;
     const char *detail; /* the other signature, or why it cannot run; otherwise NULL */
 } Replay;
 

@@ -90,14 +90,13 @@ static Outcome charged(Worker *worker, uint32_t queue, Outcome outcome) {
     return outcome;
 }
 
+/* Only a quick run is worth repeating. */
 static bool is_intermittent(Worker *worker, uint32_t queue, const Reduction *run) {
-    for (int i = 0;
-         i < STEADINESS_RUNS && run->outcome.cpu_seconds < quick_run_seconds && run->outcome.kind != FINDING_HANG;
-         i++) {
+    const Outcome *first = &run->outcome;
+    Failure failure = {first->kind, .signature = first->signature};
+    for (int i = 0; i < STEADINESS_RUNS && first->cpu_seconds < quick_run_seconds && first->kind != FINDING_HANG; i++) {
         Outcome again = charged(worker, queue, runner_run(worker->runner, run->recipe, run->text, LAUNCH_FRESH));
-        if (again.verdict != VERDICT_INTERRUPTED &&
-            (again.verdict != VERDICT_FINDING ||
-             (!again.provisional && strcmp(again.signature, run->outcome.signature) != 0)))
+        if (again.verdict != VERDICT_INTERRUPTED && failure_compare(&failure, run->recipe, &again) != FAILURE_SAME)
             return true;
     }
     return false;

@@ -8,10 +8,10 @@
 #include <stdio.h>
 
 static const char *const end_names[] = {
-    [REPLAY_FAILS] = "FAILS",
-    [REPLAY_FAILS_DIFFERENTLY] = "FAILS*",
-    [REPLAY_PASSES] = "passes",
-    [REPLAY_CANNOT_RUN] = "cannot run",
+    [FAILURE_SAME] = "FAILS",
+    [FAILURE_DIFFERENT] = "FAILS*",
+    [FAILURE_GONE] = "passes",
+    [FAILURE_UNTESTED] = "cannot run",
 };
 
 enum { CELL_WIDTH = 12 };
@@ -60,7 +60,7 @@ static void print_row(const Finding *finding, Columns columns, Limits limits, Bu
         if (!replay.detail)
             continue;
         buffer_printf(details, "%s on %s %s: ", name, column->heading,
-                      replay.end == REPLAY_CANNOT_RUN ? "cannot run" : "fails with another signature");
+                      replay.end == FAILURE_UNTESTED ? "cannot run" : "fails with another signature");
         escape_line(details, span_of(replay.detail));
         buffer_putc(details, '\n');
     }
@@ -74,11 +74,11 @@ static int print_totals(Columns columns, uint32_t count) {
     uint32_t failing = 0, passing = 0;
     for (uint32_t i = 0; i < columns.count; i++) {
         const uint32_t *ends = columns.items[i]->ends;
-        uint32_t fails = ends[REPLAY_FAILS] + ends[REPLAY_FAILS_DIFFERENTLY];
+        uint32_t fails = ends[FAILURE_SAME] + ends[FAILURE_DIFFERENT];
         printf("%s: of %u finding%s, failing %u, passing %u, cannot run %u\n", columns.items[i]->heading, count,
-               figure_plural(count), fails, ends[REPLAY_PASSES], ends[REPLAY_CANNOT_RUN]);
+               figure_plural(count), fails, ends[FAILURE_GONE], ends[FAILURE_UNTESTED]);
         failing += fails;
-        passing += ends[REPLAY_PASSES];
+        passing += ends[FAILURE_GONE];
     }
     if (count && !failing && !passing)
         return command_fail("none of the findings could be run");

@@ -3,14 +3,14 @@
 #include "core/emit/writers.h"
 #include "core/text/text.h"
 
-/* All that lower.h takes. It leaves no trace of some, such as debug records, but they do no harm. */
+/* The features that the lowering (lower.h) accepts. It drops some, such as debug records, which changes no result. */
 #define LOWERED_FEATURES                                                                                               \
     "phi-chains,constant-entries,self-entries,undef,poison,constant-expressions,lcssa,phi-branches,scale,"             \
     "bools,odd-ints,floats,half,bfloat,vectors,pointers,aggregates,"                                                   \
     "duplicate-edges,unreachable,multi-exit,irreducible,empty-blocks,critical-edges,invoke,callbr,indirectbr,"         \
     "division,memory,array-loops,calls,intrinsics,freeze,flags,new-flags,attributes,branch-weights,debug-records"
 
-static bool write_llvm(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
+bool write_llvm(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
     (void)scratch;
     (void)diagnostic;
     text_write(module, out);
@@ -18,13 +18,17 @@ static bool write_llvm(Arena *scratch, const Module *module, Buffer *out, Diagno
 }
 
 static const Language languages[] = {
-    {"llvm", ".ll", "LLVM assembly", NULL, write_llvm},
-    {"c", ".c", "C99 with gotos, and copies on the edges", LOWERED_FEATURES, write_c},
-    {"gimple", ".c", "GCC's GIMPLE front end, with the phis as __PHI", LOWERED_FEATURES ",wide-ints", write_gimple},
-    {"mlir", ".mlir", "MLIR's cf and arith, with block arguments", LOWERED_FEATURES ",wide-ints", write_mlir},
-    {"go", ".go", "Go with gotos and tuple assignments", LOWERED_FEATURES, write_go},
-    {"dot", ".dot", "the control-flow graph, for Graphviz", NULL, write_dot},
+#define LANGUAGE(name, extension, comment, features, summary)                                                          \
+    {#name, extension, comment, summary, features, write_##name},
+#include "core/emit/languages.def"
+#undef LANGUAGE
 };
+
+const char language_help[] = "the language to write, one of"
+#define LANGUAGE(name, ...) " " #name
+#include "core/emit/languages.def"
+#undef LANGUAGE
+    ;
 
 const Language *language_at(size_t index) { return index < COUNT_OF(languages) ? &languages[index] : NULL; }
 

@@ -1,4 +1,5 @@
-/* The output languages of `gen --emit` and `convert --emit`. */
+/* The output languages of `gen --emit` and `convert --emit`. To add one, write its file and add a row to
+ * languages.def. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -7,6 +8,7 @@
 typedef struct {
     const char *name;
     const char *extension; /* with its dot */
+    const char *comment;   /* starts a comment to the end of the line; NULL if no compiler reads the language */
     const char *summary;
 
     /* The generator's features that it can express: names from gen/features.def, joined by commas. NULL means all. */
@@ -19,6 +21,11 @@ typedef struct {
 
 /* Each language in turn, llvm first; NULL past the last. */
 const Language *language_at(size_t index);
+
+/* The help of --emit, which names them all. */
+extern const char language_help[];
+
+static inline bool language_is_llvm(const char *name) { return strcmp(name, "llvm") == 0; }
 
 /* NULL, with the names that there are, if there is no such language. */
 const Language *language_named(const char *name, Diagnostic *diagnostic);

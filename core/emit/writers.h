@@ -1,11 +1,10 @@
-/* The `write` of each language but LLVM's own; see emit.h. */
+/* The `write` of each language; see emit.h. */
 #pragma once
 
 #include "core/base/buffer.h"
 #include "core/ir/ir.h"
 
-bool write_c(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
-bool write_gimple(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
-bool write_mlir(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
-bool write_go(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
-bool write_dot(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
+#define LANGUAGE(name, ...)                                                                                            \
+    bool write_##name(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic);
+#include "core/emit/languages.def"
+#undef LANGUAGE

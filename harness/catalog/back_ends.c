@@ -312,7 +312,6 @@ const BackEnd back_end_table[] = {
      .triples = "spirv64-unknown-unknown @20"},
 };
 const size_t back_end_count = COUNT_OF(back_end_table);
-_Static_assert(COUNT_OF(back_end_table) <= MOST_ROWS, "a draw has a weight for each row");
 
 const char code_generator_knobs[] =
     "-phi-elim-split-all-critical-edges -disable-phi-elim-edge-splitting -no-phi-elim-live-out-early-exit "
@@ -346,12 +345,4 @@ const BackEnd *back_end_of_triple(const char *triple) {
                 return &back_end_table[index];
     }
     return NULL;
-}
-
-const BackEnd *back_end_of_recipe(const Recipe *recipe) {
-    const char *triple = recipe->triple;
-    for (uint32_t step = 0; !triple && step < recipe->steps.count; step++)
-        for (uint32_t word = 0; !triple && word < recipe->steps.items[step].words.count; word++)
-            triple = strstr(recipe->steps.items[step].words.items[word], "-mtriple=");
-    return !triple ? NULL : back_end_of_triple(recipe->triple ? triple : triple + strlen("-mtriple="));
 }

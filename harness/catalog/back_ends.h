@@ -1,11 +1,11 @@
-/* LLVM's back ends, and the machines whose programs can be run here, with what each can take.
+/* LLVM's back ends, with what each can compile and the options worth varying.
  *
- * `triples` and `processors` are alternatives, and `knobs` and `modes` lists, of patterns
- * (harness/targets/recipe_builder.h). */
+ * To add one, add a row in back_ends.c. Campaigns and the libFuzzer harnesses draw from it, leaving out what their LLVM
+ * lacks. `triples`, `flags`, `processors` and `scalable` are alternatives (harness/catalog/alternatives.h); `knobs` and
+ * `modes` are lists of patterns between spaces. */
 #pragma once
 
 #include "harness/catalog/requirements.h"
-#include "harness/recipe/recipe.h"
 
 #define NO_SMALL_FLOATS (FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_BFLOAT))
 
@@ -13,22 +13,23 @@ typedef struct {
     const char *name;     /* as llc --version lists it */
     const char *family;   /* shared by the back ends of one code base */
     const char *prefixes; /* of its triples, between spaces */
-    uint32_t weight;
+    uint32_t weight;      /* how often it is drawn, against the others */
     const char *triples;
     const char *flags; /* without which ordinary code is unsupported */
-    const char *processors, *knobs;
+    const char *processors;
+    const char *knobs; /* options that steer its passes */
     const char *modes; /* options that a driver offers, but with which a case may no longer link or give its answer */
     const char *scalable; /* the processors that have scalable vectors; NULL if none has */
-    FeatureSet without;
-    uint32_t extras;     /* the set of Extra that it implements */
-    bool no_library;     /* nothing computes for it what it has no instruction for */
-    bool complete;       /* it means to select all of portable IR, so failing to is a bug */
-    bool global_isel;    /* that selector is in real use */
-    bool no_allocator;   /* its registers stay virtual */
-    bool no_stack_slots; /* allocas of the default address space must be promoted first */
-    bool unverified;     /* it has never passed the machine verifier, and its authors know */
-    bool assembly_only;  /* its object files are missing or unfinished */
-    const char *windows; /* a triple that has funclets, if there is one */
+    FeatureSet without;   /* the features that it is not meant to compile */
+    uint32_t extras;      /* the set of Extra that it implements */
+    bool no_library;      /* it has no runtime library for the operations that it lacks */
+    bool complete;        /* it means to select all of portable IR, so failing to is a bug */
+    bool global_isel;     /* its GlobalISel is in real use */
+    bool no_allocator;    /* its registers stay virtual */
+    bool no_stack_slots;  /* allocas of the default address space must be promoted first */
+    bool unverified;      /* it has never passed the machine verifier, and its authors know */
+    bool assembly_only;   /* its object files are missing or unfinished */
+    const char *windows;  /* a triple that has funclets, if there is one */
 } BackEnd;
 
 extern const BackEnd back_end_table[];
@@ -42,21 +43,3 @@ bool back_end_takes(const BackEnd *back_end, const Requirements *requirements);
 
 /* NULL for a triple that is not known. */
 const BackEnd *back_end_of_triple(const char *triple);
-
-/* By its triple, or by a -mtriple among its words. */
-const BackEnd *back_end_of_recipe(const Recipe *recipe);
-
-/* A system that qemu-user emulates. */
-typedef struct {
-    const char *name; /* the target is "cross-NAME" */
-    const char *triple, *program;
-    uint32_t weight, oldest_llvm;
-    const char *flags;          /* for every use of llc and opt */
-    const char *processors;     /* those that the emulator has, and that keep the calling convention */
-    const char *emulator_flags; /* may be NULL */
-    const char *start;          /* assembly that calls main and exits with its result; lines end in semicolons */
-    FeatureSet without;
-} Emulator;
-
-extern const Emulator emulator_table[];
-extern const size_t emulator_count;

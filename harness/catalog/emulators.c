@@ -1,5 +1,4 @@
-/* The machines whose programs qemu-user can run. */
-#include "harness/catalog/back_ends.h"
+#include "harness/catalog/emulators.h"
 
 #define START_AARCH64 "bl main; mov x8, #93; svc #0;"
 #define START_ARM "bl main; movs r7, #1; svc #0;"
@@ -38,4 +37,3 @@ const Emulator emulator_table[] = {
      "call main; movl %eax, %ebx; movl $1, %eax; int $0x80;", NO_SMALL_FLOATS},
 };
 const size_t emulator_count = COUNT_OF(emulator_table);
-_Static_assert(COUNT_OF(emulator_table) <= MOST_ROWS, "a draw has a weight for each row");

@@ -1,36 +1,49 @@
-/* LLVM's passes: those worth running on their own, with what to vary, and the one name that each goes by. */
+/* LLVM's passes: how to run each on its own, what to vary, and the one name that it goes by in a signature.
+ *
+ * To add one, add a row in passes.c. Campaigns and fuzz-opt both draw from it, leaving out what their LLVM lacks. */
 #pragma once
 
-#include "harness/recipe/recipe.h"
+#include "gen/gen.h"
 
 typedef enum {
     PASS_FUNCTION,
     PASS_LOOP,
     PASS_LOOP_MEMORY_SSA,
     PASS_MODULE,
-    PASS_INSTRUMENTS, /* a module pass whose output needs a runtime, and which only some systems have */
+    PASS_INSTRUMENTS,    /* a module pass whose output needs a runtime, and which only some systems have */
+    PASS_CODE_GENERATOR, /* only llc runs it */
 } PassScope;
 
-/* Lists are of patterns (harness/targets/recipe_builder.h), between spaces. */
+/* Any text but the name may be NULL. A list is patterns (core/base/pattern.h) between spaces. */
 typedef struct {
     const char *name;
+    const char *older_name; /* in the oldest supported versions */
+    /* Its class name and the titles that the code generator prints for it, between bars, where they differ from `name`
+     * by more than capitals, hyphens and a final "Pass". A * stands for any text. */
+    const char *titles;
     PassScope scope;
-    uint32_t weight;
-    const char *parameters; /* for name<...> */
-    const char *knobs;      /* options of opt that steer it */
-    const char *after;      /* passes that must run first, joined by commas */
-    const char *attribute;  /* without which it leaves a function alone */
-    FeatureSet without;
+    uint32_t weight;                /* how often it is drawn, against the others */
+    const char *parameters;         /* a list, for name<...> */
+    const char *required_parameter; /* always given, where LLVM has it */
+    const char *knobs;              /* a list of the options of opt that steer it */
+    const char *after;              /* passes that must run first, joined by commas */
+    const char *attribute;          /* without which it leaves a function alone */
+    FeatureSet without;             /* features that it is not meant to handle */
+    bool differs_by_back_end;       /* it mostly runs the back end's own code, so a signature names that too */
 } Pass;
 
 extern const Pass pass_table[];
 extern const size_t pass_count;
 
-/* Options that change a default pipeline. */
-extern const char pipeline_knobs[];
+/* What may follow -passes= for a whole pipeline, as alternatives, and a list of the options that change one. */
+extern const char default_pipelines[], pipeline_knobs[];
 
-/* "loop-reduce" for "LoopStrengthReducePass" or "Loop Strength Reduction". An unknown name stays as it is. */
+/* The pass as an item of a pipeline: `text`, its name and parameters, inside the adaptors that it needs. In a list of
+ * function passes, `in_module` is false; a module pass cannot be in one. */
+const char *pass_in_pipeline(Arena *arena, const Pass *pass, const char *text, bool in_module);
+
+/* The row for a name or a title, such as "LoopStrengthReducePass" or "Loop Strength Reduction"; NULL if none fits. */
+const Pass *pass_find(Span name);
+
+/* That row's name, or else `name` itself. */
 Span pass_usual_name(Span name);
-
-/* Whether a pass of this usual name mostly runs code of the back end's own. */
-bool pass_differs_by_back_end(const char *name);

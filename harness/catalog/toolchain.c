@@ -8,16 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const llvm_tools[] = {"opt",          "llc",   "lli",    "llvm-as", "llvm-dis", "llvm-reduce",
-                                         "llvm-extract", "clang", "ld.lld", "wasm-ld", "mlir-opt", "mlir-runner"};
-
-bool tool_belongs_to_llvm(const char *name) {
-    for (size_t index = 0; index < COUNT_OF(llvm_tools); index++)
-        if (strcmp(name, llvm_tools[index]) == 0)
-            return true;
-    return false;
-}
-
 static bool is_program(const char *path) { return access(path, X_OK) == 0 && !file_is_directory(path); }
 
 /* Links are not resolved: clang, lld and ccache go by the name that they were called by. */

@@ -7,8 +7,13 @@
 #include "core/base/diagnostic.h"
 #include "core/base/map.h"
 #include "core/base/vector.h"
+#include "harness/catalog/tools.h"
 
 enum { LLVM_OLDEST_SUPPORTED = 14, LLVM_NEWEST_TESTED = 22 };
+
+/* This version reads `ptr` only when given this option, and then as an experiment. */
+enum { LLVM_LAST_WITH_TYPED_POINTERS = 14 };
+#define OPAQUE_POINTERS_OPTION "-opaque-pointers"
 
 typedef struct {
     const char *name, *path;
@@ -35,9 +40,6 @@ const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char 
 
 /* The absolute path of the program that a shell would run, or NULL. */
 const char *program_on_path(Arena *arena, const char *name);
-
-/* Whether the tool comes with LLVM, so that only the chosen LLVM's copy will do. */
-bool tool_belongs_to_llvm(const char *name);
 
 /* Parses "NAME=PATH" and makes the path absolute. False if it names no program. */
 bool tool_path_parse(Arena *arena, const char *text, ToolPath *tool, Diagnostic *diagnostic);

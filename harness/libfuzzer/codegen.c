@@ -2,7 +2,10 @@
 #include "harness/libfuzzer/guard.h"
 #include "harness/libfuzzer/target_machine.h"
 
-static void draw_level(Choice *choice, Buffer *out) { buffer_unsigned(out, choice_below(choice, 4)); }
+static void draw_level(Choice *choice, Span input, Buffer *out) {
+    (void)input;
+    buffer_unsigned(out, choice_below(choice, 4));
+}
 
 static const Setting setting_level = {"level", "PHISTRESS_LEVEL", "2", draw_level};
 
@@ -31,5 +34,6 @@ const Harness harness = {.wants_valid_input = true,
                          .counters = 1 << 17,
                          .milliseconds = 3000,
                          .settings = {&setting_level, &setting_target},
+                         .tool = "llc",
                          .start = target_machine_register_all,
                          .examine = compile};

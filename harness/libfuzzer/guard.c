@@ -23,6 +23,7 @@
 
 enum {
     INPUTS_PER_SITE = 3,
+    FATAL_ERROR_NAME_SIZE = 128,
     FRAMES_PER_SITE = 2,
     MOST_FRAMES = 64,
     OUTER_FRAMES = 8,
@@ -99,8 +100,9 @@ void guard_fail(const char *promise, const char *detail) {
 static void on_fatal_error(const char *reason) {
     if (!guard.input_run)
         return;
-    if (strstr(reason, "machine code errors"))
-        guard_fail("the machine verifier rejects the code that LLVM generated", reason);
+    char name[FATAL_ERROR_NAME_SIZE];
+    if (!guard.abandoning && fatal_error_is_finding(guard.input_run, reason, name, sizeof name))
+        guard_fail(name, reason);
     guard_note(reason);
     abandon(INPUT_FATAL_ERROR);
 }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const char *name, *variable;
     const char *fallback;
-    void (*draw)(Choice *choice, Buffer *out);
+    void (*draw)(Choice *choice, Span input, Buffer *out); /* appends a value that suits the input */
 } Setting;
 
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
     uint32_t counters;      /* how many libFuzzer scans after each input; each can tell eight blocks apart */
     uint32_t milliseconds;  /* of CPU time for one input, when the harness is to carry on after crashes */
     const Setting *settings[2];
+    const char *tool;                     /* whose verdict rules apply once the module has a target machine */
     void (*start)(void);                  /* may be NULL */
     void (*examine)(InputRun *input_run); /* called whatever the verdict; may be NULL */
 } Harness;
@@ -50,5 +51,9 @@ InputEnd llvm_parse(LLVMContextRef context, Span text, LLVMModuleRef *module, ch
 
 /* A context that treats errors in the input as diagnostics; LLVM's default is to exit. */
 LLVMContextRef llvm_new_context(void);
+
+/* Whether the verdict rules make a finding of this fatal error, and if so a name for it that does not vary with the
+ * input. */
+bool fatal_error_is_finding(const InputRun *input_run, const char *reason, char *name, size_t size);
 
 void input_run_release(InputRun *input_run);

@@ -53,7 +53,7 @@ static size_t change_setting(FuzzerBuffer *input) {
     Span text = text_of(input), old = setting_line(setting, text);
     size_t start = old.length ? (size_t)(old.data - text.data) : 0;
     buffer_printf(&edited, "; %s: ", setting->name);
-    setting->draw(&input->choice, &edited);
+    setting->draw(&input->choice, text, &edited);
     buffer_putc(&edited, '\n');
     buffer_append(&edited, span_slice(text, 0, start));
     buffer_append(&edited, span_slice(text, start + old.length, text.length));

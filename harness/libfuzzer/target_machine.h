@@ -3,11 +3,11 @@
 
 #include "harness/libfuzzer/harness.h"
 
-/* "; target: TRIPLE [FEATURES]". Without it a module's own triple holds, and failing that the host's. */
+/* "; target: TRIPLE [PROCESSOR] [+FEATURE,...]". Without it the module's own triple holds, or else the host's. */
 extern const Setting setting_target;
 
 void target_machine_register_all(void);
 
-/* Creates the trial's machine, and gives the module its triple and data layout. If LLVM lacks that target the
- * trial ends as a parse error, and the result is false. */
+/* Creates the run's target machine, and gives the module its triple and data layout. False if LLVM lacks that target,
+ * which ends the run as a parse error, or if the module is not valid for it. */
 bool target_machine_create(InputRun *input_run, LLVMCodeGenOptLevel level);

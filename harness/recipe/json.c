@@ -1,5 +1,4 @@
-/* A recipe as finding.json holds it. Every release must read what any earlier one wrote. */
-#include "harness/recipe/recipe.h"
+#include "harness/recipe/json.h"
 
 static const char *const role_names[] = {
     [STEP_COMPILE] = "compile", [STEP_REREAD] = "reread", [STEP_REJECT] = "reject", [STEP_SETUP] = "setup",

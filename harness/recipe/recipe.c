@@ -5,7 +5,6 @@
 #include "core/ir/verify.h"
 #include "core/text/text.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 static const char *copy_text(Arena *arena, const char *text) {
@@ -42,13 +41,6 @@ Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
         VECTOR_PUSH(arena, copy->tools, (ToolPath){copy_text(arena, tool->name), copy_text(arena, tool->path)});
     }
     return copy;
-}
-
-bool step_runs(const Step *step, const char *tool) {
-    const char *name = file_base_name(step->words.items[0]);
-    size_t length = strlen(tool);
-    return strncmp(name, tool, length) == 0 &&
-           (!name[length] || (name[length] == '-' && isdigit((unsigned char)name[length + 1])));
 }
 
 static bool holds(Strings strings, const char *word) {
@@ -94,8 +86,7 @@ Strings step_words(Arena *arena, const Step *step, const char *file) {
 bool recipe_skip_step(Recipe *recipe, uint32_t index) {
     Step *step = &recipe->steps.items[index];
     /* Only the built-in targets name a triple. A user's step may be what makes the case fit for the next. */
-    bool rewrites = step_runs(step, "opt") || step_runs(step, "wasm-opt") || step_runs(step, "llvm-extract");
-    if (!rewrites || !recipe->triple || index + 1 == recipe->steps.count || step->words.count < 4)
+    if (!step_tool(step)->skippable || !recipe->triple || index + 1 == recipe->steps.count || step->words.count < 4)
         return false;
     const char **tail = step->words.items + step->words.count - 3;
     Step *next = step + 1;
@@ -111,11 +102,29 @@ bool recipe_skip_step(Recipe *recipe, uint32_t index) {
     return true;
 }
 
+bool recipe_find_step(const Recipe *recipe, ToolJob job, uint32_t *index) {
+    for (*index = 0; *index < recipe->steps.count; ++*index)
+        if (recipe->steps.items[*index].role != STEP_SETUP && step_tool(&recipe->steps.items[*index])->job == job)
+            return true;
+    return false;
+}
+
 bool recipe_needs_answer(const Recipe *recipe) {
     for (uint32_t index = 0; index < recipe->steps.count; index++)
         if (step_runs_case(&recipe->steps.items[index]))
             return true;
     return false;
+}
+
+const BackEnd *recipe_back_end(const Recipe *recipe) {
+    static const char option[] = "-mtriple=";
+    if (recipe->triple)
+        return back_end_of_triple(recipe->triple);
+    for (const Step *step = recipe->steps.items; step < recipe->steps.items + recipe->steps.count; step++)
+        for (uint32_t index = 0; index < step->words.count; index++)
+            if (strstr(step->words.items[index], option))
+                return back_end_of_triple(strstr(step->words.items[index], option) + strlen(option));
+    return NULL;
 }
 
 bool recipe_expects_rejection(const Recipe *recipe) { return recipe->steps.items[0].role == STEP_REJECT; }
@@ -168,6 +177,25 @@ Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe) {
     return copy;
 }
 
+Recipe *recipe_with_word(Arena *arena, const Recipe *recipe, uint32_t step, const char *word) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    step_add_word(arena, &copy->steps.items[step], word);
+    return copy;
+}
+
+Recipe *recipe_with_fewer_options(Arena *arena, const Recipe *recipe, uint32_t step, uint32_t count) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    Step *changed = &copy->steps.items[step];
+    for (uint32_t at = 1, seen = 0; at < changed->words.count; at++)
+        if (step_word_is_optional(changed, changed->words.items[at]) && seen++ >= count)
+            step_remove_word(changed, at--);
+    return copy;
+}
+
+Recipe *recipe_unoptimised(Arena *arena, const Recipe *recipe, uint32_t step) {
+    return recipe_with_word(arena, recipe_with_fewer_options(arena, recipe, step, 0), step, "-O0");
+}
+
 /* With the verifier, or a later pass would crash on what the guilty one broke. */
 static void use_default_pipeline(Arena *arena, Step *step) {
     for (uint32_t at = 1; at < step->words.count; at++) {
@@ -191,7 +219,7 @@ Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe) {
 bool recipe_has_unusual_options(const Recipe *recipe) {
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const Step *step = &recipe->steps.items[index];
-        if (step->role != STEP_SETUP && step_has_word(step, "-opaque-pointers"))
+        if (step->role != STEP_SETUP && step_has_word(step, OPAQUE_POINTERS_OPTION))
             return true;
         for (uint32_t word = 0; word < step->words.count; word++)
             if (step_word_is_optional(step, step->words.items[word]) && !is_ordinary(step->words.items[word]))
@@ -207,7 +235,7 @@ const char *recipe_extension(const Recipe *recipe) {
 }
 
 bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *diagnostic) {
-    if (strcmp(recipe->language, "llvm") == 0) {
+    if (language_is_llvm(recipe->language)) {
         buffer_append(out, ir);
         return true;
     }

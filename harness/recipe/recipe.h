@@ -5,12 +5,10 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/emit/emit.h"
 #include "gen/gen.h"
+#include "harness/catalog/back_ends.h"
 #include "harness/catalog/toolchain.h"
-
-#include <jansson.h>
-
-enum { MOST_ROWS = 128 }; /* of a table that recipes are drawn from */
 
 typedef enum {
     STEP_COMPILE, /* under test: a crash or a hang is a finding, an ordinary error is not */
@@ -48,8 +46,7 @@ typedef struct {
 
 Recipe *recipe_copy(Arena *arena, const Recipe *recipe);
 
-/* Whether the step runs this tool, under its own name or one such as /usr/bin/opt-22. */
-bool step_runs(const Step *step, const char *tool);
+static inline const Tool *step_tool(const Step *step) { return tool_find(step->words.items[0]); }
 
 bool step_has_word(const Step *step, const char *word);
 bool step_word_is_optional(const Step *step, const char *word);
@@ -72,6 +69,11 @@ bool word_is_check(const char *word);
 bool step_drop_verifiers(Step *step);
 Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe);
 
+/* Copies in which one step has another word, only the first `count` of its optional words, or -O0 and none of them. */
+Recipe *recipe_with_word(Arena *arena, const Recipe *recipe, uint32_t step, const char *word);
+Recipe *recipe_with_fewer_options(Arena *arena, const Recipe *recipe, uint32_t step, uint32_t count);
+Recipe *recipe_unoptimised(Arena *arena, const Recipe *recipe, uint32_t step);
+
 /* With opt's -O3 in place of the passes that were drawn. */
 Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe);
 
@@ -79,8 +81,14 @@ Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe);
  * False if it is no such step. */
 bool recipe_skip_step(Recipe *recipe, uint32_t index);
 
+/* The first step, other than one of set-up, whose tool has this job. */
+bool recipe_find_step(const Recipe *recipe, ToolJob job, uint32_t *index);
+
 /* Whether it runs the case, which must then be a self-checking program that our interpreter runs to status 0. */
 bool recipe_needs_answer(const Recipe *recipe);
+
+/* By its triple, or by a -mtriple among its words; NULL if that is not known. */
+const BackEnd *recipe_back_end(const Recipe *recipe);
 
 /* Whether the case is meant to be invalid. */
 bool recipe_expects_rejection(const Recipe *recipe);
@@ -103,7 +111,3 @@ const char *recipe_find_tool(Arena *arena, const Recipe *recipe, const Toolchain
 /* The recipes that are one move simpler, boldest first: fewer steps, passes or flags. NULL past the last. After
  * adopting one, go on from the same index. */
 Recipe *recipe_simpler(Arena *arena, const Recipe *recipe, uint32_t index);
-
-/* A new reference. */
-json_t *recipe_to_json(const Recipe *recipe);
-Recipe *recipe_from_json(Arena *arena, const json_t *json, Diagnostic *diagnostic);

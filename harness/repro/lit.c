@@ -2,12 +2,16 @@
 #include "harness/repro/parts.h"
 
 #include "core/base/escape.h"
-#include "harness/oracle/oracle.h"
+#include "harness/oracle/rules.h"
 
 /* Stands for lit's %s until the percent signs of the words themselves have been doubled. */
 #define CASE_MARK "@CASE@"
 
-static const char *comment_of(const Recipe *recipe) { return strcmp(recipe->language, "llvm") == 0 ? ";" : "//"; }
+/* A finding from a later release may be in a language that this one lacks. */
+static const char *comment_of(const Recipe *recipe) {
+    const Language *language = language_named(recipe->language, &(Diagnostic){0});
+    return language && language->comment ? language->comment : "//";
+}
 
 static void write_run_line(const Recipe *recipe, Buffer *command, Buffer *out) {
     buffer_printf(out, "%s RUN: ", comment_of(recipe));
@@ -33,43 +37,50 @@ static void write_file(const Recipe *recipe, const SupportFile *file, Buffer *co
     arena_free(&arena);
 }
 
-/* Refusing the text cures the parser's crash, and leaves the later steps nothing to read. */
-static bool may_refuse(const Repro *repro) {
-    const Step *first = &repro->recipe->steps.items[0];
-    return step_runs(first, "llvm-as") && script_may_reject(repro->recipe, first) && repro->kind != FINDING_MEMORY;
+/* Runs "$@" and judges it by the verdict rules. A test knows only passing and failing, so it fails if it cannot tell.
+ */
+static void write_judged_run(const Repro *repro, uint32_t step, const char *run, Buffer *guard) {
+    static const JudgeStyle style = {{[SCRIPT_GO_ON] = ":",
+                                      [SCRIPT_BUG] = "exit 1",
+                                      [SCRIPT_FIXED] = "touch refused",
+                                      [SCRIPT_CANNOT_TELL] = "exit 1"},
+                                     "; "};
+    buffer_printf(guard, "for try in $(seq %u); do %s >log 2>&1; status=$?; tail -c 65536 log; ",
+                  failure_tries(&repro->failure, repro->recipe), run);
+    script_judge(repro, step, &style, guard);
+    buffer_puts(guard, "; done");
 }
 
-/* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the step did its duty. */
-static void write_guard(const Repro *repro, const Step *step, Buffer *command) {
+/* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the step did its duty. Nothing,
+ * if the bare command will do. */
+static void write_guard(const Repro *repro, uint32_t index, Buffer *command) {
+    const Step *step = &repro->recipe->steps.items[index];
     Limits limits = limits_complete(repro->limits);
-    Buffer guard = {0};
+    Buffer guard = {0}, run = {0};
     if (step->role == STEP_SETUP || step->role == STEP_LINK)
         return;
-    bool first = step == repro->recipe->steps.items;
-    if (!first && may_refuse(repro))
+    if (index && script_may_refuse(repro))
         buffer_puts(&guard, "test -e refused && exit 0; ");
-    if (repro->kind == FINDING_MEMORY)
+    if (repro->failure.kind == FINDING_MEMORY)
         buffer_printf(&guard, "ulimit -d %llu; ", (unsigned long long)limits.memory / 1024);
-    if (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW || step_runs_case(step))
+    if (repro_is_timed(repro) || step_runs_case(step))
         buffer_printf(&guard, "ulimit -t %lu; ", whole_seconds(limits.cpu_seconds));
-    if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_FLOOD))
-        buffer_printf(&guard, "ulimit -f %llu; exec >log 2>&1; ", (unsigned long long)limits.output / 512);
-    if (first && may_refuse(repro) && script_tries(repro) > 1)
-        buffer_printf(&guard, "for try in $(seq %u); do \"$@\"; test $? -le 1 || exit 1; done; ",
-                      script_tries(repro) - 1);
-    if (repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP))
-        buffer_printf(&guard, "timeout %lu ", whole_seconds(limits.wall_seconds));
-    if (step->role == STEP_PRINT)
-        buffer_puts(&guard, "test \"$(\"$@\")\" = 0");
-    else if (step->role == STEP_REJECT)
-        buffer_puts(&guard, "\"$@\"; test $? = 1");
-    else if (first && may_refuse(repro))
-        buffer_puts(&guard, "\"$@\" || { test $? = 1 && touch refused; }");
+    if (repro_hangs(repro, HANG_FLOOD))
+        buffer_printf(&guard, "ulimit -f %llu; ", (unsigned long long)limits.output / 512);
+    if (repro_hangs(repro, HANG_ASLEEP))
+        buffer_printf(&run, "timeout %lu ", whole_seconds(limits.wall_seconds));
+    buffer_puts(&run, "\"$@\"");
+    if (script_needs_judge(repro, index))
+        write_judged_run(repro, index, buffer_string(&run), &guard);
     else if (guard.length)
-        buffer_puts(&guard, "\"$@\"");
-    if (guard.length)
-        buffer_printf(command, "sh -c '%s' sh ", buffer_string(&guard));
+        buffer_printf(&guard, "%s%s", buffer_string(&run), repro_hangs(repro, HANG_FLOOD) ? " >log 2>&1" : "");
+    if (guard.length) {
+        buffer_puts(command, "sh -c ");
+        script_word(buffer_string(&guard), command);
+        buffer_puts(command, " sh ");
+    }
     buffer_free(&guard);
+    buffer_free(&run);
 }
 
 static void write_requirements(const Recipe *recipe, Buffer *out) {
@@ -141,13 +152,13 @@ void script_lit(const Repro *repro, Buffer *out) {
     for (uint32_t index = 0; index < recipe->files.count; index++)
         write_file(recipe, &recipe->files.items[index], &command, out);
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
-        write_guard(repro, &recipe->steps.items[index], &command);
+        write_guard(repro, index, &command);
         write_step(recipe, &recipe->steps.items[index], &command);
         write_run_line(recipe, &command, out);
     }
     buffer_free(&command);
     /* END. keeps lit from obeying RUN lines that came with a seed, or any in the signature. */
     buffer_printf(out, "%s END.\n%s ", comment_of(recipe), comment_of(recipe));
-    escape_line(out, span_of(repro->signature));
+    escape_line(out, span_of(repro->failure.signature));
     buffer_putc(out, '\n');
 }

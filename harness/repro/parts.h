@@ -10,10 +10,36 @@ void script_redirection(const Step *step, Buffer *out);
 /* Whether the step runs a tool that no earlier one does. */
 bool script_first_uses_tool(const Recipe *recipe, uint32_t step);
 
-/* Whether an ordinary error message would be a fix, as it is for a parser, rather than a sign of the wrong compiler. */
-bool script_may_reject(const Recipe *recipe, const Step *step);
+/* What a script does after a step. */
+typedef enum {
+    SCRIPT_GO_ON, /* the step did its duty */
+    SCRIPT_BUG,
+    SCRIPT_FIXED, /* it refused the case, which cures the bug and leaves the later steps nothing to read */
+    SCRIPT_CANNOT_TELL,
+    SCRIPT_RESULT_COUNT
+} ScriptResult;
 
-/* How often a step must pass before the bug counts as fixed. */
-unsigned script_tries(const Repro *repro);
+typedef struct {
+    const char *actions[SCRIPT_RESULT_COUNT]; /* shell commands */
+    const char *separator;                    /* goes before each branch: a new line, or "; " */
+} JudgeStyle;
+
+/* Writes the verdict rules for one step as a shell's `if`, which looks at $status and the file `log`. */
+void script_judge(const Repro *repro, uint32_t step, const JudgeStyle *style, Buffer *out);
+
+/* Whether the step can do its duty, or cure the bug, other than exactly by exiting 0. */
+bool script_needs_judge(const Repro *repro, uint32_t step);
+
+/* Whether the first step can end in SCRIPT_FIXED. */
+bool script_may_refuse(const Repro *repro);
+
+static inline bool repro_hangs(const Repro *repro, const char *how) {
+    return repro->failure.kind == FINDING_HANG && strstr(repro->failure.signature, how);
+}
+
+/* Whether the bug is that a step runs out of time. */
+static inline bool repro_is_timed(const Repro *repro) {
+    return repro->failure.kind == FINDING_HANG || repro->failure.kind == FINDING_SLOW;
+}
 
 static inline unsigned long whole_seconds(double seconds) { return (unsigned long)(seconds + 0.999); }

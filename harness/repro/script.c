@@ -52,13 +52,3 @@ bool script_first_uses_tool(const Recipe *recipe, uint32_t step) {
             return false;
     return !step_runs_output(&recipe->steps.items[step]);
 }
-
-bool script_may_reject(const Recipe *recipe, const Step *step) {
-    return step->role == STEP_REJECT ||
-           (step->role == STEP_COMPILE && (step_runs(step, "llvm-as") || strcmp(recipe->target, "cmd") == 0));
-}
-
-/* A crash may depend on where memory lies. The parser's often do, and its runs are short. */
-unsigned script_tries(const Repro *repro) {
-    return repro->kind != FINDING_CRASH ? 1 : strcmp(repro->recipe->target, "parser") == 0 ? 10 : 3;
-}

@@ -3,16 +3,13 @@
  * `file` is the name of the case in the recipe's own language (recipe_translate), such as "reduced.c". */
 #pragma once
 
-#include "harness/oracle/outcome.h"
-#include "harness/process/process.h"
-#include "harness/recipe/recipe.h"
+#include "harness/oracle/failure.h"
 
 /* What a script must look for. */
 typedef struct {
     const Recipe *recipe;
-    FindingKind kind;
-    const char *signature;
-    Limits limits; /* a field that is 0 takes its default */
+    Failure failure; /* with its signature */
+    Limits limits;   /* a field that is 0 takes its default */
 } Repro;
 
 void script_word(const char *word, Buffer *out);

@@ -2,9 +2,11 @@
 #include "harness/repro/parts.h"
 
 #include "core/base/file.h"
-#include "harness/oracle/oracle.h"
+#include "harness/oracle/rules.h"
 
 #include <ctype.h>
+
+enum { GENEROUS_CPU_MULTIPLE = 3, WALL_MULTIPLE = 20, SPARE_WALL_SECONDS = 60 };
 
 static void write_variable(const char *tool, Buffer *out) {
     buffer_puts(out, "TOOL_");
@@ -31,15 +33,6 @@ static void write_tool(const Recipe *recipe, const Toolchain *toolchain, const c
     arena_free(&arena);
 }
 
-static void write_matcher(const char *name, const char *const *messages, Buffer *out) {
-    buffer_printf(out, "%s() {\n    grep -qF", name);
-    for (size_t index = 0; messages[index]; index++) {
-        buffer_puts(out, index && index % 3 == 0 ? " \\\n        -e " : " -e ");
-        script_word(messages[index], out);
-    }
-    buffer_puts(out, " log\n}\n");
-}
-
 static const char locate_function[] =
     "# The program that was asked for, if one was; otherwise the first of the others that exists.\n"
     "locate() {\n"
@@ -52,57 +45,45 @@ static const char locate_function[] =
     "    return 1\n"
     "}\n";
 
-/* The shell's test of $status and log for the bug, in a step that is under test; empty if it shows elsewhere. */
-static const char *bug_test(const Repro *repro) {
-    switch (repro->kind) {
-    case FINDING_HANG:
-        return strstr(repro->signature, HANG_FLOOD)
-                   ? "[ $status = 153 ] || [ \"$(wc -c <log)\" -ge $((blocks * 512)) ]"
-                   : "[ $status = 124 ] || [ $status = 137 ] || [ $status = 152 ] || grep -q 'Killed signal' log";
-    case FINDING_SLOW: return "[ $status = 124 ] || [ $status = 137 ] || [ $status = 152 ]";
-    case FINDING_MEMORY: return "[ $status != 0 ]";
-    case FINDING_ACCEPTS_INVALID: return "[ $status = 0 ]";
-    case FINDING_WRONG_RESULT:
-    case FINDING_REJECTS_VALID: return "";
-    case FINDING_VERIFIER:
-        return "[ $status != 0 ] && { faulted || grep -q -e 'see current operation' -e 'Trip Count' log; }";
-    default: return "[ $status -gt 128 ] && [ $status != 137 ] || { [ $status != 0 ] && faulted; }";
-    }
-}
-
-static void write_compile(const Repro *repro, const char *test, Buffer *out) {
-    buffer_printf(out,
-                  "compile() {\n    tries=%u\n    while [ $((tries -= 1)) -ge 0 ]; do\n        attempt \"$@\"\n"
-                  "        if [ $status != 0 ] && misused; then exit 125; fi\n",
-                  script_tries(repro));
-    if (*test)
-        buffer_printf(out, "        if %s; then exit 1; fi\n", test);
-    buffer_puts(out, "    done\n    [ $status = 0 ] || exit \"$on_error\"\n}\n");
-}
-
-static void write_functions(const Repro *repro, Buffer *out) {
+/* Runs a command under the limits, with its output in `log`. Unless the bug is one of time, the limit on that is
+ * generous, for a slower machine or a debug build. */
+static void write_attempt(const Repro *repro, Buffer *out) {
     Limits limits = limits_complete(repro->limits);
-    bool asleep = repro->kind == FINDING_HANG && strstr(repro->signature, HANG_ASLEEP);
-    unsigned long cpu =
-        whole_seconds(limits.cpu_seconds) * (repro->kind == FINDING_HANG || repro->kind == FINDING_SLOW ? 1 : 3);
-    buffer_printf(out, "blocks=%llu\nattempt() {\n    (\n        ulimit -c 0; ulimit -f $blocks; ulimit -t %lu\n",
+    unsigned long cpu = whole_seconds(limits.cpu_seconds) * (repro_is_timed(repro) ? 1 : GENEROUS_CPU_MULTIPLE);
+    unsigned long wall =
+        repro_hangs(repro, HANG_ASLEEP) ? whole_seconds(limits.wall_seconds) : WALL_MULTIPLE * cpu + SPARE_WALL_SECONDS;
+    buffer_printf(out, "\nattempt() {\n    (\n        ulimit -c 0; ulimit -f %llu; ulimit -t %lu\n",
                   (unsigned long long)limits.output / 512, cpu);
-    if (repro->kind == FINDING_MEMORY)
+    if (repro->failure.kind == FINDING_MEMORY)
         buffer_printf(out, "        ulimit -d %llu\n", (unsigned long long)limits.memory / 1024);
-    buffer_printf(out, "        exec timeout -k 5 %lu \"$@\"\n    ) >log 2>&1 </dev/null\n",
-                  asleep ? whole_seconds(limits.wall_seconds) : 20 * cpu + 60);
-    buffer_puts(
-        out, "    status=$?\n    tail -c 65536 log >&2\n    [ $status != 126 ] && [ $status != 127 ] || exit 125\n}\n");
-    const char *test = bug_test(repro);
-    if (strstr(test, "faulted"))
-        write_matcher("faulted", oracle_internal_errors, out);
-    write_matcher("misused", oracle_usage_errors, out);
-    write_compile(repro, test, out);
-    if (!recipe_needs_answer(repro->recipe))
-        return;
-    bool prints = VECTOR_LAST(repro->recipe->steps).role == STEP_PRINT;
-    buffer_printf(out, "check() {\n    attempt \"$@\"\n    [ $status = 0 ]%s || exit 1\n}\n",
-                  prints ? " && [ \"$(cat log)\" = 0 ]" : "");
+    buffer_printf(out,
+                  "        exec timeout -k 5 %lu \"$@\"\n    ) >log 2>&1 </dev/null\n"
+                  "    status=$?\n    tail -c 65536 log >&2\n}\n",
+                  wall);
+    buffer_printf(out,
+                  "\n# check JUDGE COMMAND...: a failure may depend on where memory lies, so one good run may not do.\n"
+                  "check() {\n    judge=$1 tries=%u refused=\n    shift\n"
+                  "    while [ $((tries -= 1)) -ge 0 ]; do attempt \"$@\"; $judge; done\n"
+                  "    [ -z \"$refused\" ] || exit 0\n}\n",
+                  failure_tries(&repro->failure, repro->recipe));
+}
+
+static bool is_judged(const Step *step) { return step->role != STEP_SETUP && step->role != STEP_LINK; }
+
+static void write_judges(const Repro *repro, Buffer *out) {
+    static const JudgeStyle style = {{[SCRIPT_GO_ON] = ":",
+                                      [SCRIPT_BUG] = "exit 1",
+                                      [SCRIPT_FIXED] = "refused=1",
+                                      [SCRIPT_CANNOT_TELL] = "exit 125"},
+                                     "\n    "};
+    buffer_puts(out, "\n# Each step's judge reads its status and its output as phistress does.");
+    for (uint32_t index = 0; index < repro->recipe->steps.count; index++) {
+        if (!is_judged(&repro->recipe->steps.items[index]))
+            continue;
+        buffer_printf(out, "\njudge_%u() {\n    ", index + 1);
+        script_judge(repro, index, &style, out);
+        buffer_puts(out, "\n}\n");
+    }
 }
 
 static void write_file(const SupportFile *file, Buffer *out) {
@@ -115,10 +96,8 @@ static void write_file(const SupportFile *file, Buffer *out) {
 
 static void write_script_step(const Repro *repro, uint32_t index, const char *file, Buffer *out) {
     const Step *step = &repro->recipe->steps.items[index];
-    bool helper = step->role == STEP_SETUP || step->role == STEP_LINK;
-    if (step->role == STEP_REREAD && repro->kind == FINDING_REJECTS_VALID)
-        buffer_puts(out, "on_error=1\n");
-    buffer_puts(out, helper ? "" : step_runs_case(step) ? "check " : "compile ");
+    if (is_judged(step))
+        buffer_printf(out, "check judge_%u ", index + 1);
     Arena arena = {0};
     Strings words = step_words(&arena, step, file);
     if (step_runs_output(step)) {
@@ -130,7 +109,7 @@ static void write_script_step(const Repro *repro, uint32_t index, const char *fi
     }
     script_arguments(words, out);
     script_redirection(step, out);
-    buffer_puts(out, helper ? " || exit 125\n" : "\n");
+    buffer_puts(out, is_judged(step) ? "\n" : " || exit 125\n");
     arena_free(&arena);
 }
 
@@ -138,7 +117,7 @@ void script_repro(const Repro *repro, const Toolchain *toolchain, const char *fi
     const Recipe *recipe = repro->recipe;
     const char *extension = recipe_extension(recipe);
     buffer_puts(out, "#!/bin/sh\n# ");
-    for (const char *at = repro->signature; *at; at++)
+    for (const char *at = repro->failure.signature; *at; at++)
         buffer_putc(out, (char)(*at == '\n' ? ' ' : *at));
     buffer_puts(
         out,
@@ -148,8 +127,8 @@ void script_repro(const Repro *repro, const Toolchain *toolchain, const char *fi
     for (uint32_t index = 0; index < recipe->steps.count; index++)
         if (script_first_uses_tool(recipe, index))
             write_tool(recipe, toolchain, recipe->steps.items[index].words.items[0], out);
-    buffer_printf(out, "\non_error=%d\n", script_may_reject(recipe, &recipe->steps.items[0]) ? 0 : 125);
-    write_functions(repro, out);
+    write_attempt(repro, out);
+    write_judges(repro, out);
     buffer_puts(out, "\n[ $# -gt 0 ] || set -- \"$(dirname -- \"$0\")\"/");
     script_word(file, out);
     buffer_printf(out,

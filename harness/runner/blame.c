@@ -1,323 +1,252 @@
-/* Finding the pass behind a failure, by running variants of its recipe. */
-#include "harness/runner/state.h"
-
+/* Finding the pass behind a failure, by testing variants of its recipe. Each tool's row says how it is bisected. */
 #include "core/base/file.h"
-#include "core/interpreter/interpreter.h"
-#include "core/text/text.h"
-#include "harness/catalog/back_ends.h"
 #include "harness/oracle/signature.h"
+#include "harness/runner/interpreted_test.h"
+#include "harness/runner/recipe_test.h"
+#include "harness/runner/state.h"
 
 enum { NO_LIMIT = 2000000000 };
 
 typedef struct {
+    Arena arena;
     Runner *runner;
     const Recipe *recipe;
     Span ir;
     Launch launch;
-    Outcome *outcome;
-    Arena arena;
-    Evidence evidence; /* of the failure itself */
-    bool interrupted;
-} Inquest;
+    Outcome *outcome;        /* the failure, which gets its final signature */
+    Span log;                /* a copy of its log */
+    RecipeTest alike;        /* whether a variant fails with the same kind */
+    InterpretedTest spoiled; /* whether the variant's opt spoils the case */
+} Blame;
 
-/* Whether a variant fails as the recipe did. */
-typedef bool Trial(Inquest *inquest, const Recipe *variant);
-
-static Outcome attempt(Inquest *inquest, const Recipe *variant) {
-    Outcome outcome = runner_run(inquest->runner, variant, inquest->ir, inquest->launch);
-    inquest->outcome->cpu_seconds += outcome.cpu_seconds;
-    inquest->interrupted |= outcome.verdict == VERDICT_INTERRUPTED;
-    return outcome;
+static Blame blame_start(Runner *runner, const Recipe *recipe, Span ir, Launch launch, Outcome *outcome) {
+    Blame blame = {.runner = runner,
+                   .recipe = recipe,
+                   .ir = ir,
+                   .launch = launch == LAUNCH_GUIDED ? LAUNCH_SERVED : launch,
+                   .outcome = outcome,
+                   .alike = recipe_test(runner, (Failure){.kind = outcome->kind}),
+                   .spoiled = interpreted_test(runner)};
+    blame.log = arena_copy(&blame.arena, outcome->log);
+    return blame;
 }
 
-static bool fails_alike(Inquest *inquest, const Recipe *variant) {
-    Outcome outcome = attempt(inquest, variant);
-    return outcome.verdict == VERDICT_FINDING && outcome.kind == inquest->outcome->kind;
+static bool was_interrupted(const Blame *blame) {
+    return blame->alike.test.interrupted || blame->spoiled.test.interrupted;
 }
 
-static bool passes(Inquest *inquest, const Recipe *variant) {
-    return attempt(inquest, variant).verdict == VERDICT_PASSED;
+static void blame_finish(Blame *blame) {
+    if (was_interrupted(blame))
+        outcome_dismiss(blame->outcome, VERDICT_INTERRUPTED, "blame", SPAN("interrupted"));
+    blame->outcome->cpu_seconds += blame->alike.test.cpu_seconds + blame->spoiled.test.cpu_seconds;
+    blame->outcome->log = runner_show_log(blame->runner, blame->log);
+    arena_free(&blame->arena);
 }
 
-static Recipe *with_word(Inquest *inquest, const Recipe *recipe, uint32_t step, const char *word) {
-    Recipe *variant = recipe_copy(&inquest->arena, recipe);
-    step_add_word(&inquest->arena, &variant->steps.items[step], word);
+static Attempt attempt_of(const Blame *blame, const Recipe *variant) {
+    return (Attempt){variant, blame->ir, EFFORT_SCREEN, .launch = blame->launch};
+}
+
+static bool fails(const Blame *blame, Interestingness *test, const Recipe *variant) {
+    return interestingness_check(test, attempt_of(blame, variant), NULL) == FAILURE_SAME;
+}
+
+static bool fails_alike(Blame *blame, const Recipe *variant) { return fails(blame, &blame->alike.test, variant); }
+
+static Verdict verdict_of(Blame *blame, const Recipe *variant) {
+    Outcome outcome;
+    interestingness_check(&blame->alike.test, attempt_of(blame, variant), &outcome);
+    return outcome.verdict;
+}
+
+static bool passes_with(Blame *blame, uint32_t step, const char *word) {
+    return verdict_of(blame, recipe_with_word(&blame->arena, blame->recipe, step, word)) == VERDICT_PASSED;
+}
+
+static const Tool *tool_at(const Blame *blame, uint32_t step) { return step_tool(&blame->recipe->steps.items[step]); }
+
+static Recipe *with_limit(Blame *blame, uint32_t step, uint32_t limit) {
+    Arena *arena = &blame->arena;
+    Recipe *variant = recipe_with_word(arena, blame->recipe, step, arena_printf(arena, "-opt-bisect-limit=%u", limit));
+    if (tool_at(blame, step)->llvm_option)
+        step_add_word(arena, &variant->steps.items[step], tool_at(blame, step)->llvm_option);
     return variant;
-}
-
-static Recipe *with_limit(Inquest *inquest, const Recipe *recipe, uint32_t step, uint32_t limit) {
-    Recipe *variant = with_word(inquest, recipe, step, arena_printf(&inquest->arena, "-opt-bisect-limit=%u", limit));
-    if (step_runs(&variant->steps.items[step], "clang"))
-        step_add_word(&inquest->arena, &variant->steps.items[step], "-mllvm");
-    return variant;
-}
-
-/* Keeps the first `count` of the step's optional words. */
-static Recipe *with_fewer_options(Inquest *inquest, const Recipe *recipe, uint32_t index, uint32_t count) {
-    Recipe *variant = recipe_copy(&inquest->arena, recipe);
-    Step *step = &variant->steps.items[index];
-    for (uint32_t at = 1, seen = 0; at < step->words.count; at++)
-        if (step_word_is_optional(step, step->words.items[at]) && seen++ >= count)
-            step_remove_word(step, at--);
-    return variant;
-}
-
-static Recipe *unoptimised(Inquest *inquest, const Recipe *recipe, uint32_t step) {
-    return with_word(inquest, with_fewer_options(inquest, recipe, step, 0), step, "-O0");
 }
 
 /* The last pass that the step runs under a limit, and its number. */
-static Span last_pass(Inquest *inquest, const Recipe *recipe, uint32_t step, uint32_t limit, uint32_t *number) {
-    Recipe *variant = with_limit(inquest, recipe, step, limit);
+static Span last_pass(Blame *blame, uint32_t step, uint32_t limit, uint32_t *number) {
+    Recipe *variant = with_limit(blame, step, limit);
     variant->steps.count = step + 1;
-    attempt(inquest, variant);
-    Span log = buffer_span(&inquest->runner->log);
-    Span pass = log_last_bisected_pass(log, number);
-    return arena_copy(&inquest->arena, pass);
+    verdict_of(blame, variant);
+    return arena_copy(&blame->arena, log_last_bisected_pass(buffer_span(&blame->runner->log), number));
 }
 
-/* The first pass after which the trial fails; empty if it fails with none, or if the step lists none. */
-static Span bisect(Inquest *inquest, const Recipe *recipe, uint32_t step, Trial *fails) {
+/* Each of these gives the first pass with which the test fails; empty if it fails with none. */
+
+static Span bisect_by_limit(Blame *blame, Interestingness *test, uint32_t step) {
     uint32_t good = 0, bad;
-    last_pass(inquest, recipe, step, NO_LIMIT, &bad);
-    if (!bad || fails(inquest, with_limit(inquest, recipe, step, 0)))
+    last_pass(blame, step, NO_LIMIT, &bad);
+    if (!bad || fails(blame, test, with_limit(blame, step, 0)))
         return SPAN("");
-    while (bad - good > 1 && !inquest->interrupted) {
+    while (bad - good > 1 && !was_interrupted(blame)) {
         uint32_t middle = good + (bad - good) / 2;
-        *(fails(inquest, with_limit(inquest, recipe, step, middle)) ? &bad : &good) = middle;
+        *(fails(blame, test, with_limit(blame, step, middle)) ? &bad : &good) = middle;
     }
-    return last_pass(inquest, recipe, step, bad, &good);
+    return last_pass(blame, step, bad, &good);
 }
 
-/* For a tool that takes each pass as a flag: the first with which the recipe fails; empty if it fails with none. */
-static Span first_failing_option(Inquest *inquest, uint32_t index) {
-    const Step *step = &inquest->recipe->steps.items[index];
+static Span bisect_by_flags(Blame *blame, Interestingness *test, uint32_t index) {
+    const Step *step = &blame->recipe->steps.items[index];
     const char *last = "";
     for (uint32_t at = 1, count = 0; at < step->words.count; at++) {
         if (!step_word_is_optional(step, step->words.items[at]))
             continue;
-        if (fails_alike(inquest, with_fewer_options(inquest, inquest->recipe, index, count++)))
+        if (fails(blame, test, recipe_with_fewer_options(&blame->arena, blame->recipe, index, count++)))
             break;
         last = step->words.items[at];
     }
-    last += strspn(last, "-");
-    return (Span){last, strcspn(last, "=")};
+    return span_before(span_of(last + strspn(last, "-")), "=");
 }
 
-static void blame_compile_failure(Inquest *inquest) {
-    uint32_t step = inquest->outcome->step, number;
-    Evidence *evidence = &inquest->evidence;
-    bool by_flags = step_runs(evidence->step, "mlir-opt");
-    if (by_flags &&
-        attempt(inquest, with_fewer_options(inquest, inquest->recipe, step, 0)).verdict == VERDICT_REJECTED) {
-        outcome_dismiss(inquest->outcome, VERDICT_REJECTED, "mlir-opt", SPAN("the case is invalid"));
+static Span bisect_by_disabling(Blame *blame, Interestingness *test, uint32_t step) {
+    if (fails(blame, test, recipe_unoptimised(&blame->arena, blame->recipe, step)))
+        return SPAN("");
+    for (Span rest = span_of(tool_at(blame, step)->passes), pass; span_next_field(&rest, ' ', &pass);)
+        if (passes_with(blame, step, arena_printf(&blame->arena, "-fno-%.*s", SPAN_ARGS(pass))))
+            return pass;
+    return SPAN("");
+}
+
+static Span bisect(Blame *blame, Interestingness *test, uint32_t step) {
+    switch (tool_at(blame, step)->bisection) {
+    case BISECT_LIMIT: return bisect_by_limit(blame, test, step);
+    case BISECT_PASS_FLAGS: return bisect_by_flags(blame, test, step);
+    case BISECT_DISABLING: return bisect_by_disabling(blame, test, step);
+    case BISECT_NONE: break;
+    }
+    return SPAN("");
+}
+
+/* A crash needs no search, since it ends the list of passes that ran. */
+static void blame_compile_failure(Blame *blame) {
+    Outcome *outcome = blame->outcome;
+    uint32_t step = outcome->step, number;
+    const Tool *tool = tool_at(blame, step);
+    if (tool->bisection == BISECT_PASS_FLAGS &&
+        verdict_of(blame, recipe_with_fewer_options(&blame->arena, blame->recipe, step, 0)) == VERDICT_REJECTED) {
+        outcome_dismiss(outcome, VERDICT_REJECTED, tool->name, SPAN("the case is invalid"));
         return;
     }
-    if (by_flags)
-        evidence->culprit = first_failing_option(inquest, step);
-    else if (inquest->outcome->kind == FINDING_VERIFIER)
-        evidence->culprit = bisect(inquest, inquest->recipe, step, fails_alike);
-    else
-        evidence->culprit = last_pass(inquest, inquest->recipe, step, NO_LIMIT, &number);
-    oracle_judge(evidence, inquest->outcome);
+    Span culprit = outcome->kind == FINDING_VERIFIER ? bisect(blame, &blame->alike.test, step)
+                                                     : last_pass(blame, step, NO_LIMIT, &number);
+    oracle_judge(&(Evidence){blame->recipe, &blame->recipe->steps.items[step], outcome->process, blame->log, culprit},
+                 outcome);
 }
 
-/* Wrong results */
-
-static void convict(Inquest *inquest, Span pass, const char *fallback) {
-    const BackEnd *back_end = back_end_of_recipe(inquest->recipe);
-    outcome_sign(inquest->outcome, FINDING_WRONG_RESULT, pass.length ? pass : span_of(fallback),
+static void sign_wrong_result(Blame *blame, Span pass, const char *otherwise) {
+    const BackEnd *back_end = recipe_back_end(blame->recipe);
+    outcome_sign(blame->outcome, FINDING_WRONG_RESULT, pass.length ? pass : span_of(otherwise),
                  back_end ? back_end->family : NULL, "");
 }
 
-static bool find_step(const Recipe *recipe, const char *tool, uint32_t *index) {
-    for (*index = 0; *index < recipe->steps.count; ++*index)
-        if (recipe->steps.items[*index].role != STEP_SETUP && step_runs(&recipe->steps.items[*index], tool))
-            return true;
-    return false;
+static void blame_step(Blame *blame, Interestingness *test, uint32_t step) {
+    const Tool *tool = tool_at(blame, step);
+    Span pass = bisect(blame, test, step);
+    if (pass.length && tool->pass_prefix)
+        pass = arena_concat(&blame->arena, span_of(tool->pass_prefix), pass);
+    sign_wrong_result(blame, pass, tool->blamed_as ? tool->blamed_as : tool->name);
 }
 
-/* Output that is right if its attributes are true clears opt: the only other judge, llc -O0, makes no use of them. */
-static RunResult interpret_output(Arena *arena, Module *module) {
-    RunResult result = run_module(arena, module, (RunOptions){0});
-    if (result.end != RUN_UNSUPPORTED)
-        return result;
-    RunResult trusting = run_module(arena, module, (RunOptions){.trust_promises = true});
-    return trusting.end == RUN_RETURNED && trusting.status == 0 ? trusting : result;
-}
-
-/* Whether the first step, opt, spoils the case. Our interpreter judges its output where it can, since it sees poison at
- * the pass that makes it and not at the later one that acts on it. */
-static bool opt_spoils(Inquest *inquest, const Recipe *variant) {
-    Recipe *alone = recipe_copy(&inquest->arena, variant);
-    alone->steps.count = 1;
-    Buffer text = {0};
-    Arena arena = {0};
-    RunResult result = {.end = RUN_UNSUPPORTED};
-    if (passes(inquest, alone) && runner_read_file(inquest->runner, VECTOR_LAST(alone->steps.items[0].words), &text)) {
-        Module *module = text_read(&arena, buffer_span(&text), &(Diagnostic){0});
-        result = module ? interpret_output(&arena, module) : result;
-    }
-    arena_free(&arena);
-    buffer_free(&text);
-    if (result.end == RUN_RETURNED || result.end == RUN_UNDEFINED)
-        return result.end == RUN_UNDEFINED || result.status != 0;
-    uint32_t llc;
-    return fails_alike(inquest, find_step(variant, "llc", &llc) ? unoptimised(inquest, variant, llc) : variant);
-}
-
-/* Flags that turn off the optimiser of whatever runs the case. */
-static const struct {
-    const char *tool, *flag;
-    bool under_test;
-} plain_running[] = {
-    {"qemu-", "-singlestep", false},
-    {"qemu-", "-one-insn-per-tb", false},
-    {"node", "--liftoff-only", true},
-};
-
-static bool blame_engine(Inquest *inquest) {
-    const char *tool = file_base_name(inquest->evidence.step->words.items[0]);
-    for (size_t index = 0; index < COUNT_OF(plain_running); index++) {
-        if (!span_starts_with(span_of(tool), plain_running[index].tool) ||
-            !passes(inquest, with_word(inquest, inquest->recipe, inquest->outcome->step, plain_running[index].flag)))
+/* True if the result is right once the emulator or engine that runs the case has its optimiser off. */
+static bool blame_host(Blame *blame) {
+    uint32_t step = blame->outcome->step;
+    const Tool *tool = tool_at(blame, step);
+    const char *program = file_base_name(blame->recipe->steps.items[step].words.items[0]);
+    for (Span rest = span_of(tool->plain_options ? tool->plain_options : ""), option;
+         span_next_field(&rest, ' ', &option);) {
+        if (!passes_with(blame, step, arena_string(&blame->arena, option)))
             continue;
-        if (plain_running[index].under_test)
-            convict(inquest, SPAN(""), tool);
+        if (tool->job == TOOL_ENGINE)
+            sign_wrong_result(blame, SPAN(""), program);
         else
-            outcome_dismiss(inquest->outcome, VERDICT_UNSUPPORTED, tool, SPAN("the emulator is at fault"));
+            outcome_dismiss(blame->outcome, VERDICT_UNSUPPORTED, program, SPAN("the emulator is at fault"));
         return true;
     }
     return false;
 }
 
-static bool blame_binaryen(Inquest *inquest) {
-    uint32_t step;
-    Recipe *variant = recipe_copy(&inquest->arena, inquest->recipe);
-    if (!find_step(variant, "wasm-opt", &step) || !recipe_skip_step(variant, step) || !passes(inquest, variant))
-        return false;
-    convict(inquest,
-            span_of(arena_printf(&inquest->arena, "wasm-opt %.*s", SPAN_ARGS(first_failing_option(inquest, step)))),
-            "");
-    return true;
-}
-
-static void blame_back_end(Inquest *inquest, uint32_t llc) {
-    const Step *step = &inquest->recipe->steps.items[llc];
-    if (fails_alike(inquest, unoptimised(inquest, inquest->recipe, llc)))
-        convict(inquest, SPAN(""), "code generation");
-    else
-        convict(inquest, bisect(inquest, inquest->recipe, llc, fails_alike),
-                step_has_word(step, "-global-isel") ? "global-isel" : "code generation");
-}
-
-/* GCC has no bisection, so its pass is the first whose absence cures the case. Late passes come first: switching off
- * an early one also hides the faults of those that it feeds. */
-static const char *const gcc_passes[] = {"schedule-insns2",
-                                         "peephole2",
-                                         "cprop-registers",
-                                         "crossjumping",
-                                         "if-conversion",
-                                         "gcse",
-                                         "forward-propagate",
-                                         "tree-ter",
-                                         "tree-coalesce-vars",
-                                         "ivopts",
-                                         "tree-slp-vectorize",
-                                         "tree-loop-vectorize",
-                                         "tree-loop-if-convert",
-                                         "tree-loop-distribute-patterns",
-                                         "tree-scev-cprop",
-                                         "tree-loop-im",
-                                         "tree-sink",
-                                         "tree-tail-merge",
-                                         "tree-pre",
-                                         "ssa-backprop",
-                                         "ssa-phiopt",
-                                         "tree-reassoc",
-                                         "tree-dominator-opts",
-                                         "tree-vrp",
-                                         "thread-jumps",
-                                         "tree-ch",
-                                         "tree-dse",
-                                         "tree-fre",
-                                         "tree-sra",
-                                         "tree-forwprop",
-                                         "tree-ccp",
-                                         "tree-copy-prop",
-                                         "tree-dce",
-                                         "tree-loop-optimize",
-                                         "inline"};
-
-static void blame_gcc(Inquest *inquest, uint32_t step) {
-    bool optimiser = !fails_alike(inquest, unoptimised(inquest, inquest->recipe, step));
-    for (size_t index = 0; optimiser && index < COUNT_OF(gcc_passes); index++) {
-        if (passes(inquest, with_word(inquest, inquest->recipe, step,
-                                      arena_printf(&inquest->arena, "-fno-%s", gcc_passes[index])))) {
-            convict(inquest, SPAN(""), arena_printf(&inquest->arena, "gcc %s", gcc_passes[index]));
-            return;
+/* True if the result is right without an optimiser that runs after LLVM, as wasm-opt does. */
+static bool blame_late_optimiser(Blame *blame) {
+    for (uint32_t step = 0; step < blame->recipe->steps.count; step++) {
+        Recipe *variant = recipe_copy(&blame->arena, blame->recipe);
+        if (!tool_at(blame, step)->reads_ir && recipe_skip_step(variant, step) &&
+            verdict_of(blame, variant) == VERDICT_PASSED) {
+            blame_step(blame, &blame->alike.test, step);
+            return true;
         }
     }
-    convict(inquest, SPAN(""), "gcc");
+    return false;
 }
 
-static void blame_wrong_result(Inquest *inquest) {
-    const Recipe *recipe = inquest->recipe;
-    uint32_t step;
-    if (blame_engine(inquest) || blame_binaryen(inquest))
-        return;
-    if (step_runs(&recipe->steps.items[0], "opt") && opt_spoils(inquest, recipe))
-        convict(inquest, bisect(inquest, recipe, 0, opt_spoils), "opt");
-    else if (find_step(recipe, "llc", &step))
-        blame_back_end(inquest, step);
-    else if (find_step(recipe, "clang", &step))
-        convict(inquest, bisect(inquest, recipe, step, fails_alike), "clang");
-    else if (find_step(recipe, "gcc", &step) && recipe->steps.items[step].role == STEP_COMPILE)
-        blame_gcc(inquest, step);
-    else if (find_step(recipe, "mlir-opt", &step))
-        convict(inquest, first_failing_option(inquest, step), "mlir");
+static void blame_code_generator(Blame *blame, uint32_t step) {
+    bool global_isel = step_has_word(&blame->recipe->steps.items[step], "-global-isel");
+    if (fails_alike(blame, recipe_unoptimised(&blame->arena, blame->recipe, step)))
+        sign_wrong_result(blame, SPAN(""), "code generation");
     else
-        convict(inquest, SPAN(""), recipe->target);
+        sign_wrong_result(blame, bisect(blame, &blame->alike.test, step),
+                          global_isel ? "global-isel" : "code generation");
+}
+
+/* The first compiler under test that can be bisected, other than those which have been cleared by leaving them out. */
+static bool find_compiler(const Blame *blame, uint32_t *step) {
+    for (*step = 0; *step < blame->recipe->steps.count; ++*step) {
+        const Tool *tool = tool_at(blame, *step);
+        if (blame->recipe->steps.items[*step].role == STEP_COMPILE && tool->bisection && !tool->skippable)
+            return true;
+    }
+    return false;
+}
+
+static void blame_wrong_result(Blame *blame) {
+    uint32_t step;
+    if (blame_host(blame) || blame_late_optimiser(blame))
+        return;
+    if (tool_at(blame, 0)->job == TOOL_OPTIMISER && fails(blame, &blame->spoiled.test, blame->recipe))
+        blame_step(blame, &blame->spoiled.test, 0);
+    else if (recipe_find_step(blame->recipe, TOOL_CODE_GENERATOR, &step))
+        blame_code_generator(blame, step);
+    else if (find_compiler(blame, &step))
+        blame_step(blame, &blame->alike.test, step);
+    else
+        sign_wrong_result(blame, SPAN(""), blame->recipe->target);
 }
 
 void runner_blame(Runner *runner, const Recipe *recipe, Span ir, Launch launch, Outcome *outcome) {
     if (outcome->verdict != VERDICT_FINDING || !outcome->provisional)
         return;
-    Inquest inquest = {.runner = runner,
-                       .recipe = recipe,
-                       .ir = ir,
-                       .launch = launch == LAUNCH_GUIDED ? LAUNCH_SERVED : launch,
-                       .outcome = outcome};
-    Span log = arena_copy(&inquest.arena, outcome->log);
-    inquest.evidence = (Evidence){
-        .recipe = recipe, .step = &recipe->steps.items[outcome->step], .result = outcome->process, .log = log};
+    Blame blame = blame_start(runner, recipe, ir, launch, outcome);
     if (outcome->kind == FINDING_WRONG_RESULT)
-        blame_wrong_result(&inquest);
+        blame_wrong_result(&blame);
     else
-        blame_compile_failure(&inquest);
-    if (inquest.interrupted)
-        outcome_dismiss(outcome, VERDICT_INTERRUPTED, "blame", SPAN("interrupted"));
+        blame_compile_failure(&blame);
     outcome->provisional = false;
-    outcome->log = runner_show_log(runner, log);
-    arena_free(&inquest.arena);
+    blame_finish(&blame);
 }
 
 /* Verifiers that run after every pass, or within one, can take far longer than the passes do. */
-static bool only_verifiers_are_slow(Runner *runner, const Recipe *recipe, Span ir, Outcome *outcome) {
-    Inquest inquest = {.runner = runner, .ir = ir, .launch = LAUNCH_SERVED, .outcome = outcome};
-    Span log = arena_copy(&inquest.arena, outcome->log);
-    Recipe *variant = recipe_copy(&inquest.arena, recipe);
-    bool innocent = step_drop_verifiers(&variant->steps.items[outcome->step]) && passes(&inquest, variant);
-    outcome->log = runner_show_log(runner, log);
-    arena_free(&inquest.arena);
-    return innocent;
+static void excuse_slow_verifiers(Runner *runner, const Recipe *recipe, Span ir, Outcome *outcome) {
+    Blame blame = blame_start(runner, recipe, ir, LAUNCH_SERVED, outcome);
+    Recipe *variant = recipe_copy(&blame.arena, recipe);
+    if (step_drop_verifiers(&variant->steps.items[outcome->step]) && verdict_of(&blame, variant) == VERDICT_PASSED)
+        outcome_dismiss(outcome, VERDICT_UNSUPPORTED, recipe->target, SPAN("the verifiers take too long"));
+    blame_finish(&blame);
 }
 
 Outcome runner_confirm(Runner *runner, const Recipe *recipe, Span ir) {
     Outcome outcome = runner_run(runner, recipe, ir, LAUNCH_FRESH);
     if (outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_HANG &&
-        outcome.process.end == PROCESS_OUT_OF_TIME && only_verifiers_are_slow(runner, recipe, ir, &outcome))
-        outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, recipe->target, SPAN("the verifiers take too long"));
+        outcome.process.end == PROCESS_OUT_OF_TIME)
+        excuse_slow_verifiers(runner, recipe, ir, &outcome);
     runner_blame(runner, recipe, ir, LAUNCH_SERVED, &outcome);
     return outcome;
 }

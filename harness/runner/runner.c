@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SHOWN_LOG_SIZE = 64 << 10, SETUP_CPU_SECONDS = 300 };
+enum { SHOWN_LOG_SIZE = 64 << 10, SETUP_CPU_SECONDS = 300, PROGRAM_TIME_DIVISOR = 4 };
 
 Runner *runner_open(const Toolchain *toolchain, RunnerOptions options, Diagnostic *diagnostic) {
     Monitor *monitor = monitor_open(options.stop, options.coverage, diagnostic);
@@ -81,11 +81,11 @@ Span runner_show_log(Runner *runner, Span log) {
 /* A case runs in milliseconds, so one that runs on is given up sooner than a compiler. */
 static Limits limits_for(const Runner *runner, const Step *step) {
     Limits limits = limits_complete(runner->limits);
-    Span tool = span_of(step->words.items[0]);
     if (step->role == STEP_SETUP)
         return (Limits){.cpu_seconds = SETUP_CPU_SECONDS};
-    if (step->role == STEP_RUN && limits.cpu_seconds > 4 && (step_runs_output(step) || span_starts_with(tool, "qemu-")))
-        limits.cpu_seconds /= 4;
+    bool only_runs = step->role == STEP_RUN && (step_runs_output(step) || step_tool(step)->job == TOOL_EMULATOR);
+    if (only_runs && limits.cpu_seconds > PROGRAM_TIME_DIVISOR)
+        limits.cpu_seconds /= PROGRAM_TIME_DIVISOR;
     return limits;
 }
 
@@ -127,9 +127,8 @@ static ProcessResult run_step(Runner *runner, const Recipe *recipe, const Step *
         return (ProcessResult){.end = PROCESS_NOT_STARTED, .code = ENOENT};
     if (step->role == STEP_SETUP)
         return run_setup(runner, recipe, step, words);
-    bool servable = step_runs(step, "opt") || step_runs(step, "llc") || step_runs(step, "llvm-as");
-    return monitor_run(runner->monitor, words, limits_for(runner, step), servable ? launch : LAUNCH_FRESH,
-                       &runner->log);
+    return monitor_run(runner->monitor, words, limits_for(runner, step),
+                       step_tool(step)->served ? launch : LAUNCH_FRESH, &runner->log);
 }
 
 Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
@@ -154,7 +153,7 @@ Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, L
 }
 
 Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch) {
-    if (strcmp(recipe->language, "llvm") == 0)
+    if (language_is_llvm(recipe->language))
         return runner_run_translated(runner, recipe, ir, launch);
     Diagnostic diagnostic;
     runner->text.length = 0;
@@ -163,6 +162,18 @@ Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch)
     Outcome outcome = {.log = runner_show_log(runner, span_of(diagnostic.message))};
     outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, recipe->language, span_of(diagnostic.message));
     return outcome;
+}
+
+Verdict runner_verify(Runner *runner, Span ir, Launch launch) {
+    const char *words[] = {"llvm-as", "{}", "-o", "verified.bc", OPAQUE_POINTERS_OPTION};
+    bool needs_option = runner->toolchain->llvm_version == LLVM_LAST_WITH_TYPED_POINTERS;
+    Step step = {STEP_COMPILE, .words = {.items = words, .count = COUNT_OF(words) - !needs_option}};
+    Recipe recipe = {.target = "parser", .language = "llvm", .steps = {.items = &step, .count = 1}};
+    Limits before = runner->limits;
+    runner->limits = limits_complete((Limits){0});
+    Verdict verdict = runner_run(runner, &recipe, ir, launch).verdict;
+    runner->limits = before;
+    return verdict;
 }
 
 /* The line that holds a version, which LLVM's tools print second or later. */
@@ -180,8 +191,8 @@ const char *runner_compiler_version(Arena *arena, Runner *runner, const Recipe *
         step--;
     const Step *compiler = &recipe->steps.items[step];
     const char *name = compiler->words.items[0];
-    const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name),
-                           step_runs(compiler, "go") ? "version" : "--version"};
+    const char *option = step_tool(compiler)->version_option;
+    const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name), option ? option : "--version"};
     Buffer output = {0};
     ProcessResult result = {.end = PROCESS_NOT_STARTED};
     if (words[0])

@@ -31,6 +31,9 @@ Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch)
 /* The same for a file that is in the recipe's language already. */
 Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, Launch launch);
 
+/* What llvm-as makes of the text, under the default limits: VERDICT_PASSED if it is valid. */
+Verdict runner_verify(Runner *runner, Span ir, Launch launch);
+
 /* Gives a provisional outcome of this recipe and case its final signature, which for a wrong result takes a bisection
  * of a dozen runs or more. The verdict changes if the compiler turns out not to be at fault. Does nothing to an
  * outcome that is not provisional. */

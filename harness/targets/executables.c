@@ -1,4 +1,5 @@
 /* The targets that run what llc makes: exec, cross and wasm. */
+#include "harness/catalog/emulators.h"
 #include "harness/targets/llvm.h"
 
 #include "harness/targets/runtime.h"
@@ -36,7 +37,7 @@ static const char *host_processors(void) {
     return NULL;
 }
 
-bool build_exec_recipe(RecipeBuilder *builder) {
+static bool build_exec_recipe(RecipeBuilder *builder) {
     const char *triple = builder->toolchain->host_triple;
     Platform platform = {.back_end = back_end_of_triple(triple), .triple = triple, .runs = true};
     if (builder_chance(builder, 70))
@@ -72,17 +73,17 @@ static Platform platform_of(const Emulator *emulator) {
                       .runs = true};
 }
 
-static bool emulation_fits(RecipeBuilder *builder, const Emulator *emulator) {
+static bool emulator_fits(RecipeBuilder *builder, const Emulator *emulator) {
     Platform platform = platform_of(emulator);
     return builder->toolchain->llvm_version >= emulator->oldest_llvm &&
            !(emulator->without & builder->requirements.features) && suits_case(builder, &platform);
 }
 
 static const Emulator *pick_emulator(RecipeBuilder *builder) {
-    uint32_t weights[MOST_ROWS] = {0};
+    uint32_t *weights = ARENA_ARRAY(builder->arena, uint32_t, emulator_count);
     for (size_t index = 0; index < emulator_count; index++)
         if ((!builder->target->data || builder->target->data == &emulator_table[index]) &&
-            emulation_fits(builder, &emulator_table[index]))
+            emulator_fits(builder, &emulator_table[index]))
             weights[index] = emulator_table[index].weight;
     for (size_t index; (index = builder_weighted(builder, weights, emulator_count)) < emulator_count;
          weights[index] = 0)
@@ -97,7 +98,7 @@ static RuntimeArithmetic arithmetic_of(const Platform *platform) {
     return strstr(platform->triple, "64") || strstr(platform->triple, "s390x") ? RUNTIME_128_BITS : RUNTIME_64_BITS;
 }
 
-bool build_cross_recipe(RecipeBuilder *builder) {
+static bool build_cross_recipe(RecipeBuilder *builder) {
     const Emulator *emulator = pick_emulator(builder);
     if (!emulator)
         return false;
@@ -120,7 +121,7 @@ static const char binaryen_passes[] = "-O[1|2|3|4|s|z] -O[2|3] --ssa --ssa-nomer
                                       "--merge-blocks --code-folding --code-pushing --precompute-propagate --rse "
                                       "--licm --optimize-instructions --local-cse --flatten";
 
-bool build_wasm_recipe(RecipeBuilder *builder) {
+static bool build_wasm_recipe(RecipeBuilder *builder) {
     /* The first processor of all, so that older engines and binaryen read the module. */
     Platform platform = {.back_end = back_end_of_triple("wasm32"),
                          .triple = "wasm32-unknown-unknown",
@@ -148,4 +149,44 @@ bool build_wasm_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_RUN,
                  binaryen ? "node --no-liftoff run.cjs optimised.wasm" : "node --no-liftoff run.cjs case.wasm");
     return true;
+}
+
+const Target executable_targets[] = {
+    {.name = "exec",
+     .summary = "optimise, compile, run here, and compare with the known answer",
+     .language = "llvm",
+     .takes = TAKES_GENERATED,
+     .weight = 18,
+     .needs = "opt llc gcc",
+     .build = build_exec_recipe},
+    {.name = "cross",
+     .summary = "the same on other machines, under qemu-user",
+     .language = "llvm",
+     .takes = TAKES_GENERATED,
+     .weight = 10,
+     .needs = "opt llc ld.lld",
+     .usual_emulator = "qemu-aarch64",
+     .build = build_cross_recipe},
+    {.name = "wasm",
+     .summary = "the same for WebAssembly, through binaryen and V8's optimising tier",
+     .language = "llvm",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = "opt llc wasm-ld node",
+     .build = build_wasm_recipe},
+    {0},
+};
+
+void targets_add_emulated(Arena *arena, Targets *targets) {
+    for (const Emulator *emulator = emulator_table; emulator < emulator_table + emulator_count; emulator++) {
+        Target *target = ARENA_NEW(arena, Target);
+        *target = (Target){.name = arena_printf(arena, "cross-%s", emulator->name),
+                           .summary = arena_printf(arena, "cross, for %s alone", emulator->triple),
+                           .language = "llvm",
+                           .takes = TAKES_GENERATED,
+                           .needs = arena_printf(arena, "opt llc ld.lld %s", emulator->program),
+                           .build = build_cross_recipe,
+                           .data = emulator};
+        VECTOR_PUSH(arena, *targets, target);
+    }
 }

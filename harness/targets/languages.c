@@ -44,7 +44,7 @@ static const char gimple_starts[] =
     "-DSTARTWITH=\"[optimized|optimized|optimized|ccp1|fre1|ccp2|dom2|pre|lim2|fix_loops|loop|vrp2|phiopt4|uncprop1]\"";
 
 /* Fused multiply-adds round differently from the case's own arithmetic. */
-bool build_gcc_recipe(RecipeBuilder *builder) {
+static bool build_gcc_recipe(RecipeBuilder *builder) {
     bool gimple = strcmp(builder->target->language, "gimple") == 0;
     builder_step(builder, STEP_COMPILE, gimple ? "gcc -fgimple -w -ffp-contract=off" : "gcc -w -ffp-contract=off");
     const char *level = builder_alternative(builder, "-O2|-O3|-O[1|2|3|s]|-O[0|g|1|s]");
@@ -68,7 +68,7 @@ bool build_gcc_recipe(RecipeBuilder *builder) {
     return true;
 }
 
-bool build_clang_recipe(RecipeBuilder *builder) {
+static bool build_clang_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_COMPILE, "clang -w -ffp-contract=off -fno-crash-diagnostics");
     builder_optional(builder, builder_alternative(builder, "-O2|-O3|-O[0|1|s|z]"));
     add_host_processor(builder);
@@ -80,7 +80,7 @@ bool build_clang_recipe(RecipeBuilder *builder) {
     return true;
 }
 
-bool build_tcc_recipe(RecipeBuilder *builder) {
+static bool build_tcc_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_COMPILE, "tcc -w {} -o case.exe");
     builder_step(builder, STEP_RUN, "./case.exe");
     return true;
@@ -91,7 +91,7 @@ static const char mlir_passes[] = "--canonicalize --canonicalize=region-simplify
                                   "--arith-unsigned-when-equivalent --lift-cf-to-scf --inline --control-flow-sink "
                                   "--loop-invariant-code-motion --mem2reg --symbol-dce";
 
-bool build_mlir_recipe(RecipeBuilder *builder) {
+static bool build_mlir_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_COMPILE, "mlir-opt --mlir-disable-threading");
     builder_flags(builder, mlir_passes, builder->options.plain ? 1 : choice_between(builder->choice, 1, 5));
     builder_words(builder, "{} -o opt.mlir");
@@ -103,7 +103,7 @@ bool build_mlir_recipe(RecipeBuilder *builder) {
 }
 
 /* The compiler and the linker are run directly, because `go build` would put every case in the user's cache. */
-bool build_go_recipe(RecipeBuilder *builder) {
+static bool build_go_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_SETUP, "go list -export -deps -f");
     VECTOR_PUSH(builder->arena, VECTOR_LAST(builder->recipe->steps).words,
                 "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}");
@@ -117,3 +117,51 @@ bool build_go_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_RUN, "./case.exe");
     return true;
 }
+
+const Target language_targets[] = {
+    {.name = "gcc-gimple",
+     .summary = "GCC on our own phis, across levels and starting passes, with -fchecking",
+     .language = "gimple",
+     .takes = TAKES_GENERATED,
+     .weight = 3,
+     .needs = "gcc",
+     .build = build_gcc_recipe},
+    {.name = "gcc",
+     .summary = "GCC on C with gotos, with -fchecking",
+     .language = "c",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = "gcc",
+     .build = build_gcc_recipe},
+    {.name = "clang",
+     .summary = "clang on C with gotos",
+     .language = "c",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = "clang gcc",
+     .build = build_clang_recipe},
+    {.name = "tcc",
+     .summary = "the Tiny C Compiler on C with gotos",
+     .language = "c",
+     .takes = TAKES_GENERATED,
+     .weight = 1,
+     .needs = "tcc",
+     .without = FEATURE_BIT(FEATURE_WIDE_INTS),
+     .build = build_tcc_recipe},
+    {.name = "mlir",
+     .summary = "MLIR's passes over block arguments",
+     .language = "mlir",
+     .takes = TAKES_GENERATED,
+     .weight = 2,
+     .needs = "mlir-opt mlir-runner",
+     .build = build_mlir_recipe},
+    {.name = "go",
+     .summary = "Go's compiler, with its SSA checks on",
+     .language = "go",
+     .takes = TAKES_GENERATED,
+     .weight = 1,
+     .needs = "go",
+     .without = FEATURE_BIT(FEATURE_WIDE_INTS),
+     .build = build_go_recipe},
+    {0},
+};

@@ -3,9 +3,13 @@
 
 #include "harness/catalog/passes.h"
 
-enum { LONGEST_LIST = 6 };
+enum {
+    LONGEST_LIST = 6,
+    MOST_PARAMETERS = 4,
+    MAIN_PASS_WEIGHT = 4, /* passes of at least this weight are used widely enough to take even exotic IR */
+};
 
-bool build_parser_recipe(RecipeBuilder *builder) {
+static bool build_parser_recipe(RecipeBuilder *builder) {
     builder_step(builder, builder->options.invalid ? STEP_REJECT : STEP_COMPILE, "llvm-as {} -o case.bc");
     if (builder->options.invalid)
         return true;
@@ -22,74 +26,75 @@ static void add_platform(RecipeBuilder *builder, const Platform *platform) {
     builder->recipe->triple = platform->triple;
 }
 
-static const char *pass_line(const RecipeBuilder *builder, Span name) {
-    return map_get(&builder->toolchain->passes, name);
+/* What this LLVM calls the pass; NULL if it lacks it. */
+static const char *known_name(const RecipeBuilder *builder, const Pass *pass) {
+    const Map *known = &builder->toolchain->passes;
+    if (toolchain_has(known, span_of(pass->name)))
+        return pass->name;
+    return pass->older_name && toolchain_has(known, span_of(pass->older_name)) ? pass->older_name : NULL;
 }
 
 static bool pass_fits(const RecipeBuilder *builder, const Platform *platform, const Pass *pass) {
     Span rest = span_of(pass->after ? pass->after : "");
     for (Span earlier; span_next_field(&rest, ',', &earlier);)
-        if (!pass_line(builder, earlier))
+        if (!toolchain_has(&builder->toolchain->passes, earlier))
             return false;
     bool instrumentable =
         !platform->runs && platform->triple && strcmp(platform->triple, "x86_64-unknown-linux-gnu") == 0;
     if ((pass->scope == PASS_INSTRUMENTS && !instrumentable) ||
-        (builder->requirements.exotic && (pass->weight < 4 || pass->after)))
+        (builder->requirements.exotic && (pass->weight < MAIN_PASS_WEIGHT || pass->after)))
         return false;
-    return pass_line(builder, span_of(pass->name)) &&
+    return pass->weight && known_name(builder, pass) &&
            !(pass->without & (builder->requirements.features | builder->recipe->with));
 }
 
 /* "name<a;b>", with only the parameters that this LLVM lists. */
 static const char *with_parameters(RecipeBuilder *builder, const Pass *pass) {
-    const char *line = pass_line(builder, span_of(pass->name));
-    if (!line)
+    const char *name = known_name(builder, pass);
+    if (!name)
         return pass->name;
-    const char *chosen = strstr(line, "no-verify-fixpoint") ? "no-verify-fixpoint" : "";
-    for (int count = 0; pass->parameters && count < 4 && builder_chance(builder, 60); count++) {
+    const char *line = map_get(&builder->toolchain->passes, span_of(name)), *required = pass->required_parameter;
+    const char *chosen = required && strstr(line, required) ? required : "";
+    for (int count = 0; pass->parameters && count < MOST_PARAMETERS && builder_chance(builder, 60); count++) {
         const char *parameter = builder_item(builder, pass->parameters);
-        const char *name = arena_string(builder->arena, (Span){parameter, strcspn(parameter, "=")});
-        if (strstr(line, name) && !strstr(chosen, name))
+        const char *key = arena_string(builder->arena, span_before(span_of(parameter), "="));
+        if (strstr(line, key) && !strstr(chosen, key))
             chosen = arena_printf(builder->arena, "%s%s%s", chosen, *chosen ? ";" : "", parameter);
     }
-    return *chosen ? arena_printf(builder->arena, "%s<%s>", pass->name, chosen) : pass->name;
+    return *chosen ? arena_printf(builder->arena, "%s<%s>", name, chosen) : name;
 }
 
-static const char *pass_text(RecipeBuilder *builder, const Pass *pass) {
-    const char *text = with_parameters(builder, pass);
-    if (pass->after)
-        return arena_printf(builder->arena, "function(%s,%s)", pass->after, text);
-    if (pass->scope == PASS_LOOP || pass->scope == PASS_LOOP_MEMORY_SSA)
-        return arena_printf(builder->arena, "%s(%s)", pass->scope == PASS_LOOP ? "loop" : "loop-mssa", text);
-    return text;
-}
+typedef struct {
+    const Pass *pass; /* NULL for a module pass that has no row */
+    const char *text;
+} ListedPass;
+
+typedef VECTOR(ListedPass) PassList;
 
 /* Most loop passes and both vectorizers do little until the code is in the form that these leave. */
-static Strings add_warm_up(RecipeBuilder *builder) {
-    Strings passes = {0};
-    Span rest = span_of(builder_alternative(builder, "sroa|sroa simplifycfg|sroa loop(loop-rotate)|loop-simplify lcssa|"
-                                                     "sroa simplifycfg loop(loop-rotate) loop-mssa(licm)"));
-    for (Span pass; span_next_field(&rest, ' ', &pass);)
-        VECTOR_PUSH(builder->arena, passes, arena_string(builder->arena, pass));
-    return passes;
+static void add_warm_up(RecipeBuilder *builder, PassList *list) {
+    Span rest = span_of(builder_alternative(
+        builder, "sroa|sroa simplifycfg|sroa loop-rotate|loop-simplify lcssa|sroa simplifycfg loop-rotate licm"));
+    for (Span name; span_next_field(&rest, ' ', &name);)
+        VECTOR_PUSH(builder->arena, *list, (ListedPass){pass_find(name), arena_string(builder->arena, name)});
 }
 
-/* Left to itself, opt takes the whole list to be of the first pass's kind. */
-static const char *join_passes(Arena *arena, Strings passes, bool in_module) {
-    const char *list = "";
-    for (uint32_t index = 0; index < passes.count; index++) {
-        Span pass = span_of(passes.items[index]);
-        bool wrap = in_module && (span_starts_with(pass, "loop(") || span_starts_with(pass, "loop-mssa("));
-        list = arena_printf(arena, wrap ? "%s%sfunction(%s)" : "%s%s%s", list, index ? "," : "", pass.data);
-    }
-    return arena_printf(arena, in_module && passes.count > 1 ? "-passes=module(%s)" : "-passes=%s", list);
+/* Left to itself, opt takes the whole list to be of the first pass's kind, so a mixed one goes inside module(). */
+static const char *join_passes(Arena *arena, PassList list, bool in_module) {
+    const char *joined = "";
+    for (const ListedPass *item = list.items; item < list.items + list.count; item++)
+        joined = arena_printf(arena, "%s%s%s", joined, *joined ? "," : "",
+                              item->pass ? pass_in_pipeline(arena, item->pass, item->text, in_module) : item->text);
+    return arena_printf(arena, in_module && list.count > 1 ? "-passes=module(%s)" : "-passes=%s", joined);
 }
 
 static void add_pass_list(RecipeBuilder *builder, const Platform *platform) {
-    uint32_t weights[MOST_ROWS] = {0};
+    uint32_t *weights = ARENA_ARRAY(builder->arena, uint32_t, pass_count);
     for (size_t index = 0; index < pass_count; index++)
         weights[index] = pass_fits(builder, platform, &pass_table[index]) ? pass_table[index].weight : 0;
-    Strings passes = builder_chance(builder, 35) ? add_warm_up(builder) : (Strings){0};
+    PassList list = {0};
+    if (builder_chance(builder, 35))
+        add_warm_up(builder, &list);
     bool in_module = false;
     for (uint32_t count = choice_between(builder->choice, 1, LONGEST_LIST); count--;) {
         size_t index = builder_weighted(builder, weights, pass_count);
@@ -99,14 +104,15 @@ static void add_pass_list(RecipeBuilder *builder, const Platform *platform) {
             builder_knobs(builder, pass->knobs, choice_between(builder->choice, 1, 3));
         if (pass->attribute && builder->toolchain->llvm_version >= 18) {
             builder_optional(builder, arena_printf(builder->arena, "-force-attribute=%s", pass->attribute));
-            VECTOR_PUSH(builder->arena, passes, "forceattrs");
+            VECTOR_PUSH(builder->arena, list, (ListedPass){NULL, "forceattrs"});
         }
-        VECTOR_PUSH(builder->arena, passes, pass_text(builder, pass));
-        in_module |= pass->scope >= PASS_MODULE || pass->after;
+        const char *text = with_parameters(builder, pass);
+        VECTOR_PUSH(builder->arena, list, (ListedPass){pass, text});
+        in_module |= pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS || pass->after;
         if (pass->scope == PASS_INSTRUMENTS)
             break;
     }
-    builder_optional(builder, join_passes(builder->arena, passes, in_module));
+    builder_optional(builder, join_passes(builder->arena, list, in_module));
 }
 
 /* A forced vector width also permits reordering a sum of floats, which rightly changes its result. */
@@ -124,9 +130,8 @@ void add_opt_step(RecipeBuilder *builder, const Platform *platform, uint32_t pip
     add_platform(builder, platform);
     bool pipeline = !builder_chance(builder, 100 - pipeline_percent);
     if (pipeline) {
-        builder_optional(
-            builder, builder_alternative(builder, "-passes=default<O2>|-passes=default<O3>|-passes=default<O[1|2|3|s|"
-                                                  "z]>|-passes=[default|default|lto|thinlto]<O[2|3]>"));
+        builder_optional(builder,
+                         arena_printf(builder->arena, "-passes=%s", builder_alternative(builder, default_pipelines)));
         if (builder_chance(builder, 25))
             builder_knobs(builder, pipeline_knobs, choice_between(builder->choice, 1, 3));
     } else {
@@ -221,7 +226,7 @@ static bool pick_platform(RecipeBuilder *builder, bool for_llc, Platform *platfo
             return !for_llc;
         platform->triple = requirements->triple;
     } else {
-        uint32_t weights[MOST_ROWS] = {0};
+        uint32_t *weights = ARENA_ARRAY(builder->arena, uint32_t, back_end_count);
         /* opt learns only costs and legal types from a back end, and the large ones have most to tell. */
         for (size_t index = 0; index < back_end_count; index++)
             if (back_end_fits(builder, &back_end_table[index], for_llc) && (for_llc || back_end_table[index].complete))
@@ -239,7 +244,7 @@ static bool pick_platform(RecipeBuilder *builder, bool for_llc, Platform *platfo
     return builder_without(builder, platform->back_end->without);
 }
 
-bool build_opt_recipe(RecipeBuilder *builder) {
+static bool build_opt_recipe(RecipeBuilder *builder) {
     Platform platform;
     if (!pick_platform(builder, false, &platform))
         return false;
@@ -249,7 +254,7 @@ bool build_opt_recipe(RecipeBuilder *builder) {
     return true;
 }
 
-bool build_llc_recipe(RecipeBuilder *builder) {
+static bool build_llc_recipe(RecipeBuilder *builder) {
     Platform platform;
     /* A front end's own output says which processor its exotic parts are for. */
     if ((builder->requirements.exotic && !builder->requirements.names_processor) ||
@@ -269,3 +274,28 @@ bool build_llc_recipe(RecipeBuilder *builder) {
     add_llc_step(builder, &platform);
     return true;
 }
+
+const Target llvm_targets[] = {
+    {.name = "parser",
+     .summary = "LLVM's parser and verifier, and reading back what it writes",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_INVALID,
+     .weight = 10,
+     .needs = "llvm-as llvm-dis",
+     .build = build_parser_recipe},
+    {.name = "opt",
+     .summary = "default pipelines, single passes and short lists, with the verifiers on",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_RARE,
+     .weight = 25,
+     .needs = "opt",
+     .build = build_opt_recipe},
+    {.name = "llc",
+     .summary = "every back end, selector and level, with the machine verifier on",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_RARE,
+     .weight = 25,
+     .needs = "llc opt",
+     .build = build_llc_recipe},
+    {0},
+};

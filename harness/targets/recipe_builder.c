@@ -2,6 +2,7 @@
 
 #include "core/base/pattern.h"
 #include "core/emit/emit.h"
+#include "harness/catalog/alternatives.h"
 
 #include <stdlib.h>
 
@@ -26,24 +27,14 @@ size_t builder_weighted(RecipeBuilder *builder, const uint32_t *weights, size_t 
 /* NULL for a plain recipe, which takes the first of every choice. */
 static Choice *choice_of(const RecipeBuilder *builder) { return builder->options.plain ? NULL : builder->choice; }
 
-static const char *resolve(RecipeBuilder *builder, Span pattern) {
-    Buffer text = {0};
-    pattern_resolve(choice_of(builder), pattern, &text);
-    return buffer_take(builder->arena, &text).data;
-}
-
 const char *builder_alternative(RecipeBuilder *builder, const char *alternatives) {
-    Spans usable = {0};
-    for (Span rest = alternatives ? span_of(alternatives) : (Span){0}, each; pattern_next(&rest, '|', &each);) {
-        const char *version = span_find(each, " @");
-        if (!version || strtoul(version + 2, NULL, 10) <= builder->toolchain->llvm_version)
-            VECTOR_PUSH(builder->arena, usable, span_before(each, " @"));
-    }
-    return usable.count ? resolve(builder, usable.items[builder_below(builder, usable.count)]) : NULL;
+    return alternatives_pick(builder->arena, choice_of(builder), alternatives, builder->toolchain->llvm_version);
 }
 
 const char *builder_item(RecipeBuilder *builder, const char *list) {
-    return resolve(builder, pattern_pick(choice_of(builder), span_of(list), ' '));
+    Buffer text = {0};
+    pattern_resolve(choice_of(builder), pattern_pick(choice_of(builder), span_of(list), ' '), &text);
+    return buffer_take(builder->arena, &text).data;
 }
 
 static void add_words(RecipeBuilder *builder, const char *words, bool optional) {
@@ -108,17 +99,16 @@ static FeatureSet beyond_language(const char *name) {
                : 0;
 }
 
-/* LLVM 14 reads `ptr` only when told to, and then as an experiment. */
 static void allow_opaque_pointers(RecipeBuilder *builder) {
     Span input = builder->options.input;
     bool opaque =
         input.length ? span_find(input, "ptr ") || span_find(input, "ptr,") : builder->recipe->dialect == DIALECT_PTR;
-    for (uint32_t index = 0; builder->toolchain->llvm_version == 14 && index < builder->recipe->steps.count; index++) {
+    for (uint32_t index = 0;
+         builder->toolchain->llvm_version == LLVM_LAST_WITH_TYPED_POINTERS && index < builder->recipe->steps.count;
+         index++) {
         Step *step = &builder->recipe->steps.items[index];
-        bool reads_ir = step_runs(step, "opt") || step_runs(step, "llc") ||
-                        span_starts_with(span_of(step->words.items[0]), "llvm-");
-        if (reads_ir && (opaque || step->role == STEP_SETUP))
-            step_add_word(builder->arena, step, "-opaque-pointers");
+        if (step_tool(step)->reads_ir && (opaque || step->role == STEP_SETUP))
+            step_add_word(builder->arena, step, OPAQUE_POINTERS_OPTION);
     }
 }
 
@@ -128,9 +118,9 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
                             RecipeOptions options) {
     RecipeBuilder builder = {
         .arena = arena, .target = target, .toolchain = toolchain, .choice = choice, .options = options};
-    bool is_llvm = strcmp(target->language, "llvm") == 0;
+    bool is_llvm = language_is_llvm(target->language);
     builder.requirements = options.requirements ? *options.requirements : module_requirements(arena, options.input);
-    /* A writer refuses what it cannot translate, and knows better than a survey; but not what its compiler lacks. */
+    /* A writer refuses what it cannot translate, and so only what its compiler lacks counts here. */
     builder.requirements.features =
         (builder.requirements.features & (is_llvm ? FEATURES_ALL : target->without)) | options.with;
     builder.requirements.triple =
@@ -138,7 +128,9 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
     FeatureSet without = target->without | beyond_language(target->language);
     if (is_llvm && toolchain->llvm_version)
         without |= features_newer_than(toolchain->llvm_version);
-    Dialect dialect = is_llvm && options.any_dialect && toolchain->llvm_version == 14 ? DIALECT_TYPED : DIALECT_PTR;
+    Dialect dialect = is_llvm && options.any_dialect && toolchain->llvm_version == LLVM_LAST_WITH_TYPED_POINTERS
+                          ? DIALECT_TYPED
+                          : DIALECT_PTR;
     without |= features_beyond_dialect(dialect);
     for (int attempt = 0; attempt < ATTEMPTS && (!options.invalid || target->takes & TAKES_INVALID); attempt++) {
         builder.recipe = ARENA_NEW(arena, Recipe);

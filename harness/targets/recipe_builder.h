@@ -1,11 +1,10 @@
-/* Building a recipe at random, for the targets' draw functions.
+/* Building a recipe at random: the tools of a target's `build` function, which returns false if the case does not suit
+ * the choices that it made.
  *
- * Tables give their choices as patterns. In a pattern, "[a|b]" stands for a or b. Alternatives are patterns between
- * bars; each may be several words, and one that ends in "@19" needs that version of LLVM. A list is patterns between
- * spaces. */
+ * `alternatives` are as in harness/catalog/alternatives.h. A `list` is patterns (core/base/pattern.h) between spaces. A
+ * plain recipe (RecipeOptions) leaves nothing to chance: it takes the first of every choice. */
 #pragma once
 
-#include "harness/catalog/requirements.h"
 #include "harness/targets/target.h"
 
 struct RecipeBuilder {
@@ -14,18 +13,18 @@ struct RecipeBuilder {
     const Toolchain *toolchain;
     Choice *choice;
     RecipeOptions options;
-    Requirements requirements; /* of options.input; its features include options.with, and its triple is options.triple
-                      if not its own */
+    /* Those of options.input, with the features of options.with, and with options.triple if it names none. */
+    Requirements requirements;
     Recipe *recipe;
 };
 
-/* False when a plain recipe is wanted. */
+/* True with this probability; always false for a plain recipe. */
 bool builder_chance(RecipeBuilder *builder, uint32_t percent);
 
-/* An index, by weights of which some may be 0; `count` if all are. A plain recipe gets the first that is not. */
+/* An index, each as likely as its weight; `count` if all are 0. */
 size_t builder_weighted(RecipeBuilder *builder, const uint32_t *weights, size_t count);
 
-/* One of the alternatives, with its brackets resolved; NULL if there is none for this LLVM. Plain takes the first. */
+/* One of the alternatives; NULL if there is none for this LLVM. */
 const char *builder_alternative(RecipeBuilder *builder, const char *alternatives);
 
 /* One item of a list, with its brackets resolved. */
@@ -34,28 +33,22 @@ const char *builder_item(RecipeBuilder *builder, const char *list);
 /* Starts a step. Here and below `words` is split at spaces, and may be NULL. */
 void builder_step(RecipeBuilder *builder, StepRole role, const char *words);
 
-/* These add to the last step. */
+/* These add to the last step. The reducer may drop an optional word. */
 void builder_words(RecipeBuilder *builder, const char *words);
 void builder_optional(RecipeBuilder *builder, const char *words);
 
-/* Up to `count` optional words from a list, no option twice. builder_knobs leaves out those that this LLVM lacks. */
+/* Adds up to `count` optional words from a list, no option twice. Knobs are LLVM's internal options, which come and go
+ * between versions, so builder_knobs leaves out those that this LLVM lacks. */
 void builder_flags(RecipeBuilder *builder, const char *list, uint32_t count);
 void builder_knobs(RecipeBuilder *builder, const char *list, uint32_t count);
 
-/* Rules the features out. False if the case has one of them. */
+/* Notes that a case for this recipe must not have these features. False if the case exists and has one. */
 bool builder_without(RecipeBuilder *builder, FeatureSet features);
 
 bool builder_has_tool(RecipeBuilder *builder, const char *name);
 
-/* The built-in targets' functions. */
-bool build_parser_recipe(RecipeBuilder *builder);
-bool build_opt_recipe(RecipeBuilder *builder);
-bool build_llc_recipe(RecipeBuilder *builder);
-bool build_exec_recipe(RecipeBuilder *builder);
-bool build_cross_recipe(RecipeBuilder *builder); /* the target's data is an Emulation, or NULL for any */
-bool build_wasm_recipe(RecipeBuilder *builder);
-bool build_gcc_recipe(RecipeBuilder *builder);
-bool build_clang_recipe(RecipeBuilder *builder);
-bool build_tcc_recipe(RecipeBuilder *builder);
-bool build_mlir_recipe(RecipeBuilder *builder);
-bool build_go_recipe(RecipeBuilder *builder);
+/* The built-in targets, by the file that holds them. Each table ends with a row that has no name. */
+extern const Target llvm_targets[], executable_targets[], language_targets[];
+
+/* Appends a target for each emulator: cross-arm and its like. */
+void targets_add_emulated(Arena *arena, Targets *targets);

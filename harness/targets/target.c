@@ -4,119 +4,12 @@
 #include "harness/catalog/back_ends.h"
 #include "harness/repro/script.h"
 
-#define OPT                                                                                                            \
-    { "opt", "llvm-@" }
-#define LLC                                                                                                            \
-    { "llc", "llvm-@" }
-#define GCC                                                                                                            \
-    { "gcc", "gcc" }
-#define LLD                                                                                                            \
-    { "ld.lld", "lld-@" }
-
-static const Target built_in[] = {
-    {.name = "parser",
-     .summary = "LLVM's parser and verifier, and reading back what it writes",
-     .language = "llvm",
-     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_INVALID,
-     .weight = 10,
-     .needs = {{"llvm-as", "llvm-@"}, {"llvm-dis", "llvm-@"}},
-     .build = build_parser_recipe},
-    {.name = "opt",
-     .summary = "default pipelines, single passes and short lists, with the verifiers on",
-     .language = "llvm",
-     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_RARE,
-     .weight = 25,
-     .needs = {OPT},
-     .build = build_opt_recipe},
-    {.name = "llc",
-     .summary = "every back end, selector and level, with the machine verifier on",
-     .language = "llvm",
-     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_RARE,
-     .weight = 25,
-     .needs = {LLC, OPT},
-     .build = build_llc_recipe},
-    {.name = "exec",
-     .summary = "optimise, compile, run here, and compare with the known answer",
-     .language = "llvm",
-     .takes = TAKES_GENERATED,
-     .weight = 18,
-     .needs = {OPT, LLC, GCC},
-     .build = build_exec_recipe},
-    {.name = "cross",
-     .summary = "the same on other machines, under qemu-user",
-     .language = "llvm",
-     .takes = TAKES_GENERATED,
-     .weight = 10,
-     .needs = {OPT, LLC, LLD},
-     .build = build_cross_recipe},
-    {.name = "wasm",
-     .summary = "the same for WebAssembly, through binaryen and V8's optimising tier",
-     .language = "llvm",
-     .takes = TAKES_GENERATED,
-     .weight = 2,
-     .needs = {OPT, LLC, {"wasm-ld", "lld-@"}, {"node", "nodejs"}},
-     .build = build_wasm_recipe},
-    {.name = "gcc-gimple",
-     .summary = "GCC on our own phis, across levels and starting passes, with -fchecking",
-     .language = "gimple",
-     .takes = TAKES_GENERATED,
-     .weight = 3,
-     .needs = {GCC},
-     .build = build_gcc_recipe},
-    {.name = "gcc",
-     .summary = "GCC on C with gotos, with -fchecking",
-     .language = "c",
-     .takes = TAKES_GENERATED,
-     .weight = 2,
-     .needs = {GCC},
-     .build = build_gcc_recipe},
-    {.name = "clang",
-     .summary = "clang on C with gotos",
-     .language = "c",
-     .takes = TAKES_GENERATED,
-     .weight = 2,
-     .needs = {{"clang", "clang-@"}, GCC},
-     .build = build_clang_recipe},
-    {.name = "tcc",
-     .summary = "the Tiny C Compiler on C with gotos",
-     .language = "c",
-     .takes = TAKES_GENERATED,
-     .weight = 1,
-     .needs = {{"tcc", "tcc"}},
-     .without = FEATURE_BIT(FEATURE_WIDE_INTS),
-     .build = build_tcc_recipe},
-    {.name = "mlir",
-     .summary = "MLIR's passes over block arguments",
-     .language = "mlir",
-     .takes = TAKES_GENERATED,
-     .weight = 2,
-     .needs = {{"mlir-opt", "mlir-@-tools"}, {"mlir-runner", "mlir-@-tools"}},
-     .build = build_mlir_recipe},
-    {.name = "go",
-     .summary = "Go's compiler, with its SSA checks on",
-     .language = "go",
-     .takes = TAKES_GENERATED,
-     .weight = 1,
-     .needs = {{"go", "golang-go"}},
-     .without = FEATURE_BIT(FEATURE_WIDE_INTS),
-     .build = build_go_recipe},
-};
-
 void targets_built_in(Arena *arena, Targets *targets) {
-    for (size_t index = 0; index < COUNT_OF(built_in); index++)
-        VECTOR_PUSH(arena, *targets, &built_in[index]);
-    for (size_t index = 0; index < emulator_count; index++) {
-        const Emulator *emulator = &emulator_table[index];
-        Target *target = ARENA_NEW(arena, Target);
-        *target = (Target){.name = arena_printf(arena, "cross-%s", emulator->name),
-                           .summary = arena_printf(arena, "cross, for %s alone", emulator->triple),
-                           .language = "llvm",
-                           .takes = TAKES_GENERATED,
-                           .needs = {OPT, LLC, LLD, {emulator->program, "qemu-user"}},
-                           .build = build_cross_recipe,
-                           .data = emulator};
-        VECTOR_PUSH(arena, *targets, target);
-    }
+    static const Target *const families[] = {llvm_targets, executable_targets, language_targets};
+    for (size_t index = 0; index < COUNT_OF(families); index++)
+        for (const Target *target = families[index]; target->name; target++)
+            VECTOR_PUSH(arena, *targets, target);
+    targets_add_emulated(arena, targets);
 }
 
 const Target *targets_find(Targets targets, const char *name) {
@@ -126,15 +19,15 @@ const Target *targets_find(Targets targets, const char *name) {
     return NULL;
 }
 
-static bool lacks(const Need *need, const Toolchain *toolchain, Diagnostic *diagnostic) {
-    if (!need->package)
-        return diagnostic_fail(diagnostic, "needs the program %s", need->tool);
-    const char *mark = strchr(need->package, '@');
+static bool lacks(const char *program, const Toolchain *toolchain, Diagnostic *diagnostic) {
+    const char *package = tool_find(program)->package;
+    if (!package || strchr(program, '/'))
+        return diagnostic_fail(diagnostic, "needs the program %s", program);
+    const char *mark = strchr(package, '@');
     if (!mark)
-        return diagnostic_fail(diagnostic, "needs %s, from the package %s", need->tool, need->package);
-    return diagnostic_fail(diagnostic, "needs %s, from the package %.*s%u%s", need->tool, (int)(mark - need->package),
-                           need->package, toolchain->llvm_version ? toolchain->llvm_version : LLVM_NEWEST_TESTED,
-                           mark + 1);
+        return diagnostic_fail(diagnostic, "needs %s, from the package %s", program, package);
+    return diagnostic_fail(diagnostic, "needs %s, from the package %.*s%u%s", program, (int)(mark - package), package,
+                           toolchain->llvm_version ? toolchain->llvm_version : LLVM_NEWEST_TESTED, mark + 1);
 }
 
 static Recipe *plain_recipe(Arena *arena, const Target *target, const Toolchain *toolchain) {
@@ -143,18 +36,20 @@ static Recipe *plain_recipe(Arena *arena, const Target *target, const Toolchain 
 }
 
 static bool has_tools(Arena *arena, const Target *target, const Toolchain *toolchain, Diagnostic *diagnostic) {
-    for (const Need *need = target->needs; need < target->needs + TARGET_NEEDS && need->tool; need++)
-        if (!tool_paths_get(target->tools, need->tool) && !toolchain_find(arena, toolchain, need->tool))
-            return lacks(need, toolchain, diagnostic);
+    for (Span rest = span_of(target->needs ? target->needs : ""), name; span_next_field(&rest, ' ', &name);) {
+        const char *program = arena_string(arena, name);
+        if (!tool_paths_get(target->tools, program) && !toolchain_find(arena, toolchain, program))
+            return lacks(program, toolchain, diagnostic);
+    }
     const Recipe *recipe = plain_recipe(arena, target, toolchain);
-    if (!recipe && target->build == build_cross_recipe && !program_on_path(arena, "qemu-aarch64"))
-        return lacks(&(Need){"an emulator", "qemu-user"}, toolchain, diagnostic);
+    if (!recipe && target->usual_emulator && !toolchain_find(arena, toolchain, target->usual_emulator))
+        return lacks(target->usual_emulator, toolchain, diagnostic);
     if (!recipe)
         return diagnostic_fail(diagnostic, "needs a newer LLVM, or one with more back ends");
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
         const Step *step = &recipe->steps.items[index];
         if (!step_runs_output(step) && !recipe_find_tool(arena, recipe, toolchain, step->words.items[0]))
-            return lacks(&(Need){step->words.items[0], NULL}, toolchain, diagnostic);
+            return lacks(step->words.items[0], toolchain, diagnostic);
     }
     return true;
 }

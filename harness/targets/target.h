@@ -1,4 +1,7 @@
-/* Targets: the compilers that a campaign tests, as rows of data from which recipes are drawn. */
+/* Targets: the compilers that a campaign tests, and the ways in which it calls each.
+ *
+ * A built-in target is a row and a function that builds its recipes, side by side in llvm.c, executables.c or
+ * languages.c. */
 #pragma once
 
 #include "core/base/choice.h"
@@ -16,29 +19,25 @@ enum {
     TAKES_RARE = 1 << 3,      /* the mutations that are used only on request */
 };
 
-typedef struct {
-    const char *tool;
-    const char *package; /* Debian's, with @ for LLVM's version; NULL if it is not known */
-} Need;
-
-enum { TARGET_NEEDS = 4 };
+enum { TARGET_USUAL_WEIGHT = 10 };
 
 struct Target {
     const char *name, *summary;
     const char *language; /* a name that --emit takes */
-    unsigned takes;
-    uint32_t weight; /* its share of a campaign's time, against the others'; 10 for a user's target */
-    Need needs[TARGET_NEEDS];
-    FeatureSet without;             /* beyond those that its language and each recipe rule out */
-    bool (*build)(RecipeBuilder *); /* see harness/targets/recipe_builder.h */
-    const void *data;               /* for `builder` */
+    unsigned takes;       /* a set of TAKES_ */
+    uint32_t weight;      /* its share of a campaign's time, against the others'; TARGET_USUAL_WEIGHT for a user's */
+    const char *needs;    /* the programs without which it is not ready, between spaces; may be NULL */
+    const char *usual_emulator; /* if any emulator will do, the one to ask for when there is none */
+    FeatureSet without;         /* features that its cases must not have, beyond those that its language rules out */
+    bool (*build)(RecipeBuilder *); /* draws one recipe; see harness/targets/recipe_builder.h */
+    const void *data;               /* for `build` */
     bool from_user;                 /* its commands are the user's, and stay as they were written */
     ToolPaths tools;                /* binaries of this target's own */
 };
 
 typedef VECTOR(const Target *) Targets;
 
-/* Appends the built-in targets. "cross" draws from every machine that is ready, and "cross-arm" and its like, which
+/* Appends the built-in targets. "cross" draws from every emulator that is ready, and "cross-arm" and its like, which
  * have no weight and run only when named, from one. */
 void targets_built_in(Arena *arena, Targets *targets);
 
@@ -56,7 +55,7 @@ bool target_ready(const Target *target, const Toolchain *toolchain, Diagnostic *
 /* Gives it a trivial program. False, with the command and what it printed, if it is misconfigured. */
 bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *runner, Diagnostic *diagnostic);
 
-/* What is settled before a recipe is drawn. Zeroed, it leaves everything open. */
+/* What is settled before a recipe is built. Zeroed, it leaves everything open. */
 typedef struct {
     Span input;         /* the case, if it exists already: the recipe then suits its triple and its features */
     bool invalid;       /* that case is an `invalid` mutant, which LLVM must reject */
@@ -65,7 +64,7 @@ typedef struct {
     bool any_dialect;   /* the case will be written in recipe->dialect, which lets LLVM 14 have typed pointers */
     bool plain;         /* the target's most ordinary command, with nothing left to chance */
 
-    /* Of `input`, so that many draws for one case need not each read it; may be NULL. */
+    /* Of `input`, so that many recipes for one case need not each read it; may be NULL. */
     const Requirements *requirements;
 } RecipeOptions;
 

@@ -31,7 +31,7 @@ static bool set_like(Reading *reading, const char *value) {
     const char *name = target->name;
     *target = *model;
     target->name = name;
-    target->weight = 10;
+    target->weight = TARGET_USUAL_WEIGHT;
     target->tools.capacity = target->tools.count;
     reading->copied = true;
     return true;
@@ -43,10 +43,11 @@ static bool has_own_commands(Reading *reading) {
 }
 
 static bool set_language(Reading *reading, const char *value) {
-    if (strcmp(value, "dot") == 0)
-        return diagnostic_fail(reading->diagnostic, "dot is a picture, not a program");
+    const Language *language = language_named(value, reading->diagnostic);
+    if (language && !language->comment)
+        return diagnostic_fail(reading->diagnostic, "%s is a picture, not a program", value);
     reading->user->target.language = value;
-    return has_own_commands(reading) && language_named(value, reading->diagnostic);
+    return has_own_commands(reading) && language;
 }
 
 static bool add_step(Reading *reading, StepRole role, const char *value) {

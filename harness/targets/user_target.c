@@ -131,7 +131,7 @@ bool user_target_finish(UserTarget *user, Diagnostic *diagnostic) {
         return diagnostic_fail(diagnostic, "the first command needs {} where the case's file goes");
     bool runs = step_runs_case(&VECTOR_LAST(user->steps));
     user->target.takes =
-        runs || strcmp(user->target.language, "llvm") != 0 ? TAKES_GENERATED : TAKES_GENERATED | TAKES_VALID;
+        runs || !language_is_llvm(user->target.language) ? TAKES_GENERATED : TAKES_GENERATED | TAKES_VALID;
     user->target.without |= runs ? FEATURE_BIT(FEATURE_FUNCLETS) : 0;
     return true;
 }
@@ -188,7 +188,7 @@ UserTarget *user_target_new(Arena *arena, const char *name) {
     user->target = (Target){.name = arena_string(arena, span_of(name)),
                             .summary = "",
                             .language = "llvm",
-                            .weight = 10,
+                            .weight = TARGET_USUAL_WEIGHT,
                             .build = build_user_recipe,
                             .data = user,
                             .from_user = true};

@@ -1,6 +1,7 @@
 /* Recipes: drawing, saving and simplifying them. */
 #include "tests/unit/unit.h"
 
+#include "harness/recipe/json.h"
 #include "harness/repro/script.h"
 #include "harness/targets/target.h"
 

@@ -1,0 +1,88 @@
+#include "harness/catalog/tools.h"
+
+#include "core/base/file.h"
+
+#include <ctype.h>
+
+/* Late passes come first: switching off an early one also hides the faults of those that it feeds. */
+static const char gcc_passes[] =
+    "schedule-insns2 peephole2 cprop-registers crossjumping if-conversion gcse forward-propagate tree-ter "
+    "tree-coalesce-vars ivopts tree-slp-vectorize tree-loop-vectorize tree-loop-if-convert "
+    "tree-loop-distribute-patterns tree-scev-cprop tree-loop-im tree-sink tree-tail-merge tree-pre ssa-backprop "
+    "ssa-phiopt tree-reassoc tree-dominator-opts tree-vrp thread-jumps tree-ch tree-dse tree-fre tree-sra "
+    "tree-forwprop tree-ccp tree-copy-prop tree-dce tree-loop-optimize inline";
+
+static const Tool tools[] = {
+    {.name = "opt",
+     .package = "llvm-@",
+     .job = TOOL_OPTIMISER,
+     .from_llvm = true,
+     .reads_ir = true,
+     .served = true,
+     .skippable = true,
+     .bisection = BISECT_LIMIT,
+     .timer_option = "-time-passes"},
+    {.name = "llc",
+     .package = "llvm-@",
+     .job = TOOL_CODE_GENERATOR,
+     .from_llvm = true,
+     .reads_ir = true,
+     .served = true,
+     .bisection = BISECT_LIMIT,
+     .timer_option = "-time-passes"},
+    {.name = "llvm-as", .package = "llvm-@", .job = TOOL_PARSER, .from_llvm = true, .reads_ir = true, .served = true},
+    {.name = "llvm-dis", .package = "llvm-@", .from_llvm = true, .reads_ir = true},
+    {.name = "llvm-extract", .package = "llvm-@", .from_llvm = true, .reads_ir = true, .skippable = true},
+    {.name = "llvm-reduce", .package = "llvm-@", .from_llvm = true, .reads_ir = true},
+    {.name = "lli", .package = "llvm-@-runtime", .from_llvm = true},
+    {.name = "clang",
+     .package = "clang-@",
+     .from_llvm = true,
+     .bisection = BISECT_LIMIT,
+     .llvm_option = "-mllvm",
+     .timer_option = "-ftime-report"},
+    {.name = "ld.lld", .package = "lld-@", .from_llvm = true},
+    {.name = "wasm-ld", .package = "lld-@", .from_llvm = true},
+    {.name = "mlir-opt",
+     .package = "mlir-@-tools",
+     .from_llvm = true,
+     .bisection = BISECT_PASS_FLAGS,
+     .blamed_as = "mlir",
+     .timer_option = "--mlir-timing"},
+    {.name = "mlir-runner", .package = "mlir-@-tools", .from_llvm = true},
+    {.name = "gcc",
+     .package = "gcc",
+     .bisection = BISECT_DISABLING,
+     .passes = gcc_passes,
+     .pass_prefix = "gcc ",
+     .timer_option = "-ftime-report"},
+    {.name = "tcc", .package = "tcc"},
+    {.name = "go", .package = "golang-go", .version_option = "version"},
+    {.name = "wasm-opt",
+     .package = "binaryen",
+     .skippable = true,
+     .bisection = BISECT_PASS_FLAGS,
+     .pass_prefix = "wasm-opt "},
+    {.name = "node", .package = "nodejs", .job = TOOL_ENGINE, .plain_options = "--liftoff-only"},
+    {.name = "qemu-", .package = "qemu-user", .job = TOOL_EMULATOR, .plain_options = "-singlestep -one-insn-per-tb"},
+};
+
+static bool is_called(const Tool *tool, const char *name) {
+    size_t length = strlen(tool->name);
+    return strncmp(name, tool->name, length) == 0 &&
+           (!name[length] || name[length - 1] == '-' || (name[length] == '-' && isdigit((uint8_t)name[length + 1])));
+}
+
+const Tool *tool_find(const char *program) {
+    static const Tool unknown = {.name = ""};
+    const char *name = file_base_name(program);
+    for (size_t index = 0; index < COUNT_OF(tools); index++)
+        if (is_called(&tools[index], name))
+            return &tools[index];
+    return &unknown;
+}
+
+bool tool_belongs_to_llvm(const char *name) {
+    const Tool *tool = tool_find(name);
+    return tool->from_llvm && strcmp(name, tool->name) == 0;
+}

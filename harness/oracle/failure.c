@@ -1,0 +1,46 @@
+#include "harness/oracle/failure.h"
+
+/* A crash that seemed steady may still rest on a stray pointer, and so on where memory happens to lie. The parser's
+ * often do, and its runs are short. */
+enum { TRIES_WHEN_INTERMITTENT = 20, TRIES_FOR_A_PARSER_CRASH = 10, TRIES_FOR_A_CRASH = 4 };
+
+static bool starts_with_parser(const Recipe *recipe) {
+    return recipe->steps.count && step_tool(&recipe->steps.items[0])->job == TOOL_PARSER;
+}
+
+static bool has_signature(const Failure *failure, const char *signature) {
+    for (uint32_t index = 0; index < failure->aliases.count; index++)
+        if (strcmp(failure->aliases.items[index], signature) == 0)
+            return true;
+    return strcmp(failure->signature, signature) == 0;
+}
+
+static bool is_same(const Failure *failure, const Outcome *outcome) {
+    /* A slow finding is stored with a limit that it breaks, and a run past a limit is a hang or a memory hog. */
+    if (failure->kind == FINDING_SLOW)
+        return outcome->kind == FINDING_HANG || outcome->kind == FINDING_MEMORY;
+    if (failure->signature && !outcome->provisional)
+        return has_signature(failure, outcome->signature);
+    return failure->kind == FAILURE_ANY_KIND || failure->kind == outcome->kind;
+}
+
+Recurrence failure_compare(const Failure *failure, const Recipe *recipe, const Outcome *outcome) {
+    switch (outcome->verdict) {
+    case VERDICT_PASSED: return FAILURE_GONE;
+    case VERDICT_FINDING: return is_same(failure, outcome) ? FAILURE_SAME : FAILURE_DIFFERENT;
+    /* Refusing the text is how a parser is mended. Any other tool was given a valid case, so it has not been tested. */
+    case VERDICT_REJECTED: return outcome->step == 0 && starts_with_parser(recipe) ? FAILURE_GONE : FAILURE_UNTESTED;
+    case VERDICT_UNSUPPORTED:
+    case VERDICT_CANNOT_RUN:
+    case VERDICT_INTERRUPTED: break;
+    }
+    return FAILURE_UNTESTED;
+}
+
+unsigned failure_tries(const Failure *failure, const Recipe *recipe) {
+    if (failure->intermittent)
+        return TRIES_WHEN_INTERMITTENT;
+    if (failure->kind != FINDING_CRASH)
+        return 1;
+    return starts_with_parser(recipe) ? TRIES_FOR_A_PARSER_CRASH : TRIES_FOR_A_CRASH;
+}

@@ -1,0 +1,49 @@
+/* An interestingness test: does this case still fail, and how?
+ *
+ * It is all that bisection, the reducer and replay know of what they test. An implementation need not start a process,
+ * and its cases need not be programs. It puts an Interestingness first in a struct of its own and fills in the
+ * functions, as harness/runner/recipe_test.h and harness/runner/interpreted_test.h do. */
+#pragma once
+
+#include "core/ir/ir.h"
+#include "harness/oracle/failure.h"
+
+typedef enum {
+    EFFORT_SCREEN,  /* one run; the outcome may be provisional, and then only its kind counts */
+    EFFORT_BLAME,   /* and if that may be the failure, whatever it takes to get its final signature */
+    EFFORT_CONFIRM, /* with no short cut at all, as is needed before anything is recorded */
+} Effort;
+
+typedef struct {
+    const Recipe *recipe; /* has no steps if the test runs no commands */
+    Span text;            /* LLVM assembly */
+    Effort effort;
+    Launch launch; /* for less than EFFORT_CONFIRM */
+    Limits limits; /* zeroed for the test's own */
+} Attempt;
+
+typedef struct Interestingness Interestingness;
+
+struct Interestingness {
+    Failure failure;
+    Limits limits;
+
+    /* Runs the case and judges it. The outcome's log is valid until the next call. */
+    Outcome (*run)(Interestingness *test, const Attempt *attempt);
+
+    /* For the reducer; each may be NULL. A test that can judge only certain cases says so before they are run.
+     * `prepare` is given the original, or NULL if that is not valid IR, and may refuse it. `admit` is given each valid
+     * candidate with the text that it was read from, and may refuse it or mend that text. `verify` asks LLVM whether
+     * a text is valid. */
+    bool (*prepare)(Interestingness *test, Arena *arena, Module *original, Diagnostic *diagnostic);
+    bool (*admit)(Interestingness *test, Arena *arena, Module *candidate, Span *text);
+    Verdict (*verify)(Interestingness *test, Span text);
+    bool self_checking; /* set by `prepare`: cases are programs with a known answer, which edits should keep */
+
+    /* Of all the attempts so far. */
+    double cpu_seconds;
+    bool interrupted;
+};
+
+/* Makes one attempt. `outcome` may be NULL. */
+Recurrence interestingness_check(Interestingness *test, Attempt attempt, Outcome *outcome);

@@ -1,0 +1,57 @@
+#include "harness/runner/interpreted_test.h"
+
+#include "core/interpreter/interpreter.h"
+#include "core/text/text.h"
+#include "harness/oracle/signature.h"
+#include "harness/runner/state.h"
+
+/* Output that is right if its attributes are true clears opt: the only other judge, llc -O0, makes no use of them. */
+static RunResult interpret(Arena *arena, Module *module) {
+    RunResult result = run_module(arena, module, (RunOptions){0});
+    if (result.end != RUN_UNSUPPORTED)
+        return result;
+    RunResult trusting = run_module(arena, module, (RunOptions){.trust_promises = true});
+    return trusting.end == RUN_RETURNED && trusting.status == 0 ? trusting : result;
+}
+
+static RunResult interpret_file(Arena *arena, Runner *runner, const char *name) {
+    Buffer text = {0};
+    bool read = runner_read_file(runner, name, &text);
+    Module *module = read ? text_read(arena, buffer_span(&text), &(Diagnostic){0}) : NULL;
+    RunResult result = module ? interpret(arena, module) : (RunResult){.end = RUN_UNSUPPORTED};
+    buffer_free(&text);
+    return result;
+}
+
+static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt) {
+    const Recipe *recipe = attempt->recipe;
+    uint32_t llc;
+    if (recipe_find_step(recipe, TOOL_CODE_GENERATOR, &llc))
+        recipe = recipe_unoptimised(arena, recipe, llc);
+    return runner_run(runner, recipe, attempt->text, attempt->launch);
+}
+
+static Outcome run(Interestingness *test, const Attempt *attempt) {
+    Runner *runner = ((InterpretedTest *)test)->runner;
+    Arena arena = {0};
+    Recipe alone = *attempt->recipe;
+    alone.steps.count = 1;
+    Outcome outcome = runner_run(runner, &alone, attempt->text, attempt->launch);
+    RunResult result = {.end = RUN_UNSUPPORTED};
+    if (outcome.verdict == VERDICT_PASSED)
+        result = interpret_file(&arena, runner, VECTOR_LAST(alone.steps.items[0].words));
+    if (result.end == RUN_UNDEFINED || (result.end == RUN_RETURNED && result.status != 0)) {
+        outcome_sign(&outcome, FINDING_WRONG_RESULT, span_of(alone.target), NULL, "");
+        outcome.provisional = true;
+    } else if (result.end != RUN_RETURNED) {
+        double seconds = outcome.cpu_seconds;
+        outcome = run_natively(&arena, runner, attempt);
+        outcome.cpu_seconds += seconds;
+    }
+    arena_free(&arena);
+    return outcome;
+}
+
+InterpretedTest interpreted_test(Runner *runner) {
+    return (InterpretedTest){{{.kind = FINDING_WRONG_RESULT}, *runner_limits(runner), .run = run}, runner};
+}
