@@ -2,7 +2,8 @@
 #include "cli/common/command.h"
 #include "cli/common/input.h"
 
-/* Finding a fault's line takes a pass over the file, so a file of nothing but faults needs a bound. */
+/* Finding each fault's line takes a pass over the file, so without a limit a file full of faults would take quadratic
+ * time. */
 enum { MOST_FAULTS_SHOWN = 100 };
 
 static void note_unchecked(const char *path, const Function *function) {

@@ -52,7 +52,7 @@ static int translate(const char *path, Module *module, const Language *language,
     return status;
 }
 
-/* What our own reader cannot follow afterwards, LLVM is unlikely to read either. */
+/* The result is read back as a check: if our own reader cannot follow it, LLVM is unlikely to. */
 static int upgrade(Arena *arena, const char *path, Span text, const char *output) {
     text = upgraded(arena, path, text);
     const Module *module = text_read(arena, text, &(Diagnostic){0});

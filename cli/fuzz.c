@@ -1,9 +1,9 @@
 /* phistress fuzz: runs a campaign. */
 #include "campaign/store/store.h"
-#include "cli/common/campaign_status.h"
 #include "cli/common/gen_options.h"
 #include "cli/common/interrupt.h"
 #include "cli/common/target_options.h"
+#include "cli/fuzz/status.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/text/load.h"

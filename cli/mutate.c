@@ -48,7 +48,7 @@ typedef struct {
     Parent donor;
 } Job;
 
-/* Without --mode, it is the one that the mutations named belong to. */
+/* Without --mode, the mode is that of the mutations which --only names. */
 static int settle_options(Invocation *invocation, Job *job) {
     const Arguments *given = &job->arguments;
     MutateOptions *settled = &job->options;

@@ -1,6 +1,7 @@
 #include "campaign/cases/cases.h"
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
+#include "campaign/schedule/guidance.h"
 #include "campaign/triage/record.h"
 #include "core/base/escape.h"
 #include "core/base/file.h"
@@ -8,22 +9,26 @@
 #include "core/text/text.h"
 #include "mutate/mutate.h"
 
-#include <math.h>
+enum {
+    DONOR_PERCENT = 25,       /* of mutants, that may splice in parts of a seed */
+    SAME_RECIPE_PERCENT = 50, /* of a kept input's mutants, that run under the recipe with which it reached new code */
+};
 
-enum { RECIPE_CANDIDATES = 32, DONOR_PERCENT = 25, SAME_RECIPE_PERCENT = 50, FAVOURED_FEATURES = 2 };
+/* Factors on a method's weight. Whoever names seeds wants them used, and a parser learns little from valid IR. */
+static const double user_seed_factor = 3, valid_for_parser_factor = 0.3;
 
 typedef enum { PARENT_GENERATED, PARENT_SEED, PARENT_KEPT } ParentKind;
 
-/* A way to make a case. */
+/* A way to make a case: where its parent comes from, and how that is mutated. */
 typedef struct {
     const char *name;
     ParentKind parent;
     Mode mode;
-    uint32_t most_steps; /* 0 for the parent as it is */
-    unsigned takers;     /* a target must take one of these */
-    double weight;
-    const char *only; /* the mutations; NULL for all of the mode's */
-    const char *last; /* one more, for the whole module; may be NULL */
+    uint32_t most_steps; /* of mutation; 0 for the parent as it is */
+    unsigned takers;     /* a set of TAKES_, of which the target must have one */
+    double weight;       /* how often it is used, against the others that suit the target */
+    const char *only;    /* the mutations; NULL for all of the mode's */
+    const char *last;    /* a mutation to apply afterwards, to the whole module; may be NULL */
 } Method;
 
 enum { PROGRAMS = TAKES_GENERATED | TAKES_VALID };
@@ -63,110 +68,26 @@ static const Method methods[] = {
     {"kept text", PARENT_KEPT, MODE_TEXT, 4, TAKES_INVALID, 10, NULL, NULL},
 };
 
-/* Small cases fail about as often as large ones, at a fraction of the cost of running and of reducing them. */
-static const struct {
-    const char *name;
-    uint32_t fewest_regions, most_regions; /* 0 lets the generator choose */
-    double weight;
-} sizes[] = {{"tiny", 1, 1, 30}, {"small", 2, 4, 42}, {"medium", 5, 12, 23}, {"any size", 0, 0, 5}};
-
-/* How much to favour these traits. Unguided, only waste counts: a known hang must not starve any campaign. */
-static double appeal(Worker *worker, const CaseTags *tags) {
-    shared_lock(&worker->shared->state);
-    double discount = rewards_waste_discount(&worker->shared->rewards, tags);
-    double expected_rate = worker->options->guided ? rewards_expected_rate(&worker->shared->rewards, tags) : 1;
-    shared_unlock(&worker->shared->state);
-    return discount * fmin(1e6, expected_rate * expected_rate + 0.01);
-}
-
-/* For a choice among a few, none of which may be crowded out. */
-static double bounded_appeal(Worker *worker, const Target *target, const char *name) {
-    CaseTags tags = tags_of_target(target->name);
-    tags_add(&tags, span_of(name));
-    return fmin(4, fmax(0.1, appeal(worker, &tags)));
-}
-
-static void choose_size(Worker *worker, const Target *target, GenOptions *options, CaseTags *tags) {
-    double weights[COUNT_OF(sizes)];
-    if (options->regions || options->blocks || options->fan_in || options->phis || options->depth)
-        return;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        weights[i] = sizes[i].weight * bounded_appeal(worker, target, sizes[i].name);
-    uint32_t index = worker_pick(worker, weights, COUNT_OF(sizes)) % COUNT_OF(sizes);
-    options->regions = choice_between(&worker->choice, sizes[index].fewest_regions, sizes[index].most_regions);
-    tags_add(tags, span_of(sizes[index].name));
-}
-
 static const Method *choose_method(Worker *worker, const Target *target) {
     double weights[COUNT_OF(methods)] = {0};
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         const Method *method = &methods[i];
         if (!(method->takers & target->takes) || (method->parent == PARENT_KEPT && !worker->options->guided))
             continue;
-        bool users = method->parent == PARENT_SEED && worker->campaign->user_seed_count;
-        bool sideline = target->takes & TAKES_INVALID && method->takers != TAKES_INVALID;
-        weights[i] =
-            method->weight * (users ? 3 : 1) * (sideline ? 0.3 : 1) * bounded_appeal(worker, target, method->name);
+        bool has_user_seeds = method->parent == PARENT_SEED && worker->campaign->user_seed_count;
+        bool is_valid_for_parser = target->takes & TAKES_INVALID && method->takers != TAKES_INVALID;
+        weights[i] = method->weight * (has_user_seeds ? user_seed_factor : 1) *
+                     (is_valid_for_parser ? valid_for_parser_factor : 1) *
+                     guidance_factor(worker, target, method->name);
     }
     uint32_t index = worker_pick(worker, weights, COUNT_OF(methods));
     return index < COUNT_OF(methods) ? &methods[index] : NULL;
 }
 
-/* Back ends differ a hundredfold in what they still yield, which the many other words of a recipe would drown. */
-static double back_end_appeal(Worker *worker, const Target *target, const Recipe *recipe, const char *method) {
-    CaseTags tags = tags_of_target(target->name);
-    tags_add_back_end(&tags, recipe, method);
-    shared_lock(&worker->shared->state);
-    double expected_rate = worker->options->guided ? rewards_expected_rate(&worker->shared->rewards, &tags) : 1;
-    shared_unlock(&worker->shared->state);
-    return fmin(300, fmax(0.05, pow(expected_rate, 1.5)));
-}
-
-/* One of a few recipes drawn by the target, the more appealing the likelier. */
-static const Recipe *choose_recipe(Worker *worker, const Target *target, RecipeOptions options, Grade grade,
-                                   const char *method) {
-    const Recipe *recipes[RECIPE_CANDIDATES + 1] = {0};
-    double weights[RECIPE_CANDIDATES] = {0};
-    options.triple = worker->options->gen.triple;
-    for (uint32_t i = 0; i < (options.plain ? 1 : RECIPE_CANDIDATES); i++) {
-        recipes[i] = target_build_recipe(&worker->arena, target, worker->options->toolchain, &worker->choice, options);
-        if (!recipes[i] || (grade < GRADE_SELF_CHECKING && recipe_needs_answer(recipes[i])))
-            continue;
-        CaseTags tags = tags_of_target(target->name);
-        tags_add_recipe(&tags, recipes[i]);
-        weights[i] = appeal(worker, &tags) * back_end_appeal(worker, target, recipes[i], method);
-    }
-    return recipes[worker_pick(worker, weights, RECIPE_CANDIDATES)];
-}
-
-/* Switches on a few features that pay, and leaves out, most of the time, those that lead to known failures. */
-static void steer_features(Worker *worker, const Target *target, GenOptions *options) {
-    double weights[FEATURE_COUNT] = {0};
-    for (int feature = 0; feature < FEATURE_COUNT; feature++) {
-        if (FEATURE_BIT(feature) & (options->with | options->without) || !feature_table[feature].percent)
-            continue;
-        CaseTags tags = tags_of_target(target->name);
-        tags_add(&tags, span_of(feature_table[feature].name));
-        shared_lock(&worker->shared->state);
-        double discount = rewards_waste_discount(&worker->shared->rewards, &tags);
-        double expected_rate = rewards_expected_rate(&worker->shared->rewards, &tags);
-        shared_unlock(&worker->shared->state);
-        if (choice_below(&worker->choice, 100) > 200 * discount)
-            options->without |= FEATURE_BIT(feature);
-        else
-            weights[feature] = pow(expected_rate, 4);
-    }
-    for (uint32_t left = choice_below(&worker->choice, FAVOURED_FEATURES + 1); worker->options->guided && left;
-         left--) {
-        uint32_t feature = worker_pick(worker, weights, FEATURE_COUNT);
-        options->with |= feature < FEATURE_COUNT ? FEATURE_BIT(feature) : 0;
-    }
-}
-
 static bool generate(Worker *worker, const Target *target, Case *made) {
     GenOptions options = worker->options->gen;
-    made->recipe = choose_recipe(worker, target, (RecipeOptions){.with = options.with, .any_dialect = true},
-                                 GRADE_SELF_CHECKING, made->method);
+    made->recipe = guidance_choose_recipe(worker, target, (RecipeOptions){.with = options.with, .any_dialect = true},
+                                          GRADE_SELF_CHECKING, made->method);
     if (!made->recipe)
         return false;
     options.triple = NULL;
@@ -176,8 +97,8 @@ static bool generate(Worker *worker, const Target *target, Case *made) {
     options.with |= made->recipe->with;
     options.without |= made->recipe->without & ~options.with;
     if (!options.shape || strcmp(options.shape, "mixed") == 0) {
-        choose_size(worker, target, &options, &made->tags);
-        steer_features(worker, target, &options);
+        guidance_choose_size(worker, target, &options, &made->tags);
+        guidance_choose_features(worker, target, &options);
     }
     FeatureSet used = 0;
     Module *module = gen_case(&worker->arena, &options, &used, &(Diagnostic){0});
@@ -197,7 +118,7 @@ static bool generate(Worker *worker, const Target *target, Case *made) {
     return true;
 }
 
-/* A comment, as a line of commands. */
+/* A shell comment for the finding's "regenerate" commands, which names the seed that a file came from. */
 static const char *seed_remark(Worker *worker, const char *file, uint32_t seed) {
     Buffer line = {0};
     buffer_printf(&line, "# %s is the seed ", file);
@@ -309,7 +230,7 @@ static bool finish(Worker *worker, const Target *target, RecipeOptions options, 
     options.input = made->text;
     options.requirements = &requirements;
     if (!made->recipe || !still_suits(target, made->recipe, &requirements, options))
-        made->recipe = choose_recipe(worker, target, options, made->grade, made->method);
+        made->recipe = guidance_choose_recipe(worker, target, options, made->grade, made->method);
     if (made->recipe)
         note_recipe(made);
     return made->recipe;

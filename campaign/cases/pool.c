@@ -7,7 +7,12 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+/* An input is picked, or dropped, as the best or worst of a few random ones, which needs no ordering of the pool. */
 enum { CONTESTANTS = 4, MOST_LOOKS = 64 };
+
+/* What an input counts as having cost before any mutant of it has run. Large ones are slow to run, and their mutants
+ * mostly repeat them. */
+static const double base_seconds = 0.02, seconds_per_byte = 1e-6;
 
 const char *pool_path(Arena *arena, const Campaign *campaign, const PoolInput *input) {
     return arena_printf(arena, "%s/%016" PRIx64 ".ll", campaign->store.corpus, input->hash);
@@ -49,16 +54,16 @@ bool pool_open(Arena *arena, const Campaign *campaign, Strings *others, Diagnost
     return listed;
 }
 
-/* Large inputs are slow to run, and their mutants mostly repeat them. */
+/* Reward a second. Rewards are added as square roots, so that one lucky case does not outweigh steady gains. */
 static double worth(const PoolInput *input) {
-    return (input->reward + 1) / (input->seconds + 0.02 + input->size * 1e-6);
+    return (input->reward + 1) / (input->seconds + base_seconds + input->size * seconds_per_byte);
 }
 
 static bool is_full(const SharedState *shared, size_t more) {
     return shared->input_count == MOST_POOL_INPUTS || shared->input_bytes + more > POOL_MOST_BYTES;
 }
 
-/* The caller holds the ledger's state. */
+/* The caller holds the `state` lock. */
 static PoolInput drop_one(Worker *worker) {
     SharedState *shared = worker->shared;
     PoolInput *worst = NULL;

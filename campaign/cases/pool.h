@@ -1,11 +1,11 @@
 /* The inputs that reached new code: kept in the corpus, within bounds, and drawn as parents for mutants. */
 #pragma once
 
-#include "campaign/schedule/worker.h"
+#include "campaign/workers/worker.h"
 
 enum { POOL_LARGEST_INPUT = 128 << 10, POOL_MOST_BYTES = 256 << 20 };
 
-/* Enters the corpus's inputs in the ledger. Those that no campaign made are appended to `others`. */
+/* Enters the corpus's inputs in the shared state. Those that no campaign made are appended to `others`. */
 bool pool_open(Arena *arena, const Campaign *campaign, Strings *others, Diagnostic *diagnostic);
 
 /* Keeps an input. A full pool first drops one that has paid little. */

@@ -5,39 +5,43 @@
 #include "core/base/resource.h"
 #include "core/interpreter/known_answer.h"
 
-enum { SHOWN_SKIPS = 5, PICK_TRIES = 8, USER_SEED_PERCENT = 75 };
+enum {
+    SHOWN_SKIPS = 5,        /* unusable files that are named, of each path */
+    PICK_TRIES = 8,         /* at finding a seed of the wanted grade */
+    USER_SEED_PERCENT = 75, /* of picks, that leave out the built-in seeds */
+};
 
 /* A large directory is looked at only so long at the start; the workers judge the rest as they come to them. */
-static const double census_seconds = 0.5;
+static const double counting_seconds = 0.5;
 
 typedef struct {
     uint32_t usable, excerpts, changed, skipped;
-} Census;
+} SeedCounts;
 
-static void census_file(Arena *arena, const char *path, Census *census, Watcher watcher) {
+static void count_file(Arena *arena, const char *path, SeedCounts *counts, Watcher watcher) {
     Source source;
     Diagnostic problem;
     if (!inputs_load(arena, path, &source, &problem)) {
-        if (census->skipped++ < SHOWN_SKIPS)
+        if (counts->skipped++ < SHOWN_SKIPS)
             watcher.note(watcher.context, arena_printf(arena, "skipping %s: %s", path, problem.message));
         return;
     }
-    census->usable++;
-    census->excerpts += source.is_excerpt;
-    census->changed += !span_equal(source_as_seed(arena, &source), source.text);
+    counts->usable++;
+    counts->excerpts += source.is_excerpt;
+    counts->changed += !span_equal(source_as_seed(arena, &source), source.text);
 }
 
-static void tell_census(Arena *arena, const char *path, const Census *census, uint32_t unseen, Watcher watcher) {
+static void tell_counts(Arena *arena, const char *path, const SeedCounts *counts, uint32_t unseen, Watcher watcher) {
     Buffer line = {0};
-    buffer_printf(&line, "%s: %u seed%s", path, census->usable, figure_plural(census->usable));
-    if (census->changed)
-        buffer_printf(&line, "; %u upgraded to current syntax or freed of optnone", census->changed);
-    if (census->excerpts)
+    buffer_printf(&line, "%s: %u seed%s", path, counts->usable, figure_plural(counts->usable));
+    if (counts->changed)
+        buffer_printf(&line, "; %u upgraded to current syntax or freed of optnone", counts->changed);
+    if (counts->excerpts)
         buffer_printf(&line,
                       "; %u excerpt%s, not whole IR: header and line numbers stripped, mutated as text for the parser",
-                      census->excerpts, figure_plural(census->excerpts));
-    if (census->skipped)
-        buffer_printf(&line, "; %u file%s skipped", census->skipped, figure_plural(census->skipped));
+                      counts->excerpts, figure_plural(counts->excerpts));
+    if (counts->skipped)
+        buffer_printf(&line, "; %u file%s skipped", counts->skipped, figure_plural(counts->skipped));
     if (unseen)
         buffer_printf(&line, "; %u more file%s to be read later", unseen, figure_plural(unseen));
     watcher.note(watcher.context, buffer_take(arena, &line).data);
@@ -49,18 +53,18 @@ static bool add_user_path(Arena *arena, Campaign *campaign, const char *path, Wa
     if (!inputs_list(arena, path, campaign->options->directory, seeds, diagnostic))
         return false;
     Arena scratch = {0};
-    Census census = {0};
+    SeedCounts counts = {0};
     Diagnostic problem;
     if (!file_is_directory(path) && !inputs_load(arena, path, &(Source){0}, &problem))
         return diagnostic_fail(diagnostic, "%s cannot be a seed: %s", path, problem.message);
-    for (double end = clock_cpu() + census_seconds; next < seeds->count && clock_cpu() < end; next++) {
-        census_file(&scratch, seeds->items[next], &census, watcher);
+    for (double end = clock_cpu() + counting_seconds; next < seeds->count && clock_cpu() < end; next++) {
+        count_file(&scratch, seeds->items[next], &counts, watcher);
         arena_reset(&scratch);
     }
     arena_free(&scratch);
-    if (census.usable == 0 && next == seeds->count && !store_is_at(path))
+    if (counts.usable == 0 && next == seeds->count && !store_is_at(path))
         return diagnostic_fail(diagnostic, "%s holds no LLVM IR to use as seeds", path);
-    tell_census(arena, path, &census, seeds->count - next, watcher);
+    tell_counts(arena, path, &counts, seeds->count - next, watcher);
     return true;
 }
 

@@ -3,8 +3,8 @@
  * Only their paths are kept, so a directory of any size costs little memory and little time at the start. */
 #pragma once
 
-#include "campaign/schedule/worker.h"
 #include "campaign/store/inputs.h"
+#include "campaign/workers/worker.h"
 
 /* Lists the user's seeds and tells the watcher what they are. False if a path cannot be read or holds no seed. */
 bool seeds_add_users(Arena *arena, Campaign *campaign, Watcher watcher, Diagnostic *diagnostic);

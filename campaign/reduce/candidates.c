@@ -8,14 +8,15 @@
 #include <ctype.h>
 #include <math.h>
 
-/* A crash that depends on where memory lies gets this many chances, and more while it shows as a memory hog. */
+/* A crash may depend on where memory lies, so confirming it gets several runs; more, if some run out of memory instead.
+ */
 enum { CONFIRMING_RUNS = 3, ERRATIC_RUNS = 16 };
 
-/* From this caution on, runs are fresh and a candidate must fail several times in a row. Taking any that failed once
- * would drift to cases that hardly ever do. */
+/* Once `caution` reaches WARY, runs are fresh and a candidate must fail STEADY_RUNS times in a row. Taking any that
+ * failed once would drift to cases that hardly ever do. */
 enum { WARY = 2, STEADY_RUNS = 3 };
 
-/* The least that a run is allowed when it is cut short. */
+/* The least time and memory that a run is allowed when it is cut short. */
 static const double shortest_seconds = 0.1, least_memory = 192 << 20;
 
 /* A candidate's run may take this multiple of the last confirmed one's time, and this much more. */
@@ -33,10 +34,12 @@ static FindingKind sought_kind(const Reducer *reducer) { return reducer->test->f
 
 static bool is_hog(const Reducer *reducer) { return sought_kind(reducer) == FINDING_MEMORY; }
 
-/* A hang, a memory hog, or a miscompiled program that never ends. */
+/* True for a hang, a memory hog, or a miscompiled program that never ends. */
 static bool ends_at_a_limit(const Reducer *reducer) { return reducer->progress.limit_share > 0; }
 
-static bool is_fickle(const Reducer *reducer) { return reducer->progress.caution >= WARY && !ends_at_a_limit(reducer); }
+static bool is_intermittent(const Reducer *reducer) {
+    return reducer->progress.caution >= WARY && !ends_at_a_limit(reducer);
+}
 
 /* A compiler that takes a size from stray memory crashes or runs out of memory, as the addresses fall. */
 static bool hogs_instead(const Reducer *reducer, const Outcome *outcome) {
@@ -186,7 +189,7 @@ void reducer_confirm(Reducer *reducer) {
 static bool still_fails(Reducer *reducer, const Recipe *recipe, Span text, Gain gain) {
     bool careful = reducer->progress.caution > 0;
     Effort effort = careful || gain == GAIN_RECIPE ? EFFORT_BLAME : EFFORT_SCREEN;
-    for (int runs = is_fickle(reducer) ? STEADY_RUNS : 1; runs > 0; runs--) {
+    for (int runs = is_intermittent(reducer) ? STEADY_RUNS : 1; runs > 0; runs--) {
         Outcome outcome;
         if (!shows_quickly(reducer, recipe, text, effort, &outcome) &&
             !(takes_hog_for_crash(reducer) && hogs_instead(reducer, &outcome)))
@@ -220,7 +223,8 @@ bool reducer_offer(Reducer *reducer, const Recipe *recipe, Span text, Gain gain)
     adopt(reducer, recipe, text);
     reducer->unconfirmed = true;
     reducer->progress.idle_steps = 0;
-    if (is_fickle(reducer) || (!ends_at_a_limit(reducer) && reducer->text.length < reducer->confirmed->text.length / 3))
+    if (is_intermittent(reducer) ||
+        (!ends_at_a_limit(reducer) && reducer->text.length < reducer->confirmed->text.length / 3))
         reducer_confirm(reducer);
     return true;
 }

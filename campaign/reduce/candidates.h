@@ -21,7 +21,7 @@ typedef struct {
     bool llvm_accepts; /* so does llvm-as */
     const char *fault; /* or else why our verifier rejects it, if the bug is that LLVM does not */
     uint32_t frozen;   /* it has at most this many functions that we cannot model */
-    bool opaque;       /* edits cannot be counted on to reach all of it */
+    bool opaque;       /* edits of the IR may not reach all of it, so it is also cut as text */
 
     const Recipe *recipe;
     Buffer text; /* the best so far */
@@ -34,8 +34,12 @@ typedef struct {
     Map rejected; /* hashes of candidates */
 } Reducer;
 
-/* What a candidate must have less of than the best so far. */
-typedef enum { GAIN_WEIGHT, GAIN_ANY, GAIN_RECIPE } Gain;
+/* How a candidate claims to improve on the best so far. */
+typedef enum {
+    GAIN_WEIGHT, /* its module_weight must be lower */
+    GAIN_ANY,    /* any change to the text will do */
+    GAIN_RECIPE, /* its recipe is simpler, whatever its text */
+} Gain;
 
 /* False if the case does not fail as the test asks. The reducer must be closed either way. */
 bool reducer_open(Reducer *reducer, Diagnostic *diagnostic);

@@ -91,7 +91,7 @@ typedef struct {
     uint32_t count;
 } Sites;
 
-static Sites sites(Arena *arena, const Reducer *reducer, const PlanStep *step) {
+static Sites find_sites(Arena *arena, const Reducer *reducer, const PlanStep *step) {
     Sites found = {0};
     Span text = buffer_span(&reducer->text);
     Diagnostic diagnostic;
@@ -142,7 +142,7 @@ static bool search(Reducer *reducer, const PlanStep *step, Arena *arena) {
         if (reducer_must_pause(reducer))
             return false;
         arena_reset(arena);
-        Sites found = sites(arena, reducer, step);
+        Sites found = find_sites(arena, reducer, step);
         if (!progress->chunk || progress->position >= found.count) {
             progress->chunk = next_chunk(step, progress->step / PLAN_STEPS, progress->chunk, found.count);
             progress->position = 0;

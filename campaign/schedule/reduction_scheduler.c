@@ -7,9 +7,19 @@
 #include <math.h>
 #include <stdio.h>
 
+/* A finding that fails only on some runs may not do so when its turn comes, and is given up after this many such turns.
+ */
 enum { TRIES_WHEN_INTERMITTENT = 4 };
 
-static const double shortest_turn = 3, longest_turn = 30, checks_in_a_turn = 5, spare_seconds = 0.3;
+/* A turn, in seconds, is as long as all of the finding's earlier turns together, within these bounds. So easy findings
+ * finish first, and a hard one cannot keep the others waiting. */
+static const double shortest_turn = 3, longest_turn = 30;
+
+/* Every turn ends by confirming its result, which for a hang takes the whole time limit. So a turn lasts at least this
+ * many confirmations, and stops early enough for one, with a margin and some time to save it, before the deadline. */
+static const double checks_in_a_turn = 5, check_margin = 1.2, spare_seconds = 0.3;
+
+/* In this last share of a timed campaign, up to this many seconds, reduction goes before everything else. */
 static const double last_stretch_share = 0.15, longest_last_stretch = 120;
 
 static void enter_finding(SharedState *shared, const Finding *finding) {
@@ -63,7 +73,7 @@ static bool is_due(const Worker *worker) {
 static double turn_seconds(const Worker *worker, const SignatureState *entry, double least) {
     double wanted =
         fmax(checks_in_a_turn * entry->check_seconds, fmin(longest_turn, fmax(least, entry->reduce_seconds)));
-    double possible = seconds_left(worker) - 1.2 * entry->check_seconds - spare_seconds;
+    double possible = seconds_left(worker) - check_margin * entry->check_seconds - spare_seconds;
     return possible > entry->check_seconds + spare_seconds ? fmin(wanted, possible) : 0;
 }
 
@@ -94,7 +104,7 @@ static Finding *load(Worker *worker, const SignatureState *entry, Diagnostic *di
     return finding_load(&worker->arena, path, diagnostic);
 }
 
-/* The finding is read again because the supervisor may have raised its count. The caller holds the disk. */
+/* The finding is read again because the supervisor may have raised its count. The caller holds the `disk` lock. */
 static bool save(Worker *worker, const SignatureState *entry, const Reduction *reduction, Diagnostic *diagnostic) {
     Finding *finding = load(worker, entry, &(Diagnostic){0});
     FindingFiles files = {0};
@@ -118,7 +128,8 @@ static void note_absorbed(Worker *worker, SignatureState *kept, SignatureState *
                   kept->signature);
 }
 
-/* The caller holds the disk, which also guards causes and names. The older finding is the one that stays. */
+/* The caller holds the `disk` lock, which also guards duplicate keys and names. The older finding is the one that
+ * stays. */
 static bool absorb_duplicate(Worker *worker, SignatureState *entry, Diagnostic *diagnostic) {
     SharedState *shared = worker->shared;
     for (SignatureState *other = shared->entries; other < shared->entries + shared->entry_count; other++) {

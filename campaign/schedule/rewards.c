@@ -5,12 +5,20 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { LONGEST_PROBE = 32 };
+enum { LONGEST_PROBE = 32 }; /* of the hash table, which is fixed in size and so may fill */
 
-/* In seconds of a trait's own time: how long rewards and waste are remembered, and how much evidence the hope for an
- * untried trait is worth. */
-static const double reward_memory = 2, waste_memory = 20, hope_seconds = 0.1, trust_seconds = 0.3;
-static const double hoped_rate = 2, least_discount = 0.01;
+/* The time constants of decay, in seconds of a tag's own cases. Code is new only once, so rewards fade quickly, but a
+ * known hang stays as long as the compiler does. */
+static const double reward_memory = 2, waste_memory = 20;
+
+/* An untried tag counts as having paid `hoped_rate` times its target's rate for `hope_seconds`, so it is soon tried. */
+static const double hoped_rate = 2, hope_seconds = 0.1;
+
+/* It also counts as having wasted nothing for this long, so that one failure does not condemn it. */
+static const double trust_seconds = 0.3;
+
+/* A tag that wastes half of its time is drawn an eighth as often. None is shut out, since it may hide another bug. */
+static const double waste_power = 3, least_discount = 0.01;
 
 CaseTags tags_of_target(const char *name) { return (CaseTags){.target = hash_bytes(span_of(name)) | 1}; }
 
@@ -25,7 +33,7 @@ static void add_hash(CaseTags *tags, uint64_t hash) {
 
 void tags_add(CaseTags *tags, Span name) { add_hash(tags, hash_bytes(name)); }
 
-/* A list of passes gives a trait for each; a threshold gives one whatever its value. */
+/* A list of passes gives a tag for each; a threshold gives one whatever its value. */
 static void add_word(CaseTags *tags, const char *word) {
     while (*word) {
         size_t length = strcspn(word, "=,()");
@@ -54,7 +62,7 @@ void tags_add_back_end(CaseTags *tags, const Recipe *recipe, const char *method)
     add_hash(tags, hash_pair(family, hash_bytes(span_of(recipe->triple ? recipe->triple : ""))));
 }
 
-/* The trait's own account, or else a free one, or else one that it may take over. */
+/* The tag's own slot, or else a free one, or else another tag's, which it may take over. */
 static size_t find_slot(const RewardTable *rewards, uint64_t tag) {
     size_t slot = 0;
     for (size_t probe = 0; probe < LONGEST_PROBE; probe++) {
@@ -93,8 +101,8 @@ double rewards_expected_rate(const RewardTable *rewards, const CaseTags *tags) {
             (statistics.reward / usual + hoped_rate * hope_seconds) / (statistics.recent_seconds + hope_seconds);
         logarithms += log(ratio);
     }
-    /* The product would count one cause many times, since traits go together; the mean would drown the one that counts.
-     */
+    /* Between the product of the ratios and their geometric mean. Tags go together, so the product would count one
+     * cause many times; the mean would drown the one tag that matters among dozens. */
     return exp(logarithms / sqrt(tags->count));
 }
 
@@ -106,5 +114,5 @@ double rewards_waste_discount(const RewardTable *rewards, const CaseTags *tags) 
     double usual = useful_share(statistics_of(rewards, tags->target)), worst = usual;
     for (uint32_t i = 0; i < tags->count; i++)
         worst = fmin(worst, useful_share(statistics_of(rewards, tags->items[i])));
-    return fmax(least_discount, pow(worst / usual, 3));
+    return fmax(least_discount, pow(worst / usual, waste_power));
 }

@@ -2,20 +2,38 @@
 
 #include <math.h>
 
-enum { MOST_FAILED_STARTS = 50, MOST_FAILED_HARNESS_STARTS = 5, REMEMBERED_CASES = 50 };
+enum {
+    /* A queue is dropped after this many failures to start in a row. One recipe may fail by itself, as on a flag that
+     * this version lacks, but the harness always starts in the same way. */
+    MOST_FAILED_STARTS = 50,
+    MOST_FAILED_HARNESS_STARTS = 5,
+    REMEMBERED_CASES = 50, /* that a queue's usual time, and its share of hangs, are averaged over */
+    HARNESS_HEADROOM = 2,  /* this many times its share of the workers may run the harness: guidance can raise it */
+};
 
-static const double harness_share = 0.85; /* of the parser's time; the rest goes to mutants for llvm-as */
-static const double reward_memory = 10;   /* in seconds of the lane's own time */
+/* Of the parser's time. The harness tries far more inputs a second, but only llvm-as gets the mutants that must be
+ * rejected, and reads back what it wrote. */
+static const double harness_share = 0.85;
+
+/* The time constant with which a queue's reward decays, in seconds of its own time, and the time that is added to every
+ * queue's so that a new one has a rate. */
+static const double reward_memory = 10, prior_seconds = 0.1;
+
+/* The bounds on how guidance scales a queue's weight. Coverage says nothing of wrong results, so none may starve. */
 static const double least_boost = 0.4, most_boost = 3;
 
-/* A case's first run may take this multiple of the usual time, and at least this long. Until a target has a few cases
- * that ended, `guess` stands for the usual time. */
+/* A case's first run is cut short at `multiple` times the queue's usual time, but not before `least_seconds`. `guess`
+ * counts as one case towards that usual time. What is cut short is run again under the full limit, if it may be new. */
 typedef struct {
     double multiple, least_seconds, guess;
 } Screening;
 
+/* Each known hang costs the whole screening time, so that shrinks once more than this share of cases meet one. */
 static const double common_hang_share = 0.01;
 static const Screening generous = {15, 0.5, 0.2}, while_known_hangs_are_common = {5, 0.1, 0.02};
+
+/* A sleeping process is given this multiple of the screening time. */
+static const double wall_multiple = 2;
 
 static void add_queue(Arena *arena, Campaign *campaign, Queue queue) {
     if (campaign->queues.count + 1 == PROGRESS_TARGETS)
@@ -42,7 +60,8 @@ static bool may_use(const Worker *worker, uint32_t queue) {
     for (uint32_t i = 0; i < worker->campaign->queues.count; i++)
         total += queues[i].weight;
     return !worker->shared->queue_states[queue].retired &&
-           (!queues[queue].is_harness || worker->index < 2 * worker->options->jobs * queues[queue].weight / total);
+           (!queues[queue].is_harness ||
+            worker->index < HARNESS_HEADROOM * worker->options->jobs * queues[queue].weight / total);
 }
 
 bool scheduler_next(Worker *worker, uint32_t *queue) {
@@ -58,11 +77,10 @@ bool scheduler_next(Worker *worker, uint32_t *queue) {
     return found;
 }
 
-static double rate_of(const QueueState *queue_state) {
-    return queue_state->reward / (queue_state->recent_seconds + 0.1);
-}
+static double rate_of(const QueueState *state) { return state->reward / (state->recent_seconds + prior_seconds); }
 
-/* Lanes with coverage compete for their joint share. The others cannot show what they yield, and keep theirs. */
+/* The factor on a queue's weight: its rate of reward over the mean rate. Only queues with coverage compete in this way,
+ * since the others cannot show what they reach. */
 static double boost_of(const Worker *worker, uint32_t queue) {
     const QueueState *queue_states = worker->shared->queue_states;
     double rates = 0, weights = 0;
@@ -77,25 +95,25 @@ static double boost_of(const Worker *worker, uint32_t queue) {
 }
 
 void scheduler_charge(Worker *worker, uint32_t queue, double seconds, double reward) {
-    QueueState *queue_state = &worker->shared->queue_states[queue];
+    QueueState *state = &worker->shared->queue_states[queue];
     double kept = exp(-seconds / reward_memory);
     shared_lock(&worker->shared->state);
-    queue_state->recent_seconds = queue_state->recent_seconds * kept + seconds;
-    queue_state->reward = queue_state->reward * kept + reward;
-    queue_state->covered = worker->shared->run.targets[queue].blocks > 0;
-    queue_state->turn += seconds / (worker->campaign->queues.items[queue].weight * boost_of(worker, queue));
+    state->recent_seconds = state->recent_seconds * kept + seconds;
+    state->reward = state->reward * kept + reward;
+    state->covered = worker->shared->run.targets[queue].blocks > 0;
+    state->turn += seconds / (worker->campaign->queues.items[queue].weight * boost_of(worker, queue));
     shared_unlock(&worker->shared->state);
 }
 
 void scheduler_note_start(Worker *worker, uint32_t queue, const char *failure) {
     SharedState *shared = worker->shared;
-    QueueState *queue_state = &shared->queue_states[queue];
+    QueueState *state = &shared->queue_states[queue];
     uint32_t limit = worker->campaign->queues.items[queue].is_harness ? MOST_FAILED_HARNESS_STARTS : MOST_FAILED_STARTS;
     bool any_left = false;
     shared_lock(&shared->state);
-    queue_state->failed_starts = failure ? queue_state->failed_starts + 1 : 0;
-    bool retiring = !queue_state->retired && queue_state->failed_starts == limit;
-    queue_state->retired |= retiring;
+    state->failed_starts = failure ? state->failed_starts + 1 : 0;
+    bool retiring = !state->retired && state->failed_starts == limit;
+    state->retired |= retiring;
     for (uint32_t i = 0; retiring && i < worker->campaign->queues.count; i++)
         any_left |= !shared->queue_states[i].retired;
     shared_unlock(&shared->state);
@@ -110,25 +128,23 @@ void scheduler_note_start(Worker *worker, uint32_t queue, const char *failure) {
 }
 
 void scheduler_note_time(Worker *worker, uint32_t queue, double seconds, bool known_hang) {
-    QueueState *queue_state = &worker->shared->queue_states[queue];
+    QueueState *state = &worker->shared->queue_states[queue];
     shared_lock(&worker->shared->state);
-    queue_state->hang_share += (known_hang - queue_state->hang_share) / REMEMBERED_CASES;
+    state->hang_share += (known_hang - state->hang_share) / REMEMBERED_CASES;
     if (!known_hang) {
-        queue_state->timed_cases += queue_state->timed_cases < REMEMBERED_CASES;
-        queue_state->case_seconds += (seconds - queue_state->case_seconds) / queue_state->timed_cases;
+        state->timed_cases += state->timed_cases < REMEMBERED_CASES;
+        state->case_seconds += (seconds - state->case_seconds) / state->timed_cases;
     }
     shared_unlock(&worker->shared->state);
 }
 
 Limits scheduler_screening_limits(const Worker *worker, uint32_t queue) {
     Limits limits = limits_complete(worker->options->limits);
-    const QueueState *queue_state = &worker->shared->queue_states[queue];
-    const Screening *screening =
-        queue_state->hang_share > common_hang_share ? &while_known_hangs_are_common : &generous;
-    double usual =
-        (queue_state->case_seconds * queue_state->timed_cases + screening->guess) / (queue_state->timed_cases + 1);
+    const QueueState *state = &worker->shared->queue_states[queue];
+    const Screening *screening = state->hang_share > common_hang_share ? &while_known_hangs_are_common : &generous;
+    double usual = (state->case_seconds * state->timed_cases + screening->guess) / (state->timed_cases + 1);
     double seconds = fmax(screening->least_seconds, screening->multiple * usual);
     limits.cpu_seconds = fmin(limits.cpu_seconds, seconds);
-    limits.wall_seconds = fmin(limits.wall_seconds, 2 * seconds);
+    limits.wall_seconds = fmin(limits.wall_seconds, wall_multiple * seconds);
     return limits;
 }

@@ -1,21 +1,23 @@
-/* Sharing the workers' time among the lanes: by weight, and when guided, more to those that still yield. */
+/* Sharing the workers' time among the queues, of which each target has one. A queue gets time in proportion to its
+ * weight, and in a guided campaign more while it reaches more new code than the others. */
 #pragma once
 
-#include "campaign/schedule/worker.h"
+#include "campaign/workers/worker.h"
 
-/* A finding is worth this many new blocks. */
+/* Reward is counted in new blocks, and a new finding is worth this many. */
 enum { FINDING_REWARD = 300 };
 
-/* One for each target, and one for the parser harness if `with_harness` and the parser is a target. */
+/* Makes a queue for each target, and one for the parser harness if `with_harness` and the parser is a target. */
 void scheduler_open(Arena *arena, Campaign *campaign, bool with_harness);
 
-/* The lane whose turn it is. False if the worker can use none. */
+/* The queue whose turn it is. False if the worker can use none. */
 bool scheduler_next(Worker *worker, uint32_t *queue);
 
-/* Charges a lane for the wall time that it had. */
+/* Charges a queue for the wall time that it had. */
 void scheduler_charge(Worker *worker, uint32_t queue, double seconds, double reward);
 
-/* Notes whether a lane's tools could run. One that keeps failing is dropped; with none left the campaign fails. */
+/* Notes whether a queue's tools could run: `failure` is NULL or says why not. One that keeps failing is dropped; with
+ * none left the campaign fails. */
 void scheduler_note_start(Worker *worker, uint32_t queue, const char *failure);
 
 /* Notes the processor time of a case. One that was cut short counts too, so that the limit grows where cases are

@@ -4,11 +4,12 @@
 #include "core/base/hash.h"
 #include "core/text/lexer.h"
 #include "harness/catalog/requirements.h"
-#include "harness/oracle/signature.h"
+#include "harness/oracle/log.h"
 
 static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
 
-/* LLVM's upgrades trust the types of what they upgrade, and what they spoil crashes anywhere later. */
+/* Which of LLVM's upgrades of old IR is behind a crash of the parser, or NULL. They do not check the types of what they
+ * rewrite, and the invalid IR that they leave can crash anywhere later. */
 static const char *upgrade_behind(const char *signature, Span text) {
     if (strstr(signature, "the verifier"))
         return NULL;
@@ -48,7 +49,7 @@ static uint64_t hash_options(const Step *step) {
 
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
     const Step *step = &reduction->recipe->steps.items[0];
-    /* Then the options are at fault, whichever pass trips over what they leave. */
+    /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))
         return (DuplicateKey){.on_one_back_end = hash_options(step)};
@@ -63,7 +64,7 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
                     : intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
                                        : fingerprint_of(reduction->text);
     what = hash_pair(hash_pair(what, kind), hash_bytes(span_of(step->words.items[0])));
-    /* Back ends share the code that expands an intrinsic, and each stumbles in its own way on what that leaves. */
+    /* Back ends share the code that expands an intrinsic, and each fails in its own way on its output. */
     bool is_shared = intrinsic.length && (kind == FINDING_HANG || strstr(signature, "cannot select"));
     return (DuplicateKey){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), is_shared ? what : 0};
 }

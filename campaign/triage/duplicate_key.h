@@ -1,9 +1,11 @@
-/* Telling from reduced cases that two signatures are one fault, noticed at two places. */
+/* One fault may be noticed at two places, and so get two signatures. Findings whose reduced cases have matching keys
+ * are taken to be one. */
 #pragma once
 
 #include "campaign/reduce/reduce.h"
 
-/* Hashes of what a tool fails on: for one machine, and for any. The second is 0 unless shared code is to blame. */
+/* Hashes of what a tool fails on: with the back end, and without it. The second is 0 unless code that the back ends
+ * share is to blame. */
 typedef struct {
     uint64_t on_one_back_end, on_any;
 } DuplicateKey;

@@ -78,7 +78,8 @@ static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, 
     finding->reduction_done = run->progress.done;
 }
 
-/* A campaign that is ending cannot ask the tool any more, and gets only its name. */
+/* The compiler's name and version. While a campaign is stopping no tool can be run, so the version must come from
+ * elsewhere. */
 static const char *compiler_of(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run,
                                const char *known) {
     const char *answer = runner_compiler_version(arena, runner, run->recipe, run->outcome.step);

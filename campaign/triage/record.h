@@ -1,4 +1,4 @@
-/* Between a finding on disk and a failing run: its recipe and limits one way, its fields and files the other. */
+/* Converting a stored finding to what it takes to run it again, and a failing run to a finding's fields and files. */
 #pragma once
 
 #include "campaign/reduce/reduce.h"

@@ -6,10 +6,20 @@
 #include <ctype.h>
 #include <stdio.h>
 
-enum { CONFIRMATION_TRIES = 5, STEADINESS_RUNS = 4, HUGE_DIGITS = 7, MOST_FINDINGS = MOST_SIGNATURES / 4 };
+enum {
+    CONFIRMATION_TRIES = 5, /* fresh runs that a failure gets to show again; it may depend on where memory lies */
+    STEADINESS_RUNS = 4,    /* further runs, any of which can mark it intermittent */
+    HUGE_DIGITS = 7,        /* of a type's size */
+    MOST_FINDINGS =
+        MOST_SIGNATURES / 4, /* the rest of that table is for aliases and for failures that were no findings */
+};
 
-/* Of all the time, for each kind. A wrong result must be bisected before anyone can tell whether it is new. */
+/* The share of all the time, for each kind, that may go to examining failures which prove to be nothing new. A wrong
+ * result gets more, because it must be bisected before anyone can tell. So does a hang that has never been examined;
+ * any other new signature is examined whatever it costs. */
 static const double fruitless_share = 0.04, fruitless_share_of_wrong_results = 0.12, first_time_multiple = 3;
+
+/* A run that takes longer is not repeated just to see whether it is intermittent. */
 static const double quick_run_seconds = 0.5;
 
 static bool is_ignored(const Worker *worker, const char *signature) {
@@ -31,7 +41,7 @@ static bool may_examine(const Worker *worker, const SignatureState *entry, Findi
            share * (entry->examinations ? 1 : first_time_multiple) * campaign_worker_seconds(worker->campaign);
 }
 
-/* Counts a failure that is a finding already. The caller holds the ledger's state. */
+/* Counts a failure that is a finding already. The caller holds the `state` lock. */
 static bool count_if_known(SharedState *shared, uint32_t queue, SignatureState *entry) {
     if (!entry || !entry->name[0])
         return false;
@@ -40,7 +50,7 @@ static bool count_if_known(SharedState *shared, uint32_t queue, SignatureState *
     return true;
 }
 
-/* The entry, now the worker's, if the failure deserves a closer look. Otherwise NULL, with the verdict. */
+/* Claims the failure's signature for this worker, if it deserves a closer look. Otherwise NULL, with the verdict. */
 static SignatureState *claim(Worker *worker, uint32_t queue, const Outcome *seen, Triaged *verdict) {
     SharedState *shared = worker->shared;
     char key[SIGNATURE_SIZE];
@@ -58,7 +68,7 @@ static SignatureState *claim(Worker *worker, uint32_t queue, const Outcome *seen
     return claimed ? entry : NULL;
 }
 
-/* Whether the text has a vector, an array or an integer so large that a constant of it honestly takes gigabytes. */
+/* Whether the text has a vector, an array or an integer so large that a constant of it really needs gigabytes. */
 static bool names_huge_type(Span text) {
     for (size_t start = 0, end; start < text.length; start = end + 1) {
         for (end = start; end < text.length && isdigit((unsigned char)text.data[end]);)
@@ -90,7 +100,6 @@ static Outcome charged(Worker *worker, uint32_t queue, Outcome outcome) {
     return outcome;
 }
 
-/* Only a quick run is worth repeating. */
 static bool is_intermittent(Worker *worker, uint32_t queue, const Reduction *run) {
     const Outcome *first = &run->outcome;
     Failure failure = {first->kind, .signature = first->signature};
@@ -186,7 +195,7 @@ static Triaged examine(Worker *worker, uint32_t queue, const Case *failing, Find
         return TRIAGED_NOTHING;
     }
     if (kind == FINDING_HANG)
-        run.recipe = recipe_without_verifiers(&worker->arena, run.recipe); /* or it would be waited out twice */
+        run.recipe = recipe_without_verifiers(&worker->arena, run.recipe); /* saves a second run to clear them */
     confirm(worker, queue, kind, &run, &finding, &check_seconds);
     if (run.outcome.verdict != VERDICT_FINDING) {
         dismiss_outcome(shared, kind, &run.outcome);

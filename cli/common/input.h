@@ -4,10 +4,10 @@
 #include "core/text/load.h"
 #include "core/text/text.h"
 
-/* Clean text, which may be an excerpt or no IR at all. */
+/* Loads the file as UTF-8 text. It may be an excerpt, or no IR at all. */
 bool input_load(Arena *arena, const char *path, Source *source);
 
-/* Whole IR, or NULL. */
+/* Reads that text as a module; NULL if it is an excerpt or does not parse. */
 Module *input_read(Arena *arena, const char *path, const Source *source);
 Module *input_module(Arena *arena, const char *path);
 

@@ -6,7 +6,8 @@
 
 static volatile sig_atomic_t interrupted;
 
-/* timeout(1) and job schedulers send one signal twice in a moment, to the process and to its group. */
+/* A second signal ends the process, unless it comes at once: timeout(1) and job schedulers send one signal both to the
+ * process and to its group. */
 static void note_signal(int number) {
     static volatile time_t first;
     if (!interrupted)

@@ -105,7 +105,7 @@ static bool add_named(Arena *arena, Targets known, const char *name, Targets *wa
     return true;
 }
 
-/* Those that the user chose; none if they left the choice to us. */
+/* Lists the targets that the user chose; none if they left the choice to us. */
 static bool list_wanted(Arena *arena, const TargetOptions *options, Targets known, Targets *wanted) {
     for (uint32_t index = 0; index < options->names.count; index++) {
         Span rest = span_of(*options->names.items[index] ? options->names.items[index] : ",");

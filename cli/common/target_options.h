@@ -23,7 +23,7 @@ void target_options_default(Arena *arena, TargetOptions *options, const char *na
 
 /* These report what is wrong and return false; the command then ends with STATUS_BAD_INPUT. */
 
-/* For the last --llvm; with none, for `fallback` if that directory exists, and otherwise for the newest LLVM. */
+/* Opens the LLVM of the last --llvm; with none, `fallback` if that directory exists, and otherwise the newest. */
 bool target_options_toolchain(Arena *arena, const TargetOptions *options, const char *fallback, Toolchain *toolchain);
 
 /* The built-in targets, then those of the files and of --cmd. */

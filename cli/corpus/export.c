@@ -14,7 +14,7 @@ static bool write_into(Arena *arena, const char *directory, FindingFile file, Di
     return file_write(arena_printf(arena, "%s/%s", directory, file.name), file.bytes, diagnostic);
 }
 
-/* A configuration that is not ours, as in LLVM's own tree, is left alone. */
+/* Writes lit.cfg.py, unless there is one that we did not write, as in LLVM's own tree. */
 static bool write_configuration(Arena *arena, const char *directory, const char *llvm, Diagnostic *diagnostic) {
     FindingFile file = export_configuration(arena, llvm);
     Span earlier;

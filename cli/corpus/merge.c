@@ -30,7 +30,7 @@ static bool merge_path(Merge *merge, const char *path, Diagnostic *diagnostic) {
     return (holds_findings(path) ? merge_directory : merge_inputs)(merge, path, diagnostic);
 }
 
-/* So that a mistyped source leaves no output behind, and nothing half merged. */
+/* All sources are checked first, so that a mistyped one leaves no output behind and nothing half merged. */
 static bool check_sources(Strings sources, Diagnostic *diagnostic) {
     for (uint32_t i = 0; i < sources.count; i++) {
         if (access(sources.items[i], R_OK) != 0)

@@ -45,7 +45,7 @@ static bool apply(Arena *arena, const Store *store, bool in_place, const Choices
     return true;
 }
 
-/* Among the files of a plain directory, only those of IR. */
+/* Lists the inputs: a campaign's corpus, or those files of a plain directory that hold IR. */
 static bool list(Arena *arena, const char *directory, Strings *inputs, Diagnostic *diagnostic) {
     Strings files = {0};
     Arena scratch = {0};

@@ -45,7 +45,8 @@ static bool same_but_for_spelling(Span name, const char *usual) {
 /* Names go before titles, or "finalize-isel" would be taken for one back end's "*-isel". */
 const Pass *pass_find(Span name) {
     for (const Pass *pass = pass_table; pass < pass_table + pass_count; pass++)
-        if (pass->scope == PASS_CODE_GENERATOR ? span_is(name, pass->name) : same_but_for_spelling(name, pass->name))
+        if (span_is(name, pass->name) ||
+            (pass->scope != PASS_CODE_GENERATOR && same_but_for_spelling(name, pass->name)))
             return pass;
     char text[TITLE_SIZE];
     snprintf(text, sizeof text, "%.*s", SPAN_ARGS(name));

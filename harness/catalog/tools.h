@@ -39,6 +39,10 @@ typedef struct {
     const char *blamed_as;     /* stands in a signature when no one pass is to blame; by default its name */
     const char *plain_options; /* of an emulator or engine, a list of ways to switch its own optimiser off */
 
+    /* Lists of how its optional words start, beyond those that harness/recipe/options.c knows for every tool. */
+    const char *ordinary_options; /* those that its users ordinarily pass */
+    const char *verifier_options; /* those that only switch on its checks of itself */
+
     const char *version_option; /* by default --version */
     const char *timer_option;   /* makes it print the time that each pass took */
 } Tool;

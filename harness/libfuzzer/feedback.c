@@ -18,7 +18,8 @@ enum { LEVELS = COUNT_OF(counter_levels), MOST_COUNTERS = 1 << 17, MOST_PROBES =
 
 typedef enum { MEANS_BEST, MEANS_BREAKPOINTS, MEANS_STRUCTURE, MEANS_NONE, MEANS_INSTRUMENTATION } Means;
 
-/* Weak, as other engines lack the first and only a program with instrumented code has the others. */
+/* These are weak symbols: engines other than libFuzzer lack the first, and only a program with instrumented code has
+ * the others. */
 __attribute__((weak)) void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 __attribute__((weak)) void __sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
 __attribute__((weak)) extern const uintptr_t __start___sancov_pcs[], __stop___sancov_pcs[];

@@ -13,7 +13,7 @@ bool feedback_list_blocks(const char *path);
 /* Call it before the first input, once every other signal handler is in place. It says which means it took. */
 void feedback_start(void);
 
-/* Call it while the trial still has its module. */
+/* Call it while the run still has its module. */
 void feedback_observe(const InputRun *input_run);
 
 /* Ends an input. One that is not `kept` shows libFuzzer nothing, and leaves its blocks for another to discover. */

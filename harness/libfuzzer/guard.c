@@ -41,24 +41,25 @@ static struct {
     sigjmp_buf escape;
     InputRun *volatile input_run;
     void (*work)(InputRun *);
-    Span input; /* outlasts the trial's release */
+    Span input; /* outlasts the release of the run */
     volatile bool abandoning;
-    volatile uint32_t ticks; /* since the trial began or last reached a new block */
+    volatile uint32_t ticks; /* since the run began or last reached a new block */
     uint64_t blocks;
 } guard;
 
-/* Whether LLVM runs on a heap and a stack of its own. */
+/* Whether LLVM runs on a heap and a stack of its own, so that its memory bugs cannot reach libFuzzer's. */
 static bool is_apart(void) { return heap_switch && guard.options.crashes; }
 
-/* LLVM's streams call this, where libFuzzer, the sanitizers and assert do not. A run would otherwise be buried in the
- * verifier's complaints, and slowed by a system call for each word of them. */
+/* Replaces libc's write, to drop what LLVM prints on standard error; libFuzzer, the sanitizers and assert do not go
+ * through it. A run would otherwise be buried in the verifier's complaints, and slowed by a system call for each word.
+ */
 ssize_t write(int descriptor, const void *bytes, size_t size) {
     if (descriptor == STDERR_FILENO && guard.input_run && guard.options.quiet)
         return (ssize_t)size;
     return syscall(SYS_write, descriptor, bytes, size);
 }
 
-/* The trial is released before the jump, while LLVM's frames are intact: they may hold handles that track its values.
+/* The run is released before the jump, while LLVM's frames are intact: they may hold handles that track its values.
  * Releasing a module that a crash has damaged would damage any heap but ours. */
 static _Noreturn void abandon(InputEnd end) {
     if (!guard.abandoning) {
@@ -177,7 +178,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     raise(number);
 }
 
-/* Where time runs out is a matter of chance, so the site is taken from the outermost frames. The trial is abandoned
+/* Where time runs out is a matter of chance, so the site is taken from the outermost frames. The run is abandoned
  * only while LLVM's own code runs, which holds none of libc's locks. Breakpoints' time is not held against it. */
 static void on_tick(int number) {
     (void)number;

@@ -16,11 +16,12 @@ typedef struct {
 /* Call it once libFuzzer has installed its signal handlers, which get whatever the guard does not survive. */
 void guard_start(GuardOptions options);
 
-/* Runs `work`, and releases the trial. If LLVM does not return, `trial->end` says why. */
+/* Runs `work`, and releases the run. If LLVM does not return, `input_run->end` says why. */
 void guard_run(InputRun *input_run, void (*work)(InputRun *));
 
-/* Prints a line about the running trial, unless quiet. */
+/* Prints a line about the current run, unless quiet. */
 void guard_note(const char *message);
 
-/* Ends the running trial as a crash, because LLVM broke a promise. `detail` may be NULL. */
+/* Ends the current run as a crash, because LLVM did wrong without crashing. `promise` says how, and names the site.
+ * `detail` may be NULL. */
 _Noreturn void guard_fail(const char *promise, const char *detail);

@@ -18,7 +18,8 @@ enum { GRAIN = 16, MOST_GRAINS = 1024, SLAB_SIZE = 1 << 16, HEAP_SIZE = 1 << 28 
 /* What does not fit a slab comes from glibc, and the latest of those are remembered. */
 enum { MOST_LARGE = 1 << 12, LARGEST = 1 << 26 };
 
-/* Both words are overwritten, as glibc does, so that most uses after a free crash here if they do there. */
+/* A free chunk. Its first two words are overwritten, as in glibc, so that a use after free which crashes llvm-as mostly
+ * crashes here too. */
 typedef struct {
     uintptr_t next, noise;
 } FreeChunk;
@@ -130,7 +131,8 @@ void *aligned_alloc(size_t alignment, size_t size) {
     return memory;
 }
 
-/* A pointer that was not handed out while the heap was on is more often garbage than old, and is left alone. */
+/* While our heap is on, a pointer that it did not hand out is leaked: it is more often garbage than an older
+ * allocation. */
 void free(void *memory) {
     if (is_ours(memory))
         release(memory);

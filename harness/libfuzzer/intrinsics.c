@@ -17,7 +17,7 @@ enum { BATCH_SIZE = 512, SIGNATURE_SIZE = 1024, MOST_OVERLOADS = 12, MOST_PARAME
 typedef char Signature[SIGNATURE_SIZE];
 
 typedef struct {
-    uint32_t id_count, generic_count; /* those of no one target come first */
+    uint32_t id_count, generic_count; /* the target-independent ones come first */
     uint32_t count;
     Signature signatures[BATCH_SIZE];
 } Batch;

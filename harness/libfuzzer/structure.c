@@ -1,4 +1,5 @@
-/* Features for machines on which LLVM's code cannot be watched: what it said, and what kinds of instruction feed which.
+/* Feedback for libFuzzer where breakpoint coverage is not available: LLVM's message, and which kinds of instruction use
+ * which.
  */
 #include "core/base/hash.h"
 #include "harness/libfuzzer/feedback.h"

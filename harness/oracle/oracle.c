@@ -2,7 +2,9 @@
 
 #include "core/base/file.h"
 #include "harness/catalog/passes.h"
+#include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
+#include "harness/oracle/stack_trace.h"
 
 #include <stdio.h>
 

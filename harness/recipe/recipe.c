@@ -83,25 +83,6 @@ Strings step_words(Arena *arena, const Step *step, const char *file) {
     return words;
 }
 
-bool recipe_skip_step(Recipe *recipe, uint32_t index) {
-    Step *step = &recipe->steps.items[index];
-    /* Only the built-in targets name a triple. A user's step may be what makes the case fit for the next. */
-    if (!step_tool(step)->skippable || !recipe->triple || index + 1 == recipe->steps.count || step->words.count < 4)
-        return false;
-    const char **tail = step->words.items + step->words.count - 3;
-    Step *next = step + 1;
-    if (strcmp(tail[1], "-o") != 0 || !step_has_word(next, tail[2]))
-        return false;
-    for (uint32_t word = 0; word < next->words.count; word++)
-        if (strcmp(next->words.items[word], tail[2]) == 0)
-            next->words.items[word] = tail[0];
-    if (next->role == STEP_REREAD)
-        next->role = STEP_COMPILE;
-    recipe->steps.count--;
-    memmove(step, next, (recipe->steps.count - index) * sizeof *step);
-    return true;
-}
-
 bool recipe_find_step(const Recipe *recipe, ToolJob job, uint32_t *index) {
     for (*index = 0; *index < recipe->steps.count; ++*index)
         if (recipe->steps.items[*index].role != STEP_SETUP && step_tool(&recipe->steps.items[*index])->job == job)
@@ -128,105 +109,6 @@ const BackEnd *recipe_back_end(const Recipe *recipe) {
 }
 
 bool recipe_expects_rejection(const Recipe *recipe) { return recipe->steps.items[0].role == STEP_REJECT; }
-
-static bool is_ordinary(const char *word) {
-    static const char *const prefixes[] = {"-O",
-                                           "-mcpu=",
-                                           "-mattr=",
-                                           "-march=",
-                                           "-mtune=",
-                                           "-fPI",
-                                           "-g",
-                                           "-relocation-model=",
-                                           "-frame-pointer=",
-                                           "-passes=default<",
-                                           "-passes=lto<",
-                                           "-passes=thinlto<",
-                                           "--canonicalize",
-                                           "--cse"};
-    if (span_starts_with(span_of(word), "-passes="))
-        if (strchr(word, ','))
-            return false;
-    for (size_t index = 0; index < COUNT_OF(prefixes); index++)
-        if (span_starts_with(span_of(word), prefixes[index]))
-            return word[1] != 'g' || !word[2];
-    return word_is_check(word);
-}
-
-bool word_is_check(const char *word) {
-    static const char *const checks[] = {"-verify-", "--verify-", "-fchecking", "-d=ssa/check",
-                                         "-gcflags=-d=ssa/check"};
-    for (size_t i = 0; i < COUNT_OF(checks); i++)
-        if (span_starts_with(span_of(word), checks[i]))
-            return true;
-    return false;
-}
-
-bool step_drop_verifiers(Step *step) {
-    uint32_t before = step->words.count;
-    for (uint32_t at = 1; at < step->words.count; at++)
-        if (step_word_is_optional(step, step->words.items[at]) && word_is_check(step->words.items[at]))
-            step_remove_word(step, at--);
-    return step->words.count < before;
-}
-
-Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe) {
-    Recipe *copy = recipe_copy(arena, recipe);
-    for (uint32_t index = 0; index < copy->steps.count; index++)
-        step_drop_verifiers(&copy->steps.items[index]);
-    return copy;
-}
-
-Recipe *recipe_with_word(Arena *arena, const Recipe *recipe, uint32_t step, const char *word) {
-    Recipe *copy = recipe_copy(arena, recipe);
-    step_add_word(arena, &copy->steps.items[step], word);
-    return copy;
-}
-
-Recipe *recipe_with_fewer_options(Arena *arena, const Recipe *recipe, uint32_t step, uint32_t count) {
-    Recipe *copy = recipe_copy(arena, recipe);
-    Step *changed = &copy->steps.items[step];
-    for (uint32_t at = 1, seen = 0; at < changed->words.count; at++)
-        if (step_word_is_optional(changed, changed->words.items[at]) && seen++ >= count)
-            step_remove_word(changed, at--);
-    return copy;
-}
-
-Recipe *recipe_unoptimised(Arena *arena, const Recipe *recipe, uint32_t step) {
-    return recipe_with_word(arena, recipe_with_fewer_options(arena, recipe, step, 0), step, "-O0");
-}
-
-/* With the verifier, or a later pass would crash on what the guilty one broke. */
-static void use_default_pipeline(Arena *arena, Step *step) {
-    for (uint32_t at = 1; at < step->words.count; at++) {
-        const char *word = step->words.items[at];
-        if (!span_starts_with(span_of(word), "-passes=") || !step_word_is_optional(step, word))
-            continue;
-        step->words.items[at] = "-passes=default<O3>";
-        if (!step_has_word(step, "-verify-each"))
-            step_add_word(arena, step, "-verify-each");
-        return;
-    }
-}
-
-Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe) {
-    Recipe *copy = recipe_copy(arena, recipe);
-    for (uint32_t index = 0; index < copy->steps.count; index++)
-        use_default_pipeline(arena, &copy->steps.items[index]);
-    return copy;
-}
-
-bool recipe_has_unusual_options(const Recipe *recipe) {
-    for (uint32_t index = 0; index < recipe->steps.count; index++) {
-        const Step *step = &recipe->steps.items[index];
-        if (step->role != STEP_SETUP && step_has_word(step, OPAQUE_POINTERS_OPTION))
-            return true;
-        for (uint32_t word = 0; word < step->words.count; word++)
-            if (step_word_is_optional(step, step->words.items[word]) && !is_ordinary(step->words.items[word]))
-                return true;
-    }
-    return false;
-}
 
 const char *recipe_extension(const Recipe *recipe) {
     Diagnostic ignored;

@@ -58,14 +58,14 @@ static inline bool step_runs_output(const Step *step) { return strncmp(step->wor
 /* The file that receives what a set-up step prints, or NULL. */
 const char *step_redirection(const Step *step);
 
-/* These edit a copy. A step's added word follows its tool's name. */
+/* These change a step, so use them only on a copy of a recipe. An added word goes right after the tool's name. */
 void step_add_word(Arena *arena, Step *step, const char *word);
 void step_remove_word(Step *step, uint32_t index);
 
-/* Whether it only switches on a compiler's checks of itself. */
-bool word_is_check(const char *word);
+/* Whether the word only switches on a compiler's checks of itself. */
+bool step_word_is_verifier(const Step *step, const char *word);
 
-/* Removes the optional words that do. False if it has none. */
+/* Removes the optional words that are such verifiers. False if it has none. */
 bool step_drop_verifiers(Step *step);
 Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe);
 

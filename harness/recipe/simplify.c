@@ -1,5 +1,5 @@
-/* The moves that make a recipe simpler. Each takes an index, and lowers it by the number of its own candidates if that
- * is past them. */
+/* The moves that make a recipe simpler. Their candidates are numbered in one sequence: each move makes the one at
+ * `index` if that is among its own, and otherwise lowers `index` by their number for the next move. */
 #include "harness/recipe/recipe.h"
 
 static const char passes_prefix[] = "-passes=", module_prefix[] = "module(";

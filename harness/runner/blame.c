@@ -1,5 +1,6 @@
 /* Finding the pass behind a failure, by testing variants of its recipe. Each tool's row says how it is bisected. */
 #include "core/base/file.h"
+#include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
 #include "harness/runner/interpreted_test.h"
 #include "harness/runner/recipe_test.h"

@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/base/hash.h"
+#include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ static bool put_file(Runner *runner, const char *name, Span bytes) {
     return descriptor >= 0 && close(descriptor) == 0 && written;
 }
 
-/* No step may see an earlier run's output, and a compiler's droppings must not pile up. */
+/* No step may see an earlier run's output, and a compiler's stray files must not pile up. */
 static void clear_directory(Runner *runner) {
     Strings paths = {0};
     file_list(&runner->scratch, monitor_directory(runner->monitor), &paths, &(Diagnostic){0});

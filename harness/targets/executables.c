@@ -4,7 +4,7 @@
 
 #include "harness/targets/runtime.h"
 
-/* A case that names a machine runs only on that one. */
+/* A case that names a triple runs only on that architecture. */
 static bool suits_case(RecipeBuilder *builder, const Platform *platform) {
     const Requirements *requirements = &builder->requirements;
     if (!platform->back_end || !toolchain_has(&builder->toolchain->back_ends, span_of(platform->back_end->name)))
@@ -122,7 +122,7 @@ static const char binaryen_passes[] = "-O[1|2|3|4|s|z] -O[2|3] --ssa --ssa-nomer
                                       "--licm --optimize-instructions --local-cse --flatten";
 
 static bool build_wasm_recipe(RecipeBuilder *builder) {
-    /* The first processor of all, so that older engines and binaryen read the module. */
+    /* The minimal feature set, so that older engines and binaryen read the module. */
     Platform platform = {.back_end = back_end_of_triple("wasm32"),
                          .triple = "wasm32-unknown-unknown",
                          .flags = "-mcpu=mvp",

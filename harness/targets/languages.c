@@ -43,7 +43,7 @@ static void link_and_run(RecipeBuilder *builder) {
 static const char gimple_starts[] =
     "-DSTARTWITH=\"[optimized|optimized|optimized|ccp1|fre1|ccp2|dom2|pre|lim2|fix_loops|loop|vrp2|phiopt4|uncprop1]\"";
 
-/* Fused multiply-adds round differently from the case's own arithmetic. */
+/* Contraction is off because a fused multiply-add rounds differently from the case's own arithmetic. */
 static bool build_gcc_recipe(RecipeBuilder *builder) {
     bool gimple = strcmp(builder->target->language, "gimple") == 0;
     builder_step(builder, STEP_COMPILE, gimple ? "gcc -fgimple -w -ffp-contract=off" : "gcc -w -ffp-contract=off");

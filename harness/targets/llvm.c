@@ -151,7 +151,7 @@ static void add_selector(RecipeBuilder *builder, const Platform *platform, bool 
     bool big_endian = strstr(platform->triple, "_be-");
     if (platform->back_end->global_isel && !big_endian && builder->toolchain->llvm_version >= 19 &&
         builder_chance(builder, 12)) {
-        /* What it cannot handle falls back on the usual selector. */
+        /* What GlobalISel cannot handle then falls back on SelectionDAG. */
         builder_words(builder, "-global-isel-abort=0");
         builder_optional(builder, "-global-isel");
     } else if (platform->back_end->complete && builder_chance(builder, optimising ? 6 : 30)) {
@@ -227,7 +227,7 @@ static bool pick_platform(RecipeBuilder *builder, bool for_llc, Platform *platfo
         platform->triple = requirements->triple;
     } else {
         uint32_t *weights = ARENA_ARRAY(builder->arena, uint32_t, back_end_count);
-        /* opt learns only costs and legal types from a back end, and the large ones have most to tell. */
+        /* opt asks a back end only for costs and legal types, which the mature ones describe best. */
         for (size_t index = 0; index < back_end_count; index++)
             if (back_end_fits(builder, &back_end_table[index], for_llc) && (for_llc || back_end_table[index].complete))
                 weights[index] = back_end_table[index].weight;
@@ -256,7 +256,7 @@ static bool build_opt_recipe(RecipeBuilder *builder) {
 
 static bool build_llc_recipe(RecipeBuilder *builder) {
     Platform platform;
-    /* A front end's own output says which processor its exotic parts are for. */
+    /* Target-specific IR compiles only for the right processor, which a front end's output names. */
     if ((builder->requirements.exotic && !builder->requirements.names_processor) ||
         !pick_platform(builder, true, &platform))
         return false;

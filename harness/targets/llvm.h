@@ -4,7 +4,7 @@
 #include "harness/catalog/back_ends.h"
 #include "harness/targets/recipe_builder.h"
 
-/* What opt and llc are both told of the machine. */
+/* What opt and llc are both told of the system to compile for. */
 typedef struct {
     const BackEnd *back_end;       /* NULL if the case keeps to a triple or layout of its own that no row describes */
     const char *triple;            /* NULL to name none */

@@ -36,7 +36,7 @@ SANITIZERS := $(subst $(COMMA), ,$(patsubst -fsanitize=%,%,$(filter -fsanitize=%
 FUZZER_SOURCES := $(addprefix harness/libfuzzer/,driver.c fatal_error.c feedback.c guard.c intrinsics.c mutator.c \
 	phrases.c run.c structure.c $(if $(filter address memory thread leak,$(SANITIZERS)),,heap.c))
 FUZZER_CORE := $(call objects,obj,$(CORE_SOURCES) harness/library/phistress.c $(wildcard harness/coverage/*.c) \
-	$(filter-out %/toolchain.c,$(wildcard harness/catalog/*.c)) $(addprefix harness/oracle/,kind.c matching.c rules.c signature.c))
+	$(filter-out %/toolchain.c,$(wildcard harness/catalog/*.c)) $(addprefix harness/oracle/,kind.c log.c matching.c rules.c signature.c))
 FUZZ_LINK = $(FUZZ_CC) $(filter -fsanitize% -stdlib% -m%,$(CFLAGS)) $(LDFLAGS) $(FUZZ_FLAGS)
 LLVM_COMPONENTS := analysis bitreader bitwriter core irreader passes all-targets
 LLVM_LIBS ?= -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) \

@@ -1,7 +1,7 @@
 /* A campaign: workers that make cases, run them, and confirm, record and reduce what fails.
  *
  * The calling process supervises. It forks one worker for each job, so that a fault in phistress itself costs one case
- * and not a weekend, and it keeps the directory's counts, coverage and report up to date. */
+ * and not the whole run, and it keeps the directory's counts, coverage and report up to date. */
 #pragma once
 
 #include "campaign/store/progress.h"
@@ -23,7 +23,7 @@ typedef struct {
     uint64_t seed;
     uint32_t shard, shards; /* every case's seed leaves the remainder `shard` when divided by `shards` */
     uint32_t jobs;
-    uint32_t reduce_share; /* the percentage of the time that reduction may take while there is hunting to do */
+    uint32_t reduce_share; /* the percentage of the time that reduction may take while there is fuzzing to do */
     bool guided;
     bool seeds_only; /* the user's seeds run as they are, over and over, and nothing else does */
 

@@ -1,5 +1,5 @@
 /* Small services for every part of a worker. */
-#include "campaign/schedule/worker.h"
+#include "campaign/workers/worker.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
 #include "core/ir/verify.h"

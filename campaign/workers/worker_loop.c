@@ -1,11 +1,11 @@
-#include "campaign/schedule/worker_loop.h"
+#include "campaign/workers/worker_loop.h"
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
-#include "campaign/schedule/parser_harness.h"
 #include "campaign/schedule/reduction_scheduler.h"
 #include "campaign/schedule/scheduler.h"
 #include "campaign/triage/record.h"
 #include "campaign/triage/triage.h"
+#include "campaign/workers/parser_harness.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
 
@@ -13,10 +13,24 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MOST_ATTEMPTS = 200, DRAWN_RECIPES_FOR_A_SEED = 2, OWN_SECONDS_FOR_A_TURN = 300 };
+enum {
+    MOST_ATTEMPTS = 200,          /* at making a case that suits the target, before that counts as a failed start */
+    DRAWN_RECIPES_FOR_A_SEED = 2, /* besides the plain one, for a user's seed that is a self-checking program */
+    OWN_SECONDS_FOR_A_TURN = 300, /* of CPU time in phistress itself, past which it must be in a loop */
+    IDLE_MICROSECONDS = 100000,
+};
 
+/* The length of a turn: a few cases, so that even a short campaign reaches every target. The harness is a process that
+ * must be woken and have its files collected, so it gets longer. */
 static const double queue_seconds = 0.2, harness_seconds = 0.5;
+
+/* The user's seeds are first run as they are. That may take a head start, which is a share of a timed campaign up to a
+ * limit, and then `seed_share` of the time, so that a huge directory does not hold up everything else. */
 static const double seed_share = 0.3, seed_head_start = 0.2, longest_head_start = 30;
+
+/* A mutant that fails or is unsupported costs its parent this multiple of its time, since its siblings will mostly do
+ * the same. */
+static const double useless_mutant_multiple = 4;
 
 static bool fuzzing_is_over(const Worker *worker) {
     return worker->options->cases && worker->shared->run.now.cases >= worker->options->cases;
@@ -66,7 +80,7 @@ static double try_case(Worker *worker, uint32_t queue, const Case *tried) {
     scheduler_note_time(worker, queue, outcome.cpu_seconds, stalled && triaged != TRIAGED_NOTHING);
     double reward = outcome.new_blocks + (is_new ? FINDING_REWARD : 0);
     if (tried->ancestor)
-        pool_credit(worker, tried->ancestor, useful ? reward : 0, useful ? seconds : 4 * seconds);
+        pool_credit(worker, tried->ancestor, useful ? reward : 0, useful ? seconds : useless_mutant_multiple * seconds);
     shared_lock(&worker->shared->state);
     rewards_record(&worker->shared->rewards, &tried->tags, seconds, reward, !useful && !is_new);
     shared_unlock(&worker->shared->state);
@@ -104,7 +118,7 @@ static double target_turn(Worker *worker, uint32_t queue) {
 static void queue_turn(Worker *worker) {
     uint32_t queue = 0;
     if (!scheduler_next(worker, &queue)) {
-        usleep(100000);
+        usleep(IDLE_MICROSECONDS);
         return;
     }
     double start = clock_wall();

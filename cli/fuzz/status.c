@@ -1,4 +1,4 @@
-#include "cli/common/campaign_status.h"
+#include "cli/fuzz/status.h"
 #include "cli/common/command.h"
 #include "core/base/clock.h"
 #include "core/base/escape.h"

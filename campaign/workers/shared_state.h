@@ -23,9 +23,9 @@ struct SignatureState {
     char name[FINDING_NAME_SIZE]; /* of its directory in findings/; empty unless it is a finding of its own */
     SignatureState *same_as;      /* the finding that it turned out to be */
     uint32_t owner;               /* 1 + the worker that is confirming or reducing it; 0 for none */
-    uint32_t examinations;
-    uint64_t unsaved_count; /* times met that finding.json does not have yet */
-    bool is_new;            /* found by this run */
+    uint32_t examinations;        /* how often triage has looked closely at a failure with this signature */
+    uint64_t unsaved_count;       /* times met that finding.json does not have yet */
+    bool is_new;                  /* found by this run */
     bool reduced, given_up;
     uint32_t failed_reductions;
     double check_seconds;       /* what it takes to confirm it */
@@ -43,16 +43,17 @@ typedef struct {
     float reward, seconds; /* of it and its mutants */
 } PoolInput;
 
-/* How a target, or the parser harness, has done. */
+/* How a queue has done. */
 typedef struct {
-    double turn; /* the time that it has had, divided by its share: the lowest goes next */
-    double recent_seconds, reward;
-    double case_seconds; /* a running mean, of `timed_cases` */
-    double hang_share;   /* of recent cases, those that met a known hang */
+    double turn;                   /* the time that it has had, divided by its share: the lowest goes next */
+    double recent_seconds, reward; /* decaying sums */
+    double case_seconds;           /* a running mean, of `timed_cases` */
+    double hang_share;             /* of recent cases, those that met a known hang */
     uint32_t timed_cases;
     uint32_t next_seed;     /* with seeds_only */
     uint32_t failed_starts; /* in a row */
-    bool covered, retired;
+    bool covered;           /* its cases have reached blocks, so it has coverage */
+    bool retired;           /* its tools keep failing to start */
 } QueueState;
 
 typedef struct {
@@ -81,8 +82,8 @@ void shared_free(SharedState *shared);
 void shared_lock(pthread_mutex_t *mutex);
 void shared_unlock(pthread_mutex_t *mutex);
 
-/* The entry for a signature, or for the finding that it turned out to be. It is added if it is new; NULL if the ledger
- * is full. The caller holds `state`. */
+/* The entry for a signature, or for the finding that it turned out to be. It is added if it is new; NULL if there is
+ * no room. The caller holds `state`. */
 SignatureState *shared_signature(SharedState *shared, const char *signature);
 
 /* These take `state` themselves. */
@@ -93,5 +94,5 @@ void shared_dismiss(SharedState *shared, const char *format, ...) PRINTF_LIKE(2)
 /* Ends the campaign. The first cause is the one reported. */
 void shared_fail(SharedState *shared, const Diagnostic *cause);
 
-/* Frees the entries of a worker that died. */
+/* Frees the signatures that a worker had claimed when it died. */
 void shared_release(SharedState *shared, uint32_t worker);

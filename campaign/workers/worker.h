@@ -1,14 +1,15 @@
 /* What the parts of a running campaign have in common. */
 #pragma once
 
-#include "campaign/schedule/campaign.h"
-#include "campaign/schedule/shared_state.h"
+#include "campaign/workers/campaign.h"
+#include "campaign/workers/shared_state.h"
 #include "harness/coverage/map.h"
 
 /* The name under which the in-process parser harness is counted. */
 #define HARNESS_QUEUE "fuzz-parser"
 
-/* One claim on the workers' time: a target, or the parser harness. Lane i has the ledger's standing i and tally i. */
+/* Something that the scheduler gives time to: a target, or the parser harness. Queue i has queue_states[i] and
+ * run.targets[i] in the shared state. */
 typedef struct {
     const Target *target;
     bool is_harness;
@@ -25,7 +26,7 @@ typedef struct {
     bool can_verify;          /* there is an llvm-as to ask */
     Strings seeds;            /* paths: the user's, then those of the corpus, then the built-in ones */
     uint32_t user_seed_count; /* these are also run as they are */
-    uint64_t first_draw;      /* seeds that earlier runs used */
+    uint64_t first_draw;      /* how many random seeds earlier runs used */
     const char *scratch;      /* a directory that goes when the campaign ends */
     double started;           /* by clock_wall */
     int notes;                /* the pipe to the supervisor */
@@ -51,7 +52,8 @@ void campaign_note(const Campaign *campaign, const char *format, ...) PRINTF_LIK
 /* The seconds that all workers together have had. */
 double campaign_worker_seconds(const Campaign *campaign);
 
-/* Whether the user chose a shape, a size or features, which old inputs and built-in seeds would not heed. */
+/* Whether the user chose a shape, a size or features. Inputs of earlier runs and built-in seeds may not fit that
+ * choice. */
 bool campaign_is_steered(const Campaign *campaign);
 
 /* A seed that no other case of this directory or of another shard has had. */

@@ -1,11 +1,11 @@
 /* The supervisor: sets a campaign up, keeps its workers alive, and winds it down. */
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
-#include "campaign/schedule/checkpoint.h"
-#include "campaign/schedule/parser_harness.h"
 #include "campaign/schedule/reduction_scheduler.h"
 #include "campaign/schedule/scheduler.h"
-#include "campaign/schedule/worker_loop.h"
+#include "campaign/workers/checkpoint.h"
+#include "campaign/workers/parser_harness.h"
+#include "campaign/workers/worker_loop.h"
 #include "core/base/clock.h"
 #include "core/base/figure.h"
 
@@ -20,9 +20,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_NOTED_DEATHS = 5, MOST_EARLY_DEATHS = 20 };
+enum {
+    MOST_NOTED_DEATHS = 5,  /* of workers, that the user is told of one by one */
+    MOST_EARLY_DEATHS = 20, /* the campaign fails once more workers have died than this and the number of cases run */
+};
 
-static const double tick_seconds = 0.25, grace_seconds = 3, first_checkpoint_seconds = 3, checkpoint_seconds = 10;
+/* In seconds: between updates of the status, how long workers get to stop before they are killed, and how often they
+ * are looked at meanwhile. */
+static const double tick_seconds = 0.25, grace_seconds = 3, stopping_poll_seconds = 0.02;
+
+/* The first checkpoint comes early, so that there is soon a report. Later ones are `checkpoint_seconds` apart, or
+ * further if that keeps their cost to `checkpoint_share` of the time, but never more than `longest_checkpoint_gap`. */
+static const double first_checkpoint_seconds = 3, checkpoint_seconds = 10;
 static const double checkpoint_share = 0.01, longest_checkpoint_gap = 600;
 
 typedef struct {
@@ -115,7 +124,7 @@ static void end_workers(Supervisor *supervisor, int signal_number, double patien
             kill(supervisor->workers[i], signal_number);
     for (double end = clock_wall() + patience; supervisor->living && clock_wall() < end;
          reap_workers(supervisor, false))
-        pass_on_notes(supervisor, 0.02);
+        pass_on_notes(supervisor, stopping_poll_seconds);
     pass_on_notes(supervisor, 0);
 }
 
@@ -156,7 +165,7 @@ static void open_coverage(Supervisor *supervisor) {
         note(supervisor, arena_printf(supervisor->arena, "running without coverage: %s", cause.message));
 }
 
-/* The warden comes first, so that it inherits neither the lock nor the memory of what follows. */
+/* The process monitor is forked first, so that it inherits neither the lock nor the memory of what follows. */
 static bool prepare(Supervisor *supervisor, Diagnostic *diagnostic) {
     Campaign *campaign = &supervisor->campaign;
     const CampaignOptions *options = campaign->options;

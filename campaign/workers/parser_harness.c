@@ -1,4 +1,4 @@
-#include "campaign/schedule/parser_harness.h"
+#include "campaign/workers/parser_harness.h"
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
 #include "campaign/schedule/scheduler.h"
@@ -17,7 +17,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SHORTEST_LIMIT = 8 << 10, MOST_USER_SEEDS = 1000, MOST_KEPT_INPUTS = 8000, POLL_MICROSECONDS = 50000 };
+enum {
+    SHORTEST_LIMIT = 8 << 10, /* libFuzzer's -max_len, unless a seed is longer */
+    /* Each start replays these, so their numbers are bounded. */
+    MOST_USER_SEEDS = 1000,
+    MOST_KEPT_INPUTS = 8000,
+    POLL_MICROSECONDS = 50000,
+};
 
 /* In processor time: how long one input may take, and how long a process lives, since LLVM leaks on bad input. */
 static const double stall_seconds = 5, lifetime_seconds = 600;

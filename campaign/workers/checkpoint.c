@@ -1,8 +1,9 @@
-#include "campaign/schedule/checkpoint.h"
+#include "campaign/workers/checkpoint.h"
 #include "campaign/report/publish.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 
+/* For Graphviz, at each checkpoint. The graphs that it does not get to are drawn at the next. */
 static const double drawing_seconds = 1;
 
 static const char *path_of(Arena *arena, const Checkpoint *checkpoint, const char *name) {

@@ -4,7 +4,7 @@
  * the corpus, and what crashes it is put to llvm-as and triaged like any other case. */
 #pragma once
 
-#include "campaign/schedule/worker.h"
+#include "campaign/workers/worker.h"
 #include "harness/process/process.h"
 
 /* Whether it was built, and for the LLVM under test. If not, the diagnostic says why. */

@@ -1,7 +1,7 @@
 /* What `fuzz` shows: a panel that is redrawn on a terminal, or plain lines in a log, and at the end a summary. */
 #pragma once
 
-#include "campaign/schedule/campaign.h"
+#include "campaign/workers/campaign.h"
 
 typedef struct {
     const CampaignOptions *options;

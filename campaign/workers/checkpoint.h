@@ -1,13 +1,13 @@
 /* Putting on disk what a campaign holds in memory: counts, progress, coverage and the report. */
 #pragma once
 
-#include "campaign/schedule/worker.h"
+#include "campaign/workers/worker.h"
 
 typedef struct {
     const Campaign *campaign;
     Monitor *monitor;
     Progress earlier; /* of the runs before this one, with this one's samples */
-    Progress run;     /* a copy of the ledger's, as of the last checkpoint_observe */
+    Progress run;     /* a copy of the shared state's, as of the last checkpoint_observe */
     uint64_t saved_blocks;
 } Checkpoint;
 

@@ -1,4 +1,4 @@
-#include "campaign/schedule/shared_state.h"
+#include "campaign/workers/shared_state.h"
 #include "core/base/hash.h"
 
 #include <errno.h>

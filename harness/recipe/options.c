@@ -1,0 +1,37 @@
+/* Which of a recipe's options are ordinary. A bug that needs no others matters more to a compiler's users. */
+#include "harness/recipe/recipe.h"
+
+/* How the words start that LLVM's tools and C compilers have in common. A tool's row may list more. */
+static const char ordinary_options[] = "-O -mcpu= -mattr= -march= -mtune= -fPI -relocation-model= -frame-pointer= "
+                                       "-passes=default< -passes=lto< -passes=thinlto<";
+static const char verifier_options[] = "-verify- --verify-";
+
+static bool starts_with_any(const char *word, const char *prefixes) {
+    for (Span rest = span_of(prefixes ? prefixes : ""), prefix; span_next_field(&rest, ' ', &prefix);)
+        if (strncmp(word, prefix.data, prefix.length) == 0)
+            return true;
+    return false;
+}
+
+bool step_word_is_verifier(const Step *step, const char *word) {
+    return starts_with_any(word, verifier_options) || starts_with_any(word, step_tool(step)->verifier_options);
+}
+
+static bool is_ordinary(const Step *step, const char *word) {
+    if (span_starts_with(span_of(word), "-passes=") && strchr(word, ','))
+        return false;
+    return strcmp(word, "-g") == 0 || starts_with_any(word, ordinary_options) ||
+           starts_with_any(word, step_tool(step)->ordinary_options) || step_word_is_verifier(step, word);
+}
+
+bool recipe_has_unusual_options(const Recipe *recipe) {
+    for (uint32_t index = 0; index < recipe->steps.count; index++) {
+        const Step *step = &recipe->steps.items[index];
+        if (step->role != STEP_SETUP && step_has_word(step, OPAQUE_POINTERS_OPTION))
+            return true;
+        for (uint32_t word = 0; word < step->words.count; word++)
+            if (step_word_is_optional(step, step->words.items[word]) && !is_ordinary(step, step->words.items[word]))
+                return true;
+    }
+    return false;
+}

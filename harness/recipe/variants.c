@@ -1,0 +1,75 @@
+/* Variants of a recipe, for blame and the reducer to test. */
+#include "harness/recipe/recipe.h"
+
+bool recipe_skip_step(Recipe *recipe, uint32_t index) {
+    Step *step = &recipe->steps.items[index];
+    /* Only the built-in targets name a triple. A user's step may be what makes the case fit for the next. */
+    if (!step_tool(step)->skippable || !recipe->triple || index + 1 == recipe->steps.count || step->words.count < 4)
+        return false;
+    const char **tail = step->words.items + step->words.count - 3;
+    Step *next = step + 1;
+    if (strcmp(tail[1], "-o") != 0 || !step_has_word(next, tail[2]))
+        return false;
+    for (uint32_t word = 0; word < next->words.count; word++)
+        if (strcmp(next->words.items[word], tail[2]) == 0)
+            next->words.items[word] = tail[0];
+    if (next->role == STEP_REREAD)
+        next->role = STEP_COMPILE;
+    recipe->steps.count--;
+    memmove(step, next, (recipe->steps.count - index) * sizeof *step);
+    return true;
+}
+
+bool step_drop_verifiers(Step *step) {
+    uint32_t before = step->words.count;
+    for (uint32_t at = 1; at < step->words.count; at++)
+        if (step_word_is_optional(step, step->words.items[at]) && step_word_is_verifier(step, step->words.items[at]))
+            step_remove_word(step, at--);
+    return step->words.count < before;
+}
+
+Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    for (uint32_t index = 0; index < copy->steps.count; index++)
+        step_drop_verifiers(&copy->steps.items[index]);
+    return copy;
+}
+
+Recipe *recipe_with_word(Arena *arena, const Recipe *recipe, uint32_t step, const char *word) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    step_add_word(arena, &copy->steps.items[step], word);
+    return copy;
+}
+
+Recipe *recipe_with_fewer_options(Arena *arena, const Recipe *recipe, uint32_t step, uint32_t count) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    Step *changed = &copy->steps.items[step];
+    for (uint32_t at = 1, seen = 0; at < changed->words.count; at++)
+        if (step_word_is_optional(changed, changed->words.items[at]) && seen++ >= count)
+            step_remove_word(changed, at--);
+    return copy;
+}
+
+Recipe *recipe_unoptimised(Arena *arena, const Recipe *recipe, uint32_t step) {
+    return recipe_with_word(arena, recipe_with_fewer_options(arena, recipe, step, 0), step, "-O0");
+}
+
+/* Adds -verify-each, or a later pass would crash on the invalid IR that the guilty one left. */
+static void use_default_pipeline(Arena *arena, Step *step) {
+    for (uint32_t at = 1; at < step->words.count; at++) {
+        const char *word = step->words.items[at];
+        if (!span_starts_with(span_of(word), "-passes=") || !step_word_is_optional(step, word))
+            continue;
+        step->words.items[at] = "-passes=default<O3>";
+        if (!step_has_word(step, "-verify-each"))
+            step_add_word(arena, step, "-verify-each");
+        return;
+    }
+}
+
+Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    for (uint32_t index = 0; index < copy->steps.count; index++)
+        use_default_pipeline(arena, &copy->steps.items[index]);
+    return copy;
+}

@@ -1,0 +1,77 @@
+/* The tables of passes, back ends and tools, against each other and against LLVM. */
+#include "tests/unit/unit.h"
+
+#include "core/base/pattern.h"
+#include "harness/catalog/alternatives.h"
+#include "harness/catalog/emulators.h"
+#include "harness/catalog/passes.h"
+#include "harness/catalog/toolchain.h"
+
+/* A misspelt row would never be drawn, and nothing else would say so. */
+TEST(the_newest_llvm_knows_every_pass_that_can_be_drawn) {
+    Arena arena = {0};
+    Toolchain toolchain;
+    assert_true(toolchain_open(&arena, NULL, (Strings){0}, &toolchain, &(Diagnostic){0}));
+    if (toolchain.llvm_version != LLVM_NEWEST_TESTED) {
+        arena_free(&arena);
+        skip();
+    }
+    for (const Pass *pass = pass_table; pass < pass_table + pass_count; pass++)
+        if (pass->weight && !toolchain_has(&toolchain.passes, span_of(pass->name)))
+            fail_msg("opt has no pass %s", pass->name);
+    arena_free(&arena);
+}
+
+TEST(every_name_and_title_of_a_pass_leads_to_its_own_row) {
+    for (const Pass *pass = pass_table; pass < pass_table + pass_count; pass++) {
+        assert_ptr_equal(pass_find(span_of(pass->name)), pass);
+        if (pass->older_name)
+            assert_ptr_equal(pass_find(span_of(pass->older_name)), pass);
+        for (Span rest = pass->titles ? span_of(pass->titles) : (Span){0}, title; pattern_next(&rest, '|', &title);)
+            assert_ptr_equal(pass_find(title), pass);
+    }
+    assert_true(span_is(pass_usual_name(SPAN("x86-isel")), "isel"));
+    assert_true(span_is(pass_usual_name(SPAN("A Pass Of My Own")), "A Pass Of My Own"));
+}
+
+/* The first row whose prefix fits wins, so a row in the wrong place would be hidden by another. */
+TEST(every_triple_of_a_back_end_leads_to_its_own_row) {
+    Arena arena = {0};
+    Choice choice = choice_from_seed(1);
+    for (const BackEnd *back_end = back_end_table; back_end < back_end_table + back_end_count; back_end++)
+        for (int count = 0; count < 40; count++)
+            assert_ptr_equal(back_end_of_triple(alternatives_pick(&arena, &choice, back_end->triples, UINT32_MAX)),
+                             back_end);
+    for (const Emulator *emulator = emulator_table; emulator < emulator_table + emulator_count; emulator++) {
+        assert_non_null(back_end_of_triple(emulator->triple));
+        assert_int_equal(tool_find(emulator->program)->job, TOOL_EMULATOR);
+    }
+    arena_free(&arena);
+}
+
+TEST(an_alternative_for_a_later_llvm_is_not_picked) {
+    Arena arena = {0};
+    assert_string_equal(alternatives_pick(&arena, NULL, "-new[1|2] @19|-old", 18), "-old");
+    assert_string_equal(alternatives_pick(&arena, NULL, "-new[1|2] @19|-old", 19), "-new1");
+    assert_null(alternatives_pick(&arena, NULL, "-new @19", 18));
+    arena_free(&arena);
+}
+
+TEST(a_tool_is_known_by_any_path_and_version_but_not_by_a_longer_name) {
+    assert_string_equal(tool_find("/usr/bin/opt-22")->name, "opt");
+    assert_string_equal(tool_find("gcc-16")->name, "gcc");
+    assert_string_equal(tool_find("optimise")->name, "");
+    assert_string_equal(tool_find("llvm-as-wrapper")->name, "");
+    assert_true(tool_belongs_to_llvm("opt") && !tool_belongs_to_llvm("opt-22") && !tool_belongs_to_llvm("gcc"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_newest_llvm_knows_every_pass_that_can_be_drawn),
+        cmocka_unit_test(every_name_and_title_of_a_pass_leads_to_its_own_row),
+        cmocka_unit_test(every_triple_of_a_back_end_leads_to_its_own_row),
+        cmocka_unit_test(an_alternative_for_a_later_llvm_is_not_picked),
+        cmocka_unit_test(a_tool_is_known_by_any_path_and_version_but_not_by_a_longer_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
