@@ -6,11 +6,11 @@ import os
 import re
 import struct
 
+from intrinsic_table import ROWS, shaped_like
 from support import ROOT, llvm, phistress, run, tool
 
 EXPECTED = "123456789"
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
-FLOAT_SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 INTEGER_WIDTHS = [1, 2, 7, 8, 16, 24, 32, 33, 48, 63, 64, 65, 96, 128]
 INTEGER_PREDICATES = "eq ne ugt uge ult ule sgt sge slt sle".split()
 FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
@@ -36,25 +36,20 @@ define i32 @main() {
 """
 
 
-def suffix(type_name):
-    vector = re.fullmatch(r"<(\d+) x (\w+)>", type_name)
-    return f"v{vector[1]}{suffix(vector[2])}" if vector else FLOAT_SUFFIXES.get(type_name, type_name)
-
-
 class Body:
     """Straight-line code on %a, %b and %c that hashes each result."""
 
-    def __init__(self):
-        self.lines, self.declarations = [], set()
+    def __init__(self, wide=False):
+        """Unless it is `wide`, no intrinsic gives an integer of more than 64 bits from a narrower type."""
+        self.lines, self.declarations, self.wide = [], set(), wide
 
     def value(self, text):
         self.lines.append(f"%v{len(self.lines)} = {text}")
         return f"%v{len(self.lines) - 1}"
 
-    def call(self, result, name, overloads, *arguments):
-        name = ".".join(["@llvm", name, *map(suffix, overloads)])
-        self.declarations.add(f"declare {result} {name}({', '.join(a.rsplit(' ', 1)[0] for a in arguments)})")
-        return self.value(f"call {result} {name}({', '.join(arguments)})")
+    def call(self, call, arguments):
+        self.declarations.add(call.declaration())
+        return self.value(call.instruction(arguments))
 
     def mix(self, type_name, value):
         vector = re.fullmatch(r"<(\d+) x (\w+)>", type_name)
@@ -140,30 +135,34 @@ def add_integer_operations(body, t, width, shaped, splat):
     body.hash(t, f"freeze {t} %a")
 
 
-def add_integer_intrinsics(body, t, width, shaped):
-    a, b, c = (f"{t} %{name}" for name in "abc")
-    for name in ["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"]:
-        body.mix(t, body.call(t, name, [t], a, b))
-    for name in ["ctpop", "bitreverse"] + ["bswap"] * (width % 16 == 0):
-        body.mix(t, body.call(t, name, [t], a))
-    for name in ["abs", "ctlz", "cttz"]:
-        body.mix(t, body.call(t, name, [t], a, "i1 false"))
-    for name in ["fshl", "fshr"]:
-        body.mix(t, body.call(t, name, [t], a, b, c))
-    for name in ["scmp", "ucmp"]:
-        body.mix(shaped("i3"), body.call(shaped("i3"), name, [shaped("i3"), t], a, b))
-    pair = f"{{ {t}, {shaped('i1')} }}"
-    for name in ["sadd", "uadd", "ssub", "usub", "smul", "umul"]:
-        both = body.call(pair, f"{name}.with.overflow", [t], a, b)
-        body.hash(t, f"extractvalue {pair} {both}, 0")
-        body.hash(shaped("i1"), f"extractvalue {pair} {both}, 1")
+def add_intrinsic(body, row, t):
+    """Calls a row of the table on %a, %b and %c, with any poison flag false, and hashes its results."""
+    for any_bits in ([2, 8, 17, 32, 64] + [65, 128] * body.wide) if "N" in row.results else [32]:
+        call, operands = row.at(t, any_bits), iter("abc")
+        arguments = ["false" if letter == "f" else f"%{next(operands)}" for letter in row.parameters]
+        if row.kind == "FLOAT":  # the sign of a NaN differs between targets, and copysign would pass it on
+            arguments[1:] = [without_nans(body, t, argument) for argument in arguments[1:]]
+        result = body.call(call, arguments)
+        for index, member in enumerate(call.results):
+            body.mix(member, result if len(call.results) == 1 else
+                     body.value(f"extractvalue {call.result} {result}, {index}"))
+
+
+def without_nans(body, t, value):
+    is_nan = body.value(f"fcmp uno {t} {value}, {value}")
+    return body.value(f"select {shaped_like(t, 'i1')} {is_nan}, {t} zeroinitializer, {t} {value}")
+
+
+def add_intrinsics(body, t):
+    for row in ROWS:
+        if row.computes_with(t):
+            add_intrinsic(body, row, t)
 
 
 def integer_program(width):
     body, t = Body(), f"i{width}"
     add_integer_operations(body, t, width, str, str)
-    add_integer_intrinsics(body, t, width, str)
-    body.mix(t, body.call(t, "expect", [t], f"{t} %a", f"{t} 1"))
+    add_intrinsics(body, t)
     return body.over_pairs(t, edge_integers(width))
 
 
@@ -177,17 +176,14 @@ def vector_program():
         return "<" + ", ".join(f"i16 {lane}" for lane in lanes) + ">"
 
     add_integer_operations(body, t, 16, shaped, lambda lane: vector([lane] * 3))
-    add_integer_intrinsics(body, t, 16, shaped)
-    for name in "add mul and or xor smin smax umin umax".split():
-        body.mix("i16", body.call("i16", f"vector.reduce.{name}", [t], f"{t} %a"))
+    add_intrinsics(body, t)
     lane = body.value("urem i32 %i, 3")
     member = body.value(f"extractelement {t} %b, i32 {lane}")
     body.hash(t, f"insertelement {t} %a, i16 {member}, i32 {lane}")
     body.hash("<4 x i16>", f"shufflevector {t} %a, {t} %b, <4 x i32> <i32 5, i32 0, i32 3, i32 2>")
     same = body.value(f"shufflevector {t} %a, {t} poison, <4 x i32> zeroinitializer")
     body.hash("<2 x i32>", f"bitcast <4 x i16> {same} to <2 x i32>")
-    edges = edge_integers(16)
-    return body.over_pairs(t, [vector((edges * 2)[i:i + 3]) for i in range(len(edges))])
+    return body.over_pairs(t, edge_values(t))
 
 
 def add_conversions_to_integers(body, t, widths):
@@ -200,34 +196,45 @@ def add_conversions_to_integers(body, t, widths):
             fits = body.value(f"and i1 {above}, {below}")
             converted = body.value(f"{op} {t} %a to i{width}")
             body.hash(f"i{width}", f"select i1 {fits}, i{width} {converted}, i{width} 0")
-            body.mix(f"i{width}", body.call(f"i{width}", f"{op}.sat", [f"i{width}", t], f"{t} %a"))
 
 
 def hexadecimal(number):
     return "0x" + struct.pack(">d", number).hex().upper()
 
 
-def float_program(t, widths):
-    body = Body()
-    for predicate in FLOAT_PREDICATES:
-        body.hash("i1", f"fcmp {predicate} {t} %a, %b")
-    add_conversions_to_integers(body, t, widths)
+def edge_floats(t):
     if t == "half":
-        return body.over_pairs(t, [f"0xH{bits:04X}" for bits in [0, 1, 0x3FF, 0x400, 0x3C00, 0x7BFF, 0x7C00, 0x7E00,
-                                                                 0x8000, 0x8001, 0xD801, 0xFC00]])
-    for op in ["fadd", "fsub", "fmul", "fdiv", "frem"]:
-        body.hash(t, f"{op} {t} %a, %b")
-    body.hash(t, f"fneg {t} %a")
-    body.mix(t, body.call(t, "fabs", [t], f"{t} %a"))
-    is_nan = body.value(f"fcmp uno {t} %b, %b")
-    sign = body.value(f"select i1 {is_nan}, {t} -0.0, {t} %b")
-    body.mix(t, body.call(t, "copysign", [t], f"{t} %a", f"{t} {sign}"))
+        return [f"0xH{bits:04X}" for bits in [0, 1, 0x3FF, 0x400, 0x3C00, 0x7BFF, 0x7C00, 0x7E00, 0x8000, 0x8001,
+                                              0xD801, 0xFC00]]
     values = [0.0, -0.0, 1.0, -1.0, 0.75, -0.75, 3.0, 127.5, -128.5, 255.5, 2.0 ** 24 - 1, 2.0 ** 31, -2.0 ** 31,
               2.0 ** 32, 2.0 ** 63, -2.0 ** 63, 2.0 ** 64, 2.0 ** 100, float("inf"), float("-inf"), float("nan")]
     if t == "double":
-        body.hash("float", "fptrunc double %a to float")
         values += [0.1, 5e-324, 1.7976931348623157e308, 2.0 ** 31 - 0.5, -2.0 ** 31 - 0.5, 1 + 2.0 ** -24]
-    return body.over_pairs(t, [hexadecimal(value) for value in values])
+    return [hexadecimal(value) for value in values]
+
+
+def edge_values(t):
+    """Constants of a scalar or vector type."""
+    vector = re.fullmatch(r"<(\d+) x (\w+)>", t)
+    if not vector:
+        return edge_floats(t) if t in FLOAT_BITS else edge_integers(int(t[1:]))
+    lanes = [f"{vector[2]} {value}" for value in edge_values(vector[2])]
+    return ["<" + ", ".join((lanes * 2)[i:i + int(vector[1])]) + ">" for i in range(len(lanes))]
+
+
+def float_program(t, widths):
+    body = Body(wide=max(widths) > 64)
+    for predicate in FLOAT_PREDICATES:
+        body.hash("i1", f"fcmp {predicate} {t} %a, %b")
+    add_conversions_to_integers(body, t, widths)
+    add_intrinsics(body, t)
+    if t != "half":
+        for op in ["fadd", "fsub", "fmul", "fdiv", "frem"]:
+            body.hash(t, f"{op} {t} %a, %b")
+        body.hash(t, f"fneg {t} %a")
+    if t == "double":
+        body.hash("float", "fptrunc double %a to float")
+    return body.over_pairs(t, edge_floats(t))
 
 
 def structure_program():

@@ -119,8 +119,7 @@ bool instruction_is_pure(const Instruction *instruction) {
     OpClass class = op_table[instruction->op].class;
     if (instruction->op == OP_CALL) {
         const Function *callee = instruction_callee(instruction);
-        return callee && callee->intrinsic != INTRINSIC_NONE && callee->intrinsic != INTRINSIC_UNKNOWN &&
-               intrinsic_table[callee->intrinsic].signature != SIGNATURE_OTHER;
+        return callee && intrinsic_is_pure(callee->intrinsic);
     }
     if (class == CLASS_MEMORY)
         return instruction->op == OP_ALLOCA || instruction->op == OP_LOAD;

@@ -1,6 +1,8 @@
 /* A function's blocks, phis and terminators. */
 #include "core/emit/lowering.h"
 
+#include <assert.h>
+
 enum { SMALL_TABLE = 1024, ENTRIES_PER_CASE = 16 };
 
 typedef struct {
@@ -117,9 +119,12 @@ static void lower_terminator(Flow *flow, const Instruction *end) {
     uint32_t count = live_successors(end->block);
     if (count == 0) {
         lower_return(flow->lowering, end);
-    } else if (count > 1 && end->op != OP_BR) {
-        (end->op == OP_SWITCH ? lower_switch : lower_indirect_branch)(flow, end);
+    } else if (count > 1 && end->op == OP_SWITCH) {
+        lower_switch(flow, end);
+    } else if (count > 1 && end->op == OP_INDIRECTBR) {
+        lower_indirect_branch(flow, end);
     } else {
+        assert(count == 1 || end->op == OP_BR);
         Instruction *branch =
             build_terminator(flow, OP_BR, count > 1 ? lower_operand(flow->lowering, end, 0)[0] : NULL);
         for (uint32_t i = 0; i < count; i++)
@@ -154,7 +159,7 @@ static void lower_block(Flow *flow, const Block *block) {
     for (const Instruction *each = block->first; each && !lowering->objection; each = each->next) {
         bool ends = op_table[each->op].class == CLASS_TERMINATOR;
         lowering->at = each;
-        if (model_is_debug(each) || (lowering->objection = model_objection(&lowering->layouts, each)))
+        if (instruction_is_debug(each) || (lowering->objection = model_objection(&lowering->layouts, each)))
             continue;
         if (!ends || instruction_is_call(each))
             define(lowering, &each->value, (each->op == OP_PHI ? lower_phi : lower_instruction)(lowering, each));
@@ -183,7 +188,7 @@ static void connect_phi(Flow *flow, const Instruction *phi) {
 }
 
 /* Notes the addresses that are accessed, and returns whether the function moves the stack. */
-static bool survey(Lowering *lowering, const Function *source) {
+static bool scan_memory_use(Lowering *lowering, const Function *source) {
     bool moves_stack = false;
     lowering->accessed = ARENA_ARRAY(lowering->arena, bool, source->value_count);
     FOR_BLOCKS (block, source)
@@ -210,7 +215,7 @@ void lower_body(Lowering *lowering, const Function *source) {
     make_blocks(&flow, source, function);
     lowering->builder = builder_at_end(function->first);
     lowering->saved_top = NULL;
-    if (survey(lowering, source))
+    if (scan_memory_use(lowering, source))
         lower_save_stack(lowering);
     for (uint32_t i = 0; i < flow.order.count; i++)
         lower_block(&flow, flow.order.items[i]);

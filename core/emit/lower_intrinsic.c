@@ -93,8 +93,14 @@ static Value *overflows(Width width, Op op, bool is_signed, Value *x, Value *y, 
     return product_exceeds(width, x, magnitude(width, y), most);
 }
 
+static Value *with_overflow(Width width, Op op, bool is_signed, Value *x, Value *y, Value **overflow) {
+    Value *result = apply(width, op, x, y);
+    *overflow = overflows(width, op, is_signed, x, y, result);
+    return result;
+}
+
 static Value *saturate(Width width, Op op, bool is_signed, Value *x, Value *y) {
-    Value *result = apply(width, op, x, y), *overflow = overflows(width, op, is_signed, x, y, result);
+    Value *overflow, *result = with_overflow(width, op, is_signed, x, y, &overflow);
     Value *bound = is_signed ? with(width, OP_ADD, with(width, OP_LSHR, x, width.bits - 1), wide_mask(width.bits - 1))
                              : number(width, op == OP_ADD ? ~(Wide)0 : 0);
     return choose(width, overflow, bound, result);
@@ -106,8 +112,9 @@ static Value *three_way(Width width, Width result, bool is_signed, Value *x, Val
     return apply(result, OP_SUB, greater, convert(bit, result, test(width, is_signed ? ICMP_SLT : ICMP_ULT, x, y)));
 }
 
-static Value *lower_lane(Lowering *lowering, Intrinsic intrinsic, const Type *from, uint32_t to_bits,
-                         Value *const *operands) {
+/* One lane of an INTEGER or FLOAT row. If it has two results, the other goes to `second`. */
+static Value *lower_lane(Lowering *lowering, Intrinsic intrinsic, const Type *from, const Type *to,
+                         Value *const *operands, Value **second) {
     Width width = {lowering, from->bits};
     Value *x = operands[0], *y = operands[1];
     switch (intrinsic) {
@@ -119,8 +126,8 @@ static Value *lower_lane(Lowering *lowering, Intrinsic intrinsic, const Type *fr
     case INTRINSIC_UADD_SAT: return saturate(width, OP_ADD, false, x, y);
     case INTRINSIC_SSUB_SAT: return saturate(width, OP_SUB, true, x, y);
     case INTRINSIC_USUB_SAT: return saturate(width, OP_SUB, false, x, y);
-    case INTRINSIC_SCMP: return three_way(width, (Width){lowering, to_bits}, true, x, y);
-    case INTRINSIC_UCMP: return three_way(width, (Width){lowering, to_bits}, false, x, y);
+    case INTRINSIC_SCMP: return three_way(width, (Width){lowering, to->bits}, true, x, y);
+    case INTRINSIC_UCMP: return three_way(width, (Width){lowering, to->bits}, false, x, y);
     case INTRINSIC_CTPOP: return count_ones(width, x);
     case INTRINSIC_BSWAP: return reverse(width, x, 8);
     case INTRINSIC_BITREVERSE: return reverse(width, x, 1);
@@ -131,69 +138,85 @@ static Value *lower_lane(Lowering *lowering, Intrinsic intrinsic, const Type *fr
     case INTRINSIC_FSHR: return funnel(width, false, x, y, operands[2]);
     case INTRINSIC_FABS: return lower_copy_sign(lowering, from, x, NULL);
     case INTRINSIC_COPYSIGN: return lower_copy_sign(lowering, from, x, y);
-    case INTRINSIC_FPTOSI_SAT: return lower_to_integer(lowering, from, x, to_bits, true, true);
-    case INTRINSIC_FPTOUI_SAT: return lower_to_integer(lowering, from, x, to_bits, false, true);
-    default: return x; /* expect */
+    case INTRINSIC_FPTOSI_SAT: return lower_to_integer(lowering, from, x, to->bits, true, true);
+    case INTRINSIC_FPTOUI_SAT: return lower_to_integer(lowering, from, x, to->bits, false, true);
+    case INTRINSIC_SADD_OVERFLOW: return with_overflow(width, OP_ADD, true, x, y, second);
+    case INTRINSIC_UADD_OVERFLOW: return with_overflow(width, OP_ADD, false, x, y, second);
+    case INTRINSIC_SSUB_OVERFLOW: return with_overflow(width, OP_SUB, true, x, y, second);
+    case INTRINSIC_USUB_OVERFLOW: return with_overflow(width, OP_SUB, false, x, y, second);
+    case INTRINSIC_SMUL_OVERFLOW: return with_overflow(width, OP_MUL, true, x, y, second);
+    case INTRINSIC_UMUL_OVERFLOW: return with_overflow(width, OP_MUL, false, x, y, second);
+    case INTRINSIC_EXPECT: return x;
+#define INTEGER(...)
+#define FLOAT(...)
+#define INTRINSIC(id, ...) case INTRINSIC_##id:
+#include "core/ir/intrinsics.def"
+    case INTRINSIC_NONE:
+    case INTRINSIC_UNKNOWN: break;
     }
+    return lower_unsupported(lowering, to);
 }
 
-static void lower_with_overflow(Width width, Intrinsic intrinsic, Value *const *operands, Value **value, Value **flag) {
-    static const struct {
-        Op op;
-        bool is_signed;
-    } meanings[INTRINSIC_UNKNOWN] = {
-        [INTRINSIC_SADD_OVERFLOW] = {OP_ADD, true}, [INTRINSIC_UADD_OVERFLOW] = {OP_ADD, false},
-        [INTRINSIC_SSUB_OVERFLOW] = {OP_SUB, true}, [INTRINSIC_USUB_OVERFLOW] = {OP_SUB, false},
-        [INTRINSIC_SMUL_OVERFLOW] = {OP_MUL, true}, [INTRINSIC_UMUL_OVERFLOW] = {OP_MUL, false},
-    };
-    *value = apply(width, meanings[intrinsic].op, operands[0], operands[1]);
-    *flag = overflows(width, meanings[intrinsic].op, meanings[intrinsic].is_signed, operands[0], operands[1], *value);
-}
-
-static Value *lower_reduction(Lowering *lowering, Reducer reducer, const Value *vector) {
-    Value **lanes = lower_leaves(lowering, vector), *result = lanes[0];
+static Value *lower_reduction(Lowering *lowering, RepeatedOp repeated, const Value *vector) {
+    Value **lanes = lower_leaves(lowering, vector), *result = lanes[0], *unused;
     const Type *leaf = vector->type->element;
     for (uint32_t i = 1; i < vector->type->count; i++)
-        result = reducer.intrinsic
-                     ? lower_lane(lowering, reducer.intrinsic, leaf, 0, (Value *[]){result, lanes[i], NULL})
-                     : lower_binary(lowering, reducer.op, leaf->bits, result, lanes[i]);
+        result = repeated.intrinsic ? lower_lane(lowering, repeated.intrinsic, leaf, leaf,
+                                                 (Value *[]){result, lanes[i], NULL}, &unused)
+                                    : lower_binary(lowering, repeated.op, leaf->bits, result, lanes[i]);
     return result;
 }
 
-static void lower_transfer(Lowering *lowering, const Instruction *call) {
-    Value *to = lower_operand(lowering, call, 1)[0], *from = lower_operand(lowering, call, 2)[0];
-    Value *length = lower_operand(lowering, call, 3)[0];
-    length = lower_resize(lowering, length, instruction_operand(call, 3)->type->bits, 64, false);
-    (model_intrinsic(call) == INTRINSIC_MEMSET ? lower_fill : lower_copy)(lowering, to, from, length);
-}
-
 static void lower_lanewise(Lowering *lowering, const Instruction *call, Value **result) {
-    Intrinsic intrinsic = model_intrinsic(call);
-    IntrinsicSignature signature = intrinsic_table[intrinsic].signature;
-    Type *type = instruction_operand(call, 1)->type, *leaf = type_scalar(type);
-    uint32_t count = signature == SIGNATURE_INT_AND_FLAG ? 1 : call->argument_count;
-    uint32_t lanes = lower_leaf_count(lowering, type);
-    Value **arguments[3] = {0}, *operands[3] = {0};
+    Type *type = instruction_operand(call, 1)->type;
+    const Type *to = lower_leaf_type(lowering, call->value.type, 0);
+    uint32_t count = call->argument_count, lanes = lower_leaf_count(lowering, type);
+    bool gives_pair = call->value.type->kind == TYPE_STRUCT;
+    Value **arguments[INTRINSIC_MOST_PARAMETERS], *operands[INTRINSIC_MOST_PARAMETERS] = {0}, *second = NULL;
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = lower_operand(lowering, call, i + 1);
     for (uint32_t lane = 0; lane < lanes; lane++) {
         for (uint32_t i = 0; i < count; i++)
-            operands[i] = arguments[i][lane];
-        if (signature == SIGNATURE_OVERFLOW)
-            lower_with_overflow((Width){lowering, leaf->bits}, intrinsic, operands, &result[lane],
-                                &result[lanes + lane]);
-        else
-            result[lane] = lower_lane(lowering, intrinsic, leaf, type_scalar(call->value.type)->bits, operands);
+            operands[i] = arguments[i][instruction_operand(call, i + 1)->type->kind == TYPE_VECTOR ? lane : 0];
+        result[lane] = lower_lane(lowering, instruction_intrinsic(call), type_scalar(type), to, operands, &second);
+        if (gives_pair)
+            result[lanes + lane] = second;
     }
 }
 
+static void lower_transfer(Lowering *lowering, const Instruction *call,
+                           void (*transfer)(Lowering *, Value *, Value *, Value *)) {
+    Value *to = lower_operand(lowering, call, 1)[0], *from = lower_operand(lowering, call, 2)[0];
+    Value *length = lower_operand(lowering, call, 3)[0];
+    length = lower_resize(lowering, length, instruction_operand(call, 3)->type->bits, 64, false);
+    transfer(lowering, to, from, length);
+}
+
+static void lower_effect(Lowering *lowering, const Instruction *call) {
+    switch (instruction_intrinsic(call)) {
+    case INTRINSIC_MEMSET: lower_transfer(lowering, call, lower_fill); return;
+    case INTRINSIC_MEMCPY:
+    case INTRINSIC_MEMMOVE: lower_transfer(lowering, call, lower_copy); return;
+    case INTRINSIC_ASSUME:
+    case INTRINSIC_LIFETIME_START:
+    case INTRINSIC_LIFETIME_END:
+    case INTRINSIC_DONOTHING: return; /* a defined program means the same without these */
+#define EFFECT(...)
+#define INTRINSIC(id, ...) case INTRINSIC_##id:
+#include "core/ir/intrinsics.def"
+    case INTRINSIC_NONE:
+    case INTRINSIC_UNKNOWN: break;
+    }
+    lowering->objection = MODEL_UNKNOWN_OPERATION;
+}
+
 void lower_intrinsic(Lowering *lowering, const Instruction *call, Value **result) {
-    Intrinsic intrinsic = model_intrinsic(call);
-    IntrinsicSignature signature = intrinsic_table[intrinsic].signature;
-    if (intrinsic == INTRINSIC_MEMSET || intrinsic == INTRINSIC_MEMCPY || intrinsic == INTRINSIC_MEMMOVE)
-        lower_transfer(lowering, call);
-    else if (signature == SIGNATURE_REDUCE)
-        *result = lower_reduction(lowering, model_reducer(intrinsic), instruction_operand(call, 1));
-    else if (signature != SIGNATURE_OTHER)
-        lower_lanewise(lowering, call, result);
+    const IntrinsicInfo *row = &intrinsic_table[instruction_intrinsic(call)];
+    switch (row->kind) {
+    case CALL_INTEGER:
+    case CALL_FLOAT: lower_lanewise(lowering, call, result); break;
+    case CALL_REDUCTION: *result = lower_reduction(lowering, row->repeats, instruction_operand(call, 1)); break;
+    case CALL_EFFECT: lower_effect(lowering, call); break;
+    case CALL_UNMODELLED: lowering->objection = MODEL_UNKNOWN_OPERATION; break;
+    }
 }

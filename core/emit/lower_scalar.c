@@ -65,6 +65,11 @@ Value *lower_constant(Lowering *lowering, const Type *leaf, Wide bits) {
     return lower_from_bits(lowering, leaf, lower_number(lowering, leaf->bits, bits));
 }
 
+Value *lower_unsupported(Lowering *lowering, const Type *leaf) {
+    lowering->objection = MODEL_UNKNOWN_OPERATION;
+    return lower_constant(lowering, leaf, 0);
+}
+
 static Value *cast_integer(Lowering *lowering, Value *value, uint32_t bits, bool is_signed) {
     Wide number;
     Type *type = lower_int_type(lowering, bits);
@@ -231,7 +236,10 @@ static Value *lower_cast(Lowering *lowering, Op op, const Type *from, const Type
         value = lower_resize(lowering, value, from->bits, 64, false);
         return build_unary(&lowering->builder, op, value, lower_type(lowering, to));
     case OP_BITCAST: return lower_from_bits(lowering, to, lower_to_bits(lowering, from, value));
-    default: return lower_resize(lowering, value, from->bits, to->bits, op == OP_SEXT);
+    case OP_TRUNC:
+    case OP_ZEXT:
+    case OP_SEXT: return lower_resize(lowering, value, from->bits, to->bits, op == OP_SEXT);
+    default: return lower_unsupported(lowering, to);
     }
 }
 
@@ -257,6 +265,10 @@ Value *lower_operation(Lowering *lowering, const Instruction *instruction, Value
             return lower_compare(lowering, predicate, from->bits, a, b);
         a = lower_address_bits(lowering, a);
         return lower_compare(lowering, predicate, 64, a, lower_address_bits(lowering, b));
-    default: return build_binary(&lowering->builder, op, a, b);
+    case OP_FADD:
+    case OP_FSUB:
+    case OP_FMUL:
+    case OP_FDIV: return build_binary(&lowering->builder, op, a, b);
+    default: return lower_unsupported(lowering, type_scalar(instruction->value.type));
     }
 }

@@ -181,7 +181,7 @@ Value **lower_instruction(Lowering *lowering, const Instruction *instruction) {
     case OP_CALLBR:
         if (instruction_operand(instruction, 0)->kind == CONSTANT_ASM)
             return instruction->value.type->kind == TYPE_VOID ? result : lower_operand(lowering, instruction, 1);
-        (model_intrinsic(instruction) ? lower_intrinsic : lower_call)(lowering, instruction, result);
+        (instruction_intrinsic(instruction) ? lower_intrinsic : lower_call)(lowering, instruction, result);
         break;
     case OP_FREEZE: return lower_operand(lowering, instruction, 0);
     case OP_ALLOCA: *result = lower_allocation(lowering, instruction); break;
@@ -194,7 +194,7 @@ Value **lower_instruction(Lowering *lowering, const Instruction *instruction) {
     case OP_SHUFFLEVECTOR: lower_shuffle(lowering, instruction, result); break;
     case OP_EXTRACTVALUE:
     case OP_INSERTVALUE: lower_member_access(lowering, instruction, result); break;
-    default: lower_lanewise(lowering, instruction, result);
+    default: lower_lanewise(lowering, instruction, result); /* which refuses an opcode that it has no case for */
     }
     return result;
 }

@@ -88,6 +88,9 @@ Value *lower_to_integer(Lowering *lowering, const Type *leaf, Value *value, uint
                         bool saturates);
 uint32_t lower_power_of_two(uint32_t bits);
 
+/* Refuses the module, for an operation that has no case, and gives a stand-in for its result. */
+Value *lower_unsupported(Lowering *lowering, const Type *leaf);
+
 /* One lane of a binary operation, a compare, a cast or an fneg. */
 Value *lower_operation(Lowering *lowering, const Instruction *instruction, Value *a, Value *b);
 

@@ -1,7 +1,9 @@
 /* MLIR in the func, cf and arith dialects, with a block argument for each phi. Memory is in the llvm dialect. */
 #include "core/emit/printer.h"
 #include "core/emit/writers.h"
+
 #include "core/ir/constant.h"
+#include <assert.h>
 
 #include <inttypes.h>
 
@@ -114,6 +116,7 @@ static const char *pattern_of(const Instruction *instruction) {
         return "func.call $0($*) : ($a) -> ()";
     if (instruction->op == OP_ICMP && instruction_operand(instruction, 0)->type->kind == TYPE_POINTER)
         return "$r = llvm.icmp \"$p\" $0, $1 : $t";
+    assert(patterns[instruction->op]); /* lower.h lists the operations that reach a writer */
     return patterns[instruction->op];
 }
 

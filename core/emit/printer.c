@@ -2,6 +2,7 @@
 
 #include "core/ir/constant.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { LONGEST_STEM = 32, ELEMENTS_PER_LINE = 8 };
@@ -129,10 +130,12 @@ static const char *operator_of(const Instruction *instruction) {
         [OP_ADD] = "+",  [OP_SUB] = "-",  [OP_MUL] = "*",   [OP_UDIV] = "/",  [OP_SDIV] = "/", [OP_UREM] = "%",
         [OP_SREM] = "%", [OP_SHL] = "<<", [OP_LSHR] = ">>", [OP_ASHR] = ">>", [OP_AND] = "&",  [OP_OR] = "|",
         [OP_XOR] = "^",  [OP_FADD] = "+", [OP_FSUB] = "-",  [OP_FMUL] = "*",  [OP_FDIV] = "/"};
-    static const char *const comparisons[] = {"", "==", ">", ">=", "<", "<=", "!=", ""};
-    if (op_table[instruction->op].class != CLASS_COMPARE)
-        return operators[instruction->op];
-    return comparisons[predicate_outcomes(instruction->predicate) % OUTCOME_UNORDERED];
+    static const char *const comparisons[OUTCOME_UNORDERED] = {NULL, "==", ">", ">=", "<", "<=", "!=", NULL};
+    const char *symbol = op_table[instruction->op].class == CLASS_COMPARE
+                             ? comparisons[predicate_outcomes(instruction->predicate) % OUTCOME_UNORDERED]
+                             : operators[instruction->op];
+    assert(symbol); /* lower.h lists the operations and predicates that reach a writer */
+    return symbol;
 }
 
 static const Type *accessed_type(const Instruction *access) {

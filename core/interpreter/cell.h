@@ -1,7 +1,7 @@
 /* The interpreter's scalars, and the meaning of the operations on integers and floats. */
 #pragma once
 
-#include "core/interpreter/layout.h"
+#include "core/interpreter/supported.h"
 #include "core/ir/constant.h"
 
 /* What is not known about a scalar. An operation's result inherits the doubts of its operands. */
@@ -37,20 +37,29 @@ static inline Wide cell_bits(const Cell *cell, uint32_t bits) {
 
 /* One lane of an instruction. `kind` and `bits` are those of its first operand. */
 typedef struct {
-    uint8_t op, intrinsic, predicate;
+    uint16_t intrinsic;
+    uint8_t op;
+    union {
+        uint8_t predicate; /* of a compare */
+        bool second;       /* it gives the second of an intrinsic's two results */
+    };
     uint8_t kind, bits, result_kind, result_bits;
-    bool overflow; /* the second result of a with.overflow intrinsic */
 } Operation;
 
 typedef struct {
     Cell cell;         /* the result, were there no flags */
     uint32_t broken;   /* the flags that would or might make it poison */
-    const char *fault; /* the undefined behaviour, if there is any */
+    const char *fault; /* why the run must stop: undefined behaviour, or, if `cell` is unportable, a limit of ours */
 } Evaluation;
+
+/* For an operation that the function at hand has no case for. The run ends as unsupported. */
+static inline Evaluation evaluation_unsupported(void) {
+    return (Evaluation){cell_in_doubt(DOUBT_UNPORTABLE), .fault = MODEL_UNKNOWN_OPERATION};
+}
 
 /* An operation takes as many of the three operands as it needs; the others must be free of doubts. */
 Evaluation evaluate_integer(Operation operation, const Cell *a, const Cell *b, const Cell *c);
-Evaluation evaluate_float(Operation operation, const Cell *a, const Cell *b);
+Evaluation evaluate_float(Operation operation, const Cell *a, const Cell *b, const Cell *c);
 
 /* The flags nnan and ninf, as far as this float may break them. */
 uint32_t float_breaks(const Cell *cell, TypeKind kind);

@@ -98,8 +98,10 @@ static void decode_terminator(Decoder *decoder) {
         DecodedStep *step = decoder_add(decoder, STEP_BRANCH, 0, decoder_operand(decoder, 0), 0);
         step->routes[true] = route_of(decoder, 0);
         step->routes[false] = route_of(decoder, 1);
-    } else {
+    } else if (end->op == OP_BR || instruction_is_call(end)) {
         decoder_add(decoder, STEP_JUMP, 0, 0, 0)->c = route_of(decoder, 0);
+    } else {
+        decoder->objection = MODEL_UNKNOWN_OPERATION;
     }
 }
 
@@ -179,7 +181,7 @@ static void decode_block(Decoder *decoder, const Block *block) {
     bool passable = true;
     decoder->extra_cost = 0;
     for (Instruction *instruction = block->first; instruction && passable; instruction = instruction->next)
-        passable = model_is_debug(instruction) || decode_instruction(decoder, instruction);
+        passable = instruction_is_debug(instruction) || decode_instruction(decoder, instruction);
     if (passable && !block_terminator(block)) {
         decoder->objection = "a block has no terminator";
         add_objection(decoder);

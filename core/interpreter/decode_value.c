@@ -60,10 +60,10 @@ static void decode_lanewise(Decoder *decoder, Operation operation, uint32_t to) 
 }
 
 static void decode_reduction(Decoder *decoder, Operation operation) {
-    Reducer reducer = model_reducer(operation.intrinsic);
+    RepeatedOp repeated = intrinsic_table[operation.intrinsic].repeats;
     uint32_t to = result_register(decoder), lanes = decoder_operand(decoder, 1);
-    operation.op = (uint8_t)reducer.op;
-    operation.intrinsic = (uint8_t)reducer.intrinsic;
+    operation.op = (uint8_t)repeated.op;
+    operation.intrinsic = (uint16_t)repeated.intrinsic;
     add_moves(decoder, to, lanes, 1);
     for (uint32_t lane = 1; lane < operand_type(decoder, 1)->count; lane++) {
         DecodedStep *step = decoder_add(decoder, shortcut(operation, false), to, to, lanes + lane);
@@ -81,17 +81,17 @@ static void decode_lifetime(Decoder *decoder, Intrinsic intrinsic) {
     else if (intrinsic == INTRINSIC_LIFETIME_START)
         decoder->starts_dead[slot->value.id] = true;
     uint32_t pointer = decoder_operand(decoder, call->argument_count);
-    decoder_add(decoder, STEP_LIFETIME, 0, pointer, 0)->operation.intrinsic = (uint8_t)intrinsic;
+    decoder_add(decoder, STEP_LIFETIME, 0, pointer, 0)->operation.intrinsic = (uint16_t)intrinsic;
 }
 
 static void decode_transfer(Decoder *decoder, Intrinsic intrinsic) {
     uint32_t to = decoder_operand(decoder, 1), from = decoder_operand(decoder, 2), length = decoder_operand(decoder, 3);
     DecodedStep *step = decoder_add(decoder, STEP_TRANSFER, 0, to, from);
-    step->operation = (Operation){.intrinsic = (uint8_t)intrinsic, .bits = (uint8_t)operand_type(decoder, 3)->bits};
+    step->operation = (Operation){.intrinsic = (uint16_t)intrinsic, .bits = (uint8_t)operand_type(decoder, 3)->bits};
     step->c = length;
 }
 
-static void decode_intrinsic(Decoder *decoder, Intrinsic intrinsic) {
+static void decode_effect(Decoder *decoder, Intrinsic intrinsic) {
     switch (intrinsic) {
     case INTRINSIC_DONOTHING: return;
     case INTRINSIC_ASSUME: decoder_add(decoder, STEP_ASSUME, 0, decoder_operand(decoder, 1), 0); return;
@@ -100,16 +100,32 @@ static void decode_intrinsic(Decoder *decoder, Intrinsic intrinsic) {
     case INTRINSIC_MEMSET:
     case INTRINSIC_MEMCPY:
     case INTRINSIC_MEMMOVE: decode_transfer(decoder, intrinsic); return;
-    default: break;
+#define EFFECT(...)
+#define INTRINSIC(id, ...) case INTRINSIC_##id:
+#include "core/ir/intrinsics.def"
+    case INTRINSIC_NONE:
+    case INTRINSIC_UNKNOWN: break;
     }
+    decoder->objection = MODEL_UNKNOWN_OPERATION;
+}
+
+/* The registers of a pair of results hold all the lanes of the first, and then those of the second. */
+static void decode_lanewise_call(Decoder *decoder) {
     Operation operation = operation_of(decoder->instruction);
-    if (intrinsic_table[intrinsic].signature == SIGNATURE_REDUCE)
-        decode_reduction(decoder, operation);
-    else
-        decode_lanewise(decoder, operation, result_register(decoder));
-    operation.overflow = intrinsic_table[intrinsic].signature == SIGNATURE_OVERFLOW;
-    if (operation.overflow)
+    decode_lanewise(decoder, operation, result_register(decoder));
+    operation.second = true;
+    if (decoder->instruction->value.type->kind == TYPE_STRUCT)
         decode_lanewise(decoder, operation, result_register(decoder) + result_leaves(decoder) / 2);
+}
+
+static void decode_intrinsic(Decoder *decoder, Intrinsic intrinsic) {
+    switch (intrinsic_table[intrinsic].kind) {
+    case CALL_INTEGER:
+    case CALL_FLOAT: decode_lanewise_call(decoder); break;
+    case CALL_REDUCTION: decode_reduction(decoder, operation_of(decoder->instruction)); break;
+    case CALL_EFFECT: decode_effect(decoder, intrinsic); break;
+    case CALL_UNMODELLED: decoder->objection = MODEL_UNKNOWN_OPERATION; break;
+    }
 }
 
 static void decode_call(Decoder *decoder) {
@@ -120,8 +136,8 @@ static void decode_call(Decoder *decoder) {
             add_moves(decoder, result_register(decoder), decoder_operand(decoder, 1), 1);
         return;
     }
-    if (model_intrinsic(call)) {
-        decode_intrinsic(decoder, model_intrinsic(call));
+    if (instruction_intrinsic(call)) {
+        decode_intrinsic(decoder, instruction_intrinsic(call));
         return;
     }
     Numbers *arguments = ARENA_NEW(arena, Numbers);
@@ -267,6 +283,7 @@ void decode_value(Decoder *decoder) {
     case OP_INSERTVALUE: decode_member_access(decoder); break;
     case OP_BITCAST: decode_bitcast(decoder); break;
     case OP_FREEZE: decode_freeze(decoder); break;
-    default: decode_lanewise(decoder, operation_of(instruction), result_register(decoder));
+    default: /* `evaluate` refuses an opcode that it has no case for */
+        decode_lanewise(decoder, operation_of(instruction), result_register(decoder));
     }
 }

@@ -8,7 +8,7 @@ Operation operation_of(const Instruction *instruction) {
     const Type *from = type_scalar(instruction_operand(instruction, instruction_is_call(instruction))->type);
     const Type *to = type_scalar(result->kind == TYPE_STRUCT ? result->fields[0] : result);
     return (Operation){.op = (uint8_t)instruction->op,
-                       .intrinsic = (uint8_t)model_intrinsic(instruction),
+                       .intrinsic = (uint16_t)instruction_intrinsic(instruction),
                        .predicate = (uint8_t)instruction->predicate,
                        .kind = (uint8_t)from->kind,
                        .bits = (uint8_t)from->bits,
@@ -22,7 +22,7 @@ Evaluation evaluate(const Interpreter *interpreter, Operation operation, const C
         return evaluate_pointer(interpreter, operation, a, b);
     if (operation.kind == TYPE_INT && (operation.result_kind == TYPE_INT || operation.op == OP_BITCAST))
         return evaluate_integer(operation, a, b, c);
-    return evaluate_float(operation, a, b);
+    return evaluate_float(operation, a, b, c);
 }
 
 Cell evaluation_settle(const Interpreter *interpreter, Evaluation evaluation, Instruction *instruction) {

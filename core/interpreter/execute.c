@@ -1,6 +1,8 @@
 /* Running the steps of one call, up to the next call or return. */
 #include "core/interpreter/state.h"
 
+#include <assert.h>
+
 /* Field by field: one wide load of what was just stored in narrower pieces would stall. */
 static inline void copy_cell(Cell *to, const Cell *from) {
     uint64_t low = from->low, high = from->high;
@@ -89,7 +91,9 @@ __attribute__((noinline)) static bool run_slowly(Interpreter *interpreter, const
     case STEP_EXTRACT:
     case STEP_INSERT: run_lane_access(step, registers); return true;
     case STEP_REGROUP: cells_regroup(a, instruction_operand(origin, 0)->type, to, origin->value.type); return true;
-    default: return run_operation(interpreter, step, registers);
+    default: /* STEP_EVALUATE, or a shortcut that did not apply */
+        assert(step->code < STEP_MOVE);
+        return run_operation(interpreter, step, registers);
     }
 }
 

@@ -4,8 +4,8 @@
 #include <math.h>
 
 static double from_half(uint64_t bits) {
-    uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double magnitude = exponent ? (1024.0 + fraction) * (1u << (exponent - 1)) / 0x1p24 : fraction / 0x1p24;
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
     if (exponent == 31)
         magnitude = fraction ? NAN : INFINITY;
     return bits >> 15 ? -magnitude : magnitude;
@@ -37,34 +37,6 @@ uint32_t float_breaks(const Cell *cell, TypeKind kind) {
     return isnan(value) ? FLAG_NNAN : isinf(value) ? FLAG_NINF : 0;
 }
 
-/* fmod by long division, each step of which is exact; the core does not link with libm. */
-static double remainder_of(double x, double y) {
-    double rest = fabs(x), divisor = fabs(y), multiple = divisor;
-    if (!isfinite(x) || !(divisor > 0))
-        return NAN;
-    if (rest < divisor)
-        return x;
-    while (multiple * 2 <= rest)
-        multiple *= 2;
-    while (multiple >= divisor) {
-        rest -= rest >= multiple ? multiple : 0;
-        multiple = multiple == divisor ? 0 : multiple / 2;
-    }
-    return signbit(x) ? -rest : rest;
-}
-
-/* A double has more than twice a float's digits, so rounding these results again gives what float arithmetic would. */
-static double arithmetic(Op op, double x, double y) {
-    switch (op) {
-    case OP_FADD: return x + y;
-    case OP_FSUB: return x - y;
-    case OP_FMUL: return x * y;
-    case OP_FDIV: return x / y;
-    case OP_FREM: return remainder_of(x, y);
-    default: return x; /* fpext and fptrunc */
-    }
-}
-
 static Cell to_integer(double value, uint32_t bits, bool is_signed, bool saturates) {
     bool negative = value < 0;
     Wide most = is_signed ? wide_mask(bits - 1) + negative : negative ? 0 : wide_mask(bits);
@@ -91,28 +63,52 @@ static Cell compare(Predicate predicate, double x, double y) {
     return cell_of((outcome & predicate) != 0);
 }
 
-static Cell compute(Operation operation, const Cell *a, const Cell *b) {
+static Evaluation giving(Cell cell) { return (Evaluation){.cell = cell}; }
+static uint64_t sign_bit(Operation operation) { return (uint64_t)1 << (operation.bits - 1); }
+
+static Evaluation call_intrinsic(Operation operation, const Cell *const operands[3]) {
+    const Cell *a = operands[0], *b = operands[1];
     double x = value_of(a, operation.kind), y = value_of(b, operation.kind);
-    uint64_t sign = (uint64_t)1 << (operation.bits - 1);
-    switch (operation.intrinsic) {
-    case INTRINSIC_FABS: return cell_of(a->low & ~sign);
+    uint64_t sign = sign_bit(operation);
+    switch ((Intrinsic)operation.intrinsic) {
+    case INTRINSIC_FABS: return giving(cell_of(a->low & ~sign));
     case INTRINSIC_COPYSIGN:
-        return isnan(y) && !isnan(x) ? cell_in_doubt(DOUBT_UNPORTABLE) : cell_of((a->low & ~sign) | (b->low & sign));
-    case INTRINSIC_FPTOSI_SAT: return to_integer(x, operation.result_bits, true, true);
-    case INTRINSIC_FPTOUI_SAT: return to_integer(x, operation.result_bits, false, true);
-    default: break;
+        return giving(isnan(y) && !isnan(x) ? cell_in_doubt(DOUBT_UNPORTABLE)
+                                            : cell_of((a->low & ~sign) | (b->low & sign)));
+    case INTRINSIC_FPTOSI_SAT: return giving(to_integer(x, operation.result_bits, true, true));
+    case INTRINSIC_FPTOUI_SAT: return giving(to_integer(x, operation.result_bits, false, true));
+#define FLOAT(...)
+#define INTRINSIC(id, ...) case INTRINSIC_##id:
+#include "core/ir/intrinsics.def"
+    case INTRINSIC_NONE:
+    case INTRINSIC_UNKNOWN: break;
     }
+    return evaluation_unsupported();
+}
+
+/* Arithmetic on floats is done in double. That has more than twice a float's digits, so rounding the result a second
+ * time gives what float arithmetic would. */
+static Evaluation compute(Operation operation, const Cell *a, const Cell *b) {
+    double x = value_of(a, operation.kind), y = value_of(b, operation.kind);
+    TypeKind kind = operation.result_kind;
     switch (operation.op) {
-    case OP_FNEG: return cell_of(a->low ^ sign);
-    case OP_FCMP: return compare(operation.predicate, x, y);
+    case OP_FADD: return giving(rounded(x + y, kind));
+    case OP_FSUB: return giving(rounded(x - y, kind));
+    case OP_FMUL: return giving(rounded(x * y, kind));
+    case OP_FDIV: return giving(rounded(x / y, kind));
+    case OP_FREM: return giving(rounded(fmod(x, y), kind));
+    case OP_FPEXT:
+    case OP_FPTRUNC: return giving(rounded(x, kind));
+    case OP_FNEG: return giving(cell_of(a->low ^ sign_bit(operation)));
+    case OP_FCMP: return giving(compare(operation.predicate, x, y));
     case OP_FPTOSI:
-    case OP_FPTOUI: return to_integer(x, operation.result_bits, operation.op == OP_FPTOSI, false);
-    case OP_BITCAST: return isnan(x) && operation.kind != operation.result_kind ? cell_in_doubt(DOUBT_UNPORTABLE) : *a;
-    default: return rounded(arithmetic(operation.op, x, y), operation.result_kind);
+    case OP_FPTOUI: return giving(to_integer(x, operation.result_bits, operation.op == OP_FPTOSI, false));
+    case OP_BITCAST: return giving(isnan(x) && operation.kind != kind ? cell_in_doubt(DOUBT_UNPORTABLE) : *a);
+    default: return evaluation_unsupported();
     }
 }
 
-/* ARM's vector unit takes these for zero. */
+/* ARM's vector unit flushes a subnormal float to zero, so arithmetic that meets one is not portable. */
 static bool is_subnormal_float(const Cell *cell, TypeKind kind) {
     return kind == TYPE_FLOAT && !cell->doubts && !(cell->low & 0x7f800000) && (cell->low & 0x7fffff);
 }
@@ -123,17 +119,19 @@ static bool may_be_flushed(Operation operation, const Cell *a, const Cell *b, co
                         is_subnormal_float(result, operation.result_kind));
 }
 
-Evaluation evaluate_float(Operation operation, const Cell *a, const Cell *b) {
-    uint32_t doubts = a->doubts | b->doubts;
+Evaluation evaluate_float(Operation operation, const Cell *a, const Cell *b, const Cell *c) {
+    uint32_t doubts = a->doubts | b->doubts | c->doubts;
     if (doubts) {
         bool may_not_fit = operation.op == OP_FPTOSI || operation.op == OP_FPTOUI;
         return (Evaluation){cell_in_doubt(doubts | (may_not_fit ? DOUBT_POISON : 0)),
                             .broken = doubts & DOUBT_POISON ? 0 : ~0u};
     }
     if (operation.kind == TYPE_INT)
-        return from_integer(operation, a);
-    Evaluation result = {compute(operation, a, b),
-                         .broken = float_breaks(a, operation.kind) | float_breaks(b, operation.kind)};
+        return operation.op == OP_SITOFP || operation.op == OP_UITOFP ? from_integer(operation, a)
+                                                                      : evaluation_unsupported();
+    Evaluation result =
+        operation.intrinsic ? call_intrinsic(operation, (const Cell *[]){a, b, c}) : compute(operation, a, b);
+    result.broken = float_breaks(a, operation.kind) | float_breaks(b, operation.kind) | float_breaks(c, operation.kind);
     if (may_be_flushed(operation, a, b, &result.cell))
         result.cell = cell_in_doubt(DOUBT_UNPORTABLE);
     if (operation.result_kind != TYPE_INT)

@@ -4,8 +4,10 @@
 typedef struct {
     Wide value;
     uint32_t broken;
-    bool poison;
+    bool poison, unsupported;
 } Number;
+
+static Number plain(Wide value) { return (Number){.value = value}; }
 
 static Wide sign_bit(uint32_t bits) { return (Wide)1 << (bits - 1); }
 static bool is_negative(Wide value, uint32_t bits) { return value & sign_bit(bits); }
@@ -63,12 +65,12 @@ static Number compute(Operation operation, Wide x, Wide y) {
     case OP_SHL:
     case OP_LSHR:
     case OP_ASHR: return shift(operation.op, x, y, bits);
-    case OP_AND: return (Number){.value = x & y};
+    case OP_AND: return plain(x & y);
     case OP_OR: return (Number){.value = x | y, flag_if(x & y, FLAG_DISJOINT)};
-    case OP_XOR: return (Number){.value = x ^ y};
+    case OP_XOR: return plain(x ^ y);
     case OP_ZEXT: return (Number){.value = x, flag_if(is_negative(x, bits), FLAG_NNEG)};
-    case OP_SEXT: return (Number){.value = (Wide)wide_signed(x, bits)};
-    case OP_BITCAST: return (Number){.value = x};
+    case OP_SEXT: return plain((Wide)wide_signed(x, bits));
+    case OP_BITCAST: return plain(x);
     case OP_TRUNC:
         return (Number){.value = x,
                         flag_if(x > wide_mask(narrow), FLAG_NUW) |
@@ -77,7 +79,11 @@ static Number compute(Operation operation, Wide x, Wide y) {
         return (Number){.value = (order(x, y, bits, predicate_is_signed(operation.predicate)) &
                                   predicate_outcomes(operation.predicate)) != 0,
                         flag_if(is_negative(x ^ y, bits), FLAG_SAMESIGN)};
-    default: return divide(operation.op, x, y, bits);
+    case OP_UDIV:
+    case OP_SDIV:
+    case OP_UREM:
+    case OP_SREM: return divide(operation.op, x, y, bits);
+    default: return (Number){.unsupported = true};
     }
 }
 
@@ -92,7 +98,7 @@ static Wide saturating(Op op, bool is_signed, Wide x, Wide y, uint32_t bits) {
 
 static Wide with_overflow(Operation operation, Op op, uint32_t flag, Wide x, Wide y) {
     Number result = wrapping(op, x, y, operation.bits);
-    return operation.overflow ? (result.broken & flag) != 0 : result.value;
+    return operation.second ? (result.broken & flag) != 0 : result.value;
 }
 
 /* Reverses the order of groups of `group` bits. */
@@ -122,45 +128,45 @@ static Wide funnel(bool left, Wide x, Wide y, Wide amount, uint32_t bits) {
 
 static Wide three_way(uint32_t outcome) { return outcome == OUTCOME_LESS ? ~(Wide)0 : outcome == OUTCOME_GREATER; }
 
-static Wide intrinsic_value(Operation operation, Wide x, Wide y, Wide z) {
+static Number call_intrinsic(Operation operation, Wide x, Wide y, Wide z) {
     uint32_t bits = operation.bits;
-    switch (operation.intrinsic) {
-    case INTRINSIC_SMIN: return order(x, y, bits, true) == OUTCOME_LESS ? x : y;
-    case INTRINSIC_SMAX: return order(x, y, bits, true) == OUTCOME_LESS ? y : x;
-    case INTRINSIC_UMIN: return x < y ? x : y;
-    case INTRINSIC_UMAX: return x < y ? y : x;
-    case INTRINSIC_SADD_SAT: return saturating(OP_ADD, true, x, y, bits);
-    case INTRINSIC_UADD_SAT: return saturating(OP_ADD, false, x, y, bits);
-    case INTRINSIC_SSUB_SAT: return saturating(OP_SUB, true, x, y, bits);
-    case INTRINSIC_USUB_SAT: return saturating(OP_SUB, false, x, y, bits);
-    case INTRINSIC_SCMP: return three_way(order(x, y, bits, true));
-    case INTRINSIC_UCMP: return three_way(order(x, y, bits, false));
-    case INTRINSIC_CTPOP: return count_ones(x);
-    case INTRINSIC_BSWAP: return reverse(x, bits, 8);
-    case INTRINSIC_BITREVERSE: return reverse(x, bits, 1);
-    case INTRINSIC_ABS: return is_negative(x, bits) ? -x : x;
-    case INTRINSIC_CTLZ: return bits - significant_bits(x);
-    case INTRINSIC_CTTZ: return count_ones(~x & (x - 1) & wide_mask(bits));
-    case INTRINSIC_FSHL: return funnel(true, x, y, z, bits);
-    case INTRINSIC_FSHR: return funnel(false, x, y, z, bits);
-    case INTRINSIC_SADD_OVERFLOW: return with_overflow(operation, OP_ADD, FLAG_NSW, x, y);
-    case INTRINSIC_UADD_OVERFLOW: return with_overflow(operation, OP_ADD, FLAG_NUW, x, y);
-    case INTRINSIC_SSUB_OVERFLOW: return with_overflow(operation, OP_SUB, FLAG_NSW, x, y);
-    case INTRINSIC_USUB_OVERFLOW: return with_overflow(operation, OP_SUB, FLAG_NUW, x, y);
-    case INTRINSIC_SMUL_OVERFLOW: return with_overflow(operation, OP_MUL, FLAG_NSW, x, y);
-    case INTRINSIC_UMUL_OVERFLOW: return with_overflow(operation, OP_MUL, FLAG_NUW, x, y);
-    default: return x; /* expect */
+    switch ((Intrinsic)operation.intrinsic) {
+    case INTRINSIC_SMIN: return plain(order(x, y, bits, true) == OUTCOME_LESS ? x : y);
+    case INTRINSIC_SMAX: return plain(order(x, y, bits, true) == OUTCOME_LESS ? y : x);
+    case INTRINSIC_UMIN: return plain(x < y ? x : y);
+    case INTRINSIC_UMAX: return plain(x < y ? y : x);
+    case INTRINSIC_SADD_SAT: return plain(saturating(OP_ADD, true, x, y, bits));
+    case INTRINSIC_UADD_SAT: return plain(saturating(OP_ADD, false, x, y, bits));
+    case INTRINSIC_SSUB_SAT: return plain(saturating(OP_SUB, true, x, y, bits));
+    case INTRINSIC_USUB_SAT: return plain(saturating(OP_SUB, false, x, y, bits));
+    case INTRINSIC_SCMP: return plain(three_way(order(x, y, bits, true)));
+    case INTRINSIC_UCMP: return plain(three_way(order(x, y, bits, false)));
+    case INTRINSIC_CTPOP: return plain(count_ones(x));
+    case INTRINSIC_BSWAP: return plain(reverse(x, bits, 8));
+    case INTRINSIC_BITREVERSE: return plain(reverse(x, bits, 1));
+    case INTRINSIC_ABS: return (Number){is_negative(x, bits) ? -x : x, .poison = y & 1 && x == sign_bit(bits)};
+    case INTRINSIC_CTLZ: return (Number){bits - significant_bits(x), .poison = y & 1 && !x};
+    case INTRINSIC_CTTZ: return (Number){count_ones(~x & (x - 1) & wide_mask(bits)), .poison = y & 1 && !x};
+    case INTRINSIC_FSHL: return plain(funnel(true, x, y, z, bits));
+    case INTRINSIC_FSHR: return plain(funnel(false, x, y, z, bits));
+    case INTRINSIC_SADD_OVERFLOW: return plain(with_overflow(operation, OP_ADD, FLAG_NSW, x, y));
+    case INTRINSIC_UADD_OVERFLOW: return plain(with_overflow(operation, OP_ADD, FLAG_NUW, x, y));
+    case INTRINSIC_SSUB_OVERFLOW: return plain(with_overflow(operation, OP_SUB, FLAG_NSW, x, y));
+    case INTRINSIC_USUB_OVERFLOW: return plain(with_overflow(operation, OP_SUB, FLAG_NUW, x, y));
+    case INTRINSIC_SMUL_OVERFLOW: return plain(with_overflow(operation, OP_MUL, FLAG_NSW, x, y));
+    case INTRINSIC_UMUL_OVERFLOW: return plain(with_overflow(operation, OP_MUL, FLAG_NUW, x, y));
+    case INTRINSIC_EXPECT: return plain(x);
+#define INTEGER(...)
+#define INTRINSIC(id, ...) case INTRINSIC_##id:
+#include "core/ir/intrinsics.def"
+    case INTRINSIC_NONE:
+    case INTRINSIC_UNKNOWN: break;
     }
+    return (Number){.unsupported = true};
 }
 
 static bool takes_poison_flag(Operation operation) {
-    return intrinsic_table[operation.intrinsic].signature == SIGNATURE_INT_AND_FLAG;
-}
-
-static Number call_intrinsic(Operation operation, Wide x, Wide y, Wide z) {
-    Wide edge_case = operation.intrinsic == INTRINSIC_ABS ? sign_bit(operation.bits) : 0;
-    return (Number){.value = intrinsic_value(operation, x, y, z),
-                    .poison = takes_poison_flag(operation) && (y & 1) && x == edge_case};
+    return operation.intrinsic && strchr(intrinsic_table[operation.intrinsic].signature, 'f');
 }
 
 static const char *division_fault(Operation operation, const Cell *a, const Cell *b) {
@@ -201,33 +207,9 @@ Evaluation evaluate_integer(Operation operation, const Cell *a, const Cell *b, c
         return evaluate_in_doubt(operation, a, b, doubts);
     Wide x = cell_bits(a, operation.bits), y = cell_bits(b, operation.bits), z = cell_bits(c, operation.bits);
     Number number = operation.intrinsic ? call_intrinsic(operation, x, y, z) : compute(operation, x, y);
+    if (number.unsupported)
+        return evaluation_unsupported();
     if (number.poison)
         return (Evaluation){.cell = cell_in_doubt(DOUBT_POISON)};
     return (Evaluation){cell_of(number.value & wide_mask(operation.result_bits)), .broken = number.broken};
-}
-
-static uint32_t lane_count(const Type *type) { return type->kind == TYPE_VECTOR ? (uint32_t)type->count : 1; }
-
-/* The `width` bits from `start` of the integer that the lanes make, with lane 0 lowest or, if `reversed`, highest. */
-static Cell gather(const Cell *lanes, Type *type, bool reversed, uint32_t start, uint32_t width) {
-    const Type *scalar = type_scalar(type);
-    Wide bits = 0;
-    uint32_t doubts = 0;
-    for (uint32_t done = 0; done < width;) {
-        uint32_t index = (start + done) / scalar->bits, skipped = (start + done) % scalar->bits;
-        const Cell *lane = &lanes[reversed ? lane_count(type) - 1 - index : index];
-        doubts |= lane->doubts | flag_if(type_is_float(scalar) && float_is_nan(lane, scalar->kind), DOUBT_UNPORTABLE);
-        bits |= cell_bits(lane, scalar->bits) >> skipped << done;
-        done += scalar->bits - skipped;
-    }
-    return doubts ? cell_in_doubt(doubts) : cell_of(bits & wide_mask(width));
-}
-
-void cells_regroup(const Cell *from, Type *from_type, Cell *to, Type *to_type) {
-    uint32_t count = lane_count(to_type), width = type_scalar(to_type)->bits;
-    for (uint32_t i = 0; i < count; i++) {
-        Cell big = gather(from, from_type, true, (count - 1 - i) * width, width);
-        Cell little = gather(from, from_type, false, i * width, width);
-        to[i] = little.low == big.low && little.high == big.high ? little : cell_in_doubt(DOUBT_UNPORTABLE);
-    }
 }

@@ -120,5 +120,7 @@ Evaluation evaluate_pointer(const Interpreter *interpreter, Operation operation,
         return (Evaluation){cell_in_doubt(doubts), .broken = doubts & DOUBT_POISON ? 0 : FLAG_SAMESIGN};
     if (operation.op == OP_ICMP)
         return compare(interpreter, operation.predicate, a, b);
-    return (Evaluation){.cell = operation.op == OP_BITCAST ? *a : to_integer(interpreter, a, operation.result_bits)};
+    if (operation.op == OP_PTRTOINT)
+        return (Evaluation){.cell = to_integer(interpreter, a, operation.result_bits)};
+    return operation.op == OP_BITCAST ? (Evaluation){.cell = *a} : evaluation_unsupported();
 }

@@ -25,13 +25,14 @@ static bool has_harmless_trailer(const Instruction *instruction) {
 const char *promise_of_instruction(const Interpreter *interpreter, const Instruction *instruction) {
     if (instruction->flags & FLAGS_FAST_MATH & ~(uint32_t)(FLAG_NNAN | FLAG_NINF))
         return "fast-math flags other than nnan and ninf allow more than one result";
-    if (instruction->flags & FLAGS_FAST_MATH && instruction_is_call(instruction) && !model_intrinsic(instruction))
+    if (instruction->flags & FLAGS_FAST_MATH && instruction_is_call(instruction) && !instruction_intrinsic(instruction))
         return "fast-math flags on a call are not checked";
     if (interpreter->forces_vectors && op_table[instruction->op].class == CLASS_FLOAT_BINARY)
         return "a loop hint may allow floating-point arithmetic to be reordered";
     if (interpreter->options.trust_promises)
         return NULL;
-    if (instruction->traits & TRAIT_PROMISE || (instruction->traits & TRAIT_NOUNDEF && model_intrinsic(instruction)))
+    if (instruction->traits & TRAIT_PROMISE ||
+        (instruction->traits & TRAIT_NOUNDEF && instruction_intrinsic(instruction)))
         return UNCHECKED_ATTRIBUTE;
     return !instruction->trailer.length || has_harmless_trailer(instruction) ? NULL
                                                                              : "its metadata " RUN_UNCHECKED_PROMISE;

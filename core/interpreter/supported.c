@@ -94,7 +94,7 @@ static const char *memory_objection(Layouts *layouts, const Instruction *access)
         if (count != (access->op == OP_LOAD ? 1 : 2) || operand_type(access, count - 1)->kind != TYPE_POINTER)
             return ILL_TYPED;
         return storage_objection(layouts, count == 1 ? access->value.type : operand_type(access, 0));
-    default: return "this instruction is not modelled";
+    default: return MODEL_UNKNOWN_OPERATION;
     }
 }
 
@@ -152,45 +152,12 @@ static const char *lane_objection(const Instruction *instruction) {
                             : result == vector && model_types_alike(operand_type(instruction, 1), vector->element));
 }
 
-static bool is_overflow_result(const Type *result, Type *operand) {
-    return result->kind == TYPE_STRUCT && result->count == 2 && result->fields[0] == operand &&
-           is_bools_like(result->fields[1], operand);
-}
-
-static bool fits_other_intrinsic(const Instruction *call, Intrinsic intrinsic) {
-    uint32_t count = call->argument_count;
-    switch (intrinsic) {
-    case INTRINSIC_ASSUME: return count == 1 && type_is_bool(operand_type(call, 1));
-    case INTRINSIC_LIFETIME_START:
-    case INTRINSIC_LIFETIME_END: return (count == 1 || count == 2) && operand_type(call, count)->kind == TYPE_POINTER;
-    case INTRINSIC_DONOTHING: return count == 0;
-    default:
-        return count == 4 && operand_type(call, 1)->kind == TYPE_POINTER && type_is_int(operand_type(call, 3)) &&
-               (intrinsic == INTRINSIC_MEMSET ? type_is_int(operand_type(call, 2)) && operand_type(call, 2)->bits == 8
-                                              : operand_type(call, 2)->kind == TYPE_POINTER);
-    }
-}
-
-static bool fits_intrinsic(const Instruction *call, Intrinsic intrinsic) {
-    Type *result = call->value.type, *first = call->argument_count ? operand_type(call, 1) : result;
-    bool on_ints = is_ints(first), same_lanes = lanes(first) == lanes(result);
-    if (intrinsic == INTRINSIC_BSWAP && type_scalar(first)->bits % 16)
+static bool fits_intrinsic(const Instruction *call, const Function *callee) {
+    if (!intrinsic_has_type(&callee->module->types, callee->intrinsic, call->access_type))
         return false;
-    switch (intrinsic_table[intrinsic].signature) {
-    case SIGNATURE_INT_UNARY: return on_ints && has_operands(call, 1, 1, result);
-    case SIGNATURE_INT_BINARY: return on_ints && has_operands(call, 1, 2, result);
-    case SIGNATURE_INT_TERNARY: return on_ints && has_operands(call, 1, 3, result);
-    case SIGNATURE_INT_AND_FLAG:
-        return on_ints && first == result && call->argument_count == 2 &&
-               instruction_operand(call, 2)->kind == CONSTANT_INT;
-    case SIGNATURE_THREE_WAY: return on_ints && has_operands(call, 1, 2, first) && is_ints(result) && same_lanes;
-    case SIGNATURE_OVERFLOW: return on_ints && has_operands(call, 1, 2, first) && is_overflow_result(result, first);
-    case SIGNATURE_FLOAT_UNARY: return is_floats(first) && has_operands(call, 1, 1, result);
-    case SIGNATURE_FLOAT_BINARY: return is_floats(first) && has_operands(call, 1, 2, result);
-    case SIGNATURE_FLOAT_TO_INT: return is_floats(first) && call->argument_count == 1 && is_ints(result) && same_lanes;
-    case SIGNATURE_REDUCE: return on_ints && call->argument_count == 1 && lanes(first) && result == first->element;
-    default: return result->kind == TYPE_VOID && fits_other_intrinsic(call, intrinsic);
-    }
+    Span letters = signature_parameters(intrinsic_table[callee->intrinsic].signature);
+    const char *flag = span_find(letters, "f");
+    return !flag || instruction_operand(call, (uint32_t)(flag - letters.data) + 1)->kind == CONSTANT_INT;
 }
 
 /* Assembly with no instructions does nothing, and an output tied to the first input gives that back. */
@@ -220,11 +187,11 @@ static const char *call_objection(const Instruction *call) {
             return ILL_TYPED;
     if (instruction_operand(call, 0)->kind == CONSTANT_ASM)
         return assembly_objection(call);
-    Intrinsic intrinsic = model_intrinsic(call);
-    if (intrinsic == INTRINSIC_UNKNOWN)
+    Intrinsic intrinsic = instruction_intrinsic(call);
+    if (intrinsic_is_unmodelled(intrinsic))
         return "this intrinsic is not modelled";
     if (intrinsic != INTRINSIC_NONE)
-        return typed(fits_intrinsic(call, intrinsic));
+        return typed(fits_intrinsic(call, instruction_callee(call)));
     return typed(call->op != OP_CALLBR && operand_type(call, 0)->kind == TYPE_POINTER);
 }
 
@@ -278,7 +245,7 @@ static const char *other_objection(Layouts *layouts, const Instruction *instruct
         return typed(instruction->operands.count > 2 && operand_type(instruction, 0) == result &&
                      model_types_alike(indexed_type(instruction, 2), operand_type(instruction, 1)));
     case OP_CALL: return call_objection(instruction);
-    default: return "this instruction is not modelled";
+    default: return MODEL_UNKNOWN_OPERATION;
     }
 }
 
@@ -323,8 +290,9 @@ const char *model_objection(Layouts *layouts, const Instruction *instruction) {
     case CLASS_MEMORY: return memory_objection(layouts, instruction);
     case CLASS_TERMINATOR: return terminator_objection(instruction);
     case CLASS_PAD: return "exceptions are not modelled";
-    default: return other_objection(layouts, instruction);
+    case CLASS_OTHER: break;
     }
+    return other_objection(layouts, instruction);
 }
 
 bool model_folds(Layouts *layouts, const Instruction *expression) {
@@ -332,24 +300,6 @@ bool model_folds(Layouts *layouts, const Instruction *expression) {
     return (expression->op == OP_GETELEMENTPTR || class == CLASS_INT_BINARY || class == CLASS_CAST ||
             class == CLASS_COMPARE) &&
            type_is_leaf(expression->value.type) && !model_objection(layouts, expression);
-}
-
-bool model_is_debug(const Instruction *instruction) {
-    if (instruction->op != OP_CALL)
-        return instruction->op == OP_DEBUG_RECORD;
-    return model_intrinsic(instruction) == INTRINSIC_UNKNOWN &&
-           span_starts_with(instruction_callee(instruction)->value.name, "llvm.dbg.");
-}
-
-Reducer model_reducer(Intrinsic reduction) {
-    static const Reducer reducers[INTRINSIC_UNKNOWN] = {
-        [INTRINSIC_REDUCE_ADD] = {OP_ADD, INTRINSIC_NONE},   [INTRINSIC_REDUCE_MUL] = {OP_MUL, INTRINSIC_NONE},
-        [INTRINSIC_REDUCE_AND] = {OP_AND, INTRINSIC_NONE},   [INTRINSIC_REDUCE_OR] = {OP_OR, INTRINSIC_NONE},
-        [INTRINSIC_REDUCE_XOR] = {OP_XOR, INTRINSIC_NONE},   [INTRINSIC_REDUCE_SMIN] = {OP_CALL, INTRINSIC_SMIN},
-        [INTRINSIC_REDUCE_SMAX] = {OP_CALL, INTRINSIC_SMAX}, [INTRINSIC_REDUCE_UMIN] = {OP_CALL, INTRINSIC_UMIN},
-        [INTRINSIC_REDUCE_UMAX] = {OP_CALL, INTRINSIC_UMAX},
-    };
-    return reducers[reduction];
 }
 
 uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane) {

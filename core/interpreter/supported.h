@@ -13,6 +13,7 @@ enum {
 };
 
 #define MODEL_UNKNOWN_CONSTANT "a constant is not modelled"
+#define MODEL_UNKNOWN_OPERATION "this instruction is not modelled"
 
 /* Why the instruction, which may be a constant expression, is not understood; NULL if it is. In that case all of its
  * values have modelled types that fit the operation, so callers need check nothing. A phi's entries and the insides of
@@ -29,23 +30,6 @@ static inline bool model_is_constructor_list(const Global *global) {
     Span name = global->value.name;
     return !global->removed && (span_is(name, "llvm.global_ctors") || span_is(name, "llvm.global_dtors"));
 }
-
-/* Whether it only describes the program to a debugger. */
-bool model_is_debug(const Instruction *instruction);
-
-/* The intrinsic that it calls, or INTRINSIC_NONE. */
-static inline Intrinsic model_intrinsic(const Instruction *instruction) {
-    const Function *callee = instruction_callee(instruction);
-    return callee ? callee->intrinsic : INTRINSIC_NONE;
-}
-
-/* The operation that a vector.reduce intrinsic repeats: an Op, or OP_CALL and an intrinsic. */
-typedef struct {
-    Op op;
-    Intrinsic intrinsic;
-} Reducer;
-
-Reducer model_reducer(Intrinsic reduction);
 
 /* The lane of a shufflevector's two inputs that goes to `lane`, or UINT32_MAX for poison. */
 uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane);

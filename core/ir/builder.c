@@ -1,10 +1,6 @@
 #include "core/ir/builder.h"
 
-#include "core/ir/intrinsic_name.h"
-
 #include <assert.h>
-
-enum { MOST_INTRINSIC_ARGUMENTS = 4 };
 
 static TypeTable *types_of(const Builder *builder) { return &builder_module(builder)->types; }
 
@@ -107,35 +103,26 @@ Value *build_call(Builder *builder, Function *callee, Value *const *arguments) {
     return &build_call_to(builder, OP_CALL, callee->signature, &callee->value, arguments)->value;
 }
 
-/* The name ends in the types that the intrinsic is overloaded on. */
-static void write_intrinsic_name(Buffer *name, Intrinsic intrinsic, const Type *signature) {
-    const IntrinsicInfo *info = &intrinsic_table[intrinsic];
-    buffer_puts(name, "llvm.");
-    buffer_puts(name, info->name);
-    if (info->signature == SIGNATURE_THREE_WAY || info->signature == SIGNATURE_FLOAT_TO_INT)
-        intrinsic_write_suffix(name, signature->element);
-    if (info->signature != SIGNATURE_OTHER)
-        intrinsic_write_suffix(name, signature->fields[0]);
-    for (uint64_t i = 0; info->signature == SIGNATURE_OTHER && i < signature->count; i++)
-        if (signature->fields[i]->kind == TYPE_POINTER || i == 2) /* the third is a memory intrinsic's length */
-            intrinsic_write_suffix(name, signature->fields[i]);
+Value *declare_intrinsic(Module *module, Intrinsic intrinsic, Type *signature) {
+    Buffer name = {0};
+    intrinsic_write_name(&name, intrinsic, signature);
+    Value *callee = module_find(module, buffer_span(&name));
+    if (!callee)
+        callee = &module_add_function(module, arena_copy(module->arena, buffer_span(&name)), signature)->value;
+    buffer_free(&name);
+    return callee;
 }
 
 Value *build_intrinsic(Builder *builder, Intrinsic intrinsic, Type *result, Value *const *arguments, uint32_t count) {
     Module *module = builder_module(builder);
-    Type *parameters[MOST_INTRINSIC_ARGUMENTS];
-    assert(count <= MOST_INTRINSIC_ARGUMENTS);
+    Type *parameters[INTRINSIC_MOST_PARAMETERS];
+    assert(count <= INTRINSIC_MOST_PARAMETERS);
     for (uint32_t i = 0; i < count; i++)
         parameters[i] = arguments[i]->type;
     if (!result)
         result = type_plain(&module->types, TYPE_VOID);
     Type *signature = type_function(&module->types, result, parameters, count);
-    Buffer name = {0};
-    write_intrinsic_name(&name, intrinsic, signature);
-    Value *callee = module_find(module, buffer_span(&name));
-    if (!callee)
-        callee = &module_add_function(module, arena_copy(module->arena, buffer_span(&name)), signature)->value;
-    buffer_free(&name);
+    Value *callee = declare_intrinsic(module, intrinsic, signature);
     return &build_call_to(builder, OP_CALL, signature, callee, arguments)->value;
 }
 

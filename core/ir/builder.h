@@ -50,7 +50,10 @@ Instruction *build_store(Builder *builder, Value *value, Value *pointer, uint32_
 Instruction *build_call_to(Builder *builder, Op op, Type *signature, Value *callee, Value *const *arguments);
 Value *build_call(Builder *builder, Function *callee, Value *const *arguments);
 
-/* Declares the intrinsic for these types if the module lacks it. A NULL `result` is void. */
+/* The symbol with the name that the intrinsic has at this function type, which is declared if the module lacks it. */
+Value *declare_intrinsic(Module *module, Intrinsic intrinsic, Type *signature);
+
+/* Declares the intrinsic for these types and calls it. A NULL `result` is void. */
 Value *build_intrinsic(Builder *builder, Intrinsic intrinsic, Type *result, Value *const *arguments, uint32_t count);
 
 /* Terminators. block_branch_to makes a plain branch, and edge_add_case adds to a switch. */

@@ -14,8 +14,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/vector.h"
-#include "core/ir/ops.h"
-#include "core/ir/type.h"
+#include "core/ir/intrinsics.h"
 
 typedef struct Value Value;
 typedef struct Instruction Instruction;
@@ -299,6 +298,18 @@ static inline bool instruction_is_pad(const Instruction *instruction) {
 /* The function that a direct call names, or NULL. */
 static inline Function *instruction_callee(const Instruction *instruction) {
     return instruction_is_call(instruction) ? as_function(instruction_operand(instruction, 0)) : NULL;
+}
+
+/* The intrinsic that it calls, or INTRINSIC_NONE. */
+static inline Intrinsic instruction_intrinsic(const Instruction *instruction) {
+    const Function *callee = instruction_callee(instruction);
+    return callee ? callee->intrinsic : INTRINSIC_NONE;
+}
+
+/* Whether it only describes the program to a debugger: a debug record, or a call of llvm.dbg.*. */
+static inline bool instruction_is_debug(const Instruction *instruction) {
+    return instruction->op == OP_DEBUG_RECORD ||
+           (instruction->op == OP_CALL && instruction_intrinsic(instruction) == INTRINSIC_DEBUG);
 }
 
 /* A new phi before `before`, which is a phi of the block or its first non-phi; NULL means after the last phi, at a

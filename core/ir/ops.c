@@ -26,37 +26,3 @@ uint32_t predicate_outcomes(Predicate predicate) {
                                         FCMP_OLE, FCMP_OGT, FCMP_OGE, FCMP_OLT, FCMP_OLE};
     return predicate < ICMP_EQ ? predicate : as_floats[predicate - ICMP_EQ];
 }
-
-const IntrinsicInfo intrinsic_table[INTRINSIC_UNKNOWN] = {
-    {"", SIGNATURE_OTHER},
-#define INTRINSIC(id, name, signature) {name, signature},
-#include "core/ir/intrinsics.def"
-#undef INTRINSIC
-};
-
-/* True for "" and for suffixes such as ".v4i32.p0". A word without a digit (".inline") names another intrinsic. */
-static bool only_type_suffixes(Span rest) {
-    Span word;
-    if (span_next_field(&rest, '.', &word) && word.length)
-        return false;
-    while (span_next_field(&rest, '.', &word)) {
-        bool has_digit = false;
-        for (size_t i = 0; i < word.length; i++)
-            has_digit |= word.data[i] >= '0' && word.data[i] <= '9';
-        if (!has_digit)
-            return false;
-    }
-    return true;
-}
-
-Intrinsic intrinsic_named(Span name) {
-    if (!span_starts_with(name, "llvm."))
-        return INTRINSIC_NONE;
-    name = span_slice(name, strlen("llvm."), name.length);
-    for (Intrinsic id = INTRINSIC_NONE + 1; id < INTRINSIC_UNKNOWN; id++) {
-        const char *stem = intrinsic_table[id].name;
-        if (span_starts_with(name, stem) && only_type_suffixes(span_slice(name, strlen(stem), name.length)))
-            return id;
-    }
-    return INTRINSIC_UNKNOWN;
-}

@@ -1,4 +1,4 @@
-/* Opcodes, their flags, compare predicates and intrinsics. */
+/* Opcodes, their flags, and compare predicates. */
 #pragma once
 
 #include "core/base/span.h"
@@ -93,35 +93,3 @@ extern const Span predicate_keywords[PREDICATE_COUNT];
 enum { OUTCOME_EQUAL = 1, OUTCOME_GREATER = 2, OUTCOME_LESS = 4, OUTCOME_UNORDERED = 8 };
 uint32_t predicate_outcomes(Predicate predicate);
 static inline bool predicate_is_signed(Predicate predicate) { return predicate >= ICMP_SGT; }
-
-typedef enum {
-    SIGNATURE_INT_UNARY,    /* T (T); here and below, T may be a vector */
-    SIGNATURE_INT_BINARY,   /* T (T, T) */
-    SIGNATURE_INT_TERNARY,  /* T (T, T, T) */
-    SIGNATURE_INT_AND_FLAG, /* T (T, i1 constant): the flag makes the edge case poison */
-    SIGNATURE_THREE_WAY,    /* R (T, T) */
-    SIGNATURE_OVERFLOW,     /* { T, i1 } (T, T) */
-    SIGNATURE_FLOAT_UNARY,
-    SIGNATURE_FLOAT_BINARY,
-    SIGNATURE_FLOAT_TO_INT,
-    SIGNATURE_REDUCE, /* T (<N x T>) */
-    SIGNATURE_OTHER,
-} IntrinsicSignature;
-
-typedef enum {
-    INTRINSIC_NONE,
-#define INTRINSIC(id, name, signature) INTRINSIC_##id,
-#include "core/ir/intrinsics.def"
-#undef INTRINSIC
-    INTRINSIC_UNKNOWN, /* any other llvm.* function */
-} Intrinsic;
-
-typedef struct {
-    const char *name;
-    IntrinsicSignature signature;
-} IntrinsicInfo;
-
-extern const IntrinsicInfo intrinsic_table[INTRINSIC_UNKNOWN];
-
-/* Which intrinsic a function of this name is. */
-Intrinsic intrinsic_named(Span name);

@@ -72,6 +72,11 @@ Value *code_nudge(Gen *gen, Value *value);
 /* Observes one use of each required operation's feature that has not appeared yet. */
 void code_show_unseen(Gen *gen);
 
+/* intrinsics.c */
+
+/* Any member of the groups that the case's features allow. */
+Intrinsic code_draw_intrinsic(Gen *gen, IntrinsicGroup groups);
+
 /* intrinsics.c, lanes.c and memory.c: operations with code_derive's contract. */
 
 Value *code_int_intrinsic(Gen *gen, Value *value, uint32_t depth);

@@ -1,5 +1,42 @@
-/* Operations that are calls of intrinsics. */
+/* Operations that are calls of intrinsics. They are drawn from the groups that core/ir/intrinsics.def names. */
 #include "gen/code/code.h"
+
+#include <assert.h>
+
+Intrinsic code_draw_intrinsic(Gen *gen, IntrinsicGroup groups) {
+    Intrinsic by_rank[INTRINSIC_UNKNOWN];
+    uint32_t count = 0;
+    FOR_INTRINSICS (id) {
+        if (!(intrinsic_table[id].group & groups) || (intrinsic_is_recent(id) && !gen_has(gen, FEATURE_NEW_FLAGS)))
+            continue;
+        uint32_t place = count++;
+        for (; place && intrinsic_table[by_rank[place - 1]].rank > intrinsic_table[id].rank; place--)
+            by_rank[place] = by_rank[place - 1];
+        by_rank[place] = id;
+    }
+    assert(count);
+    return by_rank[count > 1 ? gen_below(gen, count) : 0];
+}
+
+/* A float that comes from an integer. It is never a NaN, whose sign differs between targets. */
+static Value *ordinary_float(Gen *gen, Type *type) {
+    Value *integer = code_pick(gen, type_shaped_like(&gen->module->types, gen->i16, type));
+    return build_unary(&gen->at, OP_SITOFP, integer, type);
+}
+
+/* Calls a member of the groups with `value` as its first argument, and with any poison flag false. */
+static Value *call_one_of(Gen *gen, IntrinsicGroup groups, Value *value, uint32_t depth) {
+    Intrinsic intrinsic = code_draw_intrinsic(gen, groups);
+    Span letters = signature_parameters(intrinsic_table[intrinsic].signature);
+    Value *arguments[INTRINSIC_MOST_PARAMETERS] = {value};
+    for (size_t i = 1; i < letters.length; i++) {
+        assert(letters.data[i] == 'T' || letters.data[i] == 'f');
+        arguments[i] = letters.data[i] == 'f'                  ? gen_int(gen, gen->i1, 0)
+                       : type_is_int(type_scalar(value->type)) ? code_operand(gen, value->type, depth)
+                                                               : ordinary_float(gen, value->type);
+    }
+    return build_intrinsic(&gen->at, intrinsic, value->type, arguments, (uint32_t)letters.length);
+}
 
 static Value *call_on(Gen *gen, Intrinsic intrinsic, Value *first, Value *second, Value *third) {
     Value *arguments[] = {first, second, third};
@@ -12,15 +49,14 @@ static Value *rearrange_bits(Gen *gen, Value *value, uint32_t depth) {
         return call_on(gen, bits % 16 || gen_percent(gen, 30) ? INTRINSIC_BITREVERSE : INTRINSIC_BSWAP, value, NULL,
                        NULL);
     Value *other = gen_percent(gen, 50) ? value : code_operand(gen, value->type, depth);
-    bool is_variable = bits <= 64 && (bits & (bits - 1)) == 0 && gen_percent(gen, 30); /* else it takes a division */
+    /* At other widths, a back end needs a division to reduce a variable amount. */
+    bool is_variable = bits <= 64 && (bits & (bits - 1)) == 0 && gen_percent(gen, 30);
     Value *amount = is_variable ? code_pick(gen, value->type) : gen_int(gen, value->type, gen_below(gen, bits));
-    return call_on(gen, gen_percent(gen, 50) ? INTRINSIC_FSHL : INTRINSIC_FSHR, value, other, amount);
+    return call_on(gen, code_draw_intrinsic(gen, GROUP_FUNNEL), value, other, amount);
 }
 
-static Value *count_bits(Gen *gen, Value *value) {
-    static const Intrinsic counters[] = {INTRINSIC_CTPOP, INTRINSIC_CTLZ, INTRINSIC_CTTZ};
-    Intrinsic counter = GEN_OF(gen, counters);
-    Value *count = call_on(gen, counter, value, counter == INTRINSIC_CTPOP ? NULL : gen_int(gen, gen->i1, 0), NULL);
+static Value *count_bits(Gen *gen, Value *value, uint32_t depth) {
+    Value *count = call_one_of(gen, GROUP_BIT_COUNT, value, depth);
     return build_binary(&gen->at, OP_ADD, count, code_pick(gen, value->type));
 }
 
@@ -35,8 +71,7 @@ static Value *assume_range(Gen *gen, Value *value) {
 
 static Value *three_way(Gen *gen, Value *value, uint32_t depth) {
     Value *arguments[] = {value, code_operand(gen, value->type, depth)};
-    Value *order =
-        build_intrinsic(&gen->at, gen_percent(gen, 50) ? INTRINSIC_SCMP : INTRINSIC_UCMP, value->type, arguments, 2);
+    Value *order = build_intrinsic(&gen->at, code_draw_intrinsic(gen, GROUP_THREE_WAY), value->type, arguments, 2);
     return build_binary(&gen->at, OP_ADD, value, order);
 }
 
@@ -46,25 +81,24 @@ Value *code_int_intrinsic(Gen *gen, Value *value, uint32_t depth) {
     if (kind < 4)
         return rearrange_bits(gen, value, depth);
     if (kind < 6)
-        return count_bits(gen, value);
+        return count_bits(gen, value, depth);
     if (kind < 8)
-        return call_on(gen, INTRINSIC_ABS, value, gen_int(gen, gen->i1, 0), NULL);
+        return call_one_of(gen, GROUP_UNARY, value, depth);
     if (kind == 8 && is_scalar)
         return gen_percent(gen, 50) ? assume_range(gen, value)
                                     : call_on(gen, INTRINSIC_EXPECT, value, code_constant(gen, value->type), NULL);
     if (kind == 9 && gen_has(gen, FEATURE_NEW_FLAGS))
         return three_way(gen, value, depth);
-    Intrinsic intrinsic = gen_between(gen, INTRINSIC_SMIN, kind < 15 ? INTRINSIC_UMAX : INTRINSIC_USUB_SAT);
-    return call_on(gen, intrinsic, value, code_operand(gen, value->type, depth), NULL);
+    return call_one_of(gen, kind < 15 ? GROUP_MIN_MAX : GROUP_MIN_MAX | GROUP_ARITHMETIC, value, depth);
 }
 
 Value *code_overflow(Gen *gen, Value *value, uint32_t depth) {
     if (!type_is_int(value->type))
         return code_int_intrinsic(gen, value, depth);
-    Intrinsic last = value->type->bits > 32 ? INTRINSIC_USUB_OVERFLOW : INTRINSIC_UMUL_OVERFLOW;
+    IntrinsicGroup groups = value->type->bits > 32 ? GROUP_OVERFLOW : GROUP_OVERFLOW | GROUP_NARROW_OVERFLOW;
     Value *arguments[] = {value, code_operand(gen, value->type, depth)};
     Type *pair = type_struct(&gen->module->types, (Type *[]){value->type, gen->i1}, 2);
-    Value *both = build_intrinsic(&gen->at, gen_between(gen, INTRINSIC_SADD_OVERFLOW, last), pair, arguments, 2);
+    Value *both = build_intrinsic(&gen->at, code_draw_intrinsic(gen, groups), pair, arguments, 2);
     Value *result = build_extract(&gen->at, both, 0);
     Value *overflowed = build_extract(&gen->at, both, 1);
     if (gen_percent(gen, 50))
@@ -72,11 +106,6 @@ Value *code_overflow(Gen *gen, Value *value, uint32_t depth) {
     return build_binary(&gen->at, OP_ADD, result, build_resize(&gen->at, overflowed, value->type, false));
 }
 
-/* The sign comes from an integer, since that of a NaN differs between targets. */
 Value *code_float_intrinsic(Gen *gen, Value *value, uint32_t depth) {
-    (void)depth;
-    if (gen_percent(gen, 60))
-        return call_on(gen, INTRINSIC_FABS, value, NULL, NULL);
-    Value *sign = code_pick(gen, type_shaped_like(&gen->module->types, gen->i16, value->type));
-    return call_on(gen, INTRINSIC_COPYSIGN, value, build_unary(&gen->at, OP_SITOFP, sign, value->type), NULL);
+    return call_one_of(gen, gen_percent(gen, 60) ? GROUP_FLOAT_UNARY : GROUP_FLOAT_BINARY, value, depth);
 }

@@ -39,7 +39,7 @@ static Value *replace_varying_lane(Gen *gen, Value *value) {
 }
 
 static Value *insert_reduction(Gen *gen, Value *value) {
-    Intrinsic intrinsic = gen_between(gen, INTRINSIC_REDUCE_ADD, INTRINSIC_REDUCE_UMAX);
+    Intrinsic intrinsic = code_draw_intrinsic(gen, GROUP_REDUCTION);
     Value *reduced = code_keep(gen, build_intrinsic(&gen->at, intrinsic, value->type->element, &value, 1));
     return build_insert(&gen->at, value, reduced, gen_below(gen, (uint32_t)value->type->count));
 }

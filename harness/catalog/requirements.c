@@ -59,26 +59,7 @@ static const struct {
     {SPAN_INIT("vscale_range"), EXTRA_VSCALE_RANGE},
 };
 
-static const char float_operations[] =
-    " fadd fsub fmul fdiv frem fcmp fcmps fptrunc fpext fptosi fptoui sitofp uitofp ";
-
 static const char rare_words[] = " fp128 atomic atomicrmw cmpxchg fence ";
-
-/* Intrinsics go by the first word after "llvm.", or by the second if the first is one of these. */
-static const char intrinsic_families[] = " vector masked vp experimental constrained ";
-static const char common_intrinsics[] =
-    " abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul fabs "
-    "copysign fptosi fptoui reduce memcpy memmove memset lifetime assume expect dbg trap donothing used compiler ";
-static const char rare_intrinsics[] =
-    " sqrt floor ceil trunc rint nearbyint round roundeven fma fmuladd minnum maxnum minimum maximum is get stepvector "
-    "reverse splice interleave2 deinterleave2 insert extract load store gather scatter "
-    "add sub mul and or xor shl lshr ashr udiv srem fadd fsub fmul fdiv fcmp fcmps fptrunc fpext sitofp uitofp "
-    "partial objectsize prefetch launder frameaddress returnaddress readcyclecounter debugtrap threadlocal ";
-/* Back ends take these apart lane by lane, which a scalable vector does not allow. */
-static const char unscalable_intrinsics[] =
-    " sshl ushl minimumnum maximumnum pow powi sin cos sincos exp exp2 log log2 "
-    "log10 canonicalize ldexp frexp modf llrint llround compress expandload "
-    "compressstore tan atan2 lrint lround frem clmul sdiv ";
 
 static const char plain_debug_nodes[] = " !DICompileUnit !DIFile !DISubprogram !DISubroutineType !DILocation "
                                         "!DILocalVariable !DIBasicType !DIExpression !DILexicalBlock !DIArgList ";
@@ -118,25 +99,48 @@ static void note_word(Requirements *requirements, Span word) {
     requirements->exotic |= (is_calling_convention(word) && !is_extra) || span_is_listed(word, exotic_words);
 }
 
-static void note_global(Requirements *requirements, Span name) {
-    if (!span_starts_with(name, "@llvm."))
-        return;
-    Span rest = span_slice(name, strlen("@llvm."), name.length), stem = SPAN("");
-    uint32_t words = 0;
-    while (span_next_field(&rest, '.', &stem) && span_is_listed(stem, intrinsic_families))
-        words++;
-    bool common = span_is_listed(stem, common_intrinsics), unscalable = span_is_listed(stem, unscalable_intrinsics);
-    requirements->features |=
-        FEATURE_BIT(FEATURE_INTRINSICS) | (span_is_listed(stem, " scmp ucmp ") ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0);
-    bool stands_for_operation = span_find(name, ".constrained.") && span_is_listed(stem, float_operations);
-    if (!common && !stands_for_operation && !span_equal(stem, requirements->rare_intrinsic)) {
+/* Whether the word is the keyword of an instruction that has a constrained form. */
+static bool is_float_operation(Span word) {
+    for (Op op = 0; op < OP_COUNT; op++)
+        if (span_equal(word, op_table[op].keyword))
+            return op_strict_form(op) != STRICT_NONE;
+    return false;
+}
+
+static void note_intrinsic(Requirements *requirements, Intrinsic intrinsic, Span name) {
+    const IntrinsicInfo *row = &intrinsic_table[intrinsic];
+    requirements->features |= intrinsic_is_recent(intrinsic) ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0;
+    requirements->rare |= row->support != SUPPORT_COMMON;
+    /* Back ends take the others apart lane by lane, which a scalable vector does not allow. */
+    requirements->exotic |=
+        row->support == SUPPORT_EXOTIC || (span_find(name, "nxv") && !intrinsic_is_scalable(intrinsic));
+    Span stem = intrinsic == INTRINSIC_UNKNOWN ? name : row->name;
+    if (row->support != SUPPORT_COMMON && !span_equal(stem, requirements->rare_intrinsic)) {
         requirements->rare_intrinsic = stem;
         requirements->rare_intrinsic_changes++;
     }
-    requirements->rare |= !common || span_starts_with(rest, "fix.") ||
-                          (words && (!span_find(name, "llvm.vector.reduce.") || span_starts_with(rest, "f")));
-    requirements->exotic |=
-        unscalable ? span_find(rest, "nxv") != NULL : !common && !span_is_listed(stem, rare_intrinsics);
+}
+
+/* `name` follows "llvm.experimental.constrained.", and is that of an instruction or of another intrinsic. */
+static void note_constrained(Requirements *requirements, Span name) {
+    Span word = span_before(name, ".");
+    requirements->rare = true;
+    if (is_float_operation(word) || span_is(word, "fcmps"))
+        requirements->exotic |= span_is(word, "frem") && span_find(name, "nxv");
+    else
+        note_intrinsic(requirements, intrinsic_after_prefix(name), name);
+}
+
+static void note_global(Requirements *requirements, Span name) {
+    static const char prefix[] = "@llvm.", constrained[] = "@llvm.experimental.constrained.";
+    if (!span_starts_with(name, prefix))
+        return;
+    Span rest = span_slice(name, strlen(prefix), name.length);
+    requirements->features |= FEATURE_BIT(FEATURE_INTRINSICS);
+    if (span_starts_with(name, constrained))
+        note_constrained(requirements, span_slice(name, strlen(constrained), name.length));
+    else if (!span_is(rest, "used") && !span_is(rest, "compiler.used")) /* these two are variables */
+        note_intrinsic(requirements, intrinsic_after_prefix(rest), rest);
 }
 
 /* The lexer stands after the word vscale; `user` is the token before the type. */
@@ -188,8 +192,7 @@ Requirements module_requirements(Arena *arena, Span text) {
             requirements.features |= FEATURE_BIT(FEATURE_VECTORS);
         requirements.exotic |= token_is(token, '(') && token_is_word(before[0], "target");
         is_strict |= token_is_word(token, "strictfp");
-        has_plain_floats =
-            has_plain_floats || (token_is(before[0], '=') && span_is_listed(token.text, float_operations));
+        has_plain_floats = has_plain_floats || (token_is(before[0], '=') && is_float_operation(token.text));
         before[2] = before[1];
         before[1] = before[0];
         before[0] = token;

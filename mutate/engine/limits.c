@@ -24,11 +24,6 @@ static const Limit callee_limits[] = {
 
 static MutationLimit least(MutationLimit a, MutationLimit b) { return a < b ? a : b; }
 
-bool calls_named(const Instruction *instruction, const char *prefix) {
-    const Function *callee = instruction_callee(instruction);
-    return callee && span_starts_with(callee->value.name, prefix);
-}
-
 static MutationLimit instruction_limit(const Instruction *instruction) {
     const Function *callee = instruction_callee(instruction);
     for (size_t i = 0; callee && i < COUNT_OF(callee_limits); i++)

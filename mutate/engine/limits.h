@@ -5,6 +5,3 @@
 
 /* At most LIMIT_FLOW: whether SSA can be repaired changes from step to step. O(function). */
 MutationLimit function_mutation_limit(const Function *function);
-
-/* Whether this calls a function whose name starts with `prefix`. */
-bool calls_named(const Instruction *instruction, const char *prefix);

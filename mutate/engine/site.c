@@ -63,14 +63,15 @@ Edge *pick_edge_below(Mutator *mutator, const Block *block) {
 /* A plain `tail` counts too: under some calling conventions the stack is promised not to grow. */
 static bool is_bound_to_call(const Instruction *instruction) {
     const Instruction *after = instruction, *before = instruction->previous;
-    while (after->next && (after->op == OP_BITCAST || is_debug_note(after)))
+    while (after->next && (after->op == OP_BITCAST || instruction_is_debug(after)))
         after = after->next;
     if (after->op != OP_RET)
         return false;
-    while (before && (before->op == OP_BITCAST || is_debug_note(before)))
+    while (before && (before->op == OP_BITCAST || instruction_is_debug(before)))
         before = before->previous;
     return before && before->op == OP_CALL &&
-           (before->flags & (FLAG_MUSTTAIL | FLAG_TAIL) || calls_named(before, "llvm.experimental.deoptimize"));
+           (before->flags & (FLAG_MUSTTAIL | FLAG_TAIL) ||
+            intrinsic_table[instruction_intrinsic(before)].precedes_return);
 }
 
 bool can_insert_before(const Instruction *instruction) {
@@ -81,8 +82,7 @@ bool can_insert_before(const Instruction *instruction) {
 }
 
 static bool belongs_in_entry(const Instruction *instruction) {
-    return instruction->op == OP_ALLOCA || calls_named(instruction, "llvm.localescape") ||
-           calls_named(instruction, "llvm.gcroot");
+    return instruction->op == OP_ALLOCA || intrinsic_table[instruction_intrinsic(instruction)].stays_in_entry;
 }
 
 bool can_cut_entry_before(const Instruction *instruction) {
@@ -150,9 +150,7 @@ static bool argument_is_free(Use use) {
         callee_kind == CONSTANT_TEXT)
         return false;
     if (callee && callee->intrinsic)
-        return callee->intrinsic < INTRINSIC_UNKNOWN &&
-               intrinsic_table[callee->intrinsic].signature != SIGNATURE_OTHER &&
-               (use.index == 1 || value_is_local(use_value(use)));
+        return intrinsic_is_pure(callee->intrinsic) && (use.index == 1 || value_is_local(use_value(use)));
     return use_value(use)->type->kind != TYPE_POINTER || !(call->traits & (TRAIT_INALLOCA | TRAIT_SWIFTERROR));
 }
 
@@ -177,10 +175,6 @@ bool operand_is_free(Use use) {
     if (instruction_is_call(user))
         return argument_is_free(use);
     return value_is_local(value) || (!user->opaque && use.index < free_operand_count(user));
-}
-
-bool is_debug_note(const Instruction *instruction) {
-    return instruction->op == OP_DEBUG_RECORD || (instruction->op == OP_CALL && calls_named(instruction, "llvm.dbg."));
 }
 
 bool is_plain_branch(const Instruction *terminator) {

@@ -40,9 +40,6 @@ bool operand_is_free(Use use);
 static inline Value *use_value(Use use) { return instruction_operand(use.user, use.index); }
 static inline void use_set(Use use, Value *value) { instruction_set_operand(use.user, use.index, value); }
 
-/* A debug record, or a call that stands for one. */
-bool is_debug_note(const Instruction *instruction);
-
 /* A br or switch that we may rewrite. */
 bool is_plain_branch(const Instruction *terminator);
 

@@ -1,6 +1,6 @@
 #include "mutate/engine/values.h"
 
-enum { SCOPE_SIZE = 48, SCOPE_REACH = 256, MOST_ARGUMENTS = 16, MOST_LISTED_LANES = 16 };
+enum { SCOPE_SIZE = 48, SCOPE_REACH = 256, MOST_ARGUMENTS = 16, MOST_LISTED_LANES = 16, SINK_REACH = 64 };
 
 /* A terminator's result is left out, since it exists only along one edge. */
 Values scope_before(Mutator *mutator, const Instruction *place) {
@@ -84,6 +84,17 @@ void fill_entries(Mutator *mutator, Values scope, const Edge *edge) {
             phi_set(phi, edge,
                     type_is_plain(type) ? any_value(mutator, scope, type) : constant_undef(mutator->module, type));
     }
+}
+
+bool feed_user(Mutator *mutator, Instruction *from, Value *value) {
+    UseVector uses = {0};
+    for (uint32_t seen = 0; from && seen < SINK_REACH; from = from->next, seen++)
+        for (Use use = {from, 0}; use.index < from->operands.count; use.index++)
+            if (use_value(use)->type == value->type && operand_is_free(use))
+                VECTOR_PUSH(&mutator->scratch, uses, use);
+    if (uses.count)
+        use_set(CHOICE_IN(mutator->choice, uses), value);
+    return uses.count;
 }
 
 static bool decides_branch(const Instruction *definition) {

@@ -21,6 +21,10 @@ Value *any_constant(Mutator *mutator, Type *type);
 /* Gives each phi in a new edge's target any value of the scope. */
 void fill_entries(Mutator *mutator, Values scope, const Edge *edge);
 
+/* Keeps a new value alive: it replaces a free operand of its type in `from` or soon after it in the same block. False
+ * if there is no such operand. */
+bool feed_user(Mutator *mutator, Instruction *from, Value *value);
+
 /* An i1 that is `truth` on every run, never undef or poison, and mostly beyond a compiler to fold. */
 Value *build_truth(Mutator *mutator, Builder *builder, Values scope, bool truth);
 

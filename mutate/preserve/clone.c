@@ -38,7 +38,7 @@ static Region region_start(Mutator *mutator, Block *first) {
 /* Both copies of a scope's accesses would claim not to alias each other, and assembly may define labels. */
 static bool can_copy(const Instruction *instruction) {
     const Value *value = &instruction->value;
-    if (instruction->op == OP_INDIRECTBR || calls_named(instruction, "llvm.experimental.noalias.scope.decl") ||
+    if (instruction->op == OP_INDIRECTBR || instruction_intrinsic(instruction) == INTRINSIC_NOALIAS_SCOPE_DECL ||
         (instruction_is_call(instruction) && instruction_operand(instruction, 0)->kind >= CONSTANT_ASM))
         return false;
     return value->type->kind == TYPE_VOID || (type_is_plain(value->type) && ssa_can_merge(value));
@@ -146,7 +146,8 @@ static void rewrite_uses(Region *region) {
     FOR_BLOCKS (block, region->mutator->function)
         FOR_INSTRUCTIONS (user, block)
             for (Use use = {user, 0}; use.index < user->operands.count; use.index++)
-                if (has_twin(region, use_value(use)) && (block->id >= region->block_count || !is_debug_note(user)))
+                if (has_twin(region, use_value(use)) &&
+                    (block->id >= region->block_count || !instruction_is_debug(user)))
                     use_set(use, value_in(region, use_value(use), use_block(use)));
     for (uint32_t i = 0; i < region->merges.count; i++) {
         ExitPhi merge = region->merges.items[i];

@@ -38,9 +38,8 @@ static bool has_funclets(const Function *function) {
 }
 
 static bool must_stay_in_place(const Instruction *instruction) {
-    const Function *callee = instruction_callee(instruction);
     return (instruction->value.type->kind != TYPE_VOID && !ssa_can_merge(&instruction->value)) ||
-           instruction->flags & FLAG_MUSTTAIL || (callee && callee->intrinsic == INTRINSIC_UNKNOWN);
+           instruction->flags & FLAG_MUSTTAIL || intrinsic_is_unmodelled(instruction_intrinsic(instruction));
 }
 
 static void fragment(Mesh *mesh, Block *block) {

@@ -3,7 +3,7 @@
  * Nothing that names the donor's globals, types or metadata can come along, so the results of its loads, calls and the
  * like are replaced with values at hand. Edges are only ever left out, so what dominated a use there still does. */
 #include "core/text/text.h"
-#include "mutate/valid/code.h"
+#include "mutate/engine/values.h"
 
 enum { LARGE_GRAFT = 400, SMALL_GRAFT = 40, GRAFT_ATTEMPTS = 8 };
 

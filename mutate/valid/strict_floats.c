@@ -1,31 +1,19 @@
 /* Rewriting a module's floating-point code as clang does for -ffp-model=strict: with the constrained intrinsics. */
-#include "core/ir/intrinsic_name.h"
 #include "mutate/engine/site.h"
 
 enum { MOST_ARGUMENTS = 5 };
-
-/* Operations and intrinsics that have a constrained form, by whether that takes a rounding mode. Hardly a back end
- * has those of minimum and maximum. */
-static const char rounding[] = " fadd fsub fmul fdiv frem fptrunc sitofp uitofp sqrt fma fmuladd pow powi ldexp sin "
-                               "cos tan atan2 exp exp2 log log2 log10 rint nearbyint lrint llrint ";
-static const char exact[] = " fcmp fpext fptosi fptoui floor ceil trunc round roundeven minnum maxnum "
-                            "lround llround ";
-static const char scalar_only[] = " lrint llrint lround llround ";
 
 typedef struct {
     Mutator *mutator;
     const char *rounding, *exceptions;
 } Model;
 
-/* "fadd", or "sqrt" for a call to llvm.sqrt.f32; empty if the instruction has no constrained form. */
-static Span stem_of(const Instruction *instruction) {
-    const Function *callee = instruction->op == OP_CALL ? instruction_callee(instruction) : NULL;
-    Span stem = instruction->op == OP_TRUNC ? SPAN("") : op_table[instruction->op].keyword;
-    if (callee && span_starts_with(callee->value.name, "llvm."))
-        stem = span_before(span_slice(callee->value.name, strlen("llvm."), callee->value.name.length), ".");
-    bool is_trivial =
-        instruction->op == OP_FCMP && (instruction->predicate < FCMP_OEQ || instruction->predicate > FCMP_UNE);
-    return !is_trivial && (span_is_listed(stem, rounding) || span_is_listed(stem, exact)) ? stem : SPAN("");
+/* `fcmp true` and `fcmp false` have no constrained form. */
+static StrictForm form_of(const Instruction *instruction) {
+    if (instruction->op == OP_FCMP && (instruction->predicate == FCMP_FALSE || instruction->predicate == FCMP_TRUE))
+        return STRICT_NONE;
+    return instruction->op == OP_CALL ? intrinsic_table[instruction_intrinsic(instruction)].strict
+                                      : op_strict_form(instruction->op);
 }
 
 static Value *metadata(Module *module, Span text) {
@@ -33,7 +21,9 @@ static Value *metadata(Module *module, Span text) {
     return named(string, arena_printf(module->arena, "!\"%.*s\"", SPAN_ARGS(text)));
 }
 
-static Span constrained_name(const Model *model, const Instruction *instruction, Span stem, Value *const *arguments) {
+static Span constrained_name(const Model *model, const Instruction *instruction, Value *const *arguments) {
+    Intrinsic intrinsic = instruction_intrinsic(instruction);
+    Span stem = intrinsic ? intrinsic_table[intrinsic].name : op_table[instruction->op].keyword;
     Buffer name = {0};
     bool signals = instruction->op == OP_FCMP && choice_percent(model->mutator->choice, 50);
     buffer_printf(&name, "llvm.experimental.constrained.%.*s%s", SPAN_ARGS(stem), signals ? "s" : "");
@@ -41,13 +31,13 @@ static Span constrained_name(const Model *model, const Instruction *instruction,
         intrinsic_write_suffix(&name, instruction->value.type);
     if (instruction->value.type != arguments[0]->type)
         intrinsic_write_suffix(&name, arguments[0]->type);
-    if (span_is(stem, "ldexp"))
+    if (intrinsic == INTRINSIC_LDEXP)
         intrinsic_write_suffix(&name, arguments[1]->type);
     return buffer_take(model->mutator->module->arena, &name);
 }
 
-/* In place, so that its uses need not be found. */
-static void constrain(const Model *model, Instruction *instruction, Span stem) {
+/* Turns the instruction itself into the call, so that its uses need not be found. */
+static void constrain(const Model *model, Instruction *instruction, StrictForm form) {
     Module *module = model->mutator->module;
     Values operands = {0};
     VECTOR_PUSH(module->arena, operands, NULL);
@@ -55,7 +45,7 @@ static void constrain(const Model *model, Instruction *instruction, Span stem) {
         VECTOR_PUSH(module->arena, operands, instruction_operand(instruction, i));
     if (instruction->op == OP_FCMP)
         VECTOR_PUSH(module->arena, operands, metadata(module, predicate_keywords[instruction->predicate]));
-    if (span_is_listed(stem, rounding))
+    if (form & STRICT_ROUNDS)
         VECTOR_PUSH(module->arena, operands, metadata(module, span_of(model->rounding)));
     VECTOR_PUSH(module->arena, operands, metadata(module, span_of(model->exceptions)));
     Type *parameters[MOST_ARGUMENTS];
@@ -63,7 +53,7 @@ static void constrain(const Model *model, Instruction *instruction, Span stem) {
         parameters[i - 1] = operands.items[i]->type;
     instruction->argument_count = operands.count - 1;
     instruction->access_type = type_function(&module->types, instruction->value.type, parameters, operands.count - 1);
-    Span name = constrained_name(model, instruction, stem, operands.items + 1);
+    Span name = constrained_name(model, instruction, operands.items + 1);
     Value *known = module_find(module, name);
     operands.items[0] = known ? known : &module_add_function(module, name, instruction->access_type)->value;
     instruction->operands = operands;
@@ -71,13 +61,13 @@ static void constrain(const Model *model, Instruction *instruction, Span stem) {
     instruction->flags = 0;
 }
 
-static bool is_convertible(const Instruction *instruction, Span stem) {
+static bool is_convertible(const Instruction *instruction, StrictForm form) {
     uint32_t first = instruction->op == OP_CALL, count = instruction->operands.count;
     if (instruction->opaque || count <= first || count >= MOST_ARGUMENTS)
         return false;
     Type *type = instruction->value.type;
     return intrinsic_has_suffix(instruction_operand(instruction, first)->type) && intrinsic_has_suffix(type) &&
-           (type->kind != TYPE_VECTOR || !span_is_listed(stem, scalar_only));
+           (type->kind != TYPE_VECTOR || !(form & STRICT_SCALARS));
 }
 
 /* Plain operations may not stand beside constrained ones, so it is all of the module or nothing. */
@@ -90,10 +80,10 @@ static bool can_convert(const Module *module) {
             return false;
         FOR_BLOCKS (block, function)
             FOR_INSTRUCTIONS (instruction, block) {
-                Span stem = stem_of(instruction);
-                if (stem.length && !is_convertible(instruction, stem))
+                StrictForm form = form_of(instruction);
+                if (form && !is_convertible(instruction, form))
                     return false;
-                has_floats |= stem.length > 0;
+                has_floats |= form != STRICT_NONE;
             }
     }
     return has_floats;
@@ -101,15 +91,15 @@ static bool can_convert(const Module *module) {
 
 /* Every call must be strictfp. Other callees say so themselves, but an intrinsic's attributes are not ours to set. */
 static void convert(const Model *model, Instruction *instruction) {
-    Span stem = stem_of(instruction);
+    StrictForm form = form_of(instruction);
     const Function *callee = instruction_callee(instruction);
-    if (stem.length)
-        constrain(model, instruction, stem);
+    if (form)
+        constrain(model, instruction, form);
     if (instruction->op == OP_CALL && !(instruction->traits & TRAIT_BUNDLES) && (!callee || callee->intrinsic)) {
         instruction->trailer = arena_concat(model->mutator->module->arena, SPAN(" strictfp"), instruction->trailer);
         instruction->block->function->edited = true;
     }
-    if (stem.length)
+    if (form)
         instruction_changed(instruction);
 }
 

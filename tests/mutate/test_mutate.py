@@ -115,7 +115,7 @@ def test_each_preserving_mutation_keeps_the_result(name, tmp_path):
 
 def test_valid_mutations_do_change_the_result(tmp_path):
     paths = mutants(tmp_path / "out", 10, PLAIN, "--only", "change-opcode", "--steps", 2)
-    assert any(phistress("run", path, status=None).returncode for path in paths)
+    assert any(re.search(r"returned -?[1-9]", phistress("run", path, status=None).stdout) for path in paths)
 
 
 @needs_new_llvm
@@ -258,6 +258,22 @@ def test_a_mutant_keeps_the_dialect_of_its_parent(dialect, tmp_path):
             assert not re.search(r"load (volatile )?i32,", path.read_text())
             phistress("convert", path, "--dialect", "ptr", "-o", path)
         assert llvm_rejection(path, 14 if dialect == "typed" else None) == ""
+
+
+@pytest.mark.parametrize("dialect", ["typed", "legacy"])
+def test_insert_code_adds_varied_operations_in_an_old_dialect(dialect, tmp_path):
+    parent = tmp_path / "parent.ll"
+    phistress("gen", "--regions", 2, "--with", "vectors,floats,pointers,aggregates", "--without", "intrinsics",
+              "--dialect", dialect, "--seed", 1, "-o", parent)
+    added = set()
+    for path in mutants(tmp_path / "out", 10, parent, "--only", "insert-code", "--steps", 100):
+        code = "\n".join(line for line in code_of(path.read_text()) if line.startswith("%new"))
+        added |= set(re.findall(r"^\S+ = (\w+)", code, re.M))
+        assert not re.search(r"\b(ptr|poison|freeze|fneg|llvm)\b", code)
+        if dialect == "legacy":
+            phistress("convert", path, "--dialect", "ptr", "-o", path)
+        assert llvm_rejection(path, 14 if dialect == "typed" else None) == ""
+    assert added >= {"add", "sdiv", "ashr", "frem", "icmp", "fcmp", "select", "trunc", "sitofp", "insertelement"}
 
 
 @needs_shared

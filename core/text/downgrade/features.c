@@ -23,30 +23,15 @@ static void refuse_typed_attributes(Downgrader *downgrader, const Function *func
 }
 
 static bool has_intrinsic(Dialect dialect, Intrinsic intrinsic) {
-    static const bool in_legacy[INTRINSIC_UNKNOWN + 1] = {
-        [INTRINSIC_NONE] = true,          [INTRINSIC_UNKNOWN] = true,       [INTRINSIC_CTPOP] = true,
-        [INTRINSIC_BSWAP] = true,         [INTRINSIC_CTLZ] = true,          [INTRINSIC_CTTZ] = true,
-        [INTRINSIC_SADD_OVERFLOW] = true, [INTRINSIC_UADD_OVERFLOW] = true, [INTRINSIC_SSUB_OVERFLOW] = true,
-        [INTRINSIC_USUB_OVERFLOW] = true, [INTRINSIC_SMUL_OVERFLOW] = true, [INTRINSIC_UMUL_OVERFLOW] = true,
-        [INTRINSIC_FABS] = true,          [INTRINSIC_COPYSIGN] = true,      [INTRINSIC_EXPECT] = true,
-        [INTRINSIC_ASSUME] = true,        [INTRINSIC_MEMSET] = true,        [INTRINSIC_MEMCPY] = true,
-        [INTRINSIC_MEMMOVE] = true,       [INTRINSIC_DONOTHING] = true,
-    };
-    return dialect == DIALECT_LEGACY ? in_legacy[intrinsic]
-                                     : intrinsic != INTRINSIC_SCMP && intrinsic != INTRINSIC_UCMP;
+    return dialect == DIALECT_LEGACY ? intrinsic_table[intrinsic].since <= 3 : !intrinsic_is_recent(intrinsic);
 }
 
-static bool is_memory_intrinsic(const Function *function) {
-    return function->intrinsic >= INTRINSIC_MEMSET && function->intrinsic <= INTRINSIC_MEMMOVE &&
-           function->arguments.count == 4;
+/* Whether it is llvm.memcpy or the like, in the form of today, which has no alignment parameter. */
+static bool lacks_alignment(const Function *function) {
+    return intrinsic_table[function->intrinsic].had_alignment && function->arguments.count == 4;
 }
 
-/* Hints whose form has changed with nearly every version; a program means the same without them. */
-static bool is_only_a_hint(const Function *function) {
-    return function->intrinsic == INTRINSIC_LIFETIME_START || function->intrinsic == INTRINSIC_LIFETIME_END ||
-           span_starts_with(function->value.name, "llvm.dbg.") ||
-           span_is(function->value.name, "llvm.experimental.noalias.scope.decl");
-}
+static bool is_only_a_hint(const Function *function) { return intrinsic_table[function->intrinsic].droppable; }
 
 static uint32_t flags_of(Dialect dialect, Op op) {
     uint32_t flags = op_table[op].flags & ~(uint32_t)(FLAG_DISJOINT | FLAG_NNEG | FLAG_SAMESIGN);
@@ -71,7 +56,7 @@ static void downgrade_call(Downgrader *downgrader, Instruction *call) {
     if (callee && !has_intrinsic(downgrader->dialect, callee->intrinsic))
         downgrade_refuse(downgrader, function, "@%.*s", SPAN_ARGS(callee->value.name));
     call->opaque = false;
-    if (downgrader->dialect == DIALECT_LEGACY && callee && is_memory_intrinsic(callee) && call->argument_count == 4) {
+    if (downgrader->dialect == DIALECT_LEGACY && callee && lacks_alignment(callee) && call->argument_count == 4) {
         VECTOR_PUSH(module->arena, call->operands, instruction_operand(call, 4));
         call->operands.items[4] = constant_int(module, type_int(&module->types, 32), 1);
         call->argument_count++;
@@ -129,17 +114,14 @@ static void downgrade_instruction(Downgrader *downgrader, Instruction *instructi
 /* ".p0" becomes ".p0i8", or goes where the intrinsic was not yet overloaded. */
 static void rename_intrinsic(Downgrader *downgrader, Function *function) {
     Module *module = downgrader->module;
-    static const char *const plain[] = {"llvm.va_", "llvm.stack", "llvm.eh.typeid.for", "llvm.thread.pointer"};
-    bool overloaded = true;
-    for (size_t i = 0; i < COUNT_OF(plain); i++)
-        overloaded &= !span_starts_with(function->value.name, plain[i]);
+    bool overloaded = !intrinsic_table[function->intrinsic].had_no_suffix;
     Buffer name = {0};
     for (Span rest = function->value.name, part; span_next_field(&rest, '.', &part);) {
         const char *letter = memrchr(part.data, 'p', part.length);
         uint64_t space;
         bool is_pointer = letter && (letter == part.data || (letter[-1] >= '0' && letter[-1] <= '9')) &&
                           span_to_number(span_slice(part, (size_t)(letter - part.data) + 1, part.length), &space);
-        if (is_pointer && overloaded && function->intrinsic == INTRINSIC_UNKNOWN && !function->removed)
+        if (is_pointer && overloaded && intrinsic_is_unmodelled(function->intrinsic) && !function->removed)
             downgrade_refuse(downgrader, NULL, "@%.*s", SPAN_ARGS(function->value.name));
         if (!is_pointer || overloaded)
             buffer_printf(&name, "%s%.*s%s", name.length ? "." : "", SPAN_ARGS(part), is_pointer ? "i8" : "");
@@ -189,7 +171,7 @@ void downgrade_features(Downgrader *downgrader) {
         function->removed |= is_only_a_hint(function);
         if (function->intrinsic)
             rename_intrinsic(downgrader, function);
-        if (downgrader->dialect == DIALECT_LEGACY && is_memory_intrinsic(function))
+        if (downgrader->dialect == DIALECT_LEGACY && lacks_alignment(function))
             add_alignment_parameter(module, function);
     }
     for (uint32_t i = 0; i < module->globals.count; i++) {

@@ -63,5 +63,3 @@ Value *step_members(Chain *chain, Value *value) {
     }
     return whole;
 }
-
-Value *step_frozen(Chain *chain, Value *value) { return build_unary(&chain->at, OP_FREEZE, value, value->type); }

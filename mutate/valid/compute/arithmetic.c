@@ -33,8 +33,9 @@ static Value *divide(Chain *chain, Value *value) {
 static Value *compute_floats(Chain *chain, Value *value) {
     static const Op ops[] = {OP_FADD, OP_FADD, OP_FSUB, OP_FMUL, OP_FMUL, OP_FDIV};
     Op op = chain->draw_type == draw_float_type && chain_percent(chain, 5) ? OP_FREM : CHAIN_OF(chain, ops);
-    Value *result = chain_percent(chain, 15) ? build_unary(&chain->at, OP_FNEG, value, value->type)
-                                             : apply(chain, op, value, chain_operand(chain, value->type));
+    Value *result = chain_is_modern(chain) && chain_percent(chain, 15)
+                        ? build_unary(&chain->at, OP_FNEG, value, value->type)
+                        : apply(chain, op, value, chain_operand(chain, value->type));
     if (chain->draw_type == draw_float_type && chain_percent(chain, 40))
         as_instruction(result)->flags =
             FLAGS_FAST_MATH & (chain_percent(chain, 60) ? ~0u : (uint32_t)choice_bits(chain->choice));
@@ -56,6 +57,23 @@ Value *step_arithmetic(Chain *chain, Value *value) {
         return kind ? shift(chain, value) : divide(chain, value);
     Op op = CHAIN_OF(chain, ops);
     return apply(chain, op, value, chain_operand(chain, value->type));
+}
+
+Value *step_any_binary(Chain *chain, Value *value) {
+    if (!lane_bits(value->type))
+        return NULL;
+    Op op = lanes_are_ints(value->type) ? choice_between(chain->choice, OP_ADD, OP_XOR)
+                                        : choice_between(chain->choice, OP_FADD, OP_FREM);
+    return apply(chain, op, value, any_value(chain->mutator, chain->scope, value->type));
+}
+
+Value *step_any_select(Chain *chain, Value *value) {
+    Value *condition = chain_mask(chain, chain_int(chain, 32));
+    return build_select(&chain->at, condition, value, any_value(chain->mutator, chain->scope, value->type));
+}
+
+Value *step_frozen(Chain *chain, Value *value) {
+    return chain_is_modern(chain) ? build_unary(&chain->at, OP_FREEZE, value, value->type) : NULL;
 }
 
 Value *step_choice(Chain *chain, Value *value) {

@@ -24,6 +24,7 @@ struct Chain {
 static inline bool chain_percent(Chain *chain, uint32_t percent) { return choice_percent(chain->choice, percent); }
 static inline uint32_t chain_below(Chain *chain, uint32_t bound) { return choice_below(chain->choice, bound); }
 static inline bool chain_is_reckless(Chain *chain) { return chain_percent(chain, chain->reckless_percent); }
+static inline bool chain_is_modern(const Chain *chain) { return mutator_is_modern(chain->mutator); }
 #define CHAIN_OF(chain, array) CHOICE_OF((chain)->choice, array)
 
 /* types.c */
@@ -57,6 +58,7 @@ Type *draw_x87_type(Chain *chain);
 Type *draw_scalable_type(Chain *chain);
 Type *draw_mixed_type(Chain *chain);
 Type *draw_passed_type(Chain *chain);
+Type *draw_any_width_type(Chain *chain);
 
 /* operands.c */
 
@@ -65,6 +67,9 @@ Value *chain_keep(Chain *chain, Value *value);
 
 /* A constant, a value of the scope, or one converted from such. */
 Value *chain_operand(Chain *chain, Type *type);
+
+/* Poison, or undef in a dialect that has none. */
+Value *chain_poison(Chain *chain, Type *type);
 
 /* Never undef or poison as a whole, which would fold the rest of the chain away. */
 Value *chain_constant(Chain *chain, Type *type);
@@ -88,8 +93,11 @@ Value *chain_convert(Chain *chain, Value *value, Type *type);
 
 /* arithmetic.c, lanes.c and memory.c */
 
+/* These three take any type that the module has, not only a chain's. The first may divide by zero or make poison. */
+ChainStep step_any_binary, step_any_select, step_frozen;
+
 ChainStep step_arithmetic, step_choice, step_idiom, step_detour;
-ChainStep step_shuffle, step_lane, step_halves, step_regroup, step_dot_product;
+ChainStep step_shuffle, step_lane, step_as_lane, step_halves, step_regroup, step_dot_product;
 ChainStep step_access, step_atomic, step_stack, step_thread_local;
 
 /* calls.c */
@@ -102,14 +110,17 @@ Value *chain_call(Chain *chain, Type *result, Value *const *arguments, uint32_t 
 /* aggregates.c */
 
 Type *draw_aggregate_type(Chain *chain);
-ChainStep step_members, step_frozen;
+ChainStep step_members;
 
 /* chain_convert, where either type is an aggregate that draw_aggregate_type gave. */
 Value *convert_aggregate(Chain *chain, Value *value, Type *type);
 
-/* intrinsics.c. The interpreter knows the common ones. */
+/* intrinsics.c */
 
-ChainStep step_common_intrinsic, step_rare_intrinsic, step_memory_intrinsic, step_hint;
+ChainStep step_basic_intrinsic, step_rare_intrinsic, step_memory_intrinsic, step_hint;
 
-/* Calls "llvm.NAME", in which each capital letter stands for the suffix of a type that is related to the value's. */
-Value *chain_intrinsic(Chain *chain, const char *name, const char *signature, Value *value);
+/* Calls the intrinsic with the value's type as the T of its signature, and draws the other arguments. */
+Value *chain_intrinsic(Chain *chain, Intrinsic intrinsic, Value *value);
+
+/* Reduces a vector of integers to one lane with any of the vector.reduce intrinsics. */
+Value *chain_reduction(Chain *chain, Value *vector);

@@ -38,8 +38,10 @@ Value *step_shuffle(Chain *chain, Value *value) {
     return chain_shuffle(chain, value, other, lanes, count);
 }
 
+/* Before LLVM 3.5 an index had to be an i32. */
 static Value *draw_index(Chain *chain, const Type *vector) {
-    Type *type = chain_int(chain, chain_percent(chain, 80) ? 32 : 8u << chain_below(chain, 4));
+    Type *type =
+        chain_int(chain, !chain_is_modern(chain) || chain_percent(chain, 80) ? 32 : 8u << chain_below(chain, 4));
     uint32_t count = (uint32_t)vector->count;
     if (chain_is_reckless(chain))
         return chain_operand(chain, type);
@@ -65,13 +67,22 @@ Value *step_lane(Chain *chain, Value *value) {
     return value;
 }
 
+/* Computes with a scalar as one lane of a short vector. */
+Value *step_as_lane(Chain *chain, Value *value) {
+    if (value->type->kind == TYPE_VECTOR)
+        return step_lane(chain, value);
+    uint32_t count = choice_between(chain->choice, 1, 8), lane = chain_below(chain, count);
+    Value *others = any_value(chain->mutator, chain->scope, chain_with_lanes(chain, value->type, count));
+    Value *changed = step_any_binary(chain, build_insert(&chain->at, others, value, lane));
+    return build_extract(&chain->at, changed, lane);
+}
+
 /* Every `stride`th lane from `first` on. */
 static Value *take(Chain *chain, Value *value, Value *more, uint32_t first, uint32_t stride, uint64_t count) {
     int32_t lanes[MOST_LANES];
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = (int32_t)(first + i * stride);
-    return chain_shuffle(chain, value, more ? more : constant_poison(chain->mutator->module, value->type), lanes,
-                         count);
+    return chain_shuffle(chain, value, more ? more : chain_poison(chain, value->type), lanes, count);
 }
 
 /* Splits the vector, into halves or into even and odd lanes, computes with the parts, and joins them again. */
@@ -112,8 +123,8 @@ Value *step_dot_product(Chain *chain, Value *value) {
         Value *other = chain_convert(chain, chain_operand(chain, type), wide);
         terms = build_binary(&chain->at, chain_percent(chain, 70) ? OP_MUL : OP_SUB, terms, other);
         if (as_instruction(terms)->op == OP_SUB)
-            terms = chain_intrinsic(chain, "abs.T", "T T0", terms);
+            terms = chain_intrinsic(chain, INTRINSIC_ABS, terms);
     }
-    Value *sum = chain_convert(chain, chain_intrinsic(chain, "vector.reduce.add.T", "E T", terms), type->element);
+    Value *sum = chain_convert(chain, chain_intrinsic(chain, INTRINSIC_REDUCE_ADD, terms), type->element);
     return build_insert(&chain->at, value, sum, 0);
 }

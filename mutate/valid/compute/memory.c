@@ -9,6 +9,8 @@ static void store(Chain *chain, Value *value, Value *address) {
 
 /* Extending loads and truncating stores too, and runs of neighbours for a compiler to merge. */
 Value *step_access(Chain *chain, Value *value) {
+    if (!chain_is_modern(chain))
+        return NULL;
     Type *type = value->type;
     if (chain_percent(chain, 30) || !type_is_storable(type))
         type = chain_shaped_like(chain, chain_int(chain, 8u << chain_below(chain, 3)), type);
@@ -108,7 +110,7 @@ Value *step_thread_local(Chain *chain, Value *value) {
     Span name = module_unused_name(module, SPAN("new.local"));
     Global *global = module_add_global(module, name, value->type, constant_zero(module, value->type));
     global->linkage = span_of(CHAIN_OF(chain, models));
-    Value *address = chain_intrinsic(chain, "threadlocal.address.T", "T T", &global->value);
+    Value *address = chain_intrinsic(chain, INTRINSIC_THREADLOCAL_ADDRESS, &global->value);
     Value *old = build_load(&chain->at, value->type, address, 1);
     store(chain, value, chain_keep(chain, address));
     return old;

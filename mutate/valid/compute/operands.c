@@ -11,19 +11,23 @@ Value *chain_keep(Chain *chain, Value *value) {
     return value;
 }
 
+Value *chain_poison(Chain *chain, Type *type) {
+    return (chain_is_modern(chain) ? constant_poison : constant_undef)(module_of(chain), type);
+}
+
 Value *chain_shuffle(Chain *chain, Value *first, Value *second, const int32_t *lanes, uint64_t count) {
     Type *index = chain_int(chain, 32), *type = chain_with_lanes(chain, first->type, count);
     Type *mask_type = chain_shaped_like(chain, index, type);
     Value *indices[MOST_LANES];
     for (uint64_t i = 0; lanes && i < count; i++)
-        indices[i] = lanes[i] < 0 ? constant_poison(module_of(chain), index) : chain_number(chain, index, lanes[i]);
+        indices[i] = lanes[i] < 0 ? chain_poison(chain, index) : chain_number(chain, index, lanes[i]);
     Value *mask =
         lanes ? constant_aggregate(module_of(chain), mask_type, indices) : constant_zero(module_of(chain), mask_type);
     return &build(&chain->at, OP_SHUFFLEVECTOR, type, (Value *[]){first, second, mask}, 3)->value;
 }
 
 static Value *splat(Chain *chain, Value *lane, Type *type) {
-    Value *nothing = constant_poison(module_of(chain), type);
+    Value *nothing = chain_poison(chain, type);
     return chain_shuffle(chain, build_insert(&chain->at, nothing, lane, 0), nothing, NULL, type->count);
 }
 
@@ -55,7 +59,7 @@ static Value *draw_unfoldable(Chain *chain, Type *type) {
 }
 
 static Value *draw_undefined(Chain *chain, Type *type) {
-    return (chain_percent(chain, 60) ? constant_undef : constant_poison)(module_of(chain), type);
+    return chain_percent(chain, 60) ? constant_undef(module_of(chain), type) : chain_poison(chain, type);
 }
 
 static Value *draw_part(Chain *chain, Type *type) {
@@ -164,8 +168,8 @@ static Value *convert_to_scalar(Chain *chain, Value *value, Type *type) {
     Value *scalar = NULL;
     if (!from->scalable && bits && bits <= WIDE_BITS && chain_percent(chain, lane_bits(from) == 1 ? 60 : 15))
         scalar = build_unary(&chain->at, OP_BITCAST, value, chain_int(chain, (uint32_t)bits));
-    else if (lanes_are_ints(from) && chain_percent(chain, 60))
-        scalar = chain_intrinsic(chain, "vector.reduce.[add|add|and|or|xor|smin|smax|umin|umax].T", "E T", value);
+    else if (lanes_are_ints(from) && chain_is_modern(chain) && chain_percent(chain, 60))
+        scalar = chain_reduction(chain, value);
     else
         scalar = build_extract(&chain->at, value, chain_below(chain, (uint32_t)from->count));
     return chain_convert(chain, scalar, type);
@@ -178,7 +182,7 @@ static Value *convert_to_vector(Chain *chain, Value *value, Type *type) {
     Value *lane = chain_convert(chain, value, type->element);
     uint32_t place = chain_below(chain, (uint32_t)type->count);
     /* Nothing but a load or an argument hides a whole vector from the optimiser. */
-    if (lane_bits(type) >= 8 && lane_bits(type) % 8 == 0 && chain_percent(chain, 45)) {
+    if (chain_is_modern(chain) && lane_bits(type) >= 8 && lane_bits(type) % 8 == 0 && chain_percent(chain, 45)) {
         Value *loaded = build_load(&chain->at, type, chain_memory(chain), 16);
         as_instruction(loaded)->flags = FLAG_VOLATILE;
         return build_insert(&chain->at, chain_keep(chain, loaded), lane, place);
@@ -188,7 +192,7 @@ static Value *convert_to_vector(Chain *chain, Value *value, Type *type) {
     Value *spread = splat(chain, lane, type);
     if (!lanes_are_ints(type) || lane_bits(type) < 8 || chain_percent(chain, 30))
         return spread;
-    Value *steps = type->scalable ? chain_intrinsic(chain, "stepvector.T", "T ", spread) : chain_constant(chain, type);
+    Value *steps = type->scalable ? chain_intrinsic(chain, INTRINSIC_STEPVECTOR, spread) : chain_constant(chain, type);
     return build_binary(&chain->at, OP_ADD, spread, steps);
 }
 
@@ -212,6 +216,5 @@ Value *chain_convert(Chain *chain, Value *value, Type *type) {
     uint32_t first = chain_percent(chain, 60) ? 0 : (uint32_t)from->count / 2;
     for (uint32_t i = 0; i < type->count; i++)
         lanes[i] = (int32_t)((first + i) % from->count);
-    return chain_convert(
-        chain, chain_shuffle(chain, value, constant_poison(module_of(chain), from), lanes, type->count), type);
+    return chain_convert(chain, chain_shuffle(chain, value, chain_poison(chain, from), lanes, type->count), type);
 }

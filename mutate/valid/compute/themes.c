@@ -1,13 +1,16 @@
-/* Valid mutations that carry a value through a new phi, of a type that the function may never have had, and through
- * chains of operations on both sides of it. Each has a theme: the types and the steps that it draws from. */
+/* The valid mutations that make new operations. Each has a theme: the types and the steps that its chains draw from.
+ *
+ * insert-code puts one short chain before an operand, in the operand's own type. A compute-* mutation carries a value
+ * through a new phi, of a type that the function may never have had, with chains on both sides of the phi. */
 #include "mutate/valid/compute/chain.h"
 
 enum { MOST_STEPS = 8, MOST_ENTRY_STEPS = 3, MOST_COMPUTED_ENTRIES = 3, MOST_ENTRIES = 32, JOIN_REACH = 6 };
+enum { MOST_INSERTED_STEPS = 4 };
 enum { RECKLESS_OPERANDS = 25 }; /* percent */
 
 static Value *integer_step(Chain *chain, Value *value) {
-    static ChainStep *const steps[] = {step_arithmetic, step_arithmetic, step_idiom,           step_idiom,
-                                       step_choice,     step_detour,     step_common_intrinsic};
+    static ChainStep *const steps[] = {step_arithmetic, step_arithmetic, step_idiom,          step_idiom,
+                                       step_choice,     step_detour,     step_basic_intrinsic};
     return CHAIN_OF(chain, steps)(chain, value);
 }
 
@@ -59,6 +62,16 @@ static Value *calling_step(Chain *chain, Value *value) {
     return CHAIN_OF(chain, steps)(chain, value);
 }
 
+/* The value may be of any type, and the module of any dialect. */
+static Value *inserted_step(Chain *chain, Value *value) {
+    static ChainStep *const on_numbers[] = {step_any_binary, step_any_binary,      step_any_binary,
+                                            step_choice,     step_detour,          step_as_lane,
+                                            step_frozen,     step_basic_intrinsic, step_access};
+    static ChainStep *const on_others[] = {step_any_binary, step_any_select, step_frozen};
+    bool is_number = type_is_number(value->type) && lane_bits(value->type);
+    return (is_number ? CHAIN_OF(chain, on_numbers) : CHAIN_OF(chain, on_others))(chain, value);
+}
+
 static Value *take_steps(Chain *chain, Value *value, uint32_t count) {
     for (uint32_t tries = 4 * count; count && tries; tries--) {
         Value *result = chain->draw_step(chain, chain_keep(chain, value));
@@ -80,6 +93,27 @@ static void name_new_values(const Chain *chain, uint32_t first_id) {
     for (Instruction *each = chain->at.before->previous; each && each->value.id >= first_id; each = each->previous)
         if (!each->value.name.length && each->value.type->kind != TYPE_VOID)
             named(&each->value, "new");
+}
+
+static bool can_compute_before(Mutator *mutator, Use use) {
+    (void)mutator;
+    return use.user->op == OP_PHI ? is_plain_branch(use_block(use)->last) : can_insert_before(use.user);
+}
+
+bool mutate_insert_code(Mutator *mutator) {
+    Use use = pick_use(mutator, can_compute_before);
+    if (!use.user)
+        return false;
+    Chain theme = {
+        .mutator = mutator, .choice = mutator->choice, .draw_type = draw_any_width_type, .draw_step = inserted_step};
+    Chain chain = chain_before(&theme, use.user->op == OP_PHI ? use_block(use)->last : use.user);
+    uint32_t first_id = mutator->function->value_count;
+    Value *value = take_steps(&chain, use_value(use), choice_skewed(chain.choice, 1, MOST_INSERTED_STEPS));
+    if (mutator->function->value_count == first_id)
+        return false;
+    use_set(use, value);
+    name_new_values(&chain, first_id);
+    return true;
 }
 
 static Block *nearest_join(Mutator *mutator, Block *block) {

@@ -114,3 +114,5 @@ Type *draw_mixed_type(Chain *chain) {
 Type *draw_passed_type(Chain *chain) {
     return chain_percent(chain, 60) ? draw_scalar_type(chain) : draw_mixed_type(chain);
 }
+
+Type *draw_any_width_type(Chain *chain) { return chain_int(chain, choice_skewed(chain->choice, 1, WIDE_BITS)); }
