@@ -91,12 +91,18 @@ exec {llvm("opt")} "$@"
     assert made.stdout == (finding["path"] / "case.ll").read_text()
 
 
+def build_has_breakpoints():
+    """By the flags that the build recorded: it links Zydis exactly where breakpoint coverage is possible."""
+    return "-lZydis" in (BUILD / "server.flags").read_text()
+
+
 def test_a_campaign_gives_rare_operations_to_opt_but_not_to_a_users_tool(tmp_path):
+    if not build_has_breakpoints():
+        pytest.skip("this build has no breakpoint coverage, and without coverage no input is kept")
     rare = "new.*(atomicrmw|vscale|fp128|llvm.masked)"
     tool = faulty_tool(tmp_path, FAULTS["crash"], pattern=re.sub("([(|)])", r"\\\1", rare))
     fuzz(tmp_path / "out", "--target", "opt", *command_for(tool), "--regions", 1, "--cases", 250, "--reduce-share", 0)
-    if not progress(tmp_path / "out").get("blocks"):
-        pytest.skip("without coverage no input is kept")
+    assert progress(tmp_path / "out")["blocks"] > 0
     assert any(re.search(rare, path.read_text()) for path in (tmp_path / "out/corpus").iterdir())
     assert progress(tmp_path / "out")["targets"]["cmd"]["cases"] > 10
     assert [finding for finding in findings(tmp_path / "out") if finding["target"] == "cmd"] == []
