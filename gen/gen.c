@@ -13,7 +13,7 @@
  * such as a subnormal float. Both are rare. */
 enum { MOST_TRIES = 24 };
 
-/* Drawn skewed: a quarter of mixed cases have one to four regions, and a few have a hundred. */
+/* The number of regions is skewed: a quarter of mixed cases have one to four, and a few have a hundred. */
 enum { USUAL_MOST_REGIONS = 100 };
 
 static FeatureSet draw_features(Gen *gen) {

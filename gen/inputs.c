@@ -2,7 +2,8 @@
 
 #include "gen/code/code.h"
 
-/* A selector with more choices than these is sampled, so that running time stays below size times size. */
+/* Limits on the rows of inputs. A selector with more choices than rows is only sampled, so that running time does not
+ * grow as the square of the size. */
 enum { MOST_ROWS = 4096, FULL_COVERAGE_IN_MIXED = 24 };
 
 static InputColumn *input_new(Gen *gen, InputKind kind, uint32_t count) {

@@ -6,8 +6,8 @@
 /* A parameter that may be anything: random bits, or small and edge values. */
 Value *input_any(Gen *gen, const char *name, Type *type, bool random_bits);
 
-/* An integer in [low, high]. Where the function is called by others than @main, and now and then besides, it is
- * computed from what is at hand; otherwise it is a parameter. */
+/* An integer in [low, high]. It is usually a parameter. In a function that @main does not call, and now and then in
+ * others, it is computed from values in the pool. */
 Value *input_between(Gen *gen, const char *name, Type *type, uint32_t low, uint32_t high);
 
 /* An i32 that takes each of `numbers` (or of 0 to count - 1, if that is NULL) in some row, as far as rows allow. */
@@ -22,7 +22,7 @@ Array *array_of(Gen *gen, Type *element);
 /* The array's address: the global, or a parameter, about which the compiler knows nothing. */
 Value *array_base(Gen *gen, const Array *array, const char *name);
 
-/* The general arrays' indices up to this mask leave four elements to spare. */
+/* A mask for indices into the general arrays. Four more elements after any masked index are still in bounds. */
 static inline uint32_t array_mask(const Gen *gen) { return gen->array_length - 5; }
 
 static inline uint32_t alignment_of(Type *type) { return type_scalar(type)->bits / 8; }

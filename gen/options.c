@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-/* Phi entries, or the like, in one case: what fits in a few gigabytes. */
+/* The limit on the product of two sizes, such as --phis times --fan-in. A case of this size fits in a few gigabytes. */
 #define LARGEST_PRODUCT 20000000u
 
 static const char *const size_options[SIZE_COUNT] = {"--fan-in", "--phis", "--depth", "--blocks"};

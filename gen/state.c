@@ -49,7 +49,7 @@ bool gen_room_for_entries(const Gen *gen, const Block *block, uint32_t count) {
     return block->predecessors.count + count <= gen->most_fan_in && block_fan_in(block) + count <= gen->most_fan_in;
 }
 
-/* Ids are counted rather than blocks, which errs on the safe side where a block was removed. */
+/* This counts block ids, which overestimates the blocks if one was removed, and so is safe. */
 bool gen_room_for_blocks(const Gen *gen, uint32_t count) {
     return gen->most_blocks == UINT32_MAX || gen->function->block_count + count <= gen->most_blocks;
 }

@@ -1,7 +1,10 @@
 /* The state of one case under construction, which all parts of the generator share.
  *
- * Code is made in program order at `at`. Two lists say what it may use: the pool holds values that dominate that
- * point, and the frame holds variables, whose values gen/flow/flow.h carries over joins and around loops in phis.
+ * @main calls the subjects, the functions under test, once for each row of a table of inputs. To observe a value is to
+ * make the checksum depend on it. A plain case is a named shape with no features added.
+ *
+ * Code is made in program order at `at`. Two lists say what it may use: the pool holds values that dominate that point,
+ * and the frame holds variables, whose values gen/flow/flow.h carries over joins and around loops in phis.
  *
  * Building an instruction is a side effect, like drawing a choice: never do either twice in one argument list. */
 #pragma once
@@ -63,14 +66,14 @@ struct Frame {
 enum { DECK_SIZE = 32 };
 typedef enum { FAMILY_INT, FAMILY_BOOL, FAMILY_FLOAT, FAMILY_OTHER, FAMILY_COUNT } Family;
 
-/* How one function is written. Drawn anew for each, so that each leans on a few kinds of code. */
+/* How one function is written. Drawn anew for each, so that each favours a few kinds of code. */
 typedef struct {
     uint32_t watch_percent;   /* of phis that go straight into the checksum */
     uint32_t natural_percent; /* of conditions that compare whatever is at hand, and may never vary */
     uint32_t constant_percent;
     uint32_t busyness; /* the most statements in a stretch of filler code */
     uint32_t expression_depth;
-    uint8_t decks[FAMILY_COUNT][DECK_SIZE]; /* rows of the table of operations */
+    uint8_t decks[FAMILY_COUNT][DECK_SIZE]; /* indices into operations.c's table, repeated by weight */
 } Style;
 
 typedef struct {
@@ -80,9 +83,9 @@ typedef struct {
     Type *i1, *i8, *i16, *i32, *i64, *f32, *f64, *pointer;
 
     FeatureSet allowed;   /* what may appear */
-    FeatureSet requested; /* what is put in on purpose: `allowed`, less what a plain shape has anyway */
+    FeatureSet requested; /* what is put in on purpose: `allowed`, less what the shape has anyway */
     FeatureSet seen;      /* what has been put in so far */
-    FeatureSet required;  /* by --with, so it must be put in somewhere */
+    FeatureSet required;  /* named by --with, so it must be put in somewhere */
     uint32_t most_phis, most_fan_in, most_blocks; /* UINT32_MAX, unless the size was asked for */
 
     VECTOR(Type *) palette;
@@ -129,13 +132,13 @@ static inline Value *gen_int(Gen *gen, Type *type, int64_t number) { return cons
 /* A new last block; the writer tells equal names apart. */
 static inline Block *gen_block(Gen *gen, const char *name) { return block_new(gen->function, span_of(name), NULL); }
 
-/* Goes on at the end of `block`, which moves behind the others unless it is the entry. */
+/* Continues building at the end of `block`, which moves behind the others unless it is the entry. */
 void gen_move_to(Gen *gen, Block *block);
 
-/* Branches to a new block and goes on there. */
+/* Branches to a new block and continues building there. */
 void gen_step_to(Gen *gen, const char *name);
 
-/* A name made of the three. */
+/* The prefix, the number and the suffix as one name. */
 const char *gen_name(Gen *gen, const char *prefix, uint32_t number, const char *suffix);
 const char *gen_suffixed(Gen *gen, const char *name, const char *suffix);
 

@@ -32,8 +32,8 @@ bool mutation_at(size_t index, const char **name, Mode *mode, const char **summa
 
 enum { MUTATE_MOST_STEPS = 10000 };
 
-/* One text as it was read, so that its later mutants cost a copy and not a reading. A zeroed one is empty. It serves
- * one text only, and must stay where it is. */
+/* A parsed parent, so that each later mutant of it costs a copy instead of a parse. A zeroed cache is empty. It serves
+ * one text only, and must not be moved. */
 typedef struct {
     Arena arena;
     ArenaSnapshot as_read;

@@ -133,7 +133,8 @@ static const char *edge_style(const Graph *graph, const Edge *edge) {
     return "class=\"back irreducible\", color=\"" IRREDUCIBLE "\", penwidth=1.4, style=dashed";
 }
 
-/* A back edge is given the other way round, so that the layout follows the flow. `drawn` is by block id. */
+/* Back edges are written reversed, so that Graphviz lays the blocks out in the order of the flow. `drawn` is by block
+ * id. */
 static void print_edges(const Graph *graph, const Block *block, const Block **drawn) {
     Edges edges = block_successors(block);
     uint32_t function = graph->function->value.id;

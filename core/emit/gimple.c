@@ -1,9 +1,10 @@
 /* The input of GCC's GIMPLE front end (gcc -fgimple), in SSA form with the module's own phis.
  *
- * That front end checks little and crashes on the rest. A statement holds one operation whose types match exactly, so a
- * signed one takes conversions on each side. What it cannot parse, or would not mark volatile, is a call to C.
- * Its local arrays are in no scope, on which later passes crash, so the stack is a global. A switch that reaches
- * RTL is made a jump table however far apart its cases are, and one does if a late start skips its lowering. */
+ * That front end checks little and crashes on what it does not check, which shapes this writer. A statement holds one
+ * operation whose types match exactly, so a signed operation needs conversions on each side. What the front end cannot
+ * parse, or would not mark volatile, becomes a call to a helper in C. Its local arrays belong to no scope, which
+ * crashes later passes, so the stack is a global. Switches are kept dense: if STARTWITH skips switch lowering, RTL
+ * expansion makes a jump table however far apart the cases are. */
 #include "core/emit/c_family.h"
 #include "core/emit/writers.h"
 #include "core/ir/builder.h"
@@ -187,8 +188,8 @@ static bool is_switch_target(const Block *block) {
     return false;
 }
 
-/* Outside a phi, a constant pointer may only be assigned to a name, and a condition must be a name too. A freeze stands
- * for that copy. */
+/* Copies constants to SSA names where GIMPLE needs a name: for a condition, and for a constant pointer outside a phi. A
+ * freeze stands for that copy. */
 static void name_constants(Instruction *instruction) {
     Builder builder = builder_before(instruction);
     for (uint32_t i = 0; instruction->op != OP_PHI && i < instruction->operands.count; i++) {

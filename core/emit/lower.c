@@ -1,4 +1,4 @@
-/* The module as a whole: its functions and the calls between them, and the way in. */
+/* Lowering the module as a whole: its functions, the calls between them, and the start function. */
 #include "core/emit/lowering.h"
 #include "core/emit/needed.h"
 #include "core/text/text.h"
@@ -25,7 +25,7 @@ static bool is_modelled(Lowering *lowering, const Type *signature) {
     return modelled;
 }
 
-/* It takes the leaves of the signature's parameters, after those in `parameters`. */
+/* Adds a function whose parameters are those in `parameters`, followed by the leaves of the signature's. */
 static Function *add_flattened(Lowering *lowering, Span name, const Type *signature, Types parameters) {
     for (uint64_t i = 0; i < signature->count && !lowering->objection; i++) {
         lower_new_leaves(lowering, signature->fields[i]);
@@ -47,7 +47,8 @@ static void return_nothing(Lowering *lowering, Block *block) {
     build_return(&builder, result->kind == TYPE_VOID ? NULL : constant_zero(lowering->module, result));
 }
 
-/* Takes a function's number and then its arguments. It gets its cases from add_to_dispatcher. */
+/* The function that stands for indirect calls of one signature. It takes the callee's number and then its arguments,
+ * and gets its cases from add_to_dispatcher. */
 static Function *dispatcher_for(Lowering *lowering, const Instruction *call) {
     Function **slot = (Function **)map_slot(lowering->arena, &lowering->dispatchers, signature_key(&call->access_type));
     if (*slot)

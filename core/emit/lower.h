@@ -1,5 +1,5 @@
-/* Lowering a module to the small part of the IR that every output language has. Blocks and phis stay as they are, but
- * for a phi to each scalar of a vector or an aggregate, and for the loss of the blocks that cannot be reached.
+/* Lowering a module to the small part of the IR that every output language has. Blocks and phis stay as they are,
+ * except that a vector or an aggregate gets a phi for each of its scalars, and unreachable blocks are dropped.
  *
  * In the result:
  *   - Values are i1, i8 to i128 in powers of two, float, double or ptr.
@@ -9,8 +9,8 @@
  *   - An i1 meets only and, or, xor, icmp eq and ne, zext, select, phis, calls and branches.
  *   - fcmp is oeq, une, olt, ole, ogt or oge, and pointers are compared only with eq and ne. There is no frem.
  *   - Conversions to and from floats take integers of 32 bits or more; those to and from pointers take i64.
- *   - A getelementptr adds one i64 of bytes, in the wide layout of core/interpreter/layout.h. Accesses may be
- * misaligned.
+ *   - A getelementptr adds one i64 of bytes, in the wide layout of core/interpreter/layout.h.
+ *     Accesses may be misaligned.
  *   - An alloca is an array of i8 in the entry block. Calls are direct, and there are no intrinsics.
  *   - A block ends in ret, br, or a switch that has cases and a selector of 8 to 64 bits. */
 #pragma once

@@ -12,7 +12,8 @@ typedef struct {
     Edge ***edges;  /* what the edges become, by their target's id and their slot; NULL for one that is never taken */
 } Flow;
 
-/* Nothing unwinds, and empty assembly jumps nowhere. */
+/* How many of the block's successors can be taken. An invoke never unwinds, and a callbr's empty assembly never
+ * jumps. */
 static uint32_t live_successors(const Block *block) {
     return block->last && instruction_is_call(block->last) && block->last->successors.count
                ? 1
@@ -48,7 +49,7 @@ static Instruction *build_terminator(Flow *flow, Op op, Value *operand) {
     return build(&flow->lowering->builder, op, NULL, &operand, operand != NULL);
 }
 
-/* What cannot be reached may as well return. */
+/* Lowers ret, and also unreachable, which a defined program never runs. */
 static void lower_return(Lowering *lowering, const Instruction *end) {
     const Type *type = end->block->function->signature->element;
     uint32_t count = lower_leaf_count(lowering, type);
@@ -70,7 +71,8 @@ static bool is_sparse(const Instruction *dispatch) {
     return most - least > SMALL_TABLE + (Wide)ENTRIES_PER_CASE * dispatch->operands.count;
 }
 
-/* A selector that does not suit a switch gives way to the number of its case. */
+/* The index of the case that matches, found by compares. It replaces a selector that is too wide or too sparse for a
+ * switch. */
 static Value *case_number(Lowering *lowering, const Instruction *dispatch, Value *selector, uint32_t bits) {
     Value *number = lower_number(lowering, 32, 0);
     for (uint32_t i = 1; i < dispatch->operands.count; i++) {
@@ -96,7 +98,7 @@ static void lower_switch(Flow *flow, const Instruction *source) {
     }
 }
 
-/* The first label is the default, and each of the others is a case once. */
+/* Makes a switch on block numbers. The first label is its default, and each other target has one case. */
 static void lower_indirect_branch(Flow *flow, const Instruction *source) {
     Lowering *lowering = flow->lowering;
     Value *selector = lower_address_bits(lowering, lower_operand(lowering, source, 0)[0]);
@@ -132,7 +134,7 @@ static void lower_terminator(Flow *flow, const Instruction *end) {
     }
 }
 
-/* Its entries are set once every block has its edges. */
+/* Makes a phi for each leaf. connect_phi sets their entries once every block has its edges. */
 static Value **lower_phi(Lowering *lowering, const Instruction *phi) {
     Value **leaves = lower_new_leaves(lowering, phi->value.type);
     uint32_t count = lower_leaf_count(lowering, phi->value.type);

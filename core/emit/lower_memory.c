@@ -36,7 +36,8 @@ static Value *add_offsets(Lowering *lowering, Value *a, Value *b) {
     return !first ? b : !second ? a : build_binary(&lowering->builder, OP_ADD, a, b);
 }
 
-/* An address that is accessed is within its object. So is its base, if that is the object's start or is said to be. */
+/* Whether the getelementptr may be marked inbounds. An address that is accessed is within its object, and so is its
+ * base if that is the object's start or the source says inbounds. */
 static bool stays_in_bounds(const Lowering *lowering, const Instruction *address) {
     const Value *base = instruction_operand(address, 0);
     bool from_start = as_global(base) || (as_instruction(base) && as_instruction(base)->op == OP_ALLOCA);
@@ -155,7 +156,7 @@ Value *lower_get_result(Lowering *lowering, const Type *type, uint32_t leaf) {
     return load_leaf(lowering, lower_leaf_type(lowering, type, leaf), result_address(lowering, leaf), 0);
 }
 
-/* False if it is not a constant, or would not fit the stack. */
+/* The size of an alloca. False if it is not a constant, or would not fit the stack. */
 static bool fixed_bytes(Lowering *lowering, const Instruction *alloca, uint64_t *bytes) {
     const TypeLayout *layout = alloca->access_type ? layout_of(&lowering->layouts, alloca->access_type) : NULL;
     Wide count = 1;
@@ -212,7 +213,8 @@ Global *lower_declare_global(Lowering *lowering, const Global *global) {
     return lowered;
 }
 
-/* The first number that is not zero decides the width of the array's elements. */
+/* Puts a number into the global's array of integers; false if it does not fit there. The first nonzero number decides
+ * the width of the elements. */
 static bool hold_in_array(Lowering *lowering, Global *global, uint32_t offset, const Constant *number) {
     uint32_t bits = number->value.type->bits, bytes = bits / 8;
     if (bits != lower_power_of_two(bits) || bits > 64 || offset % bytes)

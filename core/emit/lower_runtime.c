@@ -1,4 +1,4 @@
-/* The few loops that a program would otherwise take from a library, built in the lowered IR itself. */
+/* memset, memmove and fmod, built in the lowered IR itself so that the output needs no library. */
 #include "core/emit/lowering.h"
 
 #define DOUBLE_INFINITY ((Wide)0x7ff << 52)
@@ -76,8 +76,8 @@ void lower_copy(Lowering *lowering, Value *to, Value *from, Value *length) {
     build_call(&lowering->builder, lowering->copy, arguments);
 }
 
-/* Each turn doubles or halves a multiple of the divisor, or takes it from a rest less than twice as large: all exact.
- */
+/* One step of long division. It doubles or halves a multiple of the divisor, or subtracts it from a remainder less than
+ * twice as large. Each of those is exact. */
 static void reduce_rest(Lowering *lowering, const LoopFunction *loop, Instruction *rest, Instruction *multiple) {
     Builder *builder = &lowering->builder;
     Value *now = &multiple->value, *doubled = build_binary(builder, OP_FADD, now, now);

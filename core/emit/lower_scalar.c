@@ -1,4 +1,4 @@
-/* Arithmetic on one leaf, made total and free of odd widths. */
+/* Arithmetic on one scalar, lowered so that it never gives poison and needs no odd integer widths. */
 #include "core/emit/lowering.h"
 
 uint32_t lower_power_of_two(uint32_t bits) {
@@ -88,7 +88,7 @@ static Value *widened(Lowering *lowering, uint32_t bits, Value *value, bool is_s
     return build_binary_int(&lowering->builder, OP_ASHR, value, width - bits);
 }
 
-/* The other way, dropping the spare bits. */
+/* Undoes `widened`, clearing the spare bits. */
 static Value *narrowed(Lowering *lowering, uint32_t bits, Value *value) {
     uint32_t width = value->type->bits;
     if (width > bits)

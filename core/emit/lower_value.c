@@ -45,7 +45,7 @@ static Value **lower_aggregate(Lowering *lowering, const Constant *aggregate) {
     return leaves;
 }
 
-/* A division is refused because it would be made even on paths that do not use it. */
+/* A constant division is refused, because the lowered code would run it even on paths that do not use it. */
 static Value **lower_expression(Lowering *lowering, const Constant *constant) {
     const Instruction *expression = constant->expression;
     if (lowering->depth > LAYOUT_MOST_DEPTH || expression->value.type != constant->value.type ||

@@ -1,8 +1,8 @@
 /* What the files that implement lower.h share.
  *
  * A value of the source becomes its leaves: one lowered value for each scalar in it. An integer leaf is zero-extended
- * to the next width that there is, so the functions here are told its true width. A half or a bfloat travels as an i16.
- */
+ * to the next width that the language has, so the functions here are told its true width. A half or a bfloat is carried
+ * as an i16. */
 #pragma once
 
 #include "core/emit/lower.h"
@@ -18,8 +18,8 @@ typedef struct {
     Module *module;
     Layouts layouts;
     Builder builder;
-    const char *objection; /* once set, what is built is thrown away, but must still be safe to build */
-    const Instruction *at; /* the instruction at hand */
+    const char *objection; /* why the module is refused; building goes on safely, but its result is dropped */
+    const Instruction *at; /* the instruction being lowered */
     uint32_t depth;        /* within constant expressions */
     int64_t leaves_left, bytes_left;
 
@@ -29,7 +29,7 @@ typedef struct {
     Global *results, *stack, *stack_top; /* made on demand, like the three functions below */
     Function *fill, *copy, *remainder;
 
-    /* Of the function at hand. */
+    /* Of the function being lowered. */
     Value ***leaves;  /* by value id */
     bool *accessed;   /* by value id: an address that a load or store in its own block uses */
     Value *saved_top; /* of the stack, if the function moves it */
@@ -65,7 +65,8 @@ static inline Value **lower_operand(Lowering *lowering, const Instruction *instr
     return lower_leaves(lowering, instruction_operand(instruction, index));
 }
 
-/* Any instruction but a phi or a plain terminator, or a constant expression. The model has no objection to it. */
+/* Lowers a constant expression, or any instruction but a phi or a plain terminator. model_objection must have accepted
+ * it. */
 Value **lower_instruction(Lowering *lowering, const Instruction *instruction);
 
 /* Addresses of functions and blocks are small numbers. */
@@ -117,6 +118,7 @@ void lower_restore_stack(Lowering *lowering);
 void lower_put_result(Lowering *lowering, const Type *type, uint32_t leaf, Value *value);
 Value *lower_get_result(Lowering *lowering, const Type *type, uint32_t leaf);
 
-/* The second stores, where the builder stands, what the array of integers cannot hold. */
+/* A global becomes an array of integers. lower_initialize_global fills that in, and builds stores for what it cannot
+ * hold, such as addresses. */
 Global *lower_declare_global(Lowering *lowering, const Global *global);
 void lower_initialize_global(Lowering *lowering, const Global *global);

@@ -26,7 +26,7 @@ struct Printer {
     const Syntax *syntax;
     Lowered lowered;
     Buffer *out;
-    Buffer preamble;      /* what the text at hand turns out to need before it: declarations, or constants */
+    Buffer preamble;      /* declarations or constants that must go before the text being printed */
     uint32_t next_number; /* for names beyond those of its values */
 };
 

@@ -1,12 +1,13 @@
 /* The contents of an object. Every store goes to a little-endian and a big-endian image, and a load is known only if
- * both give the same value. So reading at another width than was written works exactly where byte order is no matter.
- */
+ * both give the same value. So reading at another width than was written works exactly where byte order does not
+ * matter. */
 #include "core/interpreter/state.h"
 
 #include <endian.h>
 
-/* A mark below MARK_REST is a set of doubts. The others are for scalars whose bytes mean nothing apart: the first byte
- * says what it is, and the rest are MARK_REST. A pointer is not bytes at all, and lies half in each image. */
+/* Each byte has a mark. One below MARK_REST is the byte's set of doubts. The others are for scalars whose bytes are
+ * meaningless one by one (pointers, NaNs, odd-width integers): the first byte's mark says which it is, and the rest are
+ * MARK_REST. A pointer has no bytes of its own, so half of its Cell is kept in each image. */
 enum {
     MARK_PLAIN,
     MARK_REST = DOUBTS + 1,
@@ -32,7 +33,7 @@ static Cell read_images(const Object *object, int32_t offset, int32_t length) {
     return cell_of(bits);
 }
 
-/* The commonest scalars are moved as part of a whole word, for which an object's bytes have room to spare. */
+/* Such scalars are read and written as part of a 64-bit word. Objects have spare bytes at the end to allow that. */
 static bool fills_a_word_plainly(const Type *type) { return type->bits && type->bits <= 64 && type->bits % 8 == 0; }
 
 static uint64_t read_word(const uint8_t *bytes, uint32_t spare) {
@@ -118,7 +119,8 @@ void bytes_fill(Object *object, int32_t offset, int32_t length, const Cell *byte
     memset(object->big + offset, (int)byte->low, (size_t)length);
 }
 
-/* A scalar cut by either end of the copy must not pass for whole beside the pieces of another. */
+/* Marks the rest of a scalar that a copy cut through as unportable, so that pieces of two scalars are not read as
+ * one. */
 static void spoil_cut_scalar(Object *object, int32_t offset) {
     if (offset < object->size.wide && object->marks[offset] == MARK_REST)
         object->marks[offset] = DOUBT_UNPORTABLE;

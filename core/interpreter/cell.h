@@ -1,10 +1,11 @@
-/* The interpreter's scalars, and the meaning of the operations on integers and floats. */
+/* A Cell is one scalar of the interpreted program. This also declares the operations on integers and floats. */
 #pragma once
 
 #include "core/interpreter/supported.h"
 #include "core/ir/constant.h"
 
-/* What is not known about a scalar. An operation's result inherits the doubts of its operands. */
+/* A scalar's doubts are the ways in which its value is not one known number. A result inherits the doubts of its
+ * operands. */
 enum {
     DOUBT_FROZEN = 1,     /* any value, but the same at each use */
     DOUBT_UNPORTABLE = 2, /* it differs between targets or between runs */
@@ -30,7 +31,7 @@ typedef struct {
 static inline Cell cell_of(Wide bits) { return (Cell){.low = (uint64_t)bits, .high = (uint64_t)(bits >> 64)}; }
 static inline Cell cell_in_doubt(uint32_t doubts) { return (Cell){.doubts = doubts & DOUBTS}; }
 
-/* A register of at most 64 bits is written without its upper half, so readers say how wide it is. */
+/* The cell's value as a `bits`-wide number. The width is needed because a narrow write leaves `high` stale. */
 static inline Wide cell_bits(const Cell *cell, uint32_t bits) {
     return bits > 64 ? (Wide)cell->high << 64 | cell->low : cell->low;
 }
@@ -61,7 +62,7 @@ static inline Evaluation evaluation_unsupported(void) {
 Evaluation evaluate_integer(Operation operation, const Cell *a, const Cell *b, const Cell *c);
 Evaluation evaluate_float(Operation operation, const Cell *a, const Cell *b, const Cell *c);
 
-/* The flags nnan and ninf, as far as this float may break them. */
+/* Which of the flags nnan and ninf this float violates, or might. */
 uint32_t float_breaks(const Cell *cell, TypeKind kind);
 
 static inline bool float_is_nan(const Cell *cell, TypeKind kind) { return float_breaks(cell, kind) == FLAG_NNAN; }

@@ -15,7 +15,8 @@ static uint32_t new_registers(Decoder *decoder, uint32_t count) {
     return registers->count - count;
 }
 
-/* Scalars are in proportion to the text; only what vectors and aggregates add is counted against the limit. */
+/* Charges `count` registers or steps to the run's budget; false once that is spent. A single one is free, since scalars
+ * are bounded by the size of the text and only vectors and aggregates can blow up. */
 static bool afford(Decoder *decoder, uint32_t count) {
     Interpreter *interpreter = decoder->interpreter;
     interpreter->cells_left -= count > 1 ? count : 0;
@@ -116,7 +117,7 @@ static void add_observation(Decoder *decoder, bool has_run) {
         decoder_add(decoder, STEP_OBSERVE, 0, is_number ? decoder->register_of[value->id] : 0, 0)->c = is_number;
 }
 
-/* False if the run cannot pass it. */
+/* False if the instruction is unsupported, so that the rest of its block cannot run. */
 static bool decode_instruction(Decoder *decoder, Instruction *instruction) {
     uint32_t start = decoder->steps.count;
     decoder->instruction = instruction;
@@ -193,7 +194,7 @@ static void decode_block(Decoder *decoder, const Block *block) {
         decode_route(decoder, block->predecessors.items[i], start, cost);
 }
 
-/* Gives out the registers and routes, and sizes the vectors so that few functions outgrow them. */
+/* Assigns the registers and routes, and reserves enough room that few functions make the vectors grow. */
 static void plan(Decoder *decoder, const Function *function) {
     Arena *arena = decoder->interpreter->arena;
     uint32_t route_count = 1;

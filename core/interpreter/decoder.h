@@ -5,12 +5,12 @@
 
 typedef struct {
     Interpreter *interpreter;
-    Instruction *instruction; /* the one at hand */
-    const char *objection;    /* to it */
+    Instruction *instruction; /* the one being decoded */
+    const char *objection;    /* why it cannot be run; NULL if it can */
     uint32_t extra_cost;      /* the fuel for its block, beyond one for each step */
 
-    uint32_t *register_of; /* by value id; the first of as many as the value has leaves */
-    uint32_t *first_route; /* by block id; an edge's route is its slot further on */
+    uint32_t *register_of; /* by value id; the first of its registers, one for each scalar */
+    uint32_t *first_route; /* by block id; add an edge's slot to get its route */
     bool *starts_dead;     /* by value id */
     Cells registers;
     VECTOR(DecodedStep) steps;
@@ -39,5 +39,6 @@ static inline DecodedStep *decoder_add(Decoder *decoder, StepCode code, uint32_t
     return step;
 }
 
-/* The instruction at hand, to which the model has no objection. Of a terminator it decodes only the call, if any. */
+/* Decodes decoder->instruction, which model_objection has accepted. Of a terminator it decodes only the call, if
+ * any. */
 void decode_value(Decoder *decoder);

@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-/* Field by field: one wide load of what was just stored in narrower pieces would stall. */
+/* Copies field by field, because one wide load of what was just stored in narrower pieces would stall the processor. */
 static inline void copy_cell(Cell *to, const Cell *from) {
     uint64_t low = from->low, high = from->high;
     __asm__("" : "+r"(low));
@@ -58,7 +58,7 @@ static void observe(const RunOptions *options, const DecodedStep *step, const Ce
     options->observe(options->context, step->origin, step->c && !result->doubts ? &bits : NULL);
 }
 
-/* Any step that leads to the next one and is too rare or too long for the main loop. */
+/* Runs a step that is not control flow and has no fast path in the main loop, or whose fast path did not apply. */
 __attribute__((noinline)) static bool run_slowly(Interpreter *interpreter, const DecodedStep *step, Cell *registers) {
     Cell *to = &registers[step->to];
     const Cell *a = &registers[step->a], *b = &registers[step->b];
@@ -140,7 +140,8 @@ static inline int64_t as_signed(const DecodedStep *step, uint64_t x) {
     return (int64_t)at_top(step, x) >> spare_bits(step);
 }
 
-/* With one operand at the top of a word, a wrap at any width is a wrap of the word. */
+/* Whether nuw and nsw hold. One operand is shifted to the top of a 64-bit word, so that overflow at its width is
+ * overflow of the word. */
 #define KEEPS_FLAGS(overflows, unsigned_y, signed_y)                                                                   \
     !((overflows(at_top(step, x), unsigned_y, &(uint64_t){0}) && step->origin->flags & FLAG_NUW) ||                    \
       (overflows((int64_t)at_top(step, x), signed_y, &(int64_t){0}) && step->origin->flags & FLAG_NSW))
@@ -206,7 +207,8 @@ static const DecodedStep *stop_at(Interpreter *interpreter, const DecodedStep *s
     return NULL;
 }
 
-/* Gives `value` if the operands are known and `condition` holds, and leaves the rest to the general rules. */
+/* A fast path: the result is `value` if the operands are known and `condition` holds. Otherwise run_slowly takes the
+ * step. */
 #define SHORTCUT(code, condition, value)                                                                               \
     case code:                                                                                                         \
         if (a->doubts | b->doubts || !(condition))                                                                     \

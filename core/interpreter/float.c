@@ -11,7 +11,7 @@ static double from_half(uint64_t bits) {
     return bits >> 15 ? -magnitude : magnitude;
 }
 
-/* Every float of every kind is exactly some double. */
+/* A double holds any half, bfloat or float exactly. */
 static double value_of(const Cell *cell, TypeKind kind) {
     uint32_t narrow_bits = (uint32_t)(kind == TYPE_BFLOAT ? cell->low << 16 : cell->low);
     float narrow;

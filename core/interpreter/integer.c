@@ -182,7 +182,8 @@ static const char *division_fault(Operation operation, const Cell *a, const Cell
     return cell_bits(a, bits) == sign_bit(bits) ? "signed division overflows" : NULL;
 }
 
-/* At least one operand is in doubt. Bits are not tracked one by one, so only a constant that decides them all helps. */
+/* The result when an operand has doubts. Bits are not tracked one by one, so it is known only if the other operand
+ * decides all of them, as in `and x, 0`. */
 static Evaluation evaluate_in_doubt(Operation operation, const Cell *a, const Cell *b, uint32_t doubts) {
     uint32_t bits = operation.bits;
     const Cell *known = a->doubts ? b : a;

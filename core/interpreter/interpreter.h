@@ -13,12 +13,13 @@ typedef enum { RUN_RETURNED, RUN_UNDEFINED, RUN_OUT_OF_FUEL, RUN_UNSUPPORTED } R
 typedef struct {
     uint64_t fuel; /* the instructions that may run; 0 for a default that grows with the module's size */
 
-    /* For the generator, which sets flags in hope: a flag that would make a result poison (nsw, nuw, exact, disjoint,
-     * nneg, samesign, inbounds, nusw, nnan, ninf) is cleared from its instruction instead. */
+    /* For the generator, which sets flags before it knows whether they hold: a flag that would make a result poison
+     * (nsw, nuw, exact, disjoint, nneg, samesign, inbounds, nusw, nnan, ninf) is cleared from its instruction
+     * instead. */
     bool clear_broken_flags;
 
-    /* Takes attributes and metadata at their word instead of stopping at them. Never for a mutant, which may break
-     * them: its result would then bind no compiler. */
+    /* Assumes that attributes and metadata are true instead of stopping at them. Never set it for a mutant, which may
+     * violate them: a compiler would then be free to give another result. */
     bool trust_promises;
 
     /* If not NULL, called for each instruction that runs, at the cost of one more unit of fuel. `bits` is its result if

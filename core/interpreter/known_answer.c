@@ -4,7 +4,7 @@
 #include "core/ir/verify.h"
 #include "core/text/text.h"
 
-/* A mutant may never end, and a compiler's time is better spent than the interpreter's. */
+/* A low limit, because a mutant may never end and the time is better spent in the compiler under test. */
 enum { MUTANT_FUEL = 200000 };
 
 static Module *read_program(Arena *arena, Span text) {

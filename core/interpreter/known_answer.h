@@ -1,4 +1,4 @@
-/* Asking our interpreter whether a case may be run, and what it must then compute. */
+/* A case's known answer: whether the interpreter finds it well defined, and which checksum it must then compute. */
 #pragma once
 
 #include "core/ir/ir.h"
@@ -6,7 +6,7 @@
 /* Whether @main returns 0 with no undefined behaviour. */
 bool answer_holds(Arena *arena, Span text);
 
-/* The same, after giving a case that now computes another checksum that one as its expected value. */
+/* The same, but if the case only computes another checksum than it expects, rewrites `text` to expect that one. */
 bool answer_renew(Arena *arena, Span *text);
 
 /* answer_renew for a valid module that was read from `text`. */

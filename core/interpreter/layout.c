@@ -101,7 +101,8 @@ static bool lay_out_struct(Layouts *layouts, TypeLayout *layout, uint32_t depth)
     return true;
 }
 
-/* A layout is entered before it is complete, so one that fails, or that contains itself, is found with no alignment. */
+/* A layout goes into the table before it is complete. An alignment of 0 there marks a type that failed or that contains
+ * itself. */
 static const TypeLayout *find(Layouts *layouts, const Type *type, uint32_t depth) {
     if (type_is_leaf(type))
         return find_leaf(layouts, type);

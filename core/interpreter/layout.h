@@ -1,7 +1,9 @@
-/* Where values lie in memory, under two extreme targets at once.
+/* Where values lie in memory, on two extreme targets at once.
  *
  * The wide target has 8-byte pointers and aligns everything naturally. The narrow one has 4-byte pointers, and aligns
- * scalars to at most 4 bytes and vectors to at most 8. What holds on both is taken to hold on every target. */
+ * scalars to at most 4 bytes and vectors to at most 8. What holds on both is taken to hold on every target.
+ *
+ * The leaves of a type are its scalars: its lanes, elements and fields, flattened in order. */
 #pragma once
 
 #include "core/ir/ir.h"
@@ -12,7 +14,7 @@ enum {
     LAYOUT_MOST_DEPTH = 32,    /* of a type, and of a constant expression */
 };
 
-/* A size, offset or alignment in bytes. */
+/* A size, offset or alignment in bytes, on each of the two targets. */
 typedef struct {
     int32_t wide, narrow;
 } Extent;
@@ -77,7 +79,8 @@ typedef struct {
     Extent size;
 } Stride;
 
-/* For each operand from 1 in turn. `*indexed` starts as the layout of the access type and follows the indices. */
+/* The stride of one index. Call it for each operand from 1 in turn: `*indexed` starts as the layout of the access type
+ * and follows the indices. */
 Stride layout_stride(const TypeLayout **indexed, const Instruction *getelementptr, uint32_t operand);
 
 /* Whether `length` bytes at `offset` into an array of these are the same piece of it on both targets. The wide offset

@@ -49,7 +49,8 @@ static bool cannot_be_null(const Interpreter *interpreter, const Cell *pointer) 
     return pointer->object == OBJECT_LABELS || (object && object->layout);
 }
 
-/* Just past one object may be the start of the next, and a dead slot may be reused. */
+/* Whether no other object can have this address. The end of one object may be the start of the next, and a dead slot
+ * may be reused. */
 static bool has_own_address(const Interpreter *interpreter, const Cell *pointer) {
     const Object *object = object_around(interpreter, pointer);
     return object && object->layout && object->live && !object->mergeable && pointer->offset.wide < object->size.wide &&

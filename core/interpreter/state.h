@@ -1,8 +1,8 @@
 /* The state of one run, shared by the files of the interpreter.
  *
- * A function is decoded on its first call into steps on scalar registers, with a step for each lane of a vector.
- * Constants have registers too. A function keeps a set of registers for each depth of recursion that it has reached, so
- * a call neither clears nor copies them. */
+ * On its first call, a function is decoded into steps, a bytecode on scalar registers with one step for each lane of a
+ * vector. Constants have registers too. A function keeps a set of registers for each depth of recursion that it has
+ * reached, so a call neither clears nor copies them. */
 #pragma once
 
 #include "core/interpreter/cell.h"
@@ -20,11 +20,11 @@ enum { OBJECT_NULL, OBJECT_LABELS, FIRST_FUNCTION_OBJECT };
 
 typedef struct {
     uint8_t *little, *big;    /* its bytes on a target of each byte order */
-    uint8_t *marks;           /* what each of them is part of */
+    uint8_t *marks;           /* for each byte, what kind of scalar it belongs to; see bytes.c */
     const TypeLayout *layout; /* it is an array of these; NULL if its contents are not modelled */
     Extent size, alignment;
     int32_t capacity;
-    uint32_t generation; /* moves on when a stack slot is released */
+    uint32_t generation; /* incremented when a stack slot is released, to catch dangling pointers */
     uint32_t owner;      /* the depth of the call that made it; 0 outside the stack */
     bool live, writable;
     bool mergeable; /* it may share its address with another object */
@@ -33,7 +33,7 @@ typedef struct {
 typedef enum {
     STEP_EVALUATE, /* to = operation(a, b, c) */
 
-    /* Shortcuts for operands of at most 64 bits. With an operand in doubt they are STEP_EVALUATE. */
+    /* Fast paths for operands of at most 64 bits. If an operand has doubts, they act as STEP_EVALUATE. */
     STEP_ADD,
     STEP_SUB,
     STEP_MUL,
@@ -85,7 +85,7 @@ typedef struct {
     uint32_t to, from;
 } Move;
 
-/* An edge, with the moves that its phis ask for. */
+/* A decoded control-flow edge, with the register moves that implement its target's phis. */
 typedef struct {
     uint32_t step; /* where it leads */
     uint32_t first_move, move_count;
@@ -128,7 +128,7 @@ typedef VECTOR(Cell) Cells;
 /* The arguments arrive in the registers from 1 on. */
 typedef struct {
     const DecodedStep *steps;
-    const Route *routes; /* the first is the way in */
+    const Route *routes; /* the first is the function's entry */
     const Move *moves;
     uint32_t register_count;
     bool noundef;          /* on some parameter or the result; taken to be on all of them */
@@ -164,7 +164,8 @@ typedef struct {
     int64_t memory_bytes;
 } Interpreter;
 
-/* run.c. These end the run and return false. The second is for a value that had to be known: "`what` is poison". */
+/* interpreter.c. These end the run and return false. The second is for a value that had to be known: "`what` is
+ * poison". */
 bool interpreter_stop(Interpreter *interpreter, RunEnd end, const char *format, ...) PRINTF_LIKE(3)
     __attribute__((cold));
 bool interpreter_stop_in_doubt(Interpreter *interpreter, const char *what, const Cell *cell) __attribute__((cold));
@@ -182,8 +183,8 @@ const DecodedStep *execute_steps(Interpreter *interpreter, const Code *code, Cel
 /* decode.c. NULL if the run has ended. */
 Code *decode_function(Interpreter *interpreter, const Function *function);
 
-/* promise.c. Why a compiler may assume something here that the interpreter does not check; NULL if there is no such
- * thing. */
+/* promise.c. A promise is an attribute, metadata or flag that a compiler may rely on and that the interpreter does not
+ * check. These return a message about one, or NULL if there is none. */
 const char *promise_of_instruction(const Interpreter *interpreter, const Instruction *instruction);
 const char *promise_of_function(const Interpreter *interpreter, const Function *function);
 
@@ -194,10 +195,11 @@ bool module_forces_vectors(const Module *module);
 Operation operation_of(const Instruction *instruction);
 Evaluation evaluate(const Interpreter *interpreter, Operation operation, const Cell *a, const Cell *b, const Cell *c);
 
-/* The result under the instruction's flags, which are cleared instead if the options say so. */
+/* Applies the instruction's flags: the result is poison if one is violated. With RunOptions.clear_broken_flags, that
+ * flag is removed instead. */
 Cell evaluation_settle(const Interpreter *interpreter, Evaluation evaluation, Instruction *instruction);
 
-/* Fills in one cell for each leaf. False if the constant is not modelled. */
+/* Fills in one cell for each scalar of the constant. False if the constant is not modelled. */
 bool evaluate_constant(Interpreter *interpreter, const Value *constant, Cell *cells);
 
 /* pointer.c */

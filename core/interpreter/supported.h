@@ -1,4 +1,5 @@
-/* Which instructions the interpreter, and the writers of other languages, understand. */
+/* The model: the part of the IR that the interpreter and the writers of other languages understand. An objection is a
+ * message that says why something lies outside it. */
 #pragma once
 
 #include "core/interpreter/layout.h"
@@ -7,7 +8,7 @@ enum {
     MODEL_STACK_BYTES = 1 << 21,
     MODEL_MEMORY_BYTES = 1 << 26,
 
-    /* Attributes that change what a call does. The others at most promise something. */
+    /* Attributes that change what a call does, and so cannot be ignored as the others can. */
     MODEL_UNKNOWN_TRAITS = TRAIT_NAKED | TRAIT_RETURNS_TWICE | TRAIT_SWIFTERROR | TRAIT_INALLOCA | TRAIT_BYVAL |
                            TRAIT_BUNDLES | TRAIT_METADATA,
 };
@@ -20,10 +21,10 @@ enum {
  * constants are not looked at. O(operands). */
 const char *model_objection(Layouts *layouts, const Instruction *instruction);
 
-/* The same for a constant expression: whether it is one on scalars that is understood. */
+/* Whether a constant expression is within the model and works on scalars. */
 bool model_folds(Layouts *layouts, const Instruction *expression);
 
-/* Typed pointers are all one type here. */
+/* Whether the types are equal, counting all pointer types as one. */
 bool model_types_alike(const Type *a, const Type *b);
 
 static inline bool model_is_constructor_list(const Global *global) {

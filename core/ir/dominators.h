@@ -32,6 +32,7 @@ bool block_dominates(const Dominators *tree, const Block *above, const Block *be
  * dominates its source; otherwise the graph is irreducible. O(1). */
 bool edge_retreats(const Dominators *tree, const Edge *edge);
 
-/* Whether LLVM would let `value` be that operand. An invoke's result exists only along its normal edge.
- * O(1), but O(predecessors of the normal destination) for such a result. Both must be older than the tree. */
+/* Whether `value` is available at that use, by LLVM's rule: an invoke's result exists only along its normal edge. O(1),
+ * but O(predecessors of the normal destination) for such a result. The value and the user must have existed when the
+ * tree was built. */
 bool value_dominates_use(const Dominators *tree, const Value *value, Use use);

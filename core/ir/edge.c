@@ -58,7 +58,7 @@ void edge_release(Edge *edge) {
         detach(edge);
 }
 
-/* Branch weights go too, since LLVM wants one for each label. They may be written in place, as !{...}. */
+/* Drops the branch weights, since LLVM wants one for each label. They may be written in place, as !{...}. */
 static void labels_changed(Instruction *terminator) {
     if (terminator->op != OP_SWITCH && terminator->op != OP_INDIRECTBR)
         return; /* the others have a fixed number of labels, and are just being built */

@@ -23,8 +23,7 @@ typedef struct Edge Edge;
 typedef struct Function Function;
 typedef struct Module Module;
 
-/* The text that something was read from, with holes for its operands and labels. Defined and used by core/text/ alone.
- */
+/* The text that something was read from, with holes for its operands and labels. Private to core/text/. */
 typedef struct Spelling Spelling;
 typedef struct Layout Layout; /* likewise: where things lie in a module's source */
 
@@ -73,20 +72,21 @@ typedef struct {
     };
 } Constant;
 
-/* One entry of a phi as it is printed. With no edge it is literal, which is how invalid phis are written. */
+/* One entry of a phi as it is printed. If `edge` is NULL, `value` and `from` are printed as they are, which is how
+ * invalid phis are written. */
 typedef struct {
     Edge *edge;
     Value *value;
     Block *from;
 } PhiEntry;
 
-/* The order in which a phi's entries are printed. It lapses when its block's edge_epoch moves on. */
+/* The order in which a phi's entries are printed. It no longer applies once its block's edge_epoch has changed. */
 typedef struct {
     uint32_t edge_epoch;
     VECTOR(PhiEntry) entries;
 } PhiOrder;
 
-/* What the text of an opaque instruction says that its fields do not. A call has its callee's traits too. */
+/* Properties that an opaque instruction has only in its text, not in its fields. A call has its callee's traits too. */
 enum {
     TRAIT_ATOMIC = 1 << 0,
     TRAIT_CONVERGENT = 1 << 1,
@@ -110,7 +110,7 @@ struct Instruction {
     uint32_t alignment; /* 0 if none is stated */
     uint32_t argument_count;
     bool opaque;   /* its text says more than these fields do, so only operands and successors may change */
-    bool outdated; /* its spelling no longer describes it, and serves only for the comments around it */
+    bool outdated; /* it was changed, so only the comments of its spelling are still printed */
     uint16_t traits;
     Values operands;
     Edges successors; /* one for each label written, so an edge may repeat */
@@ -132,7 +132,7 @@ struct Edge {
 
 struct Block {
     uint32_t id;
-    uint32_t edge_epoch; /* moves on whenever the edges into the block change */
+    uint32_t edge_epoch; /* incremented whenever the edges into the block change */
     bool address_taken;  /* named by a blockaddress, so it must stay, under its name */
     Span name;
     Function *function;
@@ -162,7 +162,7 @@ struct Function {
     Spelling *spelling;
     bool edited;        /* if not, it is written back as `source` */
     Diagnostic *frozen; /* why the reader could not model its body; NULL if it could */
-    bool invalid;       /* that reason is a fault for which LLVM rejects it too */
+    bool invalid;       /* it is frozen for a fault that LLVM rejects too */
 };
 
 typedef struct {
@@ -206,7 +206,7 @@ static inline Global *as_global(const Value *value) {
     return value && value->kind == VALUE_GLOBAL ? (Global *)value : NULL;
 }
 
-/* None of these loops may remove the item that it stands on. */
+/* The body of these loops must not remove the current item. */
 #define FOR_BLOCKS(block, function) for (Block * (block) = (function)->first; (block); (block) = (block)->next)
 #define FOR_INSTRUCTIONS(each, block) for (Instruction * (each) = (block)->first; (each); (each) = (each)->next)
 #define FOR_PHIS(phi, block)                                                                                           \
@@ -321,7 +321,7 @@ static inline void phi_set(Instruction *phi, const Edge *edge, Value *value) {
     instruction_set_operand(phi, edge->slot, value);
 }
 
-/* The printed order of a phi's entries; NULL if it has none or that has lapsed. */
+/* The printed order of a phi's entries; NULL if it has none, or if the block's edges have changed since. */
 static inline const PhiOrder *phi_order(const Instruction *phi) {
     return phi->order && phi->order->edge_epoch == phi->block->edge_epoch ? phi->order : NULL;
 }

@@ -1,18 +1,20 @@
-/* For each value with a broken use: walk back from those uses to find where it is live, suppose a phi in each such
- * block, strike out the phis that merge only one value, and build the rest. Dominance frontiers would place fewer
- * phis in irreducible graphs, but can be quadratic in size even where the value is hardly live. */
+/* SSA repair, one value at a time. Walk back from the uses that the definition no longer dominates to find where the
+ * value is live, plan a phi in each such block, drop the phis that merge only one value, and build the rest. Dominance
+ * frontiers would place fewer phis in irreducible graphs, but can be quadratic in size even where the value is hardly
+ * live. */
 #include "core/ir/ssa.h"
 
 #include "core/ir/constant.h"
 #include "core/ir/dominators.h"
 
-/* What reaches a point: the definition, nothing, or from FIRST_PHI on the supposed phi of live[source - FIRST_PHI]. */
+/* The definition that reaches a point: the original, none, or from FIRST_PHI on the phi that is planned for live[source
+ * - FIRST_PHI]. */
 typedef uint32_t Source;
 enum { SOURCE_DEFINITION, SOURCE_NOTHING, FIRST_PHI, SIMPLIFYING_ROUNDS = 4 };
 
 typedef struct {
     Block *block;
-    Source same_as; /* itself, unless the phi was struck out */
+    Source same_as; /* itself, unless the phi was dropped as trivial */
     Instruction *phi;
     bool *wanted; /* in a crossing, the slots along which the value is needed */
 } Live;
@@ -61,7 +63,8 @@ static Edge *const *crossing_exits(const Repair *repair, const Block *block) {
     return repair->options.crossings ? repair->options.crossings[block->id].exits : NULL;
 }
 
-/* Settles what travels along an edge, where that does not depend on what reaches the start of its source. */
+/* Finds the definition that reaches the end of the edge. False if that depends on what reaches the start of its source
+ * block. */
 static bool edge_is_settled(const Repair *repair, const Edge *edge, Source *source) {
     const Instruction *definition = repair->definition;
     bool is_invoke = definition->op == OP_INVOKE;
@@ -143,7 +146,8 @@ static bool strike_if_trivial(Repair *repair, uint32_t index) {
     return true;
 }
 
-/* A phi that a later round would have struck out is only redundant, so the rounds are bounded. */
+/* Drops the phis that merge only one value. The rounds are bounded, since a trivial phi that remains is redundant but
+ * not wrong. */
 static void strike_trivial_phis(Repair *repair) {
     bool changed = true;
     for (int round = 0; changed && round < SIMPLIFYING_ROUNDS; round++) {

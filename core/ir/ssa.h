@@ -11,12 +11,13 @@ bool ssa_can_merge(const Value *value);
  * ssa_repair succeeds after any change of edges. O(function). */
 bool ssa_can_repair(const Function *function);
 
-/* Gives each use that its definition no longer dominates the value that reaches it, through new phis named after the
- * definition plus `suffix`. Paths on which nothing was defined bring undef. A debug record loses its value instead.
- * O(function + the blocks in which the repaired values are live). */
+/* Rewrites each use that its definition no longer dominates, through new phis named after the definition plus `suffix`.
+ * A path without a definition contributes undef. A debug record loses its value instead. O(function + the blocks in
+ * which the repaired values are live). */
 void ssa_repair(Function *function, const char *suffix);
 
-/* A block that only passes visitors on: whoever comes in along the edge of slot i leaves along exits[i]. */
+/* A block, such as a mesh block, whose exit depends only on how it was entered: control that comes in along the edge of
+ * slot i leaves along exits[i]. */
 typedef struct {
     Edge **exits;
 } Crossing;
@@ -27,6 +28,6 @@ typedef struct {
     bool zero_for_undef;
 } RepairOptions;
 
-/* The same, knowing that some paths never run. A value is carried only along those that do, so that it stays live
- * where it was before and no further; its phi in a crossing has undef for the other visitors. */
+/* The same, using the crossings to tell which paths never run. A value is carried only along those that do, so that it
+ * stays live where it was before and no further. Its phi in a crossing has undef for the other predecessors. */
 void ssa_repair_with(Function *function, RepairOptions options);

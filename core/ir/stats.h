@@ -1,4 +1,4 @@
-/* Counts that say how hard a module is on phis. Frozen functions add to the first two alone. */
+/* Counts that say how hard a module is on phis. A frozen function adds only to `functions` and `frozen_functions`. */
 #pragma once
 
 #include "core/ir/ir.h"

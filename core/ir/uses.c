@@ -2,7 +2,8 @@
 
 static bool is_listed(const Value *operand) { return operand && value_is_local(operand); }
 
-/* A counting sort. Counts are kept two places up, so that filling leaves each list's start in its own place. */
+/* A counting sort. Each value's count is stored at its id + 2, so that the fill leaves the start of its list at its
+ * id. */
 Uses uses_build(Arena *arena, const Function *function) {
     Uses uses = {.value_count = function->value_count};
     uses.start = ARENA_ARRAY(arena, uint32_t, (size_t)uses.value_count + 2);

@@ -21,11 +21,13 @@ Type *code_feature_type(Gen *gen, Feature feature);
 /* i8, i16, i32 or i64; or, if `floats` and the case has them, float or double. */
 Type *code_element_type(Gen *gen, bool floats);
 
-Value *code_constant(Gen *gen, Type *type);
-
 static inline bool type_is_computable_float(const Type *type) {
     return type->kind == TYPE_FLOAT || type->kind == TYPE_DOUBLE;
 }
+
+/* constants.c */
+
+Value *code_constant(Gen *gen, Type *type);
 
 /* convert.c */
 
@@ -50,10 +52,10 @@ Value *code_pick(Gen *gen, Type *type);
 /* A constant, a value at hand, or an expression of up to `depth` levels. */
 Value *code_operand(Gen *gen, Type *type, uint32_t depth);
 
-/* An i32 that varies from row to row. */
+/* An i32 that differs from one row of inputs to the next. */
 Value *code_entropy(Gen *gen);
 
-/* A compare of `value` with something; a vector of i1 for a vector. It need not ever vary. */
+/* A compare of `value` with something; a vector of i1 for a vector. Its outcome may be the same on every run. */
 Value *code_compare(Gen *gen, Value *value, uint32_t depth);
 
 /* An i1 for a branch. Unless the style says otherwise, it is true about half the time. */
@@ -66,10 +68,10 @@ void code_draw_style(Gen *gen, bool plain);
 /* A new value of the same type, computed from `value` and operands of up to `depth` levels. */
 Value *code_derive(Gen *gen, Value *value, uint32_t depth);
 
-/* The same by one operation that loses nothing of `value`, where the type has one. */
+/* The same by a single operation that keeps different values different, where the type has one. */
 Value *code_nudge(Gen *gen, Value *value);
 
-/* Observes one use of each required operation's feature that has not appeared yet. */
+/* Builds and observes one operation for each feature that --with requires and that has not appeared yet. */
 void code_show_unseen(Gen *gen);
 
 /* intrinsics.c */
@@ -101,6 +103,6 @@ void code_observe_all(Gen *gen, Value *const *values, uint32_t count);
 /* Gives up to `count` of the frame's variables new values. */
 void code_assign(Gen *gen, uint32_t count);
 
-/* What a shape puts wherever any code could stand. In a plain shape that is nothing; otherwise statements and, in a
- * mixed case, whole regions, so the current block may change. */
+/* Filler code, for wherever a shape has room for any. A plain case gets none. Others get statements and, in a mixed
+ * case, whole regions, so the current block may change. */
 void code_filler(Gen *gen);

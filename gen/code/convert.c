@@ -1,5 +1,6 @@
-/* From any type to any other. Nothing here needs a runtime library or depends on byte order: floats meet only
- * integers of at most 32 bits, half and bfloat are only chosen among, and bitcasts keep the number of lanes. */
+/* Conversions from any type to any other. None needs a runtime library or depends on byte order: floats are converted
+ * only to and from integers of at most 32 bits, a half or bfloat is made only by a select, and bitcasts keep the number
+ * of lanes. */
 #include "gen/code/code.h"
 
 Value *code_mix(Gen *gen, Value *sum, Value *word) {
@@ -12,7 +13,8 @@ static Type *ints_like(Gen *gen, Type *type, uint32_t bits) {
     return type_shaped_like(&gen->module->types, type_int(&gen->module->types, bits), type);
 }
 
-/* For a scalar or a vector. */
+/* The bits of a float, or of each lane of a vector, as integers. A float or double NaN is replaced first, since its
+ * bits differ between targets. */
 static Value *float_bits(Gen *gen, Value *value) {
     Type *scalar = type_scalar(value->type);
     if (type_is_computable_float(scalar)) {

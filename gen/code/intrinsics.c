@@ -60,7 +60,7 @@ static Value *count_bits(Gen *gen, Value *value, uint32_t depth) {
     return build_binary(&gen->at, OP_ADD, count, code_pick(gen, value->type));
 }
 
-/* Tells the compiler something that holds whatever the value is. */
+/* Calls llvm.assume on a condition that holds whatever the value is. */
 static Value *assume_range(Gen *gen, Value *value) {
     uint32_t mask = (1u << gen_between(gen, 1, value->type->bits > 8 ? 7 : value->type->bits - 1)) - 1;
     Value *low = build_binary_int(&gen->at, OP_AND, value, mask);

@@ -19,7 +19,8 @@ Value *code_pointer(Gen *gen, Value *word) {
     return array_address(gen, array, NULL, index_from(gen, word, array_mask(gen)));
 }
 
-/* Four elements from it on are in bounds. Constant addresses are few, so that accesses often meet. */
+/* An address with at least four elements in bounds from there on. Constant addresses are few, so that accesses often
+ * alias. */
 static Value *draw_address(Gen *gen, const Array *array) {
     if (gen_percent(gen, 55))
         return array_address(gen, array, NULL, index_from(gen, code_pick(gen, gen->i32), array_mask(gen)));

@@ -1,7 +1,8 @@
 /* Choosing operands and conditions. */
 #include "gen/code/code.h"
 
-/* Looking no further back keeps live ranges short, and the cost of a choice constant. */
+/* Operands come from this many of the latest values in the pool. That keeps live ranges short, and the cost of a choice
+ * constant. */
 enum { POOL_WINDOW = 20 };
 
 Value *code_keep(Gen *gen, Value *value) {

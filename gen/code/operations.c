@@ -1,8 +1,9 @@
-/* Computing one value from another: a table of operations, from which each function deals itself a deck. */
+/* Computing one value from another. Each function weights the table of operations afresh, and then draws from decks:
+ * short arrays in which each operation appears in proportion to its weight. */
 #include "gen/code/code.h"
 #include "mutate/valid/compute/idioms.h"
 
-enum { HOTTEST_CALL = 40 }; /* runs of its block in one call; more would make the case slow */
+enum { HOTTEST_CALL = 40 }; /* no call goes in a block that runs more often; the case would be slow */
 
 static Value *apply(Gen *gen, Op op, Value *value, Value *other) {
     if (gen_percent(gen, as_constant(other) ? 8 : 35))
@@ -38,7 +39,7 @@ static Value *shift(Gen *gen, Value *value, uint32_t depth) {
     return gen_percent(gen, 40) ? apply(gen, OP_XOR, shifted, code_operand(gen, value->type, depth)) : shifted;
 }
 
-/* The divisor is positive. Wider than 64 bits, division needs a runtime library. */
+/* Divides by a positive number. Integers wider than 64 bits are not divided, since that needs a runtime library. */
 static Value *divide(Gen *gen, Value *value, uint32_t depth) {
     static const Op ops[] = {OP_UDIV, OP_SDIV, OP_UREM, OP_SREM};
     uint32_t bits = type_scalar(value->type)->bits, most = bits > 8 ? 255 : (1u << (bits - 1)) - 1;
@@ -125,7 +126,8 @@ static Value *float_add(Gen *gen, Value *value, uint32_t depth) {
     return apply_any(gen, (const Op[]){OP_FADD, OP_FADD, OP_FSUB}, 3, value, depth);
 }
 
-/* The sum after it keeps a loop from driving the value to zero through the denormals, which some targets flush. */
+/* Multiplies or divides, and in a loop then adds a constant. That keeps the value from decaying into the subnormals,
+ * which some targets flush to zero. */
 static Value *float_scale(Gen *gen, Value *value, uint32_t depth) {
     static const double factors[] = {0.5, -0.5, 0.75, 1.25, -1.0, 2.0, 3.0};
     Value *factor = constant_float(gen->module, value->type, GEN_OF(gen, factors));

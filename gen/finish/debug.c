@@ -7,7 +7,8 @@ static uint32_t add_node(Gen *gen, const char *text) { return module_add_metadat
 
 static void add_line(Gen *gen, const char *text) { VECTOR_PUSH(gen->arena, gen->module->footer, span_of(text)); }
 
-/* Five nodes in a row: the unit comes second, after its file and before the types of variables and functions. */
+/* Adds five consecutive metadata nodes. Other code finds the file just before gen->debug_unit, and the types of
+ * variables and functions just after it. */
 static void add_unit(Gen *gen) {
     Arena *arena = gen->arena;
     uint32_t file = add_node(gen, "!DIFile(filename: \"case.c\", directory: \"\")");

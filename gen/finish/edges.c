@@ -1,4 +1,4 @@
-/* Ingredients that live on edges. */
+/* The features that are added on edges: empty blocks, duplicate edges, unreachable code and single-entry phis. */
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
 
@@ -51,7 +51,7 @@ static void duplicate(Gen *gen, Edge *edge) {
         duplicate_branch(gen, branch, edge);
 }
 
-/* Only where nothing runs may a value be used before it is defined, or by its own definition. */
+/* A value for unreachable code, the only place where one may be used before it is defined, or by its own definition. */
 static Value *dead_value(Gen *gen, Type *type) {
     Value *constant = code_constant(gen, type);
     if (!type_is_int(type_scalar(type)) || gen_percent(gen, 40))

@@ -1,5 +1,5 @@
-/* What is done to a function once its shape stands. None of it changes the function's result, and all of it keeps
- * within the exact sizes that were asked for. */
+/* The finishing passes over a function whose shape is built. None changes the function's result, and all keep within
+ * the exact sizes that were asked for. */
 #pragma once
 
 #include "gen/state.h"
@@ -16,8 +16,8 @@ bool finish_block_count(Gen *gen, uint32_t count);
 /* Turns some branches into invoke, callbr and indirectbr. */
 void finish_terminators(Gen *gen);
 
-/* Names, flags, attributes and branch weights. The flags are a hope: the interpreter clears those that do not hold.
- * `value_name` is as in Shape. */
+/* Adds names, flags, attributes and branch weights. Flags are set without knowing that they hold; the interpreter later
+ * clears those that do not. `value_name` is as in Shape. */
 void finish_marks(Gen *gen, const char *value_name);
 
 void finish_debug_records(Gen *gen);

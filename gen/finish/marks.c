@@ -38,7 +38,8 @@ static void add_weights(Gen *gen, Instruction *terminator) {
     buffer_free(&text);
 }
 
-/* None of these asserts anything about the loop; forcing vectorization would, since it lets floats be reordered. */
+/* Adds a hint that leaves the loop's meaning alone. Forced vectorization is not among them, since it lets float
+ * arithmetic be reordered. */
 static void add_loop_hint(Gen *gen, Instruction *latch) {
     static const char *const hints[] = {
         "unroll.count\", i32 2",

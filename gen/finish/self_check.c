@@ -101,7 +101,8 @@ static Function *add_row_hasher(Gen *gen) {
     return gen->function;
 }
 
-/* Even a phi of bfloat makes some back ends call this. The case's own values are exact, so it need not round. */
+/* Defines the runtime routine that truncates to bfloat, which some back ends call even for a phi of bfloat. The case's
+ * own values are exact, so it need not round. */
 static void add_bfloat_helper(Gen *gen) {
     Type *bfloat = type_plain(&gen->module->types, TYPE_BFLOAT);
     gen->function = module_add_function(gen->module, SPAN("__truncsfbf2"),

@@ -2,7 +2,8 @@
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
 
-/* Weak, so that nothing can be inferred from its body; defined, so that the case links alone. */
+/* An identity function. It is weak so that nothing can be inferred from its body, and defined so that the case links
+ * alone. */
 static Function *opaque_identity(Gen *gen, const char *name) {
     Function *function = as_function(module_find(gen->module, span_of(name)));
     if (function)

@@ -1,4 +1,4 @@
-/* Counted loops. They are left natural, with no fuel, so that scalar evolution understands them. */
+/* Counted loops. Only their counter ends them, so that scalar evolution can find their trip counts. */
 #include "gen/code/code.h"
 #include "gen/flow/flow.h"
 #include "gen/inputs.h"
@@ -86,7 +86,7 @@ void loop_end(Gen *gen, CountedLoop *loop) {
     join_enter(gen, &loop->exit);
 }
 
-/* Counts that start just short of where the type wraps, which is where reasoning about ranges goes wrong. */
+/* Some counters start just below where the type wraps, which is where reasoning about ranges goes wrong. */
 static Value *draw_start(Gen *gen, Type *type, uint32_t span) {
     Wide edge = gen_percent(gen, 50) ? 0 : (Wide)1 << (type->bits - 1);
     if (gen_percent(gen, 40))

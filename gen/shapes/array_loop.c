@@ -88,7 +88,8 @@ static Value *sum_products(Gen *gen, const Walk *walk, Value *carried) {
     return build_binary(&gen->at, is_float ? OP_FADD : OP_ADD, product, carried);
 }
 
-/* Leaves its compare last in the pool, where a later select of the index finds it: the place of the extreme. */
+/* A minimum or maximum reduction. Its compare is left last in the pool, so that a later select can use it to keep the
+ * index of that element. */
 static Value *keep_extreme(Gen *gen, const Walk *walk, Value *carried) {
     Value *term = draw_term(gen, walk, carried->type);
     Predicate predicate =
@@ -223,7 +224,8 @@ static void add_streams(Gen *gen, Walk *walk, Type *element) {
     }
 }
 
-/* After the loop a cursor gives the element that it stopped at, since a pointer into any array has no digest. */
+/* After the loop, a cursor is replaced with the element that it stopped at, since only pointers into an i32 array can
+ * be hashed. */
 static void step_cursors(Gen *gen, const Walk *walk, bool after_loop) {
     for (const Stream *stream = walk->streams; stream < walk->streams + walk->stream_count; stream++) {
         Value **cursor = frame_variable(gen, stream->cursor);

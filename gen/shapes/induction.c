@@ -38,7 +38,8 @@ static void add_variables(Gen *gen, const Induction *induction, uint32_t count) 
     }
 }
 
-/* In a deep nest only a loop's first trip goes further in; otherwise the running time would be exponential. */
+/* In a deep nest, only a loop's first iteration enters the next loop; otherwise the running time would be
+ * exponential. */
 static void open_level(Gen *gen, const Induction *induction, Level *level, uint32_t phis, const Level *gate) {
     Value *limit = GEN_OF(gen, induction->extents);
     if (gate) {

@@ -74,7 +74,8 @@ static void copy_byte(Gen *gen, const Nest *nest, const Level *level, bool first
     array_store(gen, nest->target, code_keep(gen, byte), address);
 }
 
-/* In a deep nest only a loop's first trip goes further in; otherwise the running time would be exponential. */
+/* In a deep nest, only a loop's first iteration enters the next loop; otherwise the running time would be
+ * exponential. */
 static Value *draw_limit(Gen *gen, const Nest *nest, const Level *outer, bool innermost) {
     Value *limit = innermost || gen_percent(gen, 30) ? nest->width.value : nest->height.value;
     if (gen_has(gen, FEATURE_DIVISION) && gen_percent(gen, 30))

@@ -1,5 +1,5 @@
-/* random: any control-flow graph. The blocks stand in a row; edges forward are free, and an edge back spends fuel,
- * which is all that ends its cycles. Edges are short, so that each block runs often and the time is linear. */
+/* random: any control-flow graph. The blocks stand in a row. Each backward edge decrements a counter, the fuel, which
+ * is all that ends the cycles. Edges are short, so that each block runs often and the running time is linear. */
 #include "gen/code/code.h"
 #include "gen/flow/flow.h"
 #include "gen/inputs.h"

@@ -20,9 +20,9 @@ typedef struct {
     SizeRange sizes[SIZE_COUNT];
     FeatureSet needs;  /* without which it would not be this shape */
     FeatureSet native; /* what else its plain form has */
-    uint32_t rows;     /* of inputs, to take each edge of a named case */
+    uint32_t rows;     /* the rows of inputs needed to take each edge of a named case */
     uint32_t weight;   /* in mixed cases */
-    uint32_t heaviest; /* the greatest Gen.weight at which it may stand, for a shape that loops; else 0 */
+    uint32_t heaviest; /* for a shape that loops, the greatest Gen.weight at which it is used; else 0 */
     bool meshed;       /* its whole function is meshed afterwards */
     const char *function_name;
     const char *value_name; /* for values that it does not name: "" numbers them, NULL uses their opcode */

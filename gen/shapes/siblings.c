@@ -1,5 +1,6 @@
-/* Lanes of nearly the same code, side by side, that meet in sibling phis: what the SLP vectorizer bundles. The
- * likeness is deliberately flawed: a lane skips a step, uses another opcode, repeats its neighbour or is a constant. */
+/* Almost isomorphic scalar computations that meet in sibling phis, which is what the SLP vectorizer bundles into lanes.
+ * The likeness is deliberately flawed: a lane skips a step, uses another opcode, repeats its neighbour or is a
+ * constant. */
 #include "gen/code/code.h"
 #include "gen/flow/flow.h"
 #include "gen/inputs.h"
@@ -67,7 +68,7 @@ static void step_select(Gen *gen, Lanes *lanes, Lanes others) {
     }
 }
 
-/* Narrowed and widened again, for the vectorizer's reasoning about how few bits will do. */
+/* Narrows the lanes and widens them again, to exercise the vectorizer's minimum-bitwidth analysis. */
 static void step_resize(Gen *gen, Lanes *lanes) {
     Type *type = lanes->items[0]->type, *other = code_element_type(gen, false);
     bool is_signed = gen_percent(gen, 50);
@@ -140,7 +141,7 @@ static void meet_in_loop(Gen *gen, Lanes *lanes, uint32_t fan_in) {
     frame_close(gen);
 }
 
-/* The three things that the vectorizer starts from besides phis: stores, a vector being built, and a reduction. */
+/* Uses the lanes in one of the vectorizer's seeds other than phis: stores, a vector being built, or a reduction. */
 static void use_lanes(Gen *gen, Lanes lanes) {
     Type *type = lanes.items[0]->type;
     uint32_t kind = gen_below(gen, 4);

@@ -26,7 +26,8 @@ const Shape *shape_draw(Gen *gen) {
     return shapes[index];
 }
 
-/* From the least that the shape can do, up to the low end of what a named case has, or with `scale` its high end. */
+/* A size for a nested region: from the least that the shape can do up to the low end of a named case's range, or with
+ * `scale` up to its high end. */
 static uint32_t draw_small(Gen *gen, SizeRange range, bool large) {
     uint32_t least = range.least ? range.least : 1;
     if (!range.high)
@@ -38,7 +39,7 @@ void shape_build_small(Gen *gen, const Shape *shape) {
     bool large = gen->weight == 1 && gen_wants(gen, FEATURE_SCALE, 15);
     Sizes sizes;
     sizes.fan_in = draw_small(gen, shape->sizes[SIZE_FAN_IN], large);
-    sizes.fan_in += sizes.fan_in == 1; /* single-entry phis are the business of lcssa */
+    sizes.fan_in += sizes.fan_in == 1; /* single-entry phis belong to the lcssa feature */
     sizes.phis = draw_small(gen, shape->sizes[SIZE_PHIS], large);
     sizes.depth = draw_small(gen, shape->sizes[SIZE_DEPTH], large);
     sizes.blocks = draw_small(gen, shape->sizes[SIZE_BLOCKS], large);

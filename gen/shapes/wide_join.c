@@ -1,5 +1,5 @@
-/* wide-join: a switch through empty blocks to one block of sibling phis. Each mixes its own product with one shared
- * value, in one of a few patterns, which is what sends the SLP vectorizer sorting them. */
+/* wide-join: a switch through empty blocks to one block of sibling phis. Each phi mixes its own product with one shared
+ * value, in one of a few patterns. That makes the SLP vectorizer sort the phis. */
 #include "gen/code/code.h"
 #include "gen/inputs.h"
 #include "gen/shapes/fan.h"
@@ -29,7 +29,7 @@ static Value *build_lane(Gen *gen, Value *source, Value *shared, uint32_t lane) 
     return build_binary(&gen->at, is_float ? OP_FADD : OP_ADD, gen_int(gen, source->type, lane % 4096), product);
 }
 
-/* Stores to neighbouring elements are where the vectorizer starts from. */
+/* Stores to adjacent elements are seeds for the SLP vectorizer. */
 static void use_phis(Gen *gen, Value *const *phis, uint32_t count) {
     Type *type = phis[0]->type;
     bool fits = type_is_computable_float(type) || type == gen->i32 || type == gen->i64;

@@ -70,7 +70,7 @@ static bool is_calling_convention(Span word) {
     return named && !span_is(word, "fastcc") && !span_is(word, "ccc") && !span_is(word, "coldcc");
 }
 
-/* False if the word is not that of an Extra. */
+/* Records the Extra that the word shows. False if it shows none. */
 static bool note_extra(Requirements *requirements, Span word) {
     for (size_t index = 0; index < COUNT_OF(extra_words); index++)
         if (span_equal(word, extra_words[index].word)) {
@@ -111,7 +111,7 @@ static void note_intrinsic(Requirements *requirements, Intrinsic intrinsic, Span
     const IntrinsicInfo *row = &intrinsic_table[intrinsic];
     requirements->features |= intrinsic_is_recent(intrinsic) ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0;
     requirements->rare |= row->support != SUPPORT_COMMON;
-    /* Back ends take the others apart lane by lane, which a scalable vector does not allow. */
+    /* An intrinsic without scalable types is taken apart lane by lane, which a scalable vector does not allow. */
     requirements->exotic |=
         row->support == SUPPORT_EXOTIC || (span_find(name, "nxv") && !intrinsic_is_scalable(intrinsic));
     Span stem = intrinsic == INTRINSIC_UNKNOWN ? name : row->name;

@@ -1,4 +1,4 @@
-/* What a module asks of a compiler, judged by its tokens alone. O(text). */
+/* What a module requires of a compiler, judged by its tokens alone. O(text). */
 #pragma once
 
 #include "gen/gen.h"
@@ -26,16 +26,16 @@ enum Extra {
 };
 
 typedef struct {
-    FeatureSet features; /* those of the generator's that some target lacks */
+    FeatureSet features; /* the generator's features that it uses, among those that some target lacks */
     const char *triple;  /* NULL if it names none */
     bool has_layout;
     bool names_processor; /* in its functions' attributes */
 
-    /* It uses what the language reference defines for every target, but that takes a runtime library and a back end
-     * of some maturity: atomics, fp128, the mathematical and masked intrinsics. */
+    /* It uses something that the language reference defines for every target, but that needs a runtime library and a
+     * mature back end: atomics, fp128, the mathematical and masked intrinsics. */
     bool rare;
-    Span rare_intrinsic;             /* the last one's name, without its types */
-    uint32_t rare_intrinsic_changes; /* 1 if it is the only one */
+    Span rare_intrinsic;             /* the name, without types, of the last uncommon intrinsic */
+    uint32_t rare_intrinsic_changes; /* how often that name changed; 1 if there is only one */
     bool scalable;                   /* it has scalable vectors, of the kinds that a vectorizer makes */
     uint32_t extras;                 /* the set of Extra that it uses */
 

@@ -5,11 +5,12 @@ typedef struct {
     MutationLimit limit;
 } Limit;
 
-/* A second return from setjmp reads values that phis along new edges would have overwritten, and new edges change which
- * threads reach a convergent call together. */
+/* Calls that forbid new edges. A second return from setjmp reads values that phis along new edges would have
+ * overwritten, and new edges change which threads reach a convergent call together. */
 enum { TRAITS_FIXING_FLOW = TRAIT_CONVERGENT | TRAIT_RETURNS_TWICE | TRAIT_NO_DUPLICATE };
 
-/* Callees, by the start of their names, that have such properties without saying so. */
+/* Callees that limit mutation although no attribute says so. They go by the start of their names, to cover whole
+ * families of intrinsics. */
 static const Limit callee_limits[] = {
     {"llvm.coro.", LIMIT_IN_PLACE},  {"llvm.experimental.convergence.", LIMIT_IN_PLACE},
     {"llvm.callbr.", LIMIT_NONE},    {"llvm.amdgcn.cs.chain", LIMIT_IN_PLACE},

@@ -1,4 +1,4 @@
-/* What in a function limits the changes that keep it valid and keep its behaviour. */
+/* How far a function can be mutated while it stays valid and keeps its behaviour. */
 #pragma once
 
 #include "mutate/engine/mutation.h"

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Steps can undo each other, or change nothing that counts; then the mutant is made afresh with the later choices. */
+/* Steps can undo each other, or change only comments. The mutant is then made again with further random choices, up to
+ * MOST_TRIES times. */
 enum { MOST_TRIES = 16, RECORD_WIDTH = 100, COMPARED_AT_ONCE = 256 };
 
 /* The start of the line on which the two first differ. */
@@ -71,7 +72,7 @@ static bool write_mutated_module(Arena *arena, Span text, const MutateOptions *o
     return true;
 }
 
-/* As a shell word. A line break would end the comment, so control characters need the $'...' form. */
+/* Writes the path as a shell word. A line break would end the comment, so control characters need the $'...' form. */
 static void write_path(const char *path, Buffer *out) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@";
     if (path[0] == '-' && path[1])
@@ -136,7 +137,7 @@ static bool write_mutant(Arena *arena, Span text, const MutateOptions *asked, Bu
     size_t start = out->length;
     for (uint32_t i = 0; i < MOST_TRIES; i++, out->length = start) {
         if (i == MOST_TRIES / 2 && adjusted.steps > 1)
-            adjusted.steps--; /* an even number of exchanges of the only two things there are */
+            adjusted.steps--; /* two steps may always cancel, as when there are only two things to swap */
         *result = (MutateResult){0};
         if (options->mode != MODE_TEXT && !write_mutated_module(arena, text, options, &choice, out, result, diagnostic))
             return false;

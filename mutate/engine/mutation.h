@@ -1,8 +1,8 @@
 /* What a mutation is, and what it has to work with.
  *
- * A mutation is a row of mutations.def and one function. It changes mutator->function and returns true, or finds no
- * site and returns false having changed nothing. The function is valid on entry and has the leeway that the row asks.
- */
+ * A mutation is a row of mutate/mutations.def and one function. It changes mutator->function and returns true, or finds
+ * no site and returns false having changed nothing. On entry that function is valid, and its MutationLimit is at least
+ * the row's. */
 #pragma once
 
 #include "core/base/choice.h"
@@ -19,7 +19,8 @@ typedef enum {
     LIMIT_REPAIR,   /* edges that break dominance, for ssa_repair to mend */
 } MutationLimit;
 
-/* The IR cannot hold a fault of naming, so the first `name` in the written text is replaced with `written`. */
+/* An invalid name, which the IR cannot represent. After the module is written, the first `name` in its text is replaced
+ * with `written`. */
 typedef struct {
     Span name, written;
 } Misspelling;
@@ -58,13 +59,13 @@ typedef struct {
 #undef MUTATION
 #undef TEXT_MUTATION
 
-/* The rows that a step may draw on. */
+/* The mutations that a step may choose from. */
 typedef struct {
     const Mutation *rows[WIDE_BITS];
     uint32_t count, total_weight;
 } Menu;
 
-/* Those of the mode that are in `only`, or all of them that have a weight if that is 0. */
+/* Lists the mode's mutations that are in `only`; if that is 0, all of them that have a weight. */
 void menu_fill(Menu *menu, Mode mode, MutationSet only);
 const Mutation *menu_draw(const Menu *menu, Choice *choice);
 

@@ -1,10 +1,14 @@
-/* Finding places to mutate, and what may be done at them. Each pick is uniform among the places that fit, NULL if
- * there is none, and O(function). */
+/* Finding places to mutate, what may be done at them, and edits that many mutations share.
+ *
+ * An operand is free if LLVM accepts any value of its type there; a switch case or an immediate argument is not.
+ * A value is free if it may be used as any free operand; a token or a swifterror slot is not. */
 #pragma once
 
 #include "mutate/engine/mutation.h"
 
 typedef VECTOR(Use) UseVector;
+
+/* site.c. Each pick is uniform among the places that fit, NULL if there is none, and O(function). */
 
 Block *pick_block(Mutator *mutator, bool (*fits)(Mutator *, Block *));
 Instruction *pick_instruction(Mutator *mutator, bool (*fits)(Mutator *, Instruction *));
@@ -25,7 +29,9 @@ Instruction *pick_cut(Mutator *mutator, Block *block);
 /* Whether nothing from here to the end of the block has to stay in the entry block. O(block). */
 bool can_cut_entry_before(const Instruction *instruction);
 
-/* Not among the phis, before a pad, or between a return and a call that must stay beside it. */
+/* legality.c */
+
+/* False among the phis, before a pad, or between a return and a call that must stay beside it. */
 bool can_insert_before(const Instruction *instruction);
 
 /* Whether values of the type may be merged by phis and replaced with constants. */
@@ -52,10 +58,12 @@ bool can_branch_to(Mutator *mutator, Block *block);
 /* Whether code may be added at the end of every predecessor to compute an entry, and they are not too many. */
 bool can_compute_entries(const Block *block);
 
+/* edits.c */
+
 /* Whether add_attributes knows where in the function's header they go. */
 bool can_add_attributes(const Function *function);
 
-/* False if it does not. */
+/* False, with nothing changed, if can_add_attributes is false. */
 bool add_attributes(Function *function, Span attributes);
 
 /* "name.suffix", or the suffix alone if the name is empty or long already. */

@@ -3,15 +3,16 @@
 #include "core/text/text.h"
 #include "mutate/engine/limits.h"
 
-/* Growth is measured in values and blocks. A step that repairs SSA can multiply the phis that earlier ones made, so
- * such steps stop altogether at the second bound. Any other step adds a bounded amount. */
+/* Limits on a function's growth, measured in values and blocks as FACTOR * its first size + EXTRA. Past the ROOMY
+ * limit, steps are small. Past the REPAIR limit, steps that repair SSA stop altogether, since each can multiply the
+ * phis that earlier ones made. Any other step adds a bounded amount. */
 enum { ROOMY_FACTOR = 3, ROOMY_EXTRA = 200, REPAIR_FACTOR = 8, REPAIR_EXTRA = 2000 };
 enum { RANDOM_ATTEMPTS = 24, SWEEPS = 3, STAY_PERCENT = 50, HEAVIEST_FUNCTION = 200 };
 
 typedef struct {
     Function *function;
     uint64_t first_size;
-    uint64_t weight_so_far; /* its own and that of the subjects before it */
+    uint64_t weight_so_far; /* its own weight plus those of the functions before it */
     MutationLimit limit;
     bool examined;
 } WeightedFunction;
@@ -96,7 +97,7 @@ static bool attempt(Walk *walk, WeightedFunction *subject, const Mutation *mutat
     return true;
 }
 
-/* Draws at random, then tries every pair before it gives up. */
+/* Applies one mutation. It draws a function and a mutation at random, and tries every such pair before it gives up. */
 static const Mutation *step(Walk *walk, const Menu *menu) {
     Choice *choice = walk->mutator->choice;
     for (uint32_t i = 0; i < RANDOM_ATTEMPTS; i++) {

@@ -107,8 +107,8 @@ static bool decides_branch(const Instruction *definition) {
             (instruction_operand(test, 0) == &definition->value || instruction_operand(test, 1) == &definition->value));
 }
 
-/* Frozen, any integer would do for a compiler. But the interpreter gives up at a branch that depends on frozen undef,
- * which would cost the mutant its known answer. */
+/* An integer that is unlikely to be undef or poison. For a compiler, any frozen integer would do. But the interpreter
+ * gives up at a branch that depends on frozen undef, and the mutant would then have no known answer. */
 static Value *pick_seldom_undefined(Mutator *mutator, Values scope) {
     Values found = {0};
     for (uint32_t i = 0; i < scope.count; i++) {

@@ -1,9 +1,10 @@
-/* Values for a mutation to use: those at hand, constants, and conditions whose outcome only we know. */
+/* Operands for a mutation to use: values in scope, constants, and opaque predicates. */
 #pragma once
 
 #include "mutate/engine/site.h"
 
-/* The nearest free values that dominate `place`, at most a few dozen. `place` must be as old as mutator_tree. */
+/* A scope: the nearest free values (site.h) that dominate `place`, at most a few dozen. `place` must have existed when
+ * mutator_tree was built. */
 Values scope_before(Mutator *mutator, const Instruction *place);
 
 /* One that `fits`, or NULL. */
@@ -25,10 +26,11 @@ void fill_entries(Mutator *mutator, Values scope, const Edge *edge);
  * if there is no such operand. */
 bool feed_user(Mutator *mutator, Instruction *from, Value *value);
 
-/* An i1 that is `truth` on every run, never undef or poison, and mostly beyond a compiler to fold. */
+/* An opaque predicate: an i1 that is `truth` on every run and never undef or poison, but that a compiler usually cannot
+ * fold. */
 Value *build_truth(Mutator *mutator, Builder *builder, Values scope, bool truth);
 
-/* An i32 that is `number` on every run, though it seems that it could be anything. */
+/* An i32 that is `number` on every run, though a compiler usually cannot tell. */
 Value *build_disguised(Mutator *mutator, Builder *builder, Values scope, int64_t number);
 
 static inline Type *mutator_i32(const Mutator *mutator) { return type_int(mutator_types(mutator), 32); }

@@ -1,7 +1,8 @@
 /* Mutations that break exactly one rule. Where the function has no place to break it, they first build one. */
 #include "mutate/engine/values.h"
 
-/* A join with two predecessors, one of them twice over, and an i32 phi. NULL if no reachable block can be cut. */
+/* Builds a join with two predecessors, one of them on a duplicate edge, and an i32 phi. NULL if no reachable block can
+ * be cut. */
 static Instruction *build_scaffold(Mutator *mutator) {
     Instruction *cut = pick_cut(mutator, CHOICE_IN(mutator->choice, mutator_tree(mutator)->order));
     if (!cut)
@@ -23,7 +24,7 @@ static Instruction *find_phi(Mutator *mutator, bool (*fits)(Mutator *, Instructi
     return phi || mutator->limit < LIMIT_CUT ? phi : build_scaffold(mutator);
 }
 
-/* Makes every entry literal, so that the edges no longer constrain them. */
+/* Detaches the phi's printed entries from its edges, so that they can be edited freely. */
 static PhiOrder *loosen_entries(Mutator *mutator, Instruction *phi) {
     PhiOrder *order = phi_reorder(mutator, phi);
     for (uint32_t i = 0; i < order->entries.count; i++) {
@@ -196,7 +197,7 @@ static bool misspell(Mutator *mutator, Span name, Span written) {
     return true;
 }
 
-/* From 19 on numbers may skip, so only going backwards is a fault everywhere. */
+/* From LLVM 19 on, numbers may skip, so only a number that goes backwards is a fault in every version. */
 bool mutate_bad_numbering(Mutator *mutator) {
     Span first = unused_word(mutator, "numbered.one");
     Span second = unused_word(mutator, "numbered.zero");

@@ -1,8 +1,9 @@
 /* Preserving mutations that copy a region: a loop, to peel it, or one block.
  *
  * The region's first block dominates the rest. Some edges into it are moved to the copy, and edges of the copy that
- * would go back to its own first block go to the original's. A value then has two definitions, which can meet only in
- * a block outside whose immediate dominator was inside: its gate. */
+ * would go back to its own first block go to the original's. Each value then has two definitions. They can meet only in
+ * a block outside the region whose immediate dominator was inside it. Such a block is called a gate, and gets the phis
+ * that merge them. */
 #include "core/ir/ssa.h"
 #include "mutate/engine/limits.h"
 #include "mutate/engine/values.h"
@@ -35,7 +36,8 @@ static Region region_start(Mutator *mutator, Block *first) {
     return region;
 }
 
-/* Both copies of a scope's accesses would claim not to alias each other, and assembly may define labels. */
+/* A noalias scope cannot be copied, since the accesses of both copies would claim not to alias each other. Nor can
+ * assembly, which may define labels. */
 static bool can_copy(const Instruction *instruction) {
     const Value *value = &instruction->value;
     if (instruction->op == OP_INDIRECTBR || instruction_intrinsic(instruction) == INTRINSIC_NOALIAS_SCOPE_DECL ||
@@ -75,7 +77,8 @@ static void copy_blocks(Region *region, const char *suffix) {
     }
 }
 
-/* The phis of edge->to take what those of `model` take along `like`. Either is the same block or a copy of it. */
+/* Gives each phi of edge->to, along `edge`, the operand that the matching phi of `model` has in slot `like`. edge->to
+ * is `model` or a copy of it. */
 static void copy_entries(const Edge *edge, const Block *model, uint32_t like) {
     const Instruction *original = model->first;
     FOR_PHIS (phi, edge->to) {
@@ -118,7 +121,7 @@ static void find_gates(Region *region) {
     }
 }
 
-/* What stands for a value of the region in, or at the end of, the block `where`. */
+/* The value to use in block `where` in place of one that the region defines: itself, its copy, or a phi of the two. */
 static Value *value_in(Region *region, Value *value, const Block *where) {
     Mutator *mutator = region->mutator;
     if (where->id >= region->block_count)
@@ -141,7 +144,8 @@ static bool has_twin(const Region *region, const Value *value) {
     return as_instruction(value) && value->id < region->value_count && region->twins[value->id];
 }
 
-/* A debug note outside keeps the original: a phi made for its sake would let debug information change the code. */
+/* A debug record outside the region keeps the original value: a phi made for its sake would let debug information
+ * change the code. */
 static void rewrite_uses(Region *region) {
     FOR_BLOCKS (block, region->mutator->function)
         FOR_INSTRUCTIONS (user, block)

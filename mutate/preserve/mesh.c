@@ -4,7 +4,8 @@
 #include "core/ir/dominators.h"
 #include "core/ir/ssa.h"
 
-/* The numbers of the opaque chain share their top bits, so that no join's mask is zero and a wrong entry shows. */
+/* The opaque chain is a constant in each block, computed from its predecessor's. The constants share their top bits, so
+ * that no join's mask is zero and a wrong phi entry changes the result. A visitor is a predecessor of a mesh block. */
 enum { CHAIN_BASE = 0x300, CHAIN_SPREAD = 0x100, MOST_VISITORS = 64, CANDIDATES_TRIED = 8, WINDOW = 1024 };
 
 /* A block's link of the opaque chain: a value that is always `number`. */
@@ -64,7 +65,8 @@ static void fragment_blocks(Mesh *mesh) {
     }
 }
 
-/* A duplicated edge is left alone: leaving a mesh block as one, it would narrow its target's phis. */
+/* The edges that can be meshed. A duplicate edge cannot: it would leave the mesh block as a single edge, and so lower
+ * its target's fan-in. */
 static Edges find_candidates(Mesh *mesh) {
     Edges edges = {0};
     Dominators tree = dominators_build(&mesh->scratch, mesh->function);
@@ -108,8 +110,9 @@ static uint32_t take_group(Edges *edges, Edge **group, uint32_t wanted, uint32_t
     return count;
 }
 
-/* Each edge hands its slot, and so its phi operands, to the onward edge that edge_split makes; the block that was
- * split in between is then replaced by the mesh block. The terminator's operands wait for the keys. */
+/* Routes the edges through a new mesh block. edge_split passes each edge's slot, and so its phi operands, to a new
+ * onward edge; the mesh block then replaces the block that the split made. build_keys sets the terminator's operands
+ * later. */
 static void route(Mesh *mesh, Edge *const *group, uint32_t count) {
     Block *shared = block_new(mesh->function, SPAN("meshBB"), NULL);
     Builder builder = builder_at_end(shared);
@@ -180,7 +183,8 @@ static void build_link(Mesh *mesh, Block *block) {
     link->value = calculate(mesh, &builder, from.value, from.number, link->number);
 }
 
-/* A phi that no key depends on could be wrong and nobody would know, so there is none. */
+/* Marks the links that some key depends on. Only those get a phi, since a compiler could get any other wrong
+ * unnoticed. */
 static void mark_needed_links(Mesh *mesh) {
     Blocks pending = {0};
     for (uint32_t i = 0; i < mesh->meshes.count; i++)
@@ -196,7 +200,7 @@ static void mark_needed_links(Mesh *mesh) {
     }
 }
 
-/* Likewise, a visitor whose destination has no use for the chain does not hand it over. */
+/* Drops the chain's phi entry for a visitor whose destination does not need the chain. */
 static void drop_unneeded_entries(Mesh *mesh, const Block *shared) {
     Instruction *phi = mesh->links[shared->id].phi;
     for (uint32_t slot = 0; phi && mesh->options.undef && slot < shared->predecessors.count; slot++)

@@ -1,5 +1,5 @@
-/* The mesh construction: unrelated edges share a block, which sends each visitor on to where it was going.
- * Behaviour stays the same. docs/shapes.md has the steps. */
+/* The mesh construction: unrelated edges are routed through one shared block, which sends control on to each edge's
+ * original target. Behaviour stays the same. docs/shapes.md has the steps. */
 #pragma once
 
 #include "core/base/choice.h"

@@ -1,7 +1,7 @@
 /* Preserving mutations that move computation across phis. */
 #include "mutate/engine/values.h"
 
-/* Whether it may run where it did not before: at worst its result is poison. */
+/* Whether it can be speculated: at worst its result is poison. */
 static bool is_harmless(const Instruction *instruction) {
     Op op = instruction->op;
     OpClass class = op_table[op].class;
@@ -145,7 +145,7 @@ static bool is_scalar_select(Mutator *mutator, Instruction *select) {
     return select->block->previous || can_cut_entry_before(select);
 }
 
-/* A select may be given poison to choose by, but a branch may not. */
+/* The condition is frozen, because a select on poison only gives poison but a branch on it is undefined behaviour. */
 bool mutate_select_to_phi(Mutator *mutator) {
     Instruction *select = mutator_is_modern(mutator) ? pick_instruction(mutator, is_scalar_select) : NULL;
     if (!select)

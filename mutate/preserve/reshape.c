@@ -35,7 +35,7 @@ typedef struct {
 } State;
 typedef VECTOR(State) States;
 
-/* Neighbours in depth-first order, so that the machine covers one region. */
+/* Picks blocks that are adjacent in depth-first order, so that the state machine covers one region. */
 static States pick_states(Mutator *mutator) {
     const Dominators *tree = mutator_tree(mutator);
     uint32_t wanted = choice_between(mutator->choice, 2, mutator->roomy ? MOST_STATES : 3);
@@ -65,8 +65,9 @@ static bool phis_are_plain(States states) {
     return true;
 }
 
-/* Each arrival gets a block that leads only to the dispatcher, whose phis take over the entries. Those phis have an
- * operand for every state's arrivals, so the ones left NULL here are filled in at the end. */
+/* Routes the edges into one state through the dispatcher, each by way of a new block. New phis in the dispatcher take
+ * over the entries of the state's phis. They have an operand for the edges of every state, so those left NULL here are
+ * filled in at the end. */
 static void enter_state(Mutator *mutator, State state, Instruction *key, Value *number, Edge *onward) {
     Block *dispatcher = key->block;
     Instructions carriers = {0};

@@ -3,7 +3,8 @@
 
 enum { MOST_STRANDS = 6, MOST_RUNGS = 5, MOST_TURNS = 3, MOST_CONSTANT_KEYS = 32 };
 
-/* Values that cross a cut. The first `use_count` have a user beyond it; the rest only keep them company. */
+/* Strands are the values that are routed through new phis where a block is cut. The first `use_count` have a user after
+ * the cut; the rest only give the phis more to permute. */
 typedef struct {
     Block *head, *tail;
     Values scope;
@@ -16,7 +17,7 @@ static bool is_defined_in(const Value *value, const Block *block) {
     return as_instruction(value) && as_instruction(value)->block == block;
 }
 
-/* Lifetime markers aside, merging a slot's address is valid, but it would keep most slots out of registers. */
+/* Prefers locals other than allocas. A phi of an alloca is valid, but would keep most slots out of registers. */
 static bool is_worth_routing(Mutator *mutator, const Value *value) {
     const Instruction *definition = as_instruction(value);
     bool dull = !value_is_local(value) || (definition && definition->op == OP_ALLOCA);
@@ -57,7 +58,8 @@ static Instruction *strand_phi(Mutator *mutator, Block *block, const Value *valu
                    derived_name(mutator, value_is_local(value) ? value->name : (Span){0}, suffix));
 }
 
-/* A diamond or a triangle on the edge into the tail. The side that never runs crosses the strands over. */
+/* Adds a diamond or a triangle on the edge into the tail. Along the side that never runs, its phis take the strands in
+ * another order. */
 static void add_rung(Mutator *mutator, Strands *strands, Value *always) {
     Block *join = edge_split(strands->tail->predecessors.items[0], SPAN("web"));
     Edge *straight = join->predecessors.items[0];

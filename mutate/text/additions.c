@@ -114,7 +114,7 @@ bool retext_add_instruction(Draft *draft) {
     return index != NOWHERE;
 }
 
-/* The target must come before any other entity. */
+/* A target or source_filename line goes first, since LLVM wants it before any other entity. */
 bool retext_add_entity(Draft *draft) {
     Span entity = grammar_expand(draft, "$entity");
     bool goes_first = span_starts_with(entity, "target") || span_starts_with(entity, "source_filename");

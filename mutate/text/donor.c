@@ -5,7 +5,7 @@
 
 enum { MOST_LINES = 4, MOST_ENTITIES = 64, MOST_TOKENS = 4000 };
 
-/* Like goes with like: instructions among instructions, and anything else before an entity. */
+/* Puts instructions among instructions, and any other lines before a top-level entity. */
 bool retext_donor_lines(Draft *draft) {
     const Sheet *donor = draft_donor(draft);
     uint32_t first = sheet_pick(donor, draft->choice, starts_line);
@@ -69,7 +69,7 @@ static bool has_fixed_name(Token token) {
            (token.kind == TOKEN_METADATA && (token.text.length < 2 || !isdigit((unsigned char)token.text.data[1])));
 }
 
-/* The stamp goes after the sigil, where it keeps a number a number. */
+/* The stamp goes right after the sigil, so that a numbered name stays a number. */
 static void write_token(Import *import, Token token, Buffer *out) {
     Entity *entity =
         token.kind >= TOKEN_LOCAL && token.kind <= TOKEN_COMDAT ? map_get(&import->by_name, token.text) : NULL;

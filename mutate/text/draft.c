@@ -33,7 +33,8 @@ Span sheet_span(const Sheet *sheet, uint32_t first, uint32_t end) {
     return first < end ? span_slice(sheet->text, start_offset(sheet, first), end_offset(sheet, end - 1)) : SPAN("");
 }
 
-/* Probes are uniform; the scan, which favours a token after a long gap, is for kinds too rare for them. */
+/* Tries random tokens first, which is uniform. For kinds too rare to be hit that way it then scans, which favours a
+ * token after a long gap. */
 uint32_t sheet_pick(const Sheet *sheet, Choice *choice, TokenTest *fits) {
     uint32_t count = sheet->pieces.count, index = 0;
     for (uint32_t i = 0; count && i < PROBES + count; i++) {

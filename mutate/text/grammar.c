@@ -83,7 +83,8 @@ static void expand_borrowed(Expansion *expansion, Span name, uint32_t depth) {
                       sheet_span(&draft->sheet, first, type_end(&draft->sheet, first) + (fits != starts_type)));
 }
 
-/* A type that is being drawn may mention itself, and then means i8. */
+/* Expands $T, $U or $V, drawing the type on first use. If it refers to itself while it is being drawn, that reference
+ * is i8. */
 static void expand_bound(Expansion *expansion, char letter, uint32_t depth) {
     Span *bound = &expansion->bound[letter - 'T'];
     size_t start = expansion->text.length;

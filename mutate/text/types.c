@@ -79,7 +79,7 @@ static const char *value_pattern(Span type) {
     return span_starts_with(type, "<") ? "$vector_value" : span_is(type, "token") ? "$parent" : "$any";
 }
 
-/* Now and then the type goes too, which in a call of an undeclared intrinsic changes its signature. */
+/* Sometimes replaces the type too. In a call of an undeclared intrinsic, that changes its signature. */
 bool retext_change_value(Draft *draft) {
     uint32_t first = draft_pick(draft, starts_typed_value);
     if (first == NOWHERE)
@@ -93,7 +93,8 @@ bool retext_change_value(Draft *draft) {
     return true;
 }
 
-/* Each is an entity: the start, the opening repeated, the core, the closing repeated, and the end. */
+/* Each row spells a top-level entity in five parts: the start, an opening to repeat, the core, a closing to repeat, and
+ * the end. */
 static const char *const nestings[][5] = {
     {"@g$N = external global ", "[1 x ", "$type", "]", ""},
     {"@g$N = external global ", "{", "$type", "}", ""},

@@ -88,14 +88,15 @@ bool mutate_change_constant(Mutator *mutator) {
     return true;
 }
 
-/* Old files spell fadd as add, so the class alone does not tell. */
+/* Old files spell fadd as add, so the opcode's class alone does not tell whether the operands are integers. */
 static bool is_well_typed_binary(const Instruction *instruction) {
     OpClass class = op_table[instruction->op].class;
     const Type *type = type_scalar(instruction->value.type);
     return (class == CLASS_INT_BINARY && type_is_int(type)) || (class == CLASS_FLOAT_BINARY && type_is_float(type));
 }
 
-/* The flags that every LLVM which reads the file takes. Of the newer ones, that is those which the instruction has. */
+/* The flags that may be toggled: those that every LLVM which reads the file accepts. A newer flag counts only if the
+ * instruction has it already. */
 static uint32_t changeable_flags(Mutator *mutator, const Instruction *instruction) {
     uint32_t flags = op_table[instruction->op].flags;
     bool is_float = type_is_float(type_scalar(instruction->value.type)),

@@ -37,7 +37,8 @@ static const CompilerOption options[] = {
     {"vscale_range", "vscale_range([1,16|2,2|4,4])"},
 };
 
-/* An attribute group may hide one that contradicts a level of optimisation. */
+/* Whether the option can be added. An optimisation level is not added beside an attribute group (#N), which may hold an
+ * attribute that contradicts it. */
 static bool lacks(const Function *function, const CompilerOption *option) {
     Span own = function->attributes;
     bool is_level = strcmp(option->key, "opt") == 0;

@@ -80,7 +80,8 @@ static void import_label(Graft *graft, Instruction *branch, const Edge *original
                         import_value(graft, phi_incoming(phi, original)));
 }
 
-/* A switch case that we could not import would be replaced with some constant, perhaps that of another case. */
+/* A switch needs all of its cases imported. One that could not be would become some constant, perhaps that of another
+ * case. */
 static bool can_import_branch(const Graft *graft, const Instruction *branch) {
     for (uint32_t i = 0; i < branch->operands.count; i++) {
         const Value *operand = instruction_operand(branch, i);
@@ -113,7 +114,7 @@ static void drop_empty_phis(Graft *graft, Block *copy) {
     }
 }
 
-/* Joins, at the exit, the last value that each way out has computed in `type`. */
+/* Adds a phi at the exit of the spliced code, of the last value of `type` that each way out has computed. */
 static void use_results(Graft *graft, Type *type) {
     Instruction *phi = phi_new(graft->exit, NULL, type, SPAN("grafted"));
     for (Use use = {phi, 0}; use.index < phi->operands.count; use.index++) {

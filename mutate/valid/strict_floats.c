@@ -89,7 +89,8 @@ static bool can_convert(const Module *module) {
     return has_floats;
 }
 
-/* Every call must be strictfp. Other callees say so themselves, but an intrinsic's attributes are not ours to set. */
+/* Constrains the instruction if it can be. In a strictfp function every call must be strictfp too. An ordinary callee
+ * gets that attribute itself, but an intrinsic's attributes are fixed, so its calls get it. */
 static void convert(const Model *model, Instruction *instruction) {
     StrictForm form = form_of(instruction);
     const Function *callee = instruction_callee(instruction);

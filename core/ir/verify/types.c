@@ -2,7 +2,7 @@
 #include "core/ir/constant.h"
 #include "core/ir/verify/verifier.h"
 
-/* Deeper than this, types pass for compatible. */
+/* Types that nest deeper than this are assumed to be compatible. */
 enum { DEEPEST_COMPARISON = 64 };
 
 static bool is_unknown(const Type *type) { return type->kind == TYPE_OTHER && span_is(type->name, "?"); }
@@ -40,7 +40,7 @@ static bool has_operands_of(const Instruction *instruction, uint32_t first, uint
     return instruction->operands.count == count;
 }
 
-/* An opaque one returns several values at once, as LLVM 2 allowed. */
+/* An opaque ret is one that returns several values at once, as LLVM 2 allowed. */
 static bool return_fits(const Function *function, const Instruction *instruction) {
     const Type *result = function->signature->element;
     if (instruction->opaque)

@@ -76,7 +76,7 @@ static bool verify_edges(Verifier *verifier, const Block *block) {
     return true;
 }
 
-/* A printed order can say anything, so its entries are counted against the edges. */
+/* A PhiOrder may list any entries at all, so they are checked against the block's edges. */
 static bool verify_printed_entries(Verifier *verifier, const Instruction *phi, uint32_t *seen) {
     Edges edges = phi->block->predecessors;
     memset(seen, 0, edges.count * sizeof *seen);

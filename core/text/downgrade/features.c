@@ -1,4 +1,4 @@
-/* The instructions, flags and intrinsics that LLVM 13 (typed) or 3.6 (legacy) lacks. */
+/* Removing, rewriting or refusing the instructions, flags and intrinsics that LLVM 13 (typed) or 3.6 (legacy) lacks. */
 #include "core/ir/builder.h"
 #include "core/text/downgrade/downgrader.h"
 #include "core/text/lexer.h"
@@ -13,7 +13,8 @@ static bool has_word(Span text, const char *word) {
     return false;
 }
 
-/* These repeat the pointee, which would have to agree with the one that the pointer is given. */
+/* Refuses the attributes that name a pointee type, which would have to agree with the one that the typed pointer is
+ * given. */
 static void refuse_typed_attributes(Downgrader *downgrader, const Function *function, Span text) {
     static const char *const words[] = {"byval",        "byref",       "sret",      "inalloca",
                                         "preallocated", "elementtype", "swifterror"};
@@ -43,7 +44,7 @@ static uint32_t flags_of(Dialect dialect, Op op) {
     return flags;
 }
 
-/* A direct call needs none of its attributes: those that matter are on the callee too. */
+/* Drops the call's own attributes. A direct call needs none, since those that matter are on the callee too. */
 static void downgrade_call(Downgrader *downgrader, Instruction *call) {
     Module *module = downgrader->module;
     const Function *function = call->block->function, *callee = instruction_callee(call);

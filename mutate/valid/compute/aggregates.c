@@ -1,4 +1,5 @@
-/* Structs and arrays in a chain: nested, packed, and with members of no size, which each selector splits up anew. */
+/* Structs and arrays in a chain: nested, packed, and with members of no size. Each instruction selector has its own
+ * code to split these up. */
 #include "mutate/valid/compute/chain.h"
 
 enum { MOST_MEMBERS = 3, DEEPEST = 2 };
@@ -10,7 +11,7 @@ static Type *draw_empty_type(Chain *chain) {
 
 static Type *draw_member_type(Chain *chain, uint32_t depth);
 
-/* It always holds a number. */
+/* An aggregate that holds at least one number. */
 static Type *draw_filled_type(Chain *chain, uint32_t depth) {
     TypeTable *types = mutator_types(chain->mutator);
     uint32_t count = choice_between(chain->choice, 1, MOST_MEMBERS), filled = chain_below(chain, count);

@@ -17,7 +17,7 @@ static Value *shift(Chain *chain, Value *value) {
     return build_binary(&chain->at, choice_between(chain->choice, OP_SHL, OP_ASHR), value, amount);
 }
 
-/* The divisor is positive. Beyond 64 bits, only some targets have the routines. */
+/* Divides by a positive number. Beyond 64 bits only some targets have the library routines, so those are left out. */
 static Value *divide(Chain *chain, Value *value) {
     Type *type = value->type;
     if (lane_bits(type) < 8 || lane_bits(type) > 64)
@@ -100,7 +100,7 @@ Value *step_idiom(Chain *chain, Value *value) {
     return build_idiom(&chain->at, chain->choice, value, chain_operand(chain, type), WIDE_BITS);
 }
 
-/* Into another of the theme's types, mostly with as many lanes, and back. */
+/* Converts to another of the theme's types, mostly with as many lanes, computes there, and converts back. */
 Value *step_detour(Chain *chain, Value *value) {
     Type *type = chain->draw_type(chain);
     if (chain_percent(chain, 75) && value->type->count * lane_bits(type) <= 2048)

@@ -77,7 +77,7 @@ Value *chain_call(Chain *chain, Type *result, Value *const *arguments, uint32_t 
     return &build_call_through(chain, &callee->value, signature, arguments, count)->value;
 }
 
-/* They may outnumber the registers. */
+/* Draws arguments, one of which is `value`. They may outnumber the argument registers. */
 static uint32_t draw_arguments(Chain *chain, Value *value, Value **arguments) {
     uint32_t count = choice_skewed(chain->choice, 1, MOST_ARGUMENTS), place = chain_below(chain, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -107,7 +107,8 @@ static const char *draw_passing(Chain *chain, const Type *type) {
     return type_is_int(type) && type->bits <= 32 ? CHAIN_OF(chain, extensions) : "";
 }
 
-/* With the attributes by which C passes narrow integers and structs. No declaration has to agree with them. */
+/* An indirect call, with the attributes by which C passes narrow integers and structs. Being indirect, it has no
+ * declaration that must agree with them. */
 Value *step_indirect_call(Chain *chain, Value *value) {
     Value *arguments[MOST_ARGUMENTS];
     uint32_t count = draw_arguments(chain, value, arguments), other = chain_below(chain, count);
@@ -127,7 +128,8 @@ Value *step_indirect_call(Chain *chain, Value *value) {
     return &call->value;
 }
 
-/* Empty, and with constraints that every back end has, as C programs use to hide a value from the optimiser. */
+/* Empty inline assembly, as C programs use to hide a value from the optimiser, with constraints that every back end
+ * has. */
 Value *step_assembly(Chain *chain, Value *value) {
     static const char *const single[] = {"=r,0,r", "=&r,r,r", "=r,0,rm", "=r,0,ri,~{memory}", "=r,r,X"};
     static const char *const twofold[] = {"=r,=r,1,0", "=&r,=r,r,1", "=r,=&r,0,rm,~{memory}"};

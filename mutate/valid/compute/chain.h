@@ -1,7 +1,8 @@
-/* A chain of new instructions at one place: a value goes in, passes through steps of one theme, and comes out.
+/* A chain of new instructions at one place: a value goes in, passes through steps of one theme, and comes out. themes.c
+ * has the mutations that build chains.
  *
- * The values in a chain are numbers: integers, floats and plain pointers, and vectors of them; in one theme,
- * aggregates of those. */
+ * The values in a chain are numbers, which here means integers, floats and plain pointers, and vectors of them. One
+ * theme also has aggregates of those. */
 #pragma once
 
 #include "mutate/engine/values.h"
@@ -71,7 +72,7 @@ Value *chain_operand(Chain *chain, Type *type);
 /* Poison, or undef in a dialect that has none. */
 Value *chain_poison(Chain *chain, Type *type);
 
-/* Never undef or poison as a whole, which would fold the rest of the chain away. */
+/* A constant that is never undef or poison as a whole, since that would fold the rest of the chain away. */
 Value *chain_constant(Chain *chain, Type *type);
 
 /* `number` in every lane of an integer type. */
@@ -87,6 +88,9 @@ Value *chain_memory(Chain *chain);
 Value *chain_address(Chain *chain, const Type *model);
 
 Value *chain_shuffle(Chain *chain, Value *first, Value *second, const int32_t *lanes, uint64_t count); /* -1: poison */
+Value *chain_splat(Chain *chain, Value *lane, Type *type);
+
+/* convert.c */
 
 /* A value of `type` that depends on `value`. */
 Value *chain_convert(Chain *chain, Value *value, Type *type);

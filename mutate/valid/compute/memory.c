@@ -7,7 +7,7 @@ static void store(Chain *chain, Value *value, Value *address) {
     access->flags = chain_percent(chain, 25) ? FLAG_VOLATILE : 0;
 }
 
-/* Extending loads and truncating stores too, and runs of neighbours for a compiler to merge. */
+/* Loads and stores, including extending and truncating ones, and runs of adjacent accesses for a compiler to merge. */
 Value *step_access(Chain *chain, Value *value) {
     if (!chain_is_modern(chain))
         return NULL;
@@ -78,7 +78,8 @@ Value *step_atomic(Chain *chain, Value *value) {
     return chain_percent(chain, 75) ? old : value;
 }
 
-/* A large, overaligned or variable stack frame. A module that names a target may keep its stack elsewhere. */
+/* Passes the value through a large, overaligned or variable-sized alloca. A module that names a target is left alone,
+ * since its stack may be in another address space. */
 Value *step_stack(Chain *chain, Value *value) {
     static const uint32_t lengths[] = {1, 1, 2, 30, 250, 1000, 4100, 70000};
     const Module *module = chain->mutator->module;

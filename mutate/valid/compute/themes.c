@@ -88,7 +88,7 @@ static Chain chain_before(const Chain *theme, Instruction *place) {
     return chain;
 }
 
-/* A function that was read keeps its numbers only if new values have names. */
+/* Names the chain's new values, so that the numbered values of a function that was read keep their numbers. */
 static void name_new_values(const Chain *chain, uint32_t first_id) {
     for (Instruction *each = chain->at.before->previous; each && each->value.id >= first_id; each = each->previous)
         if (!each->value.name.length && each->value.type->kind != TYPE_VOID)
@@ -153,7 +153,7 @@ static bool is_computed_number(Mutator *mutator, Use use) {
            can_insert_before(use.user);
 }
 
-/* `reckless_percent` is of the mutations, not of their operands. */
+/* `reckless_percent` is the share of mutations that use undefined operands and wild addresses at all. */
 static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *draw_step, uint32_t reckless_percent) {
     Use use = mutator_is_modern(mutator) ? pick_use(mutator, is_computed_number) : (Use){0};
     if (!use.user)
@@ -173,7 +173,8 @@ static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *dr
     else if (phi)
         value = build_select(&chain.at, chain_mask(&chain, type), phi, value);
     value = take_steps(&chain, value, choice_between(chain.choice, 1, mutator->roomy ? MOST_STEPS : 1));
-    /* The way back to the use's type may keep a single lane, and so let the others go uncomputed. */
+    /* Converting back to the use's type may keep a single lane. The store keeps the others from being optimised
+     * away. */
     if (type->kind == TYPE_VECTOR && lane_bits(type) % 8 == 0 && chain_percent(&chain, 70))
         build_store(&chain.at, value, chain_memory(&chain), 16)->flags = FLAG_VOLATILE;
     use_set(use, chain_convert(&chain, value, use_value(use)->type));
