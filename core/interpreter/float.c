@@ -4,7 +4,7 @@
 #include <math.h>
 
 static double from_half(uint64_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
     double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
     if (exponent == 31)
         magnitude = fraction ? NAN : INFINITY;
