@@ -85,14 +85,13 @@ static bool ignore_findings(Arena *arena, const char *path, Strings *ignored, Di
 }
 
 static bool ignore_lines(Arena *arena, const char *path, Strings *ignored, Diagnostic *diagnostic) {
-    Span bytes;
-    Source source = {0};
-    Diagnostic cause;
+    Span bytes, text;
     if (!file_read_into(arena, path, LARGEST_IGNORE_LIST, &bytes, diagnostic))
         return false;
-    if (span_trim(bytes).length && !source_from_bytes(arena, bytes, &source, &cause))
-        return diagnostic_fail(diagnostic, "%s: %s", path, cause.message);
-    for (Span line; span_next_field(&source.text, '\n', &line);)
+    if (!source_plain_text(arena, bytes, &text, diagnostic))
+        return diagnostic_name_file(diagnostic, path);
+    text = source_without_paste_marks(arena, text);
+    for (Span line; span_next_field(&text, '\n', &line);)
         if (span_trim(line).length && !span_starts_with(span_trim(line), "#"))
             VECTOR_PUSH(arena, *ignored, arena_string(arena, span_trim(line)));
     return true;

@@ -1,6 +1,7 @@
 /* finding.json, read and written from one table of keys. */
 #include "campaign/store/finding_json.h"
 #include "campaign/store/json.h"
+#include "core/base/encoding.h"
 #include "core/base/escape.h"
 #include "core/base/file.h"
 
@@ -117,16 +118,19 @@ static bool read_fields(Arena *arena, const json_t *object, Finding *finding, co
     return true;
 }
 
+/* Users add keys of their own to the file, so it may have been saved by any editor. */
 static json_t *read_json(const char *path, Diagnostic *diagnostic) {
-    Buffer bytes = {0};
+    Arena arena = {0};
+    Span bytes, text;
     json_t *value = NULL;
     json_error_t error;
-    if (file_read(path, JSON_SIZE_LIMIT, &bytes, diagnostic)) {
-        value = json_loadb(buffer_string(&bytes), bytes.length, 0, &error);
+    if (file_read_into(&arena, path, JSON_SIZE_LIMIT, &bytes, diagnostic) &&
+        (encoding_decode(&arena, bytes, &text, diagnostic) || diagnostic_name_file(diagnostic, path))) {
+        value = json_loadb(text.data, text.length, 0, &error);
         if (!value)
             diagnostic_fail(diagnostic, "%s:%d: %s", path, error.line, error.text);
     }
-    buffer_free(&bytes);
+    arena_free(&arena);
     return value;
 }
 

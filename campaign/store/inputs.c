@@ -68,7 +68,7 @@ bool inputs_load(Arena *arena, const char *path, Source *source, Diagnostic *dia
     if (!file_read_into(arena, path, INPUT_SIZE_LIMIT, &bytes, diagnostic))
         return diagnostic_fail(diagnostic, "it is unreadable, or larger than %d MB", INPUT_SIZE_LIMIT >> 20);
     if (!source_from_bytes(arena, bytes, source, diagnostic))
-        return false;
+        return diagnostic->line && diagnostic_fail(diagnostic, "line %u: %s", diagnostic->line, diagnostic->message);
     if (source->is_excerpt || span_ends_with(span_of(path), ".ll") || opens_like_ir(source->text))
         return true;
     return diagnostic_fail(diagnostic, "it is not LLVM IR");

@@ -25,3 +25,9 @@ bool diagnostic_fail_at(Diagnostic *diagnostic, uint32_t line, const char *forma
     va_end(arguments);
     return false;
 }
+
+bool diagnostic_name_file(Diagnostic *diagnostic, const char *path) {
+    if (diagnostic->line)
+        return diagnostic_fail(diagnostic, "%s:%u: %s", path, diagnostic->line, diagnostic->message);
+    return diagnostic_fail(diagnostic, "%s: %s", path, diagnostic->message);
+}

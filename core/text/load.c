@@ -1,53 +1,26 @@
 #include "core/text/load.h"
 
+#include "core/base/encoding.h"
 #include "core/base/file.h"
 #include "core/text/bitcode.h"
 #include "core/text/lexer.h"
 #include "core/text/text.h"
 #include "core/text/upgrade.h"
 
-static void append_utf8(Buffer *out, uint32_t code) {
-    static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    buffer_putc(out, (char)(leads[more] | code >> 6 * more));
-    while (more--)
-        buffer_putc(out, (char)(0x80 | (code >> 6 * more & 0x3F)));
-}
+#include <ctype.h>
 
-static uint32_t unit_at(Span bytes, size_t at, size_t width, bool big_endian) {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < width; i++)
-        unit = unit << 8 | (uint8_t)bytes.data[at + (big_endian ? i : width - 1 - i)];
-    return unit;
-}
+/* How much of a file is looked at to tell whether it is binary, and whether it is a search result. */
+enum { BINARY_SAMPLE_BYTES = 4096, EXCERPT_SAMPLE_LINES = 64 };
 
-static Span decode(Arena *arena, Span bytes, size_t width, bool big_endian) {
-    Buffer out = {0};
-    for (size_t at = 0; at + width <= bytes.length; at += width) {
-        uint32_t code = unit_at(bytes, at, width, big_endian);
-        if (code >> 10 == 0xD800 >> 10 && at + 2 * width <= bytes.length &&
-            unit_at(bytes, at + width, width, big_endian) >> 10 == 0xDC00 >> 10)
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(bytes, at += width, width, big_endian) & 0x3FF));
-        append_utf8(&out, code <= 0x10FFFF ? code : 0);
-    }
-    return buffer_take(arena, &out);
-}
+/* A search result may have this many lines without a number, such as a title. */
+enum { EXCERPT_MOST_PLAIN_LINES = 2 };
 
-/* IR starts with ASCII, so its first two characters show a wide encoding even where there is no byte-order mark. */
-static Span to_utf8(Arena *arena, Span bytes) {
-    for (size_t width = 4; width >= 2; width /= 2)
-        for (int big_endian = 0; big_endian < 2 && bytes.length >= width; big_endian++) {
-            uint32_t first = unit_at(bytes, 0, width, big_endian);
-            uint32_t second = bytes.length >= 2 * width ? unit_at(bytes, width, width, big_endian) : 0;
-            if (first == 0xFEFF || (first >= '\t' && first < 0x80 && second >= '\t' && second < 0x80))
-                return decode(arena, bytes, width, big_endian);
-        }
-    return bytes;
-}
+#define ESCAPE '\x1B'
 
-/* A lone CR ends lines only in a file that has no LF; elsewhere it may be part of a string. */
+/* Ends every line with one LF. A lone CR counts as a line end only in a file that has no LF; elsewhere it may be part
+ * of a string. */
 static Span with_clean_line_ends(Arena *arena, Span text) {
-    if (text.data[text.length - 1] == '\n' && !memchr(text.data, '\r', text.length))
+    if (!text.length || (text.data[text.length - 1] == '\n' && !memchr(text.data, '\r', text.length)))
         return text;
     bool has_line_feeds = memchr(text.data, '\n', text.length - 1);
     char *clean = arena_alloc(arena, text.length + 1);
@@ -74,10 +47,9 @@ static size_t colour_code_length(Span text) {
     return length < text.length && (text.data[length] == 'm' || text.data[length] == 'K') ? length + 1 : 0;
 }
 
-/* Text pasted from a web page or a terminal has no-break spaces and colour codes. In a string they are data. */
-static Span without_paste_marks(Arena *arena, Span text) {
+Span source_without_paste_marks(Arena *arena, Span text) {
     static const char no_break_space[] = "\xC2\xA0";
-    if (!span_find(text, no_break_space) && !memchr(text.data, '\x1B', text.length))
+    if (!span_find(text, no_break_space) && !memchr(text.data, ESCAPE, text.length))
         return text;
     char *clean = arena_alloc(arena, text.length), within = 0;
     size_t length = 0;
@@ -97,24 +69,23 @@ static Span without_paste_marks(Arena *arena, Span text) {
     return (Span){clean, length};
 }
 
-/* LLVM allows any byte in a string or a comment, so only what lies outside them counts. */
+/* Whether it has control characters and does not start like IR. LLVM allows any byte in a string or a comment, so
+ * control characters alone prove nothing. */
 static bool is_binary(Span text) {
-    enum { SAMPLE = 4096 };
-    Span sample = span_slice(text, 0, text.length < SAMPLE ? text.length : SAMPLE);
+    Span sample = span_slice(text, 0, text.length < BINARY_SAMPLE_BYTES ? text.length : BINARY_SAMPLE_BYTES);
     Lexer lexer = lexer_start(text);
     Token first = lexer_next(&lexer);
     if (first.kind == TOKEN_END)
         return text.data[0] == '\0';
     size_t controls = 0;
     for (size_t i = 0; i < sample.length; i++)
-        controls += (uint8_t)sample.data[i] < '\t' || ((uint8_t)sample.data[i] > '\r' && (uint8_t)sample.data[i] < 27);
+        controls +=
+            (uint8_t)sample.data[i] < '\t' || ((uint8_t)sample.data[i] > '\r' && (uint8_t)sample.data[i] < ESCAPE);
     Token second = lexer_next(&lexer);
     bool starts_like_ir = token_is(second, '=') || token_is_word(first, "define") || token_is_word(first, "declare") ||
                           token_is_word(first, "target");
     return controls > 0 && !starts_like_ir;
 }
-
-static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 /* The length of "12 ", "12:" or "file.ll:12:" at the start of a line; 0 if it has none. */
 static size_t line_number_length(Span line) {
@@ -124,33 +95,34 @@ static size_t line_number_length(Span line) {
     for (size_t i = at; i + 4 < line.length && line.data[i] != ' ' && line.data[i] != ';'; i++)
         if (memcmp(line.data + i, ".ll", 3) == 0 && (line.data[i + 3] == ':' || line.data[i + 3] == '-')) {
             at = i + 4;
-            if (!is_digit(line.data[at]))
+            if (!isdigit((uint8_t)line.data[at]))
                 return at;
             break;
         }
     size_t digits = at;
-    while (at < line.length && is_digit(line.data[at]))
+    while (at < line.length && isdigit((uint8_t)line.data[at]))
         at++;
     if (at == digits || at == line.length)
         return at == digits ? 0 : at;
     return strchr(" \t:-|", line.data[at]) ? at + 1 : 0;
 }
 
-static bool is_excerpt_furniture(Span line) {
+/* The lines that a search tool adds: its heading, and the marks between runs of matches. */
+static bool is_search_decoration(Span line) {
     line = span_trim(line);
     return span_starts_with(line, "Lines Matching") || span_is(line, "--") || span_is(line, "...");
 }
 
-/* In IR itself only a numbered label starts with digits, and never the first line. */
+/* Whether nearly every line starts with a line number. In IR itself only a numbered label starts with digits. */
 static bool is_excerpt(Span text) {
     size_t numbered = 0, plain = 0;
-    for (Span line; span_next_field(&text, '\n', &line) && numbered + plain < 64;) {
+    for (Span line; span_next_field(&text, '\n', &line) && numbered + plain < EXCERPT_SAMPLE_LINES;) {
         if (span_starts_with(span_trim(line), "Lines Matching") && !numbered && !plain)
             return true;
-        if (span_trim(line).length && !is_excerpt_furniture(line))
+        if (span_trim(line).length && !is_search_decoration(line))
             ++*(line_number_length(line) ? &numbered : &plain);
     }
-    return numbered > plain && plain <= 2;
+    return numbered > plain && plain <= EXCERPT_MOST_PLAIN_LINES;
 }
 
 static Span strip_excerpt(Arena *arena, Span text) {
@@ -158,7 +130,7 @@ static Span strip_excerpt(Arena *arena, Span text) {
     size_t length = 0;
     for (Span line; span_next_field(&text, '\n', &line);) {
         size_t start = line_number_length(line);
-        if (is_excerpt_furniture(line) || (!length && !start))
+        if (is_search_decoration(line) || (!length && !start))
             continue;
         memcpy(stripped + length, line.data + start, line.length - start);
         length += line.length - start;
@@ -171,10 +143,10 @@ bool source_from_bytes(Arena *arena, Span bytes, Source *source, Diagnostic *dia
     *source = (Source){.bytes = bytes.data ? bytes : SPAN(""), .from_bitcode = bitcode_detect(bytes)};
     if (source->from_bitcode)
         return bitcode_disassemble(arena, bytes, &source->text, diagnostic);
-    Span text = to_utf8(arena, source->bytes);
-    while (span_starts_with(text, "\xEF\xBB\xBF"))
-        text = span_slice(text, 3, text.length);
-    text = without_paste_marks(arena, text);
+    Span text;
+    if (!encoding_decode(arena, source->bytes, &text, diagnostic))
+        return false;
+    text = source_without_paste_marks(arena, text);
     if (text.length && is_binary(text))
         return diagnostic_fail(diagnostic, "this is a binary file, not LLVM IR");
     if (!span_trim(text).length)
@@ -183,6 +155,15 @@ bool source_from_bytes(Arena *arena, Span bytes, Source *source, Diagnostic *dia
     source->is_excerpt = is_excerpt(text);
     source->text = source->is_excerpt ? strip_excerpt(arena, text) : text;
     return source->text.length || diagnostic_fail(diagnostic, "this is a search result with no lines in it");
+}
+
+bool source_plain_text(Arena *arena, Span bytes, Span *text, Diagnostic *diagnostic) {
+    if (!encoding_decode(arena, bytes, text, diagnostic))
+        return false;
+    if (text->length && memchr(text->data, '\0', text->length))
+        return diagnostic_fail(diagnostic, "this is not UTF-8 text: it has a NUL byte");
+    *text = with_clean_line_ends(arena, *text);
+    return true;
 }
 
 bool source_load(Arena *arena, const char *path, Source *source, Diagnostic *diagnostic) {

@@ -3,6 +3,7 @@
 
 #include "core/base/file.h"
 #include "core/emit/emit.h"
+#include "core/text/load.h"
 
 #include <ini.h>
 #include <stdio.h>
@@ -179,10 +180,6 @@ static int handle_key(void *context, const char *section, const char *name, cons
 }
 
 static bool parse(Reading *reading) {
-    if (reading->rest.length && memchr(reading->rest.data, '\0', reading->rest.length))
-        return diagnostic_fail(reading->diagnostic, "it is not UTF-8 text");
-    if (span_starts_with(reading->rest, "\xEF\xBB\xBF"))
-        reading->rest = span_slice(reading->rest, 3, reading->rest.length);
     int bad_line = ini_parse_stream(next_line, reading, handle_key, reading);
     if (bad_line > 0)
         return diagnostic_fail_at(reading->diagnostic, (uint32_t)bad_line, "expected [name] or key = value");
@@ -192,12 +189,9 @@ static bool parse(Reading *reading) {
 }
 
 bool targets_read(Arena *arena, const char *path, Targets *targets, Diagnostic *diagnostic) {
-    Buffer text = {0};
+    Span bytes;
     const char *directory = arena_printf(arena, "%.*s.", (int)(file_base_name(path) - path), path);
     Reading reading = {.arena = arena, .directory = directory, .targets = targets, .diagnostic = diagnostic};
-    bool read = file_read(path, TARGET_FILE_LIMIT, &text, diagnostic);
-    reading.rest = buffer_span(&text);
-    read = read && parse(&reading);
-    buffer_free(&text);
-    return read;
+    return file_read_into(arena, path, TARGET_FILE_LIMIT, &bytes, diagnostic) &&
+           source_plain_text(arena, bytes, &reading.rest, diagnostic) && parse(&reading);
 }

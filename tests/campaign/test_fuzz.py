@@ -177,7 +177,8 @@ def test_fail_on_new_fails_once_and_ignored_signatures_not_at_all(tmp_path):
     fuzz(tmp_path / "out", *common, status=1)
     fuzz(tmp_path / "out", *common, status=0)
     [finding] = findings(tmp_path / "out")
-    (tmp_path / "known").write_bytes(f"\ufeff# known bugs\r\n\r\n{finding['signature']}\r\n".encode())
+    pasted = finding["signature"].replace(" ", "\u00a0")
+    (tmp_path / "known").write_bytes(f"# known bugs\r\n\r\n{pasted}\r\n".encode("utf-16"))
     for index, option in enumerate([["--ignore", "SIGSEGV"], ["--ignore-from", tmp_path / "known"],
                                     ["--ignore-from", tmp_path / "out"]]):
         assert "ignored" in fuzz(tmp_path / f"other{index}", *common, *option).stdout

@@ -25,8 +25,9 @@ SAVED = {
     "no final newline": CLEAN.rstrip().encode(),
     "utf-16": CRLF.encode("utf-16"),
     "utf-16 big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "two marks": 2 * codecs.BOM_UTF8 + CLEAN.encode(),
     "utf-32": CLEAN.encode("utf-32"),
+    "utf-32 big-endian": codecs.BOM_UTF32_BE + CLEAN.encode("utf-32-be"),
     "no-break spaces": CLEAN.replace("  ", "\u00a0\u00a0").encode(),
     "colour codes": CLEAN.replace("phi", "\x1b[01;31m\x1b[Kphi\x1b[m\x1b[K").encode(),
 }
@@ -38,6 +39,65 @@ def test_a_file_reads_as_its_clean_form_and_plain_convert_keeps_its_bytes(name, 
     path.write_bytes(SAVED[name])
     assert phistress("convert", path, "--dialect", "ptr", text=False).stdout == CLEAN.encode()
     assert phistress("convert", path, text=False).stdout == SAVED[name]
+
+
+def test_a_file_without_a_mark_keeps_bytes_that_are_not_utf8():
+    text = b'; caf\xe9\n@s = constant [2 x i8] c"\xff\xfe"\n'
+    assert phistress("convert", "-", "--dialect", "ptr", input=text, text=False).stdout == text
+
+
+def test_utf16_that_grows_by_half_is_read_whole():
+    text = ";" + "\u4e16" * 100000 + "\ndeclare void @f()\n"
+    assert phistress("convert", "-", "--dialect", "ptr", input=text.encode("utf-16"), text=False).stdout == text.encode()
+
+
+TWO_LINES = "\ufeff# one\n# two\n"
+UNMARKED = ": this looks like UTF-16 or UTF-32 without a byte-order mark; save it as UTF-8"
+BADLY_ENCODED = {
+    **{f"{name} without a mark": (TWO_LINES[1:].encode(name), UNMARKED)
+       for name in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")},
+    "latin-1 after a mark": (TWO_LINES.encode() + b"# caf\xe9\n", ":3: this line is not valid UTF-8"),
+    "half a surrogate pair": ((TWO_LINES + "\ud83d\n").encode("utf-16-be", "surrogatepass"),
+                              ":3: this line is not valid UTF-16BE"),
+    "past the last code point": (TWO_LINES.encode("utf-32-le") + b"\0\0\x11\0", ":3: this line is not valid UTF-32LE"),
+    "cut in a character": (TWO_LINES.encode("utf-16-le")[:-1], ":2: the file ends in the middle of a UTF-16LE"),
+}
+# Each kind of text file that users write, by the command that reads one.
+READERS = {
+    "input.ll": ["check", "input.ll"],
+    "targets.ini": ["list", "targets", "--targets", "targets.ini"],
+    "known.txt": ["fuzz", "--cmd", "true {}", "--cases", 1, "--ignore-from", "known.txt"],
+    "finding.json": ["corpus", "replay", "."],
+}
+
+
+@pytest.mark.parametrize("file", READERS)
+@pytest.mark.parametrize("name", BADLY_ENCODED)
+def test_a_badly_encoded_file_is_refused_with_the_line_and_the_cause(name, file, tmp_path):
+    contents, message = BADLY_ENCODED[name]
+    (tmp_path / file).write_bytes(contents)
+    assert file + message in phistress(*READERS[file], cwd=tmp_path, status=2).stderr
+
+
+def test_a_badly_encoded_seed_is_refused_with_the_line(tmp_path):
+    (tmp_path / "seed.ll").write_bytes(BADLY_ENCODED["latin-1 after a mark"][0])
+    result = phistress("corpus", "add", "seed.ll", "-o", "out", cwd=tmp_path, status=2)
+    assert "seed.ll: line 3: this line is not valid UTF-8" in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"], ids=["crlf", "cr"])
+def test_a_target_file_may_have_any_mark_and_line_ends(encoding, line_end, tmp_path):
+    path = tmp_path / "targets.ini"
+    path.write_bytes(line_end.join(["[mine]", "compile = true {}", "summary = café \U0001f600"]).encode(encoding))
+    assert "café \U0001f600" in phistress("list", "targets", "--targets", path).stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_finding_still_opens_once_an_editor_has_added_a_mark(encoding, tmp_path):
+    (tmp_path / "finding.json").write_bytes('{"kind": "crash", "signature": "crash: café"}'.encode(encoding))
+    phistress("report", tmp_path)
+    assert "café" in (tmp_path / "report.html").read_text()
 
 
 def test_bitcode_goes_through_llvm_dis_or_says_that_there_is_none(tmp_path):
