@@ -1,4 +1,4 @@
-# The programs that test and measure the mutator. The first has LLVM judge thousands of mutants in one process.
+# The program that tests the mutator, by having LLVM parse and verify thousands of mutants in one process.
 $(BUILD)/tests/judge-mutants: tests/tools/judge_mutants.c $(BUILD)/obj/internal.a
 	@mkdir -p $(@D)
 	$(call say,LINK) $(CC) $(BASE_FLAGS) $(WARNINGS) -Wno-deprecated-declarations $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) \
@@ -6,9 +6,3 @@ $(BUILD)/tests/judge-mutants: tests/tools/judge_mutants.c $(BUILD)/obj/internal.
 		-Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) -o $@
 
 test test-all: $(if $(LLVM_CONFIG),$(BUILD)/tests/judge-mutants)
-
-$(BUILD)/bench/mutant-rate: $(BUILD)/obj/tests/bench/mutant_rate.o $(BUILD)/obj/internal.a
-	@mkdir -p $(@D)
-	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
-
-bench: $(BUILD)/bench/mutant-rate

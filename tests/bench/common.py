@@ -16,7 +16,6 @@ from comparison import Comparison, Measure
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PHISTRESS_BUILD", ROOT / "build"))
 PHISTRESS = BUILD / "phistress"
-SHARED = ROOT.parent / "shared"
 
 
 class Unavailable(Exception):
@@ -27,7 +26,7 @@ class Unavailable(Exception):
 class Bench:
     scratch: Path  # an empty directory, removed afterwards
     quick: bool  # run at a fraction of the usual size, to try the benchmark out
-    long: bool  # run those that gain by it for hours
+    long: bool  # run for hours, with more cases and repeats
     comparison: Comparison
 
     def size(self, usual: int, quick: int, long: int | None = None) -> int:

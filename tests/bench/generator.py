@@ -1,12 +1,11 @@
-"""The generator: growth, how often a case notices a wrong phi entry, and what passes make of its cases."""
+"""The generator: how its costs grow with the size of a case, and how many of its cases each pass changes."""
 import os
 import re
 import subprocess
 from pathlib import Path
 
-from common import PHISTRESS, SHARED, Bench, llvm, run, tool
+from common import PHISTRESS, Bench, llvm, run
 
-SHAPES = ["loop-nest", "mesh", "induction", "state-machine", "wide-join", "rotation", "ladder", "random", "mixed"]
 GROWN = [("loop-nest", "--depth"), ("mesh", "--fan-in"), ("induction", "--depth"), ("induction", "--phis"),
          ("state-machine", "--fan-in"), ("wide-join", "--fan-in"), ("wide-join", "--phis"), ("rotation", "--phis"),
          ("ladder", "--blocks"), ("random", "--blocks")]
@@ -76,14 +75,6 @@ def measure_passes(bench: Bench) -> None:
         bench.report(f"mixed cases that {name} changes", f"{changed / len(paths):.0%}")
 
 
-def measure_sensitivity(bench: Bench) -> None:
-    for shape in SHAPES:
-        paths = generate(bench.scratch / shape, bench.size(5, 2, long=20), "--shape", shape)
-        figure = run(tool(SHARED / "tools/sensitivity"), *paths, timeout=3600).stdout.strip()
-        bench.report(f"share of wrong phi entries noticed: {shape}", figure)
-
-
 def measure(bench: Bench) -> None:
     measure_growth(bench)
     measure_passes(bench)
-    measure_sensitivity(bench)

@@ -2,7 +2,7 @@
 import statistics
 from pathlib import Path
 
-from common import BUILD, PHISTRESS, ROOT, SHARED, Bench, Unavailable, cpu_seconds, llvm_config, run, tool
+from common import BUILD, PHISTRESS, ROOT, Bench, Unavailable, cpu_seconds, llvm_config, run, tool
 from comparison import Measure
 
 
@@ -22,10 +22,7 @@ def build_fuzzmutate() -> Path:
 
 
 def parents(bench: Bench) -> list[Path]:
-    """The five reference shapes or, without them, a generated case of each."""
-    references = sorted((SHARED / "ll/shapes/upgraded").glob("*.ll"))
-    if references:
-        return references
+    """A generated case of each of five shapes."""
     for shape in ("induction", "loop-nest", "mesh", "state-machine", "wide-join"):
         run(PHISTRESS, "gen", "--shape", shape, "--seed", 1, "-o", bench.scratch / f"{shape}.ll")
     return sorted(bench.scratch.glob("*.ll"))

@@ -1,12 +1,11 @@
-"""phistress beside llvm-stress, FuzzMutate and Csmith: their speed, how much of LLVM they reach, and what they find."""
+"""phistress beside llvm-stress, FuzzMutate and Csmith: their speed, and what a campaign on each finds."""
 import json
 import os
-import statistics
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Callable
 
-from common import PHISTRESS, SHARED, Bench, Unavailable, cpu_seconds, llvm, llvm_config, run, tool
+from common import PHISTRESS, Bench, Unavailable, cpu_seconds, llvm, llvm_config, tool
 from comparison import OURS, Measure
 from mutants import build_fuzzmutate
 
@@ -43,7 +42,7 @@ def by_csmith(directory: Path, first: int, count: int) -> float:
     return seconds
 
 
-# With how many files of each to fill ten minutes.
+# Each generator, and how many of its files keep a campaign busy for ten minutes.
 GENERATORS: dict[str, tuple[Generator, int]] = {
     OURS: (by_phistress, 0), GEN_ALONE: (by_phistress, 3000), "llvm-stress": (by_llvm_stress, 2000),
     "FuzzMutate": (by_fuzzmutate, 1000), "Csmith": (by_csmith, 200)}
@@ -60,7 +59,7 @@ def generate(bench: Bench, who: str, first: int, count: int) -> tuple[Path, floa
 
 
 def measure_speed(bench: Bench, who: str) -> Figures:
-    """llvm-stress is given large cases, lest starting it be most of the cost."""
+    """llvm-stress is asked for large cases; otherwise most of its time would go on starting up."""
     if who == "llvm-stress":
         directory = bench.scratch / "large"
         directory.mkdir()
@@ -70,14 +69,6 @@ def measure_speed(bench: Bench, who: str) -> Figures:
     return [(Measure("MB of IR written a CPU second", ".2f"), megabytes(directory) / seconds)]
 
 
-def measure_reach(bench: Bench, who: str) -> Figures:
-    reach, count = tool(SHARED / "tools/reach"), bench.size(50, 5)
-    sets = [generate(bench, who, 10000 * (index + 1), count)[0] for index in range(bench.size(1, 1, long=5))]
-    blocks = [int(run(reach, *directory.iterdir(), timeout=3600).stdout) for directory in sets]
-    return [(Measure(f"blocks of libLLVM that {count} cases reach at -O2 on x86-64"), statistics.median(blocks)),
-            (Measure("MB of IR in those cases", ".1f", None), statistics.median(map(megabytes, sets)))]
-
-
 def fuzz(campaign: Path, seconds: float, *options: object) -> float:
     return cpu_seconds(PHISTRESS, "fuzz", *options, "--llvm", llvm_config("--bindir"), "--target", "opt", "--target",
                        "llc", "-j", 1, "--seed", 1, "--time", max(1, round(seconds)), "-o", campaign,
@@ -85,8 +76,9 @@ def fuzz(campaign: Path, seconds: float, *options: object) -> float:
 
 
 def measure_findings(bench: Bench, who: str) -> Figures:
-    """A peer's files run under commands drawn as a campaign's are, and the time to generate them counts. phistress is
-    measured as users run it, and again like a peer. Reducing, which merges duplicates, comes after the time is up."""
+    """A peer's files run under the same random commands as a campaign's cases, and the time to generate them counts.
+    phistress is measured as users run it, and again like a peer. Reduction, which merges duplicates, comes afterwards.
+    """
     seconds, campaign = bench.size(600, 20), bench.scratch / f"{who}-campaign"
     spent, options = 0.0, []
     if who != OURS:
@@ -103,9 +95,9 @@ def measure_findings(bench: Bench, who: str) -> Figures:
 
 
 def measure(bench: Bench) -> None:
-    """In processes, one to a core, so that each counts the CPU time of its own children."""
+    """Each measurement has a process of its own, so that it counts only the CPU time of its own children."""
     build_fuzzmutate()
-    tasks = [(piece, who) for piece in (measure_findings, measure_reach, measure_speed) for who in GENERATORS
+    tasks = [(piece, who) for piece in (measure_findings, measure_speed) for who in GENERATORS
              if who != GEN_ALONE or piece is measure_findings]
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for who, result in [(who, pool.submit(piece, bench, who)) for piece, who in tasks]:

@@ -20,7 +20,7 @@
 
 typedef struct {
     unsigned files, mutants, refused, llvm_accepts, check_accepts, unchanged, short_of_steps;
-    double largest_growth; /* of the text, beside the parent's length plus a kilobyte */
+    double largest_growth; /* a mutant's length, divided by its parent's plus a kilobyte */
 } Counts;
 
 /* What LLVM is reading, to be shown if it crashes. */

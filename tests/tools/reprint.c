@@ -1,4 +1,4 @@
-/* Reads a file and writes it again by one of the writer's longer paths, for tests/core/test_text.py.
+/* Reads a file and writes it again without the writer's shortcut of copying it, for tests/core/test_text.py.
  *
  *     reprint edited FILE     every function is written piece by piece, from its spellings
  *     reprint model FILE      whatever is not opaque is written from its fields alone

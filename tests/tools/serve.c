@@ -4,7 +4,7 @@
  *   start TOOL [covered]   ok, or the reason
  *   run LOG WORD...        the wait status, new blocks, CPU microseconds and peak KiB; or "failed"
  *   spawn LOG WORD...      the same without the server
- *   limit CPU MEMORY FILE  ok
+ *   limit CPU MEMORY FILE  ok; in seconds, bytes and bytes, for served runs
  *   save PATH, load PATH   ok, or the reason
  *   clear, count           the blocks in the map */
 #include "harness/fork_server/client.h"
@@ -38,7 +38,7 @@ static pid_t spawn(const ServerRun *run) {
 static void run(Driver *driver, Strings words, bool served) {
     driver->run.words = (Strings){words.items + 2, words.count - 2, 0};
     driver->run.output = open(words.items[1], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    pid_t pid = served ? server_spawn(driver->server, &driver->run) : spawn(&driver->run);
+    pid_t pid = !served ? spawn(&driver->run) : driver->server ? server_spawn(driver->server, &driver->run) : -1;
     close(driver->run.output);
     int status;
     struct rusage usage;
@@ -57,7 +57,11 @@ static void obey(Driver *driver, Strings words) {
     Span verb = span_of(words.items[0]);
     if (span_is(verb, "start")) {
         server_stop(driver->server);
-        driver->server = server_start(words.items[1], NULL, words.count > 2 ? driver->map : NULL, &driver->diagnostic);
+        bool covered = words.count > 2;
+        /* Without a map, the diagnostic still says why none could be made. */
+        driver->server = covered && !driver->map
+                             ? NULL
+                             : server_start(words.items[1], NULL, covered ? driver->map : NULL, &driver->diagnostic);
         answer(driver, driver->server);
     } else if (span_is(verb, "run") || span_is(verb, "spawn")) {
         run(driver, words, span_is(verb, "run"));
@@ -72,7 +76,7 @@ static void obey(Driver *driver, Strings words) {
     } else {
         if (span_is(verb, "clear"))
             coverage_map_clear(driver->map);
-        printf("%lu\n", coverage_map_count(driver->map));
+        printf("%lu\n", driver->map ? coverage_map_count(driver->map) : 0);
     }
 }
 
