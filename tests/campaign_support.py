@@ -38,6 +38,24 @@ FAULTS = {
     "flood": "exec yes",
 }
 
+# The --timeout of a test that uses takes_seconds.
+LONG_TIMEOUT = 100
+
+
+def takes_seconds(seconds, log):
+    """A shell command that acts as a run of that many CPU seconds would, but at once.
+
+    It reads its time limit from `ulimit -t`, which phistress sets a few seconds above the limit that it enforces. It
+    notes the limit in `log`, and dies of SIGXCPU if that is too short."""
+    return f'{{ ulimit -t >>{log}; [ "$(ulimit -t)" -ge {seconds} ] || kill -XCPU $$; }}'
+
+
+def count_runs(log):
+    """How many runs of takes_seconds were cut short, and how many were given the whole of LONG_TIMEOUT."""
+    limits = [int(line) for line in log.read_text().split()]
+    return sum(limit < LONG_TIMEOUT / 4 for limit in limits), sum(limit >= LONG_TIMEOUT for limit in limits)
+
+
 # A compiler that copies a block's phis one after another: a phi that reads an earlier one sees its new value.
 SEQUENTIAL_PHIS = r'''
 import os, re, sys

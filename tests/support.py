@@ -38,6 +38,13 @@ def phistress(*arguments, **options):
     return run(PHISTRESS, *arguments, memory=None, **options)
 
 
+def files_in(directory, pattern="*.ll"):
+    """In order of their names. There must be some, or a loop over them would test nothing."""
+    paths = sorted(directory.glob(pattern))
+    assert paths, f"nothing in {directory} matches {pattern}"
+    return paths
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -1,12 +1,14 @@
 """phistress fuzz: faults planted in wrappers around the real tools, seeds, and the options."""
 import os
 import re
+import subprocess
 
 import pytest
 
-from campaign_support import (FAULTS, WIDE_PHI, code_lines, command_for, faulty_tool, findings, fuzz,
-                              miscompiling, progress, repro_status, script, trigger_seeds)
-from support import BUILD, SHARED, llvm, llvm_rejection, needs_shared, phistress, run
+from campaign_support import (FAULTS, LONG_TIMEOUT, WIDE_PHI, code_lines, command_for, count_runs, faulty_tool,
+                              findings, fuzz, miscompiling, progress, repro_status, script, takes_seconds,
+                              trigger_seeds)
+from support import BUILD, PHISTRESS, SHARED, llvm, llvm_rejection, needs_shared, phistress, run, wait_until
 
 SMALL = ["--shape", "wide-join", "--fan-in", 3, "--phis", 1]
 
@@ -165,10 +167,10 @@ exec {llvm("llvm-as")} "$@"
 
 
 def test_a_known_hang_is_cut_short(tmp_path):
-    tool = faulty_tool(tmp_path, FAULTS["hang"])
-    fuzz(tmp_path / "out", *command_for(tool), *SMALL, "--timeout", 1, "--cases", 12, "--reduce-share", 0)
-    row = progress(tmp_path / "out")["targets"]["cmd"]
-    assert row["failures"] >= 6 and row["seconds"] < 1 + row["failures"] / 2
+    tool = faulty_tool(tmp_path, takes_seconds(10 * LONG_TIMEOUT, tmp_path / "runs"))
+    fuzz(tmp_path / "out", *command_for(tool), *SMALL, "--timeout", LONG_TIMEOUT, "--cases", 12, "--reduce-share", 0)
+    short, whole = count_runs(tmp_path / "runs")
+    assert progress(tmp_path / "out")["targets"]["cmd"]["failures"] >= 6 and short >= 5 and whole <= 3
 
 
 def test_fail_on_new_fails_once_and_ignored_signatures_not_at_all(tmp_path):
@@ -259,9 +261,15 @@ def test_the_public_samples_work_as_seeds(tmp_path, name):
 
 @pytest.mark.extended
 def test_the_parser_harness_runs_and_its_inputs_are_kept(tmp_path):
-    fuzz(tmp_path / "out", "--target", "parser", "--time", 20)
-    assert progress(tmp_path / "out")["parser_blocks"] > 1000
-    assert any("fuzz-parser" in path.read_text() for path in (tmp_path / "out/origins").iterdir())
+    out = tmp_path / "out"
+    process = subprocess.Popen([PHISTRESS, "fuzz", "-j", "1", "--seed", "1", "--target", "parser", "-o", out])
+    try:
+        wait_until(lambda: any("fuzz-parser" in path.read_text() for path in out.glob("origins/[!.]*")), seconds=300)
+        process.terminate()
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+    assert progress(out)["parser_blocks"] > 1000
 
 
 @pytest.mark.parametrize("arguments, cause", [

@@ -2,6 +2,7 @@
 import contextlib
 import os
 import pty
+import select
 import shutil
 import signal
 import subprocess
@@ -39,6 +40,10 @@ class Campaign:
                                         env={**os.environ, "TMPDIR": str(self.scratch), "TERM": "xterm"}, **options)
         wait_until(lambda: list(self.out.glob("findings/crash-*")), seconds=200)
 
+    def finish(self):
+        """Its standard output and error, once it has ended."""
+        return self.process.communicate(timeout=200)
+
     def check_nothing_is_left(self):
         wait_until(lambda: not processes_under(self.scratch) and not list(self.scratch.iterdir()), seconds=200)
 
@@ -65,7 +70,7 @@ def test_an_interrupt_ends_cleanly_with_a_summary(campaign, number):
     campaign.start()
     campaign.process.send_signal(number)
     os.killpg(campaign.process.pid, number)
-    summary, log = campaign.process.communicate()
+    summary, log = campaign.finish()
     assert campaign.process.returncode == 0 and "1 new finding" in summary
     assert "\033" not in log and "died" not in log
     assert "still running" not in (campaign.out / "report.html").read_text()
@@ -76,7 +81,7 @@ def test_an_interrupt_ends_cleanly_with_a_summary(campaign, number):
 def test_after_kill_9_nothing_is_left_and_the_same_command_resumes(campaign, kill):
     campaign.start()
     kill(campaign.process.pid, signal.SIGKILL)
-    campaign.process.communicate()
+    campaign.finish()
     campaign.check_nothing_is_left()
     campaign.check_it_resumes()
 
@@ -92,14 +97,19 @@ def test_a_worker_that_dies_is_replaced(campaign):
     pid = campaign.process.pid
 
     def workers():
-        children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-        return {child for child in children if os.getpgid(child) == pid}
+        found = set()
+        for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
+            with contextlib.suppress(ProcessLookupError):
+                if os.getpgid(child) == pid:
+                    found.add(child)
+        return found
 
+    wait_until(lambda: len(workers()) == 2)
     victim = max(workers())
     os.kill(victim, signal.SIGSEGV)
-    assert any("a worker died" in line for line in campaign.process.stderr)
+    wait_until(lambda: len(workers() - {victim}) == 2)
     campaign.process.terminate()
-    campaign.process.communicate()
+    assert "a worker died" in campaign.finish()[1]
     assert campaign.process.returncode == 0 and len(findings(campaign.out)) == 1
     campaign.check_nothing_is_left()
 
@@ -135,10 +145,15 @@ def test_a_timed_run_ends_by_itself(campaign):
 def test_a_terminal_gets_a_panel_that_is_redrawn(campaign):
     screen, terminal = pty.openpty()
     campaign.start(stderr=terminal)
-    shown = b""
-    while shown.count(b"\033[J") < 2 or b"1 finding" not in shown:
-        shown += os.read(screen, 65536)
+    shown = bytearray()
+
+    def was_redrawn():
+        while select.select([screen], [], [], 0)[0]:
+            shown.extend(os.read(screen, 65536))
+        return shown.count(b"\033[J") >= 2 and b"1 finding" in shown
+
+    wait_until(was_redrawn)
     campaign.process.terminate()
     os.close(terminal)
     os.close(screen)
-    assert "1 new finding" in campaign.process.communicate()[0]
+    assert "1 new finding" in campaign.finish()[0]

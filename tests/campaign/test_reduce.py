@@ -5,11 +5,10 @@ import re
 import shlex
 import signal
 import subprocess
-import sys
 
 import pytest
 
-from campaign_support import FAULTS, TRIGGER, command_for, faulty_tool, script
+from campaign_support import FAULTS, LONG_TIMEOUT, TRIGGER, command_for, count_runs, faulty_tool, script, takes_seconds
 from support import LLVM_VERSION, MISMATCH, PHISTRESS, llvm, llvm_rejection, phistress, run, tool, wait_until
 
 SWAP = """\
@@ -158,40 +157,42 @@ def test_text_that_does_not_parse_shrinks_to_tokens(tmp_path):
 
 @needs_opaque_pointers
 def test_a_hang_is_reduced_without_waiting_out_each_run(tmp_path):
-    """Each hanging run notes that it started, and again if it lasted half of the time limit."""
-    body = f"""grep -q sdiv "$1" || exit 0
-echo started >>{tmp_path}/runs
-exec {sys.executable} -S -c 'import time
-while time.process_time() < 1: pass
-open("{tmp_path}/runs", "a", 1).write("lasted\\n")
-while True: pass'"""
-    reduced, said = reduce(tmp_path, SWAP, planted(tmp_path, body), "--timeout", 2)
-    runs = (tmp_path / "runs").read_text().split()
+    body = f'grep -q sdiv "$1" && {takes_seconds(10 * LONG_TIMEOUT, tmp_path / "runs")}'
+    reduced, said = reduce(tmp_path, SWAP, planted(tmp_path, body), "--timeout", LONG_TIMEOUT)
+    short, whole = count_runs(tmp_path / "runs")
     assert "hang" in said and len(lines(reduced)) == 5
-    assert runs.count("started") >= 8 and runs.count("lasted") <= 2 + runs.count("started") // 4
+    assert short >= 8 and whole <= 3
 
 
 @needs_opaque_pointers
 def test_a_slow_run_is_not_taken_for_the_hang(tmp_path):
-    body = """grep -q sdiv "$1" || exit 0
-grep -q 'load volatile' "$1" && while :; do :; done
-awk 'BEGIN { for (i = 0; i < 6000000; i++) sum += i }'"""
+    """Without the load the tool is slow enough to overrun the reducer's shortened limit, but it does finish."""
+    body = f"""grep -q sdiv "$1" || exit 0
+grep -q 'load volatile' "$1" && {takes_seconds(10 * LONG_TIMEOUT, tmp_path / "hangs")}
+{takes_seconds(LONG_TIMEOUT // 2, tmp_path / "slow")}"""
     text = "define void @f(ptr %p) {\n  %a = load volatile i32, ptr %p\n  %b = sdiv i32 %a, 3\n  ret void\n}\n"
-    reduced, _ = reduce(tmp_path, text, planted(tmp_path, body), "--timeout", 1, "--time", 4)
+    reduced, _ = reduce(tmp_path, text, planted(tmp_path, body), "--timeout", LONG_TIMEOUT)
+    assert count_runs(tmp_path / "slow")[0] > 0, "no slow run was mistaken for the hang, even for a while"
     assert "load volatile" in reduced and "sdiv" in reduced
 
 
 @needs_opaque_pointers
 def test_an_interrupted_reduction_leaves_a_failing_case(tmp_path):
+    """The tool's ninth run waits for the interrupt, so the reduction can neither end before it nor outlast it."""
     (tmp_path / "case.ll").write_text(SWAP)
-    runs = tmp_path / "runs"
-    runs.touch()
-    command = planted(tmp_path, f"echo >>{runs}; sleep 0.1\n" + crashes_on("= sdiv"))
-    process = subprocess.Popen([PHISTRESS, "reduce", "case.ll", "--cmd", command, "-o", "out.ll"], cwd=tmp_path)
-    wait_until(lambda: process.poll() is not None or len(runs.read_text()) >= 9)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(60) == 0
-    assert "= sdiv" in (tmp_path / "out.ll").read_text() and llvm_rejection(tmp_path / "out.ll") == ""
+    runs, waiting = tmp_path / "runs", tmp_path / "waiting"
+    command = planted(tmp_path, f"echo >>{runs}; [ $(wc -l <{runs}) = 9 ] && touch {waiting} && sleep 600\n"
+                      + crashes_on("= sdiv"))
+    process = subprocess.Popen([PHISTRESS, "reduce", "case.ll", "--cmd", command, "--timeout", "600", "-o", "out.ll"],
+                               cwd=tmp_path)
+    try:
+        wait_until(waiting.exists)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+    left = (tmp_path / "out.ll").read_text()
+    assert "= sdiv" in left and len(lines(left)) > 5 and llvm_rejection(tmp_path / "out.ll") == ""
 
 
 def test_a_case_that_does_not_fail_is_a_failed_check(tmp_path):

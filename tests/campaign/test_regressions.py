@@ -1,15 +1,18 @@
-"""corpus/regressions, and the README's commands. A newer compiler may fix a finding, so none is required to fail."""
+"""corpus/regressions, and the README's commands."""
 import json
 import os
+import platform
 import re
 import shlex
 
 import pytest
 
-from support import LLVM_VERSION, PHISTRESS, ROOT, llvm_rejection, phistress, run
+from support import LLVM_BIN, LLVM_VERSION, PHISTRESS, ROOT, llvm_rejection, phistress, run, tool
 
 REGRESSIONS = ROOT / "corpus/regressions"
 FINDINGS = {path.parent: json.loads(path.read_text()) for path in sorted(REGRESSIONS.glob("*/finding.json"))}
+# Another release of LLVM, or a build for another host, need not have the same bugs.
+SAME_LLVM = LLVM_VERSION == 22 and platform.machine() == "x86_64"
 
 
 def test_each_finding_is_whole_listed_and_distinct():
@@ -28,13 +31,38 @@ def test_what_is_blamed_on_a_pass_is_valid_input():
             phistress("run", path / "reduced.ll")
 
 
-def test_replay_and_repro_agree():
-    quick = [path for path, finding in FINDINGS.items()
-             if finding["kind"] == "verifier" and finding["target"] in ("opt", "llc", "exec")]
-    table = phistress("corpus", "replay", *quick, status=None).stdout
-    for path in quick:
-        [row] = [line for line in table.splitlines() if line.endswith(f"  {path.name}")]
-        assert row.startswith("FAILS") == (run(path / "repro.sh", status=None, memory=None).returncode == 1), row
+def replay(path):
+    """The exit status and the verdict of `corpus replay`, and the exit status of repro.sh."""
+    result = phistress("corpus", "replay", path, "--llvm", LLVM_BIN, status=None)
+    verdict = result.stdout.splitlines()[1].removesuffix(path.name).strip()
+    script = run(path / "repro.sh", status=None, errors="replace", env={**os.environ, "LLVM_BIN": str(LLVM_BIN)})
+    return result.returncode, verdict, script.returncode
+
+
+def as_parameter(path):
+    """A hang or a memory hog takes many seconds to reach its limit."""
+    slow = FINDINGS[path]["kind"] in ("hang", "memory")
+    return pytest.param(path, id=path.name, marks=[pytest.mark.extended] if slow else [])
+
+
+@pytest.mark.skipif(not SAME_LLVM, reason="the findings are those of LLVM 22 on x86-64")
+@pytest.mark.parametrize("path", [as_parameter(path) for path in FINDINGS if not FINDINGS[path]["intermittent"]])
+def test_a_finding_still_fails_both_in_replay_and_by_its_script(path):
+    finding = FINDINGS[path]
+    for program in {step["words"][0] for step in finding["recipe"]["steps"]}:
+        if not program.startswith("./") and not (LLVM_BIN / program).exists():
+            tool(program)
+    # A crash in a function with no exported name is signed by its offset, which differs between builds.
+    verdicts = ["FAILS", "FAILS*"] if " at 0x" in finding["signature"] else ["FAILS"]
+    assert replay(path) in [(1, verdict, 1) for verdict in verdicts]
+
+
+@pytest.mark.skipif(SAME_LLVM, reason="on this LLVM, both are required to fail")
+def test_on_another_llvm_a_script_fails_wherever_replay_does():
+    for path, finding in FINDINGS.items():
+        if finding["kind"] == "verifier":
+            _, verdict, script_status = replay(path)
+            assert script_status == {"FAILS": 1, "passes": 0}.get(verdict, script_status), path.name
 
 
 def test_every_finding_exports_as_a_lit_test(tmp_path):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support import LLVM_VERSION, ROOT, SHARED, llvm, llvm_rejection, needs_shared, phistress, run
+from support import LLVM_VERSION, ROOT, SHARED, files_in, llvm, llvm_rejection, needs_shared, phistress, run
 
 OLD = ROOT / "tests/data/text/old.ll"
 pytestmark = pytest.mark.skipif(LLVM_VERSION < 15, reason="this LLVM does not read the ptr dialect")
@@ -121,8 +121,8 @@ def test_public_legacy_files_upgrade(tmp_path):
         convert(path, "ptr", tmp_path / "new.ll")
         return not llvm_rejection(tmp_path / "new.ll")
 
-    assert all(accepted(path) for path in (SHARED / "ll/shapes").glob("*.ll"))
-    results = [accepted(path) for path in (SHARED / "ll/legacy").glob("*.ll")]
+    assert all(accepted(path) for path in files_in(SHARED / "ll/shapes"))
+    results = [accepted(path) for path in files_in(SHARED / "ll/legacy")]
     assert sum(results) >= 0.9 * len(results)
 
 
@@ -148,14 +148,14 @@ def test_the_legacy_dialect_has_the_old_forms_and_comments(tmp_path):
 @pytest.mark.parametrize("versions", [[14], pytest.param([13, 16, 19], marks=pytest.mark.extended)], ids=str)
 def test_every_llvm_accepts_typed_cases(versions, tmp_path):
     phistress("gen", "--seed", 11, "--count", 25, "--with", "pointers", "--dialect", "typed", "-o", tmp_path / "c")
-    for path in sorted((tmp_path / "c").iterdir()):
+    for path in files_in(tmp_path / "c"):
         for version in [*versions, None]:
             assert llvm_rejection(path, version) == ""
 
 
 def test_legacy_cases_upgrade_and_pass_their_self_check(tmp_path):
     phistress("gen", "--seed", 21, "--count", 12, "--with", "pointers", "--dialect", "legacy", "-o", tmp_path / "c")
-    for path in sorted((tmp_path / "c").iterdir()):
+    for path in files_in(tmp_path / "c"):
         assert convert(path, "ptr", tmp_path / "new.ll").stderr == ""
         run(llvm("lli"), "-O0", tmp_path / "new.ll")
 
@@ -164,7 +164,7 @@ def test_legacy_cases_upgrade_and_pass_their_self_check(tmp_path):
 def test_mutants_of_an_old_file_stay_in_its_dialect(tmp_path):
     phistress("mutate", SHARED / "ll/shapes/loop-nest.ll", "--seed", 1, "--steps", 30, "--count", 8,
               "-o", tmp_path / "m")
-    for path in sorted((tmp_path / "m").iterdir()):
+    for path in files_in(tmp_path / "m"):
         assert not re.search(r"\bptr\b|\bpoison\b|= (load|getelementptr) \w+,", re.sub(";.*", "", path.read_text()))
         convert(path, "ptr", tmp_path / "new.ll")
         assert llvm_rejection(tmp_path / "new.ll") == ""

@@ -48,7 +48,8 @@ def test_a_file_without_a_mark_keeps_bytes_that_are_not_utf8():
 
 def test_utf16_that_grows_by_half_is_read_whole():
     text = ";" + "\u4e16" * 100000 + "\ndeclare void @f()\n"
-    assert phistress("convert", "-", "--dialect", "ptr", input=text.encode("utf-16"), text=False).stdout == text.encode()
+    result = phistress("convert", "-", "--dialect", "ptr", input=text.encode("utf-16"), text=False)
+    assert result.stdout == text.encode()
 
 
 TWO_LINES = "\ufeff# one\n# two\n"
@@ -154,4 +155,6 @@ def test_damaged_files_never_crash_the_reader(tmp_path):
             for _ in range(3):
                 damaged[choice.randrange(len(words))] = choice.choice(words)
             (tmp_path / f"{index}{name}").write_bytes(b" ".join(damaged))
-    assert phistress("check", *tmp_path.iterdir(), status=None, errors="replace").returncode in (1, 2)
+    result = phistress("check", *tmp_path.iterdir(), status=None, errors="replace")
+    # A sanitizer's report also ends in status 1.
+    assert result.returncode in (1, 2) and "Sanitizer" not in result.stderr

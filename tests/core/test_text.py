@@ -6,7 +6,8 @@ import struct
 
 import pytest
 
-from support import BUILD, LLVM_VERSION, ROOT, SHARED, llvm, llvm_rejection, needs_shared, phistress, run, tool
+from support import (BUILD, LLVM_VERSION, ROOT, SHARED, files_in, llvm, llvm_rejection, needs_shared, phistress, run,
+                     tool)
 
 SYNTAX = ROOT / "tests/data/text/syntax.ll"
 needs_new_llvm = pytest.mark.skipif(LLVM_VERSION < 19, reason="the syntax is newer than this LLVM")
@@ -95,9 +96,9 @@ def test_rustc_output_is_read_whole(options, tmp_path):
 @needs_shared
 @needs_new_llvm
 def test_public_files_are_read_whole_and_keep_their_bytes():
-    modern = sorted((SHARED / "ll/modern").glob("*.ll")) + [SHARED / "ll/hazards.ll"]
+    modern = files_in(SHARED / "ll/modern") + [SHARED / "ll/hazards.ll"]
     assert phistress("check", *modern).stderr == ""
-    everything = modern + sorted((SHARED / "ll/legacy").glob("*.ll")) + sorted((SHARED / "ll/shapes").rglob("*.ll"))
+    everything = modern + files_in(SHARED / "ll/legacy") + files_in(SHARED / "ll/shapes", "**/*.ll")
     counts = stats(*everything)
     assert 100 * sum(each["frozen_functions"] for each in counts) <= sum(each["functions"] for each in counts)
     for path in everything:
@@ -108,19 +109,19 @@ def test_public_files_are_read_whole_and_keep_their_bytes():
 @needs_new_llvm
 @pytest.mark.parametrize("step", [8, pytest.param(1, marks=pytest.mark.extended)])
 def test_public_files_are_the_same_module_by_every_path(step):
-    for path in sorted((SHARED / "ll/modern").glob("*.ll"))[::step]:
+    for path in files_in(SHARED / "ll/modern")[::step]:
         assert_read_faithfully(path)
 
 
 @needs_shared
 def test_check_rejects_every_public_invalid_file():
-    for path in sorted((SHARED / "ll/invalid").glob("*.ll")):
+    for path in files_in(SHARED / "ll/invalid"):
         assert re.search(rf"{re.escape(path.name)}:\d+: in @", phistress("check", path, status=1).stderr)
 
 
 def test_generated_cases_read_back_fully_modelled(tmp_path):
     phistress("gen", "--seed", 1, "--count", 40, "-o", tmp_path / "cases")
-    for path in sorted((tmp_path / "cases").iterdir()):
+    for path in files_in(tmp_path / "cases"):
         assert reprint("opaque", path) == ""
         assert reprint("model", path) == path.read_text()
 
@@ -221,8 +222,8 @@ def test_stats_of_the_reference_shapes(name, blocks, phis, widest, fullest):
 def test_loops_are_counted_as_llvm_counts_them(tmp_path):
     for shape in ("random", "mixed"):
         phistress("gen", "--shape", shape, "--seed", 7, "--count", 12, "-o", tmp_path / shape)
-    paths = sorted(tmp_path.glob("*/*.ll"))
-    for path, counts in zip(paths, stats(*paths)):
+    paths = files_in(tmp_path, "*/*.ll")
+    for path, counts in zip(paths, stats(*paths), strict=True):
         printed = run(llvm("opt"), "-passes=print<loops>,print<cycles>", "-disable-output", path).stderr
         depths = [int(depth) for depth in re.findall(r"Loop at depth (\d+)", printed)]
         assert (counts["loops"], counts["max_loop_depth"]) == (len(depths), max(depths, default=0)), path

@@ -19,12 +19,29 @@ FATAL = UNDOMINATED + '!llvm.module.flags = !{!0}\n!0 = !{i32 2, !"Debug Info Ve
 needs_breakpoints = pytest.mark.skipif(platform.machine() != "x86_64", reason="breakpoints need x86-64")
 
 
+def harness(name, directory=BUILD):
+    """Skips the test only if this machine cannot build the harness. Where it can, a missing one is a failure."""
+    prefix, path = LLVM_BIN.parent, directory / f"fuzz-{name}"
+    buildable = (os.environ.get("FUZZ_CC") != "" and (prefix / "include/llvm-c/Core.h").exists()
+                 and (LLVM_BIN / "clang").exists() and any(prefix.glob("lib/clang/*/lib/*/libclang_rt.fuzzer*.a")))
+    if not path.exists() and not buildable:
+        pytest.skip("the harnesses need LLVM's headers and a clang with libFuzzer")
+    assert path.exists(), f"make left out {path.name}, though this machine has what it needs"
+    return path
+
+
+def skip_under_address_sanitizer():
+    """For tests that rely on PHISTRESS_CRASHES to carry the harness past a memory bug in LLVM."""
+    if "__asan_init" in run("nm", harness("parser")).stdout:
+        pytest.skip("AddressSanitizer ends the process at the first memory bug")
+
+
 def fuzz(name, *arguments, directory=BUILD, preload=None, cwd=None, status=0, **variables):
     environment = {**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0", "UBSAN_OPTIONS": "symbolize=0"}
     environment |= {f"PHISTRESS_{key.upper()}": str(value) for key, value in variables.items()}
     if preload:
         environment["LD_PRELOAD"] = str(preload)
-    return run(tool(str(directory / f"fuzz-{name}")), *arguments, env=environment, cwd=cwd, status=status, memory=None,
+    return run(harness(name, directory), *arguments, env=environment, cwd=cwd, status=status, memory=None,
                errors="replace")
 
 
@@ -53,7 +70,7 @@ def blocks_of(directory, **options):
 
 @pytest.fixture(scope="module")
 def plant(tmp_path_factory):
-    if "libLLVM" not in run("ldd", tool(str(BUILD / "fuzz-parser"))).stdout:
+    if "libLLVM" not in run("ldd", harness("parser")).stdout:
         pytest.skip("faults cannot be planted in a static LLVM")
     library = tmp_path_factory.mktemp("plant") / "plant.so"
     run(tool("gcc"), "-D_GNU_SOURCE", "-shared", "-fPIC", "-I", LLVM_BIN.parent / "include",
@@ -90,8 +107,7 @@ def test_a_crash_inside_llvm_is_reported_and_saved(tmp_path, plant, fault):
 
 
 def test_asked_to_carry_on_it_keeps_a_few_inputs_for_each_fault(tmp_path, plant):
-    if "__asan_init" in run("nm", BUILD / "fuzz-parser").stdout:
-        pytest.skip("AddressSanitizer ends the process on a double free")
+    skip_under_address_sanitizer()
     texts = [planted(fault) + ";" * i for fault in ("segv", "free") for i in range(10)]
     inputs = corpus(tmp_path / "in", *texts, planted("spin"), VALID + ";" * 99)
     result = fuzz("parser", "-runs=0", inputs, preload=plant, crashes=tmp_path / "saved")
@@ -160,22 +176,22 @@ def test_a_merged_corpus_reaches_the_same_blocks_as_its_inputs(tmp_path):
 @needs_breakpoints
 @pytest.mark.parametrize("flags", [[], ["-jobs=2", "-workers=1"], ["-fork=1", "-ignore_crashes=1"]])
 def test_breakpoints_guide_a_run_in_each_of_libfuzzers_modes(tmp_path, flags):
-    new = corpus(tmp_path / "new", VALID)
-    # Fuzzed inputs meet real memory bugs of LLVM, which can end either run at any point.
-    hardy = {"crashes": tmp_path / "saved", "status": None}
-    fuzz("parser", "-runs=300", "-seed=1", *flags, new, cwd=tmp_path, **hardy)
+    skip_under_address_sanitizer()
+    new, saved = corpus(tmp_path / "new", VALID), tmp_path / "saved"
+    fuzz("parser", "-runs=300", "-seed=1", *flags, new, cwd=tmp_path, crashes=saved)
     assert len(list(new.iterdir())) > 20
-    assert len(blocks_of(new, **hardy)) > len(blocks_of(corpus(tmp_path / "old", VALID))) + 1000
+    assert len(blocks_of(new, crashes=saved)) > len(blocks_of(corpus(tmp_path / "old", VALID))) + 1000
 
 
 def test_without_feedback_nothing_is_kept(tmp_path):
-    fuzz("parser", "-runs=300", "-seed=1", corpus(tmp_path / "new"), coverage="none", mutator="libfuzzer", cwd=tmp_path)
+    fuzz("parser", "-runs=300", "-seed=1", corpus(tmp_path / "new"), coverage="none", mutator="libfuzzer", cwd=tmp_path,
+         crashes=tmp_path / "saved")
     assert len(list((tmp_path / "new").iterdir())) <= 1
 
 
 def test_where_breakpoints_cannot_be_set_it_says_so_and_uses_structure(tmp_path):
     new = corpus(tmp_path / "new", VALID)
-    result = run("prlimit", "--fsize=100000000", tool(str(BUILD / "fuzz-parser")), "-runs=300", "-seed=1", new,
+    result = run("prlimit", "--fsize=100000000", harness("parser"), "-runs=300", "-seed=1", new,
                  memory=None, env={**os.environ, "PHISTRESS_CRASHES": str(tmp_path / "saved")}, errors="replace")
     assert re.search(r"phistress: .*(ulimit -f|x86-64).*\nphistress: coverage from features of the IR", result.stderr)
     assert counts(result)["blocks"] == 0 and len(list(new.iterdir())) > 10
@@ -194,8 +210,9 @@ def test_an_instrumented_llvm_supplies_its_own_coverage(tmp_path, plant):
 
 @needs_breakpoints
 def test_calls_are_made_to_intrinsics_that_only_llvm_knows_of(tmp_path):
+    skip_under_address_sanitizer()
     new = corpus(tmp_path / "new", VALID)
-    fuzz("parser", "-runs=3000", "-seed=1", new, crashes=tmp_path / "saved", cwd=tmp_path, status=None)
+    fuzz("parser", "-runs=3000", "-seed=1", new, crashes=tmp_path / "saved", cwd=tmp_path)
     calls = [path for path in new.iterdir() if re.match(rb"declare .*@llvm\..*\ndefine void @calls", path.read_bytes())]
     assert sum(not llvm_rejection(path) for path in calls[:60]) >= 5
 

@@ -8,6 +8,7 @@ import pytest
 from support import BUILD, ROOT, llvm, llvm_rejection, phistress, run, tool
 
 PLAIN = (ROOT / "tests/data/mutate/plain.ll").read_bytes()
+LIBFUZZER_CRASH = 77
 
 
 def make(*arguments):
@@ -128,7 +129,7 @@ def test_the_example_harness_finds_its_planted_bug(prefix, tmp_path):
     run(llvm("clang"), "-O1", "-fsanitize=fuzzer", ROOT / "examples/libfuzzer_harness.c", "-o", tmp_path / "harness",
         *pkg_config(prefix, "--cflags", "--libs"), f"-Wl,-rpath,{prefix}/lib")
     result = run(tmp_path / "harness", "-seed=1", "-runs=100000", "-max_len=20000", "-len_control=0", "-symbolize=0",
-                 cwd=tmp_path, status=None, memory=None, errors="replace")
+                 cwd=tmp_path, status=LIBFUZZER_CRASH, memory=None, errors="replace")
     assert "no room for a phi" in result.stderr
     assert llvm_rejection(next(tmp_path.glob("crash-*"))) == ""
 
@@ -148,7 +149,7 @@ int main(void) { if (fread(text, 1, sizeof text - 1, stdin) && strstr(text, "%me
 """
 
 
-def afl_fuzz(prefix, directory, settings):
+def afl_fuzz(prefix, directory, settings, status):
     (directory / "target.c").write_text(AFL_TARGET)
     run(tool("afl-clang-fast"), "target.c", "-o", "target", cwd=directory)
     (directory / "in").mkdir()
@@ -158,12 +159,12 @@ def afl_fuzz(prefix, directory, settings):
     environment = {**os.environ, **{f"AFL_{name}": "1" for name in switches}, "PHISTRESS_SETTINGS": settings,
                    "AFL_CUSTOM_MUTATOR_LIBRARY": pkg_config(prefix, "--variable=afl_mutator")[0]}
     return run(tool("afl-fuzz"), "-i", "in", "-o", "out", "-s", 1, "-t", 5000, "-E", 20000, "--", "./target",
-               cwd=directory, env=environment, status=None, errors="replace")
+               cwd=directory, env=environment, status=status, errors="replace")
 
 
 @pytest.mark.extended
 def test_afl_finds_a_planted_bug_with_our_mutator(prefix, tmp_path):
-    result = afl_fuzz(prefix, tmp_path, "mode=preserve steps=2")
+    result = afl_fuzz(prefix, tmp_path, "mode=preserve steps=2", status=0)
     crashes = list(tmp_path.glob("out/default/crashes/id*phistress*"))
     assert crashes, result.stdout + result.stderr
     assert llvm_rejection(crashes[0]) == ""
@@ -171,5 +172,4 @@ def test_afl_finds_a_planted_bug_with_our_mutator(prefix, tmp_path):
 
 @pytest.mark.extended
 def test_afl_stops_at_a_bad_setting(prefix, tmp_path):
-    result = afl_fuzz(prefix, tmp_path, "mode=wild")
-    assert result.returncode == 2 and "unknown mode 'wild'" in result.stderr
+    assert "unknown mode 'wild'" in afl_fuzz(prefix, tmp_path, "mode=wild", status=2).stderr

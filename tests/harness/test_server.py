@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, llvm, run, tool, wait_until
+from support import BUILD, ROOT, llvm, run, wait_until
 
 SEEDS = sorted((ROOT / "corpus/seeds").glob("phi-*.ll"))
 FOREVER = "define i32 @main() {\n  br label %1\n1:\n  br label %1\n}\n"
@@ -20,9 +20,9 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="breakpoi
 class Driver:
     def __init__(self, directory):
         self.log = directory / "log"
-        self.process = subprocess.Popen([tool(str(BUILD / "test-serve"))], stdin=subprocess.PIPE,
-                                        stdout=subprocess.PIPE, text=True, cwd=directory,
-                                        env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"})
+        environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        self.process = subprocess.Popen([BUILD / "test-serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        text=True, cwd=directory, env=environment)
 
     def send(self, *words):
         print(*words, sep="\t", file=self.process.stdin, flush=True)
@@ -142,8 +142,9 @@ def test_limits_end_a_run_and_not_the_server(driver, tmp_path):
     assert result.status & 0x7f in (signal.SIGXCPU, signal.SIGKILL) and result.microseconds > 900000
     driver.ask("limit", 0, 0, 100)
     assert len(driver.run("lli", "--help").log) == 100
-    driver.ask("limit", 0, 1, 0)
-    assert driver.run("lli", "forever.ll").status != 0
+    driver.ask("limit", 5, 1, 0)
+    starved = driver.run("lli", "forever.ll")
+    assert starved.status != 0 and starved.microseconds < 4000000, "it was the CPU limit that ended the run"
     driver.ask("limit", 0, 0, 0)
     assert driver.run("lli", "--version").status == 0
 

@@ -13,7 +13,7 @@ def test_every_command_is_in_the_overview_and_has_help():
     for command in "gen mutate convert check run stats fuzz reduce scale corpus report list".split():
         assert f"\n  {command} " in overview
         assert phistress(command, "--help").stdout.startswith(f"usage: phistress {command}")
-        assert "unknown" in phistress(command, "--no-such-flag", status=2).stderr or command == "corpus"
+        assert "--no-such-flag" in phistress(command, "--no-such-flag", status=2).stderr
     assert "unknown command 'frob'" in phistress("frob", status=2).stderr
 
 
