@@ -1,13 +1,14 @@
 /* A line chart as inline SVG. */
-#include "campaign/report/parts.h"
+#include "campaign/report/sections.h"
 
+/* The size of the picture and the edges of the plot within it, in pixels. */
 enum { WIDTH = 360, HEIGHT = 170, LEFT = 42, RIGHT = 352, TOP = 12, BOTTOM = 148 };
 
 static double value_of(const Sample *sample, size_t offset) {
     return (double)*(const uint64_t *)((const char *)sample + offset);
 }
 
-/* A round number at or above `value`, whose half is whole. */
+/* The top of the vertical axis: a round number, at least `value`, and even so that the middle label is whole too. */
 static double axis_top(double value) {
     static const double steps[] = {2, 4, 6, 8, 10, 12, 16};
     for (uint64_t scale = 1;; scale *= 10)

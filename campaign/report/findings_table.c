@@ -1,154 +1,70 @@
-/* The findings in report.html: a table of them, and a card for each. */
-#include "campaign/report/parts.h"
-#include "core/base/file.h"
+/* The table of findings in report.html. To add a column, write its cell and add a row to `columns`. */
+#include "campaign/report/sections.h"
 
-#include <ctype.h>
+typedef struct {
+    const char *heading;
+    const char *style; /* a class of style.c; NULL for plain text */
+    void (*put_cell)(Buffer *out, Arena *scratch, const Finding *finding);
+} FindingColumn;
 
-enum { SHOWN_CASE_BYTES = 24 << 10, SHOWN_LOG_BYTES = 6 << 10, READ_LIMIT = 64 << 20 };
-
-static Span read_or_empty(Arena *arena, const char *path) {
-    Span text = {0};
-    return path && file_read_into(arena, path, READ_LIMIT, &text, &(Diagnostic){0}) ? text : (Span){0};
+static void put_kind(Buffer *out, Arena *scratch, const Finding *finding) {
+    (void)scratch;
+    report_kind_tag(out, finding);
 }
 
-/* Neither blank nor comments. */
-static uint64_t count_code_lines(Span text) {
+static void put_signature(Buffer *out, Arena *scratch, const Finding *finding) {
+    report_text(out, "<a href=\"#", finding_id(scratch, finding), "\">");
+    report_text(out, "", finding_summary(finding), "</a>");
+    report_remark_tags(out, finding);
+}
+
+static void put_target(Buffer *out, Arena *scratch, const Finding *finding) {
+    (void)scratch;
+    report_text(out, "", finding->target, "");
+}
+
+/* Blank lines and comments do not count. */
+static void put_line_count(Buffer *out, Arena *scratch, const Finding *finding) {
     uint64_t count = 0;
-    for (Span line; span_next_field(&text, '\n', &line);)
+    for (Span text = report_case_text(scratch, finding), line; span_next_field(&text, '\n', &line);)
         count += span_trim(line).length && !span_starts_with(span_trim(line), ";");
-    return count;
+    buffer_puts(out, figure_count(count).text);
 }
 
-static void put_kind(Buffer *out, const Finding *finding) {
-    const char *kind = finding_kind_names[finding->kind];
-    buffer_printf(out, "<span class=\"tag %s\">%s</span> ", kind, kind);
+static void put_times_met(Buffer *out, Arena *scratch, const Finding *finding) {
+    (void)scratch;
+    buffer_puts(out, figure_count(finding->count).text);
 }
 
-static void put_remarks(Buffer *out, const Finding *finding) {
-    if (finding->non_default)
-        buffer_puts(out, " <span class=\"tag\">non-default options</span>");
-    if (finding->intermittent)
-        buffer_puts(out, " <span class=\"tag\">intermittent</span>");
+static const FindingColumn columns[] = {
+    {.heading = "Kind", .put_cell = put_kind},
+    {.heading = "Signature", .style = "wide", .put_cell = put_signature},
+    {.heading = "Target", .put_cell = put_target},
+    {.heading = "Lines", .style = "number", .put_cell = put_line_count},
+    {.heading = "Times met", .style = "number", .put_cell = put_times_met},
+};
+
+static void open_cell(Buffer *out, const char *tag, const FindingColumn *column) {
+    if (column->style)
+        buffer_printf(out, "<%s class=\"%s\">", tag, column->style);
+    else
+        buffer_printf(out, "<%s>", tag);
 }
 
-void report_index(Buffer *out, const Report *report) {
-    buffer_puts(out, "<div class=\"table\"><table><tr><th>Kind<th class=\"wide\">Signature<th>Target"
-                     "<th class=\"number\">Lines<th class=\"number\">Times met\n");
-    Arena arena = {0};
-    for (uint32_t i = 0; i < report->findings.count; i++) {
-        const Finding *finding = report->findings.items[i];
-        buffer_puts(out, "<tr><td>");
-        put_kind(out, finding);
-        report_text(out, "<td class=\"wide\"><a href=\"#", finding_id(&arena, finding), "\">");
-        report_text(out, "", finding_summary(finding), "</a>");
-        put_remarks(out, finding);
-        report_text(out, "<td>", finding->target, "");
-        uint64_t lines = count_code_lines(read_or_empty(&arena, finding_input(&arena, finding)));
-        buffer_printf(out, "<td class=\"number\">%s<td class=\"number\">%s\n", figure_count(lines).text,
-                      figure_count(finding->count).text);
-        arena_reset(&arena);
+void report_findings_table(Buffer *out, const Report *report) {
+    buffer_puts(out, "<div class=\"table\"><table><tr>");
+    for (const FindingColumn *column = columns; column < columns + COUNT_OF(columns); column++) {
+        open_cell(out, "th", column);
+        buffer_puts(out, column->heading);
     }
-    arena_free(&arena);
-    buffer_puts(out, "</table></div>\n");
-}
-
-static void put_line(Buffer *out, Span line) {
-    bool comment = span_starts_with(span_trim(line), ";"), phi = !comment && span_find(line, "= phi ");
-    buffer_puts(out, comment ? "<span class=\"dim\">" : phi ? "<mark>" : "");
-    escape_html(out, line);
-    buffer_puts(out, comment ? "</span>\n" : phi ? "</mark>\n" : "\n");
-}
-
-static void put_listing(Buffer *out, Span text, size_t limit) {
-    Span shown = span_trim(span_slice(text, 0, text.length < limit ? text.length : limit));
-    buffer_puts(out, "<pre>");
-    for (Span line; span_next_field(&shown, '\n', &line);)
-        put_line(out, line);
-    if (text.length > limit)
-        buffer_printf(out, "<span class=\"dim\">[%s more bytes]</span>", figure_count(text.length - limit).text);
-    buffer_puts(out, "</pre>\n");
-}
-
-static void put_url(Buffer *out, Span text) {
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        if (isalnum(byte) || (byte && strchr("-_./=", byte)))
-            buffer_putc(out, (char)byte);
-        else
-            buffer_printf(out, "%%%02X", byte);
+    Arena scratch = {0};
+    for (uint32_t i = 0; i < report->findings.count; i++, arena_reset(&scratch)) {
+        buffer_puts(out, "\n<tr>");
+        for (const FindingColumn *column = columns; column < columns + COUNT_OF(columns); column++) {
+            open_cell(out, "td", column);
+            column->put_cell(out, &scratch, report->findings.items[i]);
+        }
     }
-}
-
-/* As an image, in which a browser runs no script and follows no link, whatever the SVG holds. */
-static void put_graph(Buffer *out, Span svg) {
-    buffer_puts(out, "<div class=\"graph\"><h4>Control flow</h4><div><img alt=\"the control-flow graph\" "
-                     "src=\"data:image/svg+xml,");
-    put_url(out, svg);
-    buffer_puts(out, "\"></div></div>");
-}
-
-static void put_links(Arena *arena, Buffer *out, const Report *report, const Finding *finding) {
-    Strings paths = {0};
-    const char *name = file_base_name(finding->directory);
-    file_list(arena, finding->directory, &paths, &(Diagnostic){0});
-    report_text(out, "<p class=\"dim\">", name, "/");
-    for (uint32_t i = 0; report->link_prefix && i < paths.count; i++) {
-        const char *file = file_base_name(paths.items[i]);
-        buffer_puts(out, " &nbsp;<a href=\"./");
-        put_url(out, span_of(arena_printf(arena, "%s%s/%s", report->link_prefix, name, file)));
-        report_text(out, "\">", file, "</a>");
-    }
-    buffer_puts(out, "</p>\n");
-}
-
-static void put_facts(Buffer *out, const Finding *finding) {
-    buffer_printf(out, "<p class=\"dim\">Met %s time%s", figure_count(finding->count).text,
-                  figure_plural(finding->count));
-    if (finding->compiler)
-        report_text(out, " in ", finding->compiler, "");
-    if (finding->target)
-        report_text(out, " by the target ", finding->target, "");
-    if (finding->first_seen)
-        report_text(out, ", first at ", finding->first_seen, "");
-    buffer_puts(out, ".</p>\n");
-    for (uint32_t i = 0; i < finding->aliases.count; i++)
-        report_text(out, "<p class=\"dim\">Also seen as ", finding->aliases.items[i], "</p>\n");
-}
-
-static void put_case(Arena *arena, Buffer *out, const Finding *finding, Span graph) {
-    const char *reduced = finding_file(arena, finding, "reduced");
-    const char *heading = !reduced                  ? "Case, not reduced yet"
-                          : finding->reduction_done ? "Reduced case"
-                                                    : "Case, partly reduced";
-    buffer_printf(out, "<div class=\"pair\"><div><h4>%s</h4>", heading);
-    put_listing(out, read_or_empty(arena, finding_input(arena, finding)), SHOWN_CASE_BYTES);
-    buffer_puts(out, "</div>");
-    if (graph.length)
-        put_graph(out, graph);
-    buffer_puts(out, "</div>\n");
-}
-
-void report_finding(Buffer *out, const Report *report, uint32_t index) {
-    Arena arena = {0};
-    const Finding *finding = report->findings.items[index];
-    report_text(out, "<article id=\"", finding_id(&arena, finding), "\"><h3>");
-    put_kind(out, finding);
-    report_text(out, "", finding_summary(finding), "");
-    put_remarks(out, finding);
-    buffer_puts(out, "</h3>\n");
-    put_facts(out, finding);
-    put_links(&arena, out, report, finding);
-    report_text(out, "<h4>Command</h4><pre class=\"wrap\">", finding->command, "</pre>\n");
-    put_case(&arena, out, finding, report->graphs[index]);
-    Span log = finding_log(&arena, finding);
-    if (log.length) {
-        buffer_puts(out, "<details><summary>What the compiler printed</summary>");
-        put_listing(out, log, SHOWN_LOG_BYTES);
-        buffer_puts(out, "</details>\n");
-    }
-    if (finding->regenerate)
-        report_text(out, "<details><summary>How the case was made</summary><pre class=\"wrap\">", finding->regenerate,
-                    "</pre></details>\n");
-    buffer_puts(out, "</article>\n");
-    arena_free(&arena);
+    arena_free(&scratch);
+    buffer_puts(out, "\n</table></div>\n");
 }

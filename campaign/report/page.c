@@ -1,4 +1,5 @@
-#include "campaign/report/parts.h"
+/* The order of the sections of report.html, and those that sum up the campaign: totals, targets and other failures. */
+#include "campaign/report/sections.h"
 #include "core/base/version.h"
 
 #include <stdlib.h>
@@ -98,7 +99,7 @@ void report_write(const Report *report, Buffer *out) {
     put_charts(out, report->progress);
     buffer_puts(out, "<h2>Findings</h2>\n");
     if (report->findings.count)
-        report_index(out, report);
+        report_findings_table(out, report);
     else
         buffer_puts(out, "<p class=\"dim\">None.</p>\n");
     if (report->progress->target_count)
@@ -106,7 +107,7 @@ void report_write(const Report *report, Buffer *out) {
     if (report->findings.count)
         buffer_puts(out, "<h2>Each finding</h2>\n");
     for (uint32_t i = 0; i < report->findings.count; i++)
-        report_finding(out, report, i);
+        report_finding_card(out, report, i);
     if (report->progress->reason_count)
         put_reasons(out, report->progress);
     buffer_puts(out, "</html>\n");

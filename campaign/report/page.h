@@ -13,8 +13,9 @@ typedef struct {
     bool running;             /* the campaign has not ended */
 } Report;
 
-/* Puts findings in the order of interest: those with default options first, then by kind and signature. */
+/* Puts findings in the order of interest: those with default options first, then by kind, with wrong results first,
+ * then by signature. */
 void report_sort(Findings *findings);
 
-/* Appends the page. It shows the start of each finding's files, so its size is bounded by their number. */
+/* Appends the page. It shows only the start of a long case or log, so each finding adds a bounded amount. */
 void report_write(const Report *report, Buffer *out);

@@ -1,4 +1,4 @@
-/* Writing a directory's report, with a graph of each finding from Graphviz where that is installed. */
+/* Making a directory's report.html: loads its findings and progress, has their graphs drawn, and writes the page. */
 #pragma once
 
 #include "campaign/store/progress.h"
@@ -7,8 +7,8 @@
 typedef struct {
     const char *directory; /* a campaign directory, a directory of findings, or one finding */
     const char *page;      /* where the page will be, for its links; NULL for report.html in the directory */
-    bool running;
-    double seconds; /* that drawing new graphs may take; 0 for no limit. A campaign directory keeps those drawn. */
+    bool running;          /* the campaign has not ended */
+    double seconds;        /* the time allowed for drawing graphs that are not cached yet; 0 for no limit */
 } PublishOptions;
 
 /* Appends the page to `out`, and to `skipped` a line for each finding that could not be read. */

@@ -1,4 +1,5 @@
-#include "campaign/report/parts.h"
+/* The style sheet of report.html. */
+#include "campaign/report/sections.h"
 
 const char report_style[] =
     ":root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1c2128;--dim:#59636e;--line:#d9dee4;"
