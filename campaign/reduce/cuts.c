@@ -15,7 +15,7 @@ void cuts_apply(Span text, const Span *cuts, uint32_t count, Buffer *out) {
     buffer_append(out, span_between(kept, span_end(text)));
 }
 
-/* Ends with a TOKEN_END that is not counted. */
+/* All the tokens. A TOKEN_END follows them in the array but is not counted, so looking one ahead is safe. */
 static Tokens read_tokens(Arena *arena, Span text) {
     Tokens tokens = {0};
     Lexer lexer = lexer_start(text);
@@ -66,7 +66,7 @@ static Spans find_lines(Arena *arena, Span text) {
 
 const CutRule cut_lines = {.find = find_lines, .blind = true};
 
-/* Those at either end or after an opening brace, and all but one of a run. */
+/* The blank lines that can go: those at either end of the text or after an opening brace, and all but one of a run. */
 static Spans find_blank_lines(Arena *arena, Span text) {
     Spans lines = find_lines(arena, text), blanks = {0};
     bool at_start = true;
@@ -233,8 +233,8 @@ static Spans find_brackets(Arena *arena, Span text) {
 
 const CutRule cut_brackets = {.find = find_brackets, .one_by_one = true, .blind = true};
 
-/* Runs of two and three tokens, such as ", align 4", of which none can go alone. Only in a text that is short already,
- * since each costs a run. */
+/* Runs of two and three tokens, such as ", align 4", that can only be deleted together. Only in a text that is short
+ * already, since each costs a run of the compiler. */
 static Spans find_phrases(Arena *arena, Span text) {
     enum { MOST_TOKENS = 300 };
     Spans cuts = {0};

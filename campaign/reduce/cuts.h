@@ -1,14 +1,15 @@
-/* Reduction of text as text: what lies outside functions, and whatever our reader cannot model. */
+/* Reductions that delete stretches of text. They handle what lies outside functions, and whatever our reader cannot
+ * model. */
 #pragma once
 
 #include "core/base/buffer.h"
 #include "core/base/vector.h"
 
 typedef struct {
-    Spans (*find)(Arena *arena, Span text); /* the stretches that might go, in order. O(text) */
-    bool all_at_once;                       /* they make no sense apart */
-    bool one_by_one;                        /* they overlap */
-    bool blind;                             /* it heeds no syntax, so it is only for text that edits cannot handle */
+    Spans (*find)(Arena *arena, Span text); /* the stretches to try deleting, in order. O(text) */
+    bool all_at_once;                       /* delete all of them or none */
+    bool one_by_one;                        /* they overlap, so each is tried alone */
+    bool blind;                             /* it ignores syntax, so it is only for text that our IR cannot edit */
 } CutRule;
 
 extern const CutRule cut_comments, cut_blank_lines, cut_debug_info, cut_unused, cut_directives, cut_decorations,

@@ -1,4 +1,4 @@
-/* Finding places, applying a rule at them, and mending the function afterwards. */
+/* Finding the places where a rule applies, applying it, and repairing the function afterwards. */
 #include "campaign/reduce/edit.h"
 
 #include "campaign/reduce/prototype.h"
@@ -7,7 +7,7 @@
 #include "core/ir/dominators.h"
 #include "core/ir/edge.h"
 
-/* Past this many arguments, stand-ins share them. */
+/* Once a function has this many arguments, stand-ins reuse them rather than add more. */
 enum { MOST_ARGUMENTS = 12 };
 
 Edit edit_start(Module *module, const EditRule *rule, bool valid, const Trace *trace) {
@@ -41,7 +41,8 @@ static void offer_body(const Edit *edit, Function *function, Places *places) {
     }
 }
 
-/* Blocks that were unreachable before the edit count as entries. */
+/* Which blocks are reachable, by id. Blocks that were unreachable before the edit count as entries, so that they
+ * stay. */
 static bool *find_reachable(const Function *function, const bool *was_reachable, uint32_t old_count) {
     Arena *arena = function->module->arena;
     bool *reached = ARENA_ARRAY(arena, bool, function->block_count);
@@ -52,7 +53,8 @@ static bool *find_reachable(const Function *function, const bool *was_reachable,
     return reached;
 }
 
-/* By value id: what has an effect, what `roots` (which may be NULL) marks, and all that they use. */
+/* Which values are live, by id: those with an effect, those that `roots` (which may be NULL) marks, and all that they
+ * use. */
 static bool *find_live(const Function *function, const bool *roots, uint32_t root_count) {
     Arena *arena = function->module->arena;
     bool *live = ARENA_ARRAY(arena, bool, function->value_count);
@@ -87,7 +89,8 @@ static void begin_function(Edit *edit, Function *function) {
     edit->was_reachable = find_reachable(function, NULL, 0);
 }
 
-/* An invalid function may still be edited, if it has the outline that the edits count on. */
+/* Whether each block has phis only at its start and a terminator only at its end. The edits need no more than that, so
+ * an invalid function can still be reduced. */
 static bool is_well_formed(const Function *function) {
     FOR_BLOCKS (block, function) {
         if (!block_terminator(block))
@@ -192,7 +195,7 @@ static void mend_operands(Edit *edit, const Dominators *tree, Instruction *user)
             value = edit_stand_in(edit, value);
         if (value == old)
             continue;
-        /* A call of data is valid, but a report that has one looks like nonsense. */
+        /* Calling a global variable is valid, but looks like nonsense in a bug report. */
         edit->refused |= i == 0 && instruction_is_call(user) && as_global(value);
         instruction_set_operand(user, i, value);
     }

@@ -47,7 +47,7 @@ static Entities find_entities(Arena *arena, Span text) {
     return entities;
 }
 
-/* Marks what the definitions and the nameless entities lead to. */
+/* Marks the entities that are used: function definitions, nameless entities, and all that those refer to. */
 static void mark_used(Arena *arena, Entities entities) {
     Map named = {0};
     VECTOR(Entity *) pending = {0};

@@ -1,4 +1,4 @@
-/* Edits of control flow. Phis follow their edges. */
+/* Edits of control flow. Removing or moving an edge takes its phi operands with it. */
 #include "campaign/reduce/rules.h"
 
 #include "core/ir/builder.h"
@@ -122,7 +122,8 @@ static void remove_case(Edit *edit, Place place) {
 
 const EditRule rule_cases = {AT_LABEL, .applies = is_case, .apply = remove_case};
 
-/* Where a block leads, preferring the next in the text, which is seldom a loop's head. */
+/* The edge to follow when a block is bypassed. The next block in the text is preferred, as it is seldom a loop
+ * header. */
 static Edge *way_on(const Block *block) {
     Edges edges = block_successors(block);
     Edge *way = NULL;
@@ -165,7 +166,8 @@ static void shortcut(Edit *edit, Edge *edge, const Edge *onward) {
         phi_set(phi, edge, carried.items[i]);
 }
 
-/* Later uses of the block's phis get one of their entries, if that dominates them. */
+/* Sends a block's predecessors straight to its successor, and removes it. Each use of one of its phis gets that phi's
+ * first entry, if that dominates the use. */
 static void bypass(Edit *edit, Place place) {
     Block *block = place.block;
     Edge *onward = way_on(block);
@@ -224,13 +226,15 @@ static Block *find_latch(const Block *head) {
     return latch;
 }
 
-/* @main tries one input on each trip of a loop, and often only one of them shows the bug. */
+/* Whether the block heads a loop of @main that ran this iteration. @main tries one input in each iteration, and often
+ * only one input shows the bug. */
 static bool made_trip(const Edit *edit, Place place) {
     const Observation *seen = trace_find(edit->trace, place.function, &place.block->last->value);
     return seen && seen->trips && seen->visits > 1 && place.index < seen->visits && find_latch(place.block);
 }
 
-/* What one trip hands to the next, in phis or in stack slots, becomes what it was on that trip. */
+/* Replaces the loop-carried values, in phis or in stack slots, with the constants that they held in iteration
+ * `trip`. */
 static void fix_carried_values(Edit *edit, Block *block, uint32_t trip) {
     for (Instruction *each = block->first, *next; each; each = next) {
         next = each->next;

@@ -3,20 +3,22 @@
 
 #include "core/ir/ir.h"
 
-/* Whether it is not @main, has a body, and is used only by calls that can follow a change. */
+/* Whether its prototype may change: it is not @main, has a body, and is used only by direct calls that can be
+ * rewritten. */
 bool prototype_can_change(const Function *function);
 
 /* Whether an instruction of another function names it. */
 bool prototype_is_used(const Function *function);
 
-/* Callers pass `passed`, a constant. */
+/* Adds a last argument, for which every call passes the constant `passed`. */
 Value *prototype_add_argument(Function *function, Value *passed);
 
-/* The argument's uses are the caller's job. */
+/* Removes the argument, from the calls too. Its uses in the body must have been replaced. */
 void prototype_remove_argument(Function *function, uint32_t index);
 
 /* What some call passes for that argument, if it is not a local value; otherwise NULL. */
 Value *prototype_passed(const Function *function, uint32_t index);
 
-/* Takes the parameters' types from the arguments. Changing the result is only for a function that is not used. */
+/* Rebuilds the function's type from its arguments and `result`. The result may change only if the function is not
+ * used. */
 void prototype_update(Function *function, Type *result);

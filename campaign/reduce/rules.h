@@ -1,4 +1,4 @@
-/* The edits that the reducer knows. reduce.c orders them. */
+/* The edits that the reducer knows, by the file that defines them. The plan in reduce.c orders them. */
 #pragma once
 
 #include "campaign/reduce/edit.h"

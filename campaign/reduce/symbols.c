@@ -25,7 +25,7 @@ static void remove_body(Edit *edit, Place place) {
 
 const EditRule rule_bodies = {AT_FUNCTION, .applies = has_spare_body, .apply = remove_body};
 
-/* Zero in its place would be undefined behaviour. */
+/* Whether the argument is used as an address or a divisor, where zero would be undefined behaviour. */
 static bool is_address_or_divisor(const Function *function, const Value *argument) {
     FOR_BLOCKS (block, function)
         FOR_INSTRUCTIONS (user, block)
@@ -55,7 +55,8 @@ static bool result_can_change(const Function *function) {
            !prototype_is_used(function);
 }
 
-/* Makes every return give `value` if it can, and otherwise zero; nothing if `value` is NULL. */
+/* Changes the function's result to the type of `value`: `chosen` returns it, and every other return gives zero. A NULL
+ * value makes the function void. */
 static void change_result(Edit *edit, Function *function, const Instruction *chosen, Value *value) {
     Type *type = value ? value->type : type_plain(&edit->module->types, TYPE_VOID);
     prototype_update(function, type);
@@ -93,7 +94,8 @@ static Instruction *find_sink(const Edit *edit, const Instruction *instruction) 
     return NULL;
 }
 
-/* Casts and the like often do nothing but bring a value to the type of a checksum. */
+/* Whether a return or store can take this instruction's operand directly, though its type differs. Casts and the like
+ * often do nothing but bring a value to the type of a checksum. */
 static bool can_peel(const Edit *edit, Place place) {
     const Value *inner = instruction_operand(place.instruction, place.index);
     return !edit->trace && as_instruction(inner) && inner->type != place.instruction->value.type &&
@@ -111,7 +113,7 @@ static void peel(Edit *edit, Place place) {
 
 const EditRule rule_peel = {AT_OPERAND, .applies = can_peel, .apply = peel};
 
-/* A load from a table can read a global of its own instead, which still hides the value from the compiler. */
+/* Whether a load from a table can read a scalar global instead, which still hides the value from the compiler. */
 static bool reads_table(const Edit *edit, Place place) {
     const Instruction *load = place.instruction;
     const Observation *seen = trace_find(edit->trace, place.function, &load->value);
@@ -167,7 +169,8 @@ static void give_name(Naming *naming, Span *name, Span stem) {
         *name = plain;
 }
 
-/* Whether any name is not the plain one. With `renames` they are made so. */
+/* Whether any local's name differs from the plain one (arg, bb, add1 and so on). With `renames`, it also gives them
+ * those names. */
 static bool name_plainly(const Edit *edit, Function *function, bool renames) {
     Naming naming = {.arena = edit->module->arena, .renames = renames};
     for (uint32_t i = 0; i < function->arguments.count; i++)

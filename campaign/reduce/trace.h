@@ -1,10 +1,12 @@
-/* What a self-checking program did in the interpreter, so that an edit can keep the values that it saw.
+/* The values that a self-checking case computed in our interpreter, so that an edit can replace an instruction with its
+ * result.
  *
- * A trace goes by ids, so it describes every module that is read from the same text. */
+ * A trace is indexed by ids, so it describes every module that is read from the same text. */
 #pragma once
 
 #include "core/ir/ir.h"
 
+/* How many iterations (trips) of a loop in @main are recorded. */
 enum { TRACE_TRIPS = 64 };
 
 typedef struct {

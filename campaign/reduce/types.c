@@ -23,7 +23,7 @@ static Type *new_type(const Retyping *retyping, Type *type) {
     return type == from || alike ? plainer(retyping->edit->module, type) : type;
 }
 
-/* One place for each type: the first instruction that has it. */
+/* Offers each type once, at the first instruction that has it. */
 static bool is_first_of_type(const Edit *edit, Place place) {
     const Type *type = place.instruction->value.type;
     if (!plainer(edit->module, type))
@@ -60,7 +60,8 @@ static bool retype_operands(const Retyping *retyping, Instruction *user) {
     return touched;
 }
 
-/* Casts may have changed direction or become needless, and lane operations have no lanes left. */
+/* Repairs a retyped instruction. A cast may have changed direction or become needless, and a vector operation may now
+ * have a scalar. */
 static void mend_instruction(Edit *edit, Instruction *instruction) {
     Op op = instruction->op;
     instruction_changed(instruction);

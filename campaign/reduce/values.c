@@ -3,8 +3,12 @@
 
 #include "core/ir/constant.h"
 
-/* How far back a value is traced for an earlier one of its type. */
+/* How far to search for a replacement: through this many levels of operands, or this many instructions back for a
+ * store. */
 enum { SOURCE_DEPTH = 3, STORE_DISTANCE = 64 };
+
+/* An integer this close to zero, on either side, is easy to read already. */
+enum { SMALL_INTEGER = 64 };
 
 static bool is_removable(const Edit *edit, Place place) {
     OpClass class = op_table[place.instruction->op].class;
@@ -32,7 +36,8 @@ const EditRule rule_to_arguments = {AT_INSTRUCTION, .applies = is_value, .apply 
 const EditRule rule_to_constants = {AT_INSTRUCTION, .applies = is_value, .apply = remove_instruction,
                                     .constants = true};
 
-/* Many crashes need an instruction but not its users. */
+/* For rule_alone, which removes an instruction but keeps its operands even if they become dead. Many crashes need an
+ * instruction but not its users. */
 static bool uses_instruction(const Edit *edit, Place place) {
     for (uint32_t i = 0; !edit->trace && i < place.instruction->operands.count; i++)
         if (as_instruction(instruction_operand(place.instruction, i)))
@@ -116,7 +121,8 @@ static void set_zero(Edit *edit, Place place) {
 
 const EditRule rule_zero_operands = {AT_OPERAND, .applies = can_be_zero, .apply = set_zero};
 
-/* Conditions, addresses and whatever is undefined: where a constant is no good. */
+/* Whether to try an argument in place of the operand. That suits conditions, addresses and undefined values, where a
+ * constant would fold away or be undefined behaviour. */
 static bool can_be_argument(const Edit *edit, Place place) {
     const Value *operand = free_operand(edit, place);
     if (!operand || edit->trace || operand->kind == VALUE_ARGUMENT || place.instruction->op == OP_SHUFFLEVECTOR)
@@ -137,7 +143,9 @@ static bool is_long_number(const Edit *edit, Place place) {
     if (!operand || !is_number(operand))
         return false;
     Wide bits = as_constant(operand)->bits;
-    return operand->kind == CONSTANT_FLOAT ? bits != 0 : bits > 64 && wide_mask(operand->type->bits) - bits > 64;
+    return operand->kind == CONSTANT_FLOAT
+               ? bits != 0
+               : bits > SMALL_INTEGER && wide_mask(operand->type->bits) - bits > SMALL_INTEGER;
 }
 
 static void set_small(Edit *edit, Place place) {

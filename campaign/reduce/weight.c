@@ -1,21 +1,31 @@
-/* How much there is to read in a module. */
+/* The size of a module as a reader feels it. A line outweighs any operand, and a simpler operand weighs less. */
 #include "campaign/reduce/edit.h"
 
 #include "core/ir/answer.h"
 
-enum { WEIGHT_LINE = 32, WEIGHT_LABEL = 8, WEIGHT_ARGUMENT = 4, WEIGHT_UNDEFINED = 12 };
+enum { WEIGHT_LINE = 32, WEIGHT_LABEL = 8, WEIGHT_ARGUMENT = 4 };
+
+/* Operands, from the simplest. The constants 0 and 1 weigh their own value. */
+enum {
+    OPERAND_NUMBER = 2,
+    OPERAND_ARGUMENT = 3,
+    OPERAND_INSTRUCTION = 4,
+    OPERAND_GLOBAL_OR_AGGREGATE = 8,
+    OPERAND_OTHER = 12
+};
 
 static uint64_t operand_weight(const Value *operand) {
     switch (operand->kind) {
-    case VALUE_INSTRUCTION: return 4;
-    case VALUE_ARGUMENT: return 3;
+    case VALUE_INSTRUCTION: return OPERAND_INSTRUCTION;
+    case VALUE_ARGUMENT: return OPERAND_ARGUMENT;
     case CONSTANT_ZERO: return 0;
     case CONSTANT_INT:
-    case CONSTANT_FLOAT: return as_constant(operand)->bits < 2 ? (uint64_t)as_constant(operand)->bits : 2;
+    case CONSTANT_FLOAT:
+        return as_constant(operand)->bits < OPERAND_NUMBER ? (uint64_t)as_constant(operand)->bits : OPERAND_NUMBER;
     case VALUE_GLOBAL:
     case VALUE_FUNCTION:
-    case CONSTANT_AGGREGATE: return 8;
-    default: return WEIGHT_UNDEFINED;
+    case CONSTANT_AGGREGATE: return OPERAND_GLOBAL_OR_AGGREGATE;
+    default: return OPERAND_OTHER; /* undef, poison and constant expressions */
     }
 }
 

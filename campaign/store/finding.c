@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A subdirectory whose files are to replace the finding's own. */
+/* An update is first written whole into this subdirectory, and its files then replace the finding's own. */
 #define UPDATE_NAME ".update"
 
 enum { LONGEST_SLUG = 40, LOG_SIZE_LIMIT = 16 << 20 };

@@ -5,7 +5,8 @@
  *     reduced.EXT    the smallest input known to have the same signature; missing until it was reduced
  *     repro.sh, log  and any other files that came with it
  *
- * No file names the directory. Keys of finding.json that this release does not know are kept when it is saved. */
+ * No file mentions the directory's own name. Keys of finding.json that this release does not know are kept when it is
+ * saved. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -13,7 +14,7 @@
 #include "core/base/vector.h"
 #include "harness/oracle/kind.h"
 
-/* A text that is not known is NULL. */
+/* A string field is NULL if its value is not known. */
 typedef struct {
     const char *directory; /* where it was loaded from or added to; not stored */
     FindingKind kind;
@@ -30,7 +31,7 @@ typedef struct {
     bool intermittent;         /* it does not fail on every run */
     bool non_default;          /* it needs options that a compiler's users do not ordinarily pass */
     bool reduction_done;       /* the reducer ran to its end, rather than out of time */
-    uint64_t time_limit, memory_limit, output_limit; /* that it was judged by, in seconds and bytes; 0 if not known */
+    uint64_t time_limit, memory_limit, output_limit; /* in force when found; seconds and bytes, or 0 */
     Strings aliases;                                 /* other signatures that turned out to be this finding */
 } Finding;
 
@@ -68,7 +69,8 @@ bool finding_finish_update(Arena *arena, const char *directory, Diagnostic *diag
 /* Removes its directory, all at once. */
 bool finding_remove(Arena *arena, const Finding *finding, Diagnostic *diagnostic);
 
-/* Makes `other` a part of `finding`, in memory: its count, its date if earlier, and its signatures as aliases. */
+/* Merges `other` into `finding`, in memory only: adds its count, takes its date if earlier, and keeps its signatures as
+ * aliases. */
 void finding_absorb(Arena *arena, Finding *finding, const Finding *other);
 
 /* Whether it goes by this signature, as its own or as an alias. */
@@ -83,7 +85,7 @@ const char *finding_file(Arena *arena, const Finding *finding, const char *stem)
 /* The reduced input, or else the case as found; NULL if it has neither. */
 const char *finding_input(Arena *arena, const Finding *finding);
 
-/* The telling part of its log, trimmed: without the dump of a function that LLVM's machine verifier prints first. */
+/* The useful part of its log, trimmed: without the dump of a function that LLVM's machine verifier prints first. */
 Span finding_log(Arena *arena, const Finding *finding);
 
 /* Appends the findings of a campaign directory, of a directory of findings, or the one whose directory `path` is, in

@@ -3,5 +3,5 @@
 
 #include "core/base/span.h"
 
-/* The names of declared functions do count, since the optimiser knows many by name. Any bytes will do. O(text). */
+/* The names of declared functions do count, since the optimiser knows many by name. Accepts any bytes. O(text). */
 uint64_t fingerprint_of(Span text);

@@ -50,7 +50,7 @@ bool inputs_list(Arena *arena, const char *path, const char *except, Strings *fi
     return true;
 }
 
-/* Whether it opens as a module does, which prose, scripts and source code do not. */
+/* Whether the text starts as a module does, which prose, scripts and source code do not. */
 static bool opens_like_ir(Span text) {
     static const char *const openers[] = {"define",     "declare", "target",         "source_filename",
                                           "attributes", "module",  "implementation", "deplibs"};

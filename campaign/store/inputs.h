@@ -10,6 +10,6 @@ enum { INPUT_SIZE_LIMIT = 16 << 20, INPUT_DEEPEST_DIRECTORY = 64 };
  * directory `except`, which may be NULL. */
 bool inputs_list(Arena *arena, const char *path, const char *except, Strings *files, Diagnostic *diagnostic);
 
-/* Fails, with the cause but not the path, on a file that is unreadable, too large, binary, or nothing like IR. IR that
- * is broken will do, as will an excerpt. */
+/* Fails, with the cause but not the path, on a file that is unreadable, too large, binary, badly encoded or nothing
+ * like IR. Broken IR is accepted, and so is an excerpt. */
 bool inputs_load(Arena *arena, const char *path, Source *source, Diagnostic *diagnostic);

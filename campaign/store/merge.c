@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* True if it is new. */
+/* Records the fingerprint of a text, and returns whether it is new. */
 static bool note_fingerprint(Merge *merge, Span text) {
     uint64_t *fingerprint = ARENA_NEW(merge->arena, uint64_t);
     *fingerprint = fingerprint_of(text);
@@ -89,7 +89,7 @@ bool merge_kept_input(Merge *merge, const char *path, Diagnostic *diagnostic) {
     return done;
 }
 
-/* Whether the counts in this file have not been added before. From now on they have. */
+/* True the first time that a file with these bytes is merged, so that merging again does not add its counts twice. */
 static bool first_sight(Merge *merge, const char *directory, const char *name) {
     Buffer bytes = {0};
     char hash[HASH_NAME_SIZE];
@@ -97,9 +97,9 @@ static bool first_sight(Merge *merge, const char *directory, const char *name) {
         file_read(arena_printf(merge->arena, "%s/%s", directory, name), FILE_SIZE_LIMIT, &bytes, &(Diagnostic){0});
     hash_name(buffer_span(&bytes), hash);
     buffer_free(&bytes);
-    if (!read || span_find(merge->history, hash) || span_find(buffer_span(&merge->news), hash))
+    if (!read || span_find(merge->history, hash) || span_find(buffer_span(&merge->new_history), hash))
         return false;
-    buffer_printf(&merge->news, "%s\n", hash);
+    buffer_printf(&merge->new_history, "%s\n", hash);
     return true;
 }
 
@@ -204,8 +204,8 @@ static bool add_progress(Merge *merge, Arena *scratch, const char *path, Diagnos
 }
 
 static bool save_history(Merge *merge, Diagnostic *diagnostic) {
-    merge->history = arena_concat(merge->arena, merge->history, buffer_span(&merge->news));
-    buffer_free(&merge->news);
+    merge->history = arena_concat(merge->arena, merge->history, buffer_span(&merge->new_history));
+    buffer_free(&merge->new_history);
     return file_write(history_path(merge), merge->history, diagnostic);
 }
 
@@ -224,7 +224,7 @@ bool merge_directory(Merge *merge, const char *path, Diagnostic *diagnostic) {
         arena_reset(&scratch);
     }
     done = done && add_progress(merge, &scratch, path, diagnostic) && save_history(merge, diagnostic);
-    buffer_free(&merge->news);
+    buffer_free(&merge->new_history);
     arena_free(&scratch);
     return done;
 }

@@ -15,9 +15,9 @@ typedef struct {
 
     bool opened;
     Map fingerprints;
-    Findings findings; /* the store's */
-    Span history;      /* the hashes of the files whose counts have been added */
-    Buffer news;       /* those that are not on disk yet */
+    Findings findings;  /* the store's */
+    Span history;       /* the hashes of the files whose counts have been added */
+    Buffer new_history; /* the same, not yet saved */
 } Merge;
 
 /* Adds a file, or the files below a directory, as clean text. */

@@ -5,7 +5,7 @@
 
 #include "campaign/store/store.h"
 
-/* What an input is good for. Each grade will also do for the ones before it. */
+/* What an input can be used for. An input of one grade also serves for the grades before it. */
 typedef enum {
     GRADE_UNKNOWN,
     GRADE_UNUSABLE,

@@ -7,7 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A number in a structure. A NULL key ends a table. */
+/* A larger number in the file is taken for damage. It is well within a uint64_t. */
+static const double largest_number = 1e18;
+
+/* A numeric field of a structure, and its key in progress.json. A NULL key ends a table. */
 typedef struct {
     const char *key;
     size_t offset;
@@ -115,7 +118,7 @@ static void columns_from_json(const json_t *object, void *row, const Column *col
     for (const Column *column = columns; column->key; column++) {
         double number = json_number_value(json_object_get(object, column->key));
         void *field = (char *)row + column->offset;
-        if (!(number >= 0 && number < 1e18))
+        if (!(number >= 0 && number < largest_number))
             number = 0;
         if (column->real)
             *(double *)field = number;

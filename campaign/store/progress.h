@@ -40,7 +40,8 @@ typedef struct {
 Tally *progress_target(Progress *progress, const char *name);
 Tally *progress_reason(Progress *progress, const char *name);
 
-/* The totals after two runs. Blocks, findings and inputs carry over from run to run, and so are not added up. */
+/* The totals after two runs. Blocks, findings and inputs carry over from run to run, so the later run's figures already
+ * include the earlier's. */
 Sample sample_sum(Sample earlier, Sample later);
 
 void progress_add(Progress *progress, const Progress *later);

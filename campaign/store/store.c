@@ -14,6 +14,8 @@
 /* The workers of a campaign that was just killed hold its lock for a moment longer. */
 enum { LOCK_TRIES = 40, LOCK_PAUSE_MICROSECONDS = 50000 };
 
+enum { FORMAT_FILE_LIMIT = 1024 };
+
 static void format_path(const char *directory, char path[PATH_MAX]) {
     snprintf(path, PATH_MAX, "%s/format", directory);
 }
@@ -29,7 +31,7 @@ bool store_check_format(const char *directory, Diagnostic *diagnostic) {
     Buffer text = {0};
     uint64_t format = 0;
     format_path(directory, path);
-    bool read = file_read(path, 1024, &text, diagnostic);
+    bool read = file_read(path, FORMAT_FILE_LIMIT, &text, diagnostic);
     bool numeric = read && span_to_number(span_trim(buffer_span(&text)), &format) && format > 0;
     buffer_free(&text);
     if (read && !numeric)

@@ -22,7 +22,7 @@ enum { STORE_FORMAT = 1 };
 #define STORE_DEFAULT_DIRECTORY "phistress-out"
 #define STORE_ORIGINS "origins"
 
-/* How the name of anything half made starts, here and in core/base/file.c. */
+/* The prefix of every temporary file and directory, here and in core/base/file.c. */
 #define STORE_TEMPORARY_PREFIX ".phistress-"
 
 typedef struct {
@@ -35,8 +35,8 @@ typedef struct {
 bool store_open(Arena *arena, Store *store, const char *directory, Diagnostic *diagnostic);
 void store_close(Store *store);
 
-/* For changing one finding: keeps the campaign directory around it, if there is one, from being opened until
- * store_close. Others may hold it too. The store must be closed either way, and has no other use. */
+/* Takes a shared lock on the campaign directory that holds `finding`, if there is one, so that no campaign starts there
+ * while that finding is changed. Call store_close afterwards, even on failure; the store has no other use. */
 bool store_hold_around(Arena *arena, Store *store, const char *finding, Diagnostic *diagnostic);
 
 /* Whether `directory` has a format file. */

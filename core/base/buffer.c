@@ -5,9 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The least that a buffer grows by, and the room that buffer_printf tries first. */
+enum { LEAST_GROWTH = 256, USUAL_PRINTF_LENGTH = 128 };
+
 void buffer_grow(Buffer *buffer, size_t extra) {
     size_t needed = buffer->length + extra + 1;
-    buffer->capacity = needed + needed / 2 + 256;
+    buffer->capacity = needed + needed / 2 + LEAST_GROWTH;
     buffer->data = memory_resize(buffer->data, buffer->capacity);
 }
 
@@ -28,7 +31,7 @@ void buffer_signed(Buffer *buffer, int64_t number) {
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...) {
-    for (size_t room = 128;;) {
+    for (size_t room = USUAL_PRINTF_LENGTH;;) {
         char *end = buffer_reserve(buffer, room);
         va_list arguments;
         va_start(arguments, format);

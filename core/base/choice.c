@@ -7,7 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Hashed, because SplitMix64's streams for related states are shifted copies of one another. */
+/* The seed is hashed first. Otherwise related seeds could give SplitMix64 streams that are shifted copies of each
+ * other. */
 Choice choice_from_seed(uint64_t seed) { return (Choice){.state = hash_pair(0, seed)}; }
 
 uint64_t choice_fresh_seed(void) {
@@ -17,6 +18,7 @@ uint64_t choice_fresh_seed(void) {
     return seed;
 }
 
+/* SplitMix64, with its published constants. */
 uint64_t choice_bits(Choice *choice) {
     uint64_t bits = choice->state += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;

@@ -11,5 +11,5 @@ static inline double clock_read(clockid_t clock) {
 
 static inline double clock_wall(void) { return clock_read(CLOCK_MONOTONIC); }
 
-/* Of this process, without its children. */
+/* The CPU time of this process, without its children. */
 static inline double clock_cpu(void) { return clock_read(CLOCK_PROCESS_CPUTIME_ID); }

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Through a copy, so that a new message may quote the one that it replaces. */
+/* Formats into a copy, so that a new message may quote the one that it replaces. */
 static void record(Diagnostic *diagnostic, uint32_t line, const char *format, va_list arguments) {
     Diagnostic fresh = {.line = line};
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);

@@ -1,6 +1,8 @@
 #include "core/base/escape.h"
 
-/* The length of the printable character that `text` starts with, or 0. */
+enum { FIRST_SURROGATE = 0xD800, LAST_SURROGATE = 0xDFFF, LAST_CODE_POINT = 0x10FFFF };
+
+/* The length of the printable UTF-8 character that `text` starts with, or 0. mbrtowc would depend on the locale. */
 static size_t character_length(Span text) {
     static const uint32_t smallest[] = {0, 0, 0xA0, 0x800, 0x10000}; /* below 0xA0 are controls and overlong forms */
     uint8_t first = (uint8_t)text.data[0];
@@ -15,8 +17,8 @@ static size_t character_length(Span text) {
             return 0;
         code = code << 6 | ((uint8_t)text.data[i] & 0x3FU);
     }
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+    bool surrogate = code >= FIRST_SURROGATE && code <= LAST_SURROGATE;
+    return code < smallest[length] || code > LAST_CODE_POINT || surrogate ? 0 : length;
 }
 
 typedef const char *const Replacements[128];
@@ -51,6 +53,7 @@ void escape_html(Buffer *out, Span text) {
     escape(out, text, entities);
 }
 
+/* Writes at least `shortest` backticks, and more than `text` has in a row. */
 static void put_fence(Buffer *out, Span text, size_t shortest) {
     size_t length = shortest, run = 0;
     for (size_t i = 0; i < text.length; i++) {

@@ -1,4 +1,5 @@
-/* Other people's bytes, appended so that they stay text wherever they are put. */
+/* Escaping untrusted bytes, such as a compiler's output, for a terminal, HTML or Markdown. Each function appends to
+ * `out`. */
 #pragma once
 
 #include "core/base/buffer.h"

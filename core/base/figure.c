@@ -1,6 +1,9 @@
 #include "core/base/figure.h"
 
+#include "core/base/span.h"
+
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 Figure figure_count(uint64_t count) {
@@ -19,7 +22,7 @@ Figure figure_short(double count) {
     static const char *const suffixes[] = {"", "k", "M", "G", "T"};
     Figure figure;
     size_t scale = 0;
-    for (; count >= 999.5 && scale < 4; scale++)
+    for (; count >= 999.5 && scale + 1 < COUNT_OF(suffixes); scale++)
         count /= 1000;
     snprintf(figure.text, sizeof figure.text, "%.3g%s", count, suffixes[scale]);
     return figure;
@@ -27,7 +30,7 @@ Figure figure_short(double count) {
 
 Figure figure_duration(double seconds) {
     Figure figure;
-    unsigned whole = seconds < 4e9 ? (unsigned)seconds : 4000000000U, minutes = whole / 60, hours = minutes / 60;
+    unsigned whole = seconds < UINT_MAX ? (unsigned)seconds : UINT_MAX, minutes = whole / 60, hours = minutes / 60;
     if (hours >= 48)
         snprintf(figure.text, sizeof figure.text, "%ud %uh", hours / 24, hours % 24);
     else if (hours)

@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* MOST_OPEN_DIRECTORIES bounds the descriptors that nftw holds, not the depth that it reaches. */
+enum { READ_STEP = 1 << 16, MOST_OPEN_DIRECTORIES = 16 };
+
 static bool fail_on(Diagnostic *diagnostic, const char *action, const char *path) {
     return diagnostic_fail(diagnostic, "cannot %s %s: %s", action, path, strerror(errno));
 }
@@ -20,7 +23,7 @@ static bool fail_too_large(Diagnostic *diagnostic, const char *path, size_t limi
 
 static bool read_to_end(int descriptor, const char *path, size_t limit, Buffer *out, Diagnostic *diagnostic) {
     struct stat status;
-    size_t step = 1 << 16, start = out->length;
+    size_t step = READ_STEP, start = out->length;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
         if ((size_t)status.st_size > limit)
             return fail_too_large(diagnostic, path, limit);
@@ -155,7 +158,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 bool file_remove_tree(const char *path) {
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    nftw(path, remove_entry, MOST_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     return !file_exists(path);
 }
 

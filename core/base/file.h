@@ -12,8 +12,8 @@
 bool file_read(const char *path, size_t limit, Buffer *out, Diagnostic *diagnostic);
 bool file_read_into(Arena *arena, const char *path, size_t limit, Span *text, Diagnostic *diagnostic);
 
-/* Writes beside `path` and renames, so that a reader sees the old file or the whole new one. A symbolic link is
- * followed, and a device or pipe is written in place. `mode` is subject to the umask. */
+/* Writes a temporary file beside `path` and renames it, so that a reader sees the old file or the whole new one. A
+ * symbolic link is followed, and a device or pipe is written in place. `mode` is subject to the umask. */
 bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic);
 bool file_write(const char *path, Span bytes, Diagnostic *diagnostic);
 

@@ -2,6 +2,8 @@
 
 #include "core/base/hash.h"
 
+enum { FIRST_CAPACITY = 16 };
+
 struct MapEntry {
     const char *key; /* NULL in a free entry */
     uint32_t length, hash;
@@ -16,10 +18,11 @@ static MapEntry *find_entry(const Map *map, Span key, uint32_t hash) {
     }
 }
 
+/* The capacity is a power of two, and the table is kept at most two thirds full. */
 void map_reserve(Arena *arena, Map *map, size_t count) {
     if (3 * count <= 2 * map->capacity)
         return;
-    Map grown = {.count = map->count, .capacity = 16};
+    Map grown = {.count = map->count, .capacity = FIRST_CAPACITY};
     while (3 * count > 2 * grown.capacity)
         grown.capacity *= 2;
     grown.entries = ARENA_ARRAY(arena, MapEntry, grown.capacity);

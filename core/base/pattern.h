@@ -1,4 +1,4 @@
-/* Patterns: how a table's row spells a choice among texts.
+/* Patterns: the notation in which our tables list alternative texts, of which one is picked at random.
  *
  *     a|b c|        alternatives: "a", "b c" or nothing
  *     -O[1|2] -g    a list of two items, of which the first stands for -O1 or -O2
@@ -14,7 +14,7 @@
  * rest->data is NULL and the result is false. */
 bool pattern_next(Span *rest, char separator, Span *field);
 
-/* One of the fields, as it is written. */
+/* Picks one of the fields at random, and leaves any brackets in it unresolved. */
 Span pattern_pick(Choice *choice, Span pattern, char separator);
 
 /* Appends the pattern with one alternative in place of each pair of brackets. Brackets do not nest. */

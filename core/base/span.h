@@ -1,4 +1,4 @@
-/* A run of bytes that someone else owns. It need not end in a NUL. */
+/* A view of bytes that something else owns. It need not end in a NUL. */
 #pragma once
 
 #include <stdbool.h>

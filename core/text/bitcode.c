@@ -26,7 +26,7 @@ static const char *find_on_path(Arena *arena, const char *name) {
     return NULL;
 }
 
-/* A newer LLVM reads an older one's bitcode, but not the other way round. */
+/* The newest llvm-dis-N on the PATH. A newer LLVM reads an older one's bitcode, but not the other way round. */
 static const char *find_disassembler(Arena *arena) {
     const char *program = NULL;
     for (int version = NEWEST_VERSION_TRIED; !program && version >= OLDEST_VERSION_TRIED; version--)
@@ -71,7 +71,7 @@ static bool disassemble_with(Arena *arena, const char *program, Span bytes, Span
                                    file_base_name(program), SPAN_ARGS(complaint));
 }
 
-/* A plain llvm-dis may be of any version, so it is the second to be tried. */
+/* The newest llvm-dis-N is tried first, and then a plain llvm-dis, which may be of any version. */
 bool bitcode_disassemble(Arena *arena, Span bytes, Span *text, Diagnostic *diagnostic) {
     const char *numbered = find_disassembler(arena), *plain = find_on_path(arena, "llvm-dis");
     if (!numbered && !plain)

@@ -95,7 +95,7 @@ static Token lex_metadata(Lexer *lexer, const char *start) {
     return finish(lexer, at > start + 1 ? TOKEN_METADATA : TOKEN_PUNCTUATION, start, at);
 }
 
-/* Takes all of a run of name characters, so that no byte is looked at more than a few times. */
+/* Consumes the whole run of name characters even where it is no number, so that lexing stays linear in the text. */
 static Token lex_number(Lexer *lexer, const char *start, const char *stop) {
     const char *end = lexer->end, *digits = start + (*start == '-' || *start == '+');
     const char *at = skip_class(digits, stop, DIGIT);
@@ -149,7 +149,8 @@ static inline Token next_token(Lexer *lexer) {
 
 static __attribute__((noinline)) void lex_any(Lexer *lexer, Token *token) { *token = next_token(lexer); }
 
-/* Most tokens are a mark, a local or a keyword with no comment before them, and need none of lex_any's care. */
+/* The fast path. Most tokens are punctuation, a local or a keyword with no comment before them; the rest go to
+ * lex_any. */
 void lexer_take(Lexer *lexer, Token *token) {
     const char *start = lexer->next, *end = lexer->end;
     if (end - start > CHUNK_SIZE + 4) {

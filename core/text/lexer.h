@@ -1,4 +1,4 @@
-/* Tokens of LLVM assembly. Any bytes will do: what is not a token comes out a byte at a time as TOKEN_ERROR.
+/* Tokens of LLVM assembly. The lexer accepts any bytes: what is not a token comes out a byte at a time as TOKEN_ERROR.
  *
  * White space and comments are skipped; they are whatever lies between two tokens. Nothing is allocated. */
 #pragma once

@@ -28,5 +28,6 @@ Span source_without_paste_marks(Arena *arena, Span text);
 /* text_read, which also refuses an excerpt. */
 Module *source_read(Arena *arena, const Source *source, Diagnostic *diagnostic);
 
-/* The text as a campaign wants it: upgraded to the ptr dialect and without optnone. An excerpt stays as it is. */
+/* The text prepared as a seed for a campaign: upgraded to the ptr dialect and without optnone. An excerpt stays as it
+ * is. */
 Span source_as_seed(Arena *arena, const Source *source);

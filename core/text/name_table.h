@@ -26,7 +26,7 @@ static inline uint64_t bytes_at(const char *at, size_t size) {
     return word;
 }
 
-/* All of a name of up to eight bytes, or the last eight of a longer one. */
+/* Packs a name of up to eight bytes into one word, or the last eight bytes of a longer one. */
 static inline uint64_t name_tail(const char *data, size_t length) {
     if (length >= 8)
         return bytes_at(data + length - 8, 8);
@@ -35,6 +35,7 @@ static inline uint64_t name_tail(const char *data, size_t length) {
     return length ? bytes_at(data, 1) << 16 | bytes_at(data + length / 2, 1) << 8 | bytes_at(data + length - 1, 1) : 0;
 }
 
+/* Fibonacci hashing: the multiplier is 2^64 divided by the golden ratio. */
 static inline uint64_t name_mix(uint64_t state) {
     state *= 0x9E3779B97F4A7C15;
     return state ^ state >> 32;
@@ -54,7 +55,7 @@ static inline bool names_equal(const char *a, const char *b, size_t length) {
     return name_tail(a, length) == name_tail(b, length);
 }
 
-/* As map_slot. */
+/* Where the value for `name` lives, as map_slot gives it. */
 static inline __attribute__((always_inline)) void **name_slot(Arena *arena, NameTable *table, Span name) {
     if (3 * (size_t)table->count >= 2 * (size_t)table->capacity)
         name_table_reserve(arena, table, 2 * (size_t)table->count + 1);

@@ -1,6 +1,7 @@
-/* What the reader keeps for the writer: the text that each thing was read from. Private to core/text/.
+/* What the reader keeps so that the writer can give back unchanged code byte for byte. Private to core/text/.
  *
- * Every span here points into the module's source. Laid end to end, a function's spellings are its bytes. */
+ * A spelling is the text that one thing was read from, with holes where its operands and labels stand. Every span here
+ * points into the module's source, and a function's spellings, laid end to end, are exactly its source. */
 #pragma once
 
 #include "core/ir/ir.h"
@@ -41,7 +42,7 @@ static inline Span spelling_after(const Spelling *spelling) {
     return (Span){spelling_text(spelling).data + spelling->text + spelling->trailer, spelling->after};
 }
 
-/* Whether the name is still the one that was read, without quotes, from this very spelling. */
+/* Whether the value still has the unquoted name that it was read with, so that the name's text can be copied. */
 static inline bool value_name_is_in_place(const Instruction *instruction) {
     const Spelling *spelling = instruction->spelling;
     Span name = instruction->value.name;
@@ -67,8 +68,8 @@ typedef struct {
     bool is_constant, has_quoted_names;
 } Original;
 
-/* Text that an edit elsewhere can outdate: the label in a blockaddress, which follows its block if that is renumbered,
- * or, with no block, a uselistorder directive, which any edit drops. */
+/* A piece of source that an edit elsewhere can make wrong. With a block, it is the label in a blockaddress, and is
+ * rewritten if that block is renumbered. With none, it is a uselistorder directive, and any edit drops it. */
 typedef struct {
     Span text;
     Block *block;

@@ -8,11 +8,11 @@
 enum { TEXT_NESTING_LIMIT = 256 };
 
 /* Reads LLVM assembly of any version from 2 on. `text` must outlive the module. A function that cannot be modelled is
- * frozen, with its reason; NULL means that the text is not a module at all. */
+ * frozen: it keeps its text and the reason, and is never changed. NULL means that the text is not a module at all. */
 Module *text_read(Arena *arena, Span text, Diagnostic *diagnostic);
 
-/* Appends the module in its own dialect. What was read and not edited keeps its bytes. A change to the name, type,
- * linkage, attributes, personality or initializer of a function or global is noticed without being marked. */
+/* Appends the module in its own dialect. What was read and not edited keeps its bytes. The writer notices by itself
+ * when the name, type, linkage, attributes, personality or initializer of a function or global has changed. */
 void text_write(const Module *module, Buffer *out);
 
 /* Appends the module in `dialect`, changing the module on the way. False if the dialect cannot express it. */
@@ -20,10 +20,12 @@ bool text_write_as(Module *module, Dialect dialect, Buffer *out, Diagnostic *dia
 
 void text_write_type(const Type *type, Buffer *out);
 
-/* The text that an instruction was read from, from its opcode up to its trailer; empty if it was not read. */
+/* The text that an instruction was read from, from its opcode up to its metadata attachments; empty if it was not
+ * read. */
 Span text_spelling(const Instruction *instruction);
 
-/* Makes a new instruction opaque, to be written as `format`, in which each $ stands for its next operand. */
+/* Gives a new instruction a fixed text, for syntax that our IR does not model. Each $ in `format` stands for its next
+ * operand. The instruction becomes opaque. */
 void text_spell(Instruction *instruction, const char *format);
 
 /* The line of the module's source that a fault lies on, or failing that its function's; 0 if neither was read. */

@@ -29,8 +29,8 @@ static void arm_unless_reached(size_t offset) {
         state.writable[offset] = BREAKPOINT;
 }
 
-/* A block starts at the target of a jump, and after a jump or return. Padding is passed over in the second case, or the
- * aligned blocks that only a jump table leads to would be missed. */
+/* Puts a breakpoint on each block of a function. A block starts at the target of a jump, and after a jump or return.
+ * Padding NOPs after those are skipped, or an aligned block that only a jump table leads to would be missed. */
 static void arm_blocks(size_t start, size_t end) {
     ZydisDecodedInstruction instruction;
     bool follows_branch = false, is_padding = false;
@@ -54,6 +54,7 @@ static void arm_blocks(size_t start, size_t end) {
     }
 }
 
+/* Handles a trap that is not ours as the program's own action for SIGTRAP would have. */
 static void pass_on_trap(int number, siginfo_t *info, void *context) {
     struct sigaction action = state.program_action;
     if ((unsigned)action.sa_flags & SA_RESETHAND)
@@ -71,8 +72,9 @@ static void pass_on_trap(int number, siginfo_t *info, void *context) {
     }
 }
 
-/* Other processes edit the same code meanwhile, and any of them may be killed half-way. That is safe because only the
- * original says whether a trap is ours, and a function's entry is restored after its blocks are armed. */
+/* Marks the block as reached and restores its first byte. Other processes edit the same code meanwhile, and any of them
+ * may be killed half-way. That is safe because only the original code decides whether a trap is ours, and a function's
+ * entry is restored only after its blocks are armed. */
 static void on_trap(int number, siginfo_t *info, void *context) {
     greg_t *next = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
     size_t offset = (uintptr_t)*next - 1 - (uintptr_t)state.image.code;

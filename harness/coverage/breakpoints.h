@@ -1,8 +1,9 @@
 /* Block coverage of code that was built without instrumentation.
  *
- * Every function starts with a breakpoint. The first visit puts one on each of its blocks, and each is removed when it
- * is hit. The code is swapped for a copy in the coverage map, so a block traps once in all, not once in each process,
- * and fork has no pages of it to copy. A signal handler does the work, so a process can attach only once. */
+ * We put a breakpoint on the entry of every function. The first call puts one on each of that function's blocks, and
+ * each is removed when it is hit. The process runs a copy of the code that lives in the shared coverage map, so a block
+ * traps once for all processes, and fork has no pages of it to copy. A signal handler does the work, so a process can
+ * attach only once. */
 #pragma once
 
 #include "harness/coverage/image.h"

@@ -22,7 +22,10 @@ typedef struct {
     } rows[];
 } FrameTable;
 
-/* The start of a frame description in the small code model. */
+/* The DWARF pointer encodings that give it that layout: pcrel|sdata4, udata4 and datarel|sdata4. */
+#define FRAME_TABLE_ENCODINGS "\x1b\x03\x3b"
+
+/* The start of a frame description (FDE) in the small code model. */
 typedef struct {
     uint32_t length, common_part;
     int32_t function; /* from this field */
@@ -53,7 +56,7 @@ static bool imports_coverage_hooks(const struct dl_phdr_info *file, const ElfW(D
         if (entry->d_tag == DT_STRSZ)
             size = entry->d_un.d_val;
     }
-    /* glibc relocates this entry and other loaders do not. */
+    /* glibc turns DT_STRTAB into an address, and other loaders leave it as an offset. */
     Span table = {(const char *)(names < file->dlpi_addr ? names + file->dlpi_addr : names), size};
     return span_find(table, "__sanitizer_cov_8bit_counters_init") || span_find(table, "__sanitizer_cov_trace_pc");
 }
@@ -94,7 +97,9 @@ bool image_find(const void *address, Image *image) { return dl_iterate_phdr(visi
 
 uint32_t image_function_count(const Image *image) {
     const FrameTable *table = (const void *)image->frame_table;
-    return table && table->version == 1 && memcmp(table->encodings, "\x1b\x03\x3b", 3) == 0 ? table->count : 0;
+    return table && table->version == 1 && memcmp(table->encodings, FRAME_TABLE_ENCODINGS, sizeof table->encodings) == 0
+               ? table->count
+               : 0;
 }
 
 size_t image_function_start(const Image *image, uint32_t index) {

@@ -1,7 +1,7 @@
 /* The shared memory behind a CoverageMap, as both its owner and the breakpoints see it.
  *
- * It is one sparse file: a header, then for each build of LLVM a bit for each byte of its code, set where a reached
- * block starts, and the copy of that code which every attached process executes. */
+ * It is one sparse file. After the header, each build of LLVM has two areas: a bitmap with a bit for each byte of its
+ * code, set where a reached block starts, and the copy of that code which every attached process executes. */
 #pragma once
 
 #include <errno.h>
@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-/* That header is new in Zydis 4. */
+/* Zydis/Encoder.h is how we tell Zydis 4, which we need, from earlier versions. */
 #if defined(__x86_64__) && defined(__linux__) && __has_include(<Zydis/Encoder.h>) && !defined(PHISTRESS_NO_BREAKPOINTS)
 #define HAVE_BREAKPOINTS 1
 #else

@@ -53,6 +53,7 @@ void coverage_map_free(CoverageMap *map) {
 
 int coverage_map_descriptor(const CoverageMap *map) { return map->descriptor; }
 
+/* Whether a build's blocks count. Once any build is running, those that were only loaded from a file do not. */
 static bool is_counted(const CoverageMap *map, int slot) {
     const CoverageBuild *builds = map->header->builds;
     for (int other = 0; other < COVERAGE_MOST_BUILDS; other++)
@@ -154,7 +155,7 @@ static void add_blocks(CoverageMap *map, const SavedBuild *saved, Span blocks) {
     munmap((void *)bits, bits_size(map, slot));
 }
 
-/* With a NULL `map` it only checks them. */
+/* Adds the saved builds to the map; false if they are malformed. With a NULL `map` it only checks them. */
 static bool read_builds(CoverageMap *map, Span rest) {
     for (SavedBuild saved; take(&rest, &saved, sizeof saved);) {
         if (!saved.identity || !saved.code_size || saved.code_size > COVERAGE_MOST_CODE)

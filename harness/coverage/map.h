@@ -12,7 +12,8 @@ typedef struct CoverageMap CoverageMap;
 CoverageMap *coverage_map_new(Diagnostic *diagnostic);
 void coverage_map_free(CoverageMap *map);
 
-/* The blocks reached. Once a server has started, loaded blocks of builds that none runs are left out. O(1). */
+/* The number of blocks reached. Once a server has started, blocks that were loaded for a build that no server runs are
+ * left out. O(1). */
 uint64_t coverage_map_count(const CoverageMap *map);
 
 /* Forgets every block, in running servers too. No run may be in progress. Takes a few milliseconds. */

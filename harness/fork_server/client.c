@@ -25,11 +25,12 @@ struct Server {
     ServerRequest request;
 };
 
-/* Indexed by the number that each has in the server; -1 for none. */
+/* The descriptors to hand to the server, indexed by the number that each gets there; -1 for none. */
 typedef int Descriptors[SERVER_DESCRIPTOR_END];
 
-/* The loader heeds the last LD_PRELOAD. The library is named by its descriptor because that list cannot hold a path
- * with a space or a colon. Binding every symbol at once saves each run from doing it again. */
+/* Appends the server's own variables. The loader uses the last LD_PRELOAD, so ours repeats the caller's. The library is
+ * named by its descriptor because that list cannot hold a path with a space or a colon. LD_BIND_NOW binds every symbol
+ * once, so that no run has to. */
 static char *const *server_environment(Arena *arena, char *const *environment) {
     Strings entries = {0};
     const char *preloaded = "";
@@ -78,7 +79,7 @@ static bool receive(const Server *server, void *message, size_t size) {
     return got == (ssize_t)size;
 }
 
-/* NULL if the server is ready. */
+/* Returns why the server refused to start, or NULL if it is ready. */
 static const char *await_greeting(Arena *arena, const Server *server) {
     struct pollfd wanted = {.fd = server->socket, .events = POLLIN};
     while (poll(&wanted, 1, GREETING_MILLISECONDS) < 0 && errno == EINTR)
@@ -89,7 +90,7 @@ static const char *await_greeting(Arena *arena, const Server *server) {
     return greeting->refusal[0] ? greeting->refusal : NULL;
 }
 
-/* NULL if it started. */
+/* Returns the reason for a failure, or NULL if the server started. */
 static const char *launch(Arena *arena, Server *server, const char *tool, char *const *environment, int map) {
     const char *library = resource_find(arena, LIBRARY_NAME);
     if (!library)
@@ -193,7 +194,8 @@ pid_t server_spawn(Server *server, const ServerRun *run) {
     pid_t pid;
     if (!size || !send_request(server, size, run->output) || !receive(server, &pid, sizeof pid) || pid < 0)
         return -1;
-    /* The run does this too, but the caller may signal its group before it has been scheduled. */
+    /* The run sets its own process group too, but the caller may signal that group before the run has been
+     * scheduled. */
     setpgid(pid, pid);
     return pid;
 }

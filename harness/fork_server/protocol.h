@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* The last SERVER_VARIABLE_COUNT entries of the server's environment are for it alone, and this is the very last. */
+/* The variable that turns the preloaded library into a server. The client appends SERVER_VARIABLE_COUNT variables to
+ * the environment, this one last, and the server removes them before any run. */
 #define SERVER_VARIABLE "PHISTRESS_SERVER"
 
 enum {

@@ -27,7 +27,8 @@ static void count_block(uint32_t offset) {
     tally->new_blocks++;
 }
 
-/* A new process inherits only the thread that forks. */
+/* A fork server needs this, since a new process inherits only the thread that forks. The task directory has two links,
+ * and one more for each thread. */
 static bool has_one_thread(void) {
     struct stat status;
     return stat("/proc/self/task", &status) != 0 || status.st_nlink <= 3;
@@ -66,8 +67,8 @@ static size_t receive_request(int *output) {
     return (size_t)got - offsetof(ServerRequest, text);
 }
 
-/* Like fork, but the client is the parent. glibc has no call for that, and keeps the thread's id at the address that it
- * gave the kernel, so the kernel is asked to bring that up to date. */
+/* Like fork, but the new process is a child of the client. glibc has no call for that, so this is a raw clone. glibc
+ * caches the thread's id in memory, and CLONE_CHILD_SETTID has the kernel update it there. */
 static pid_t fork_sibling(void) {
     int *thread_id = NULL;
     prctl(PR_GET_TID_ADDRESS, &thread_id);
@@ -77,7 +78,8 @@ static pid_t fork_sibling(void) {
 #elif defined(__s390x__)
     return (pid_t)syscall(SYS_clone, NULL, flags, NULL, thread_id, NULL);
 #else
-    /* The other architectures disagree on which of the last two arguments it is, and ignore the one that is not. */
+    /* Other architectures disagree on which of the last two arguments is the child's thread id, and ignore the
+     * other. */
     return (pid_t)syscall(SYS_clone, flags, NULL, NULL, thread_id, thread_id);
 #endif
 }

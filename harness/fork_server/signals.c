@@ -1,5 +1,6 @@
-/* Keeps SIGTRAP deliverable to the breakpoints, without the tool noticing. LLVM's tools claim that signal for their
- * crash reports, and block every signal while they close a file, when a trap would be fatal. */
+/* Keeps SIGTRAP deliverable to the breakpoints, without the tool noticing. LLVM's tools install their own handler for
+ * it, for crash reports. They also block every signal while they close a file, and a breakpoint hit then would be
+ * fatal. */
 #include "harness/coverage/breakpoints.h"
 
 #include <dlfcn.h>

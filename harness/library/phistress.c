@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { FUZZ_TRIES = 8, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4 };
+enum { FUZZ_TRIES = 8, FUZZ_LAST_RESORT_TRIES = 2, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4 };
 
 /* Text mutations reach most of a parser. The others are what gets a case past the verifier. */
 static const uint32_t fuzz_weights[MODE_COUNT] = {
@@ -145,7 +145,8 @@ static void begin_text(Phistress *context) {
     context->out->length = 0;
 }
 
-/* After a failure the last result is still the current one, and so is not the next to be overwritten. */
+/* Returns the new text. On failure it switches back to the other buffer, so that the last result stays valid through
+ * the next call. */
 static const char *end_text(Phistress *context, bool made, size_t *length) {
     if (length)
         *length = made ? context->out->length : 0;
@@ -174,8 +175,8 @@ const char *phistress_generate(Phistress *context, uint64_t seed, size_t *length
     return end_text(context, generate(context, seed, true), length);
 }
 
-/* `modes` has a bit for each mode to draw from. */
-static Mode draw_mode(uint32_t modes, Choice *choice) {
+/* Picks a mode by fuzz_weights, from those whose bit is set in `modes`. */
+static Mode pick_mode(uint32_t modes, Choice *choice) {
     Mode chosen = MODE_VALID;
     uint32_t total = 0;
     for (Mode mode = 0; mode < MODE_COUNT; mode++)
@@ -191,7 +192,7 @@ static uint32_t modes_or(const Phistress *context, uint32_t otherwise) {
 const char *phistress_mutate(Phistress *context, const void *data, size_t size, const void *donor, size_t donor_size,
                              uint64_t seed, size_t *length) {
     Choice choice = choice_from_seed(~seed);
-    MutateOptions options = {draw_mode(modes_or(context, 1u << MODE_VALID), &choice), context->only, context->steps,
+    MutateOptions options = {pick_mode(modes_or(context, 1u << MODE_VALID), &choice), context->only, context->steps,
                              seed, .donor = {donor, donor ? donor_size : 0}};
     begin_text(context);
     return end_text(context,
@@ -199,10 +200,11 @@ const char *phistress_mutate(Phistress *context, const void *data, size_t size, 
                     length);
 }
 
-/* What cannot be mutated in the modes allowed, such as the empty input that a fuzzer starts with, gives a new case. */
+/* One attempt at a mutant. The last resort is a generated case, for input that the allowed modes cannot mutate, such as
+ * the empty one that a fuzzer starts with. */
 static bool fuzz_once(Phistress *context, Span text, Span donor, Choice *choice, bool is_last_resort) {
     MutateOptions options = {.only = context->only, .donor = donor, .unrecorded = true};
-    options.mode = draw_mode(modes_or(context, (1u << MODE_COUNT) - 1), choice);
+    options.mode = pick_mode(modes_or(context, (1u << MODE_COUNT) - 1), choice);
     options.steps = context->steps ? context->steps : choice_skewed(choice, 0, FUZZ_MOST_STEPS);
     options.seed = choice_bits(choice);
     if (is_last_resort || choice_percent(choice, FUZZ_GENERATE_PERCENT))
@@ -217,7 +219,8 @@ size_t phistress_fuzz_crossover(Phistress *context, const uint8_t *data, size_t 
     for (uint32_t i = 0; i < FUZZ_TRIES; i++) {
         size_t length;
         begin_text(context);
-        bool made = fuzz_once(context, text, other, &choice, i >= FUZZ_TRIES - 2) && context->out->length <= max_size;
+        bool made = fuzz_once(context, text, other, &choice, i >= FUZZ_TRIES - FUZZ_LAST_RESORT_TRIES) &&
+                    context->out->length <= max_size;
         const char *result = end_text(context, made, &length);
         if (result && length) {
             memcpy(out, result, length);

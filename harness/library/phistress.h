@@ -24,22 +24,22 @@ void phistress_free(Phistress *context);
 /* Changes a setting. Names and values are those of the command line, without the dashes:
  *   for generating  shape, fan-in, phis, depth, blocks, regions, with, without, triple, dialect
  *   for mutating    mode, only, steps
- * `mode` may be a list such as "preserve,valid", from which each call draws. A NULL value restores the default.
+ * `mode` may be a list such as "preserve,valid", and each call then picks one. A NULL value restores the default.
  * Returns 0, or -1 if the name or value is not known. */
 int phistress_set(Phistress *context, const char *name, const char *value);
 
 /* Why the last call failed. */
 const char *phistress_error(const Phistress *context);
 
-/* These two return text that ends in a NUL and lasts until the context next makes some, or NULL on failure. They
- * store its length in `length`, unless that is NULL. `donor` is a second file to splice from, and may be NULL. */
+/* These two return NUL-terminated text, which stays valid until the context makes more, or NULL on failure. They store
+ * its length in `length`, unless that is NULL. `donor` is a second file to splice from, and may be NULL. */
 const char *phistress_generate(Phistress *context, uint64_t seed, size_t *length);
 const char *phistress_mutate(Phistress *context, const void *data, size_t size, const void *donor, size_t donor_size,
                              uint64_t seed, size_t *length);
 
 /* The bodies of LLVMFuzzerCustomMutator and LLVMFuzzerCustomCrossOver. They take any bytes, add no comments, now and
  * then generate a new case, and return the size written, or 0 if nothing fitted. Unless `mode` or `steps` is set they
- * draw on all four modes and take a few steps. */
+ * pick among all four modes and take a few steps. */
 size_t phistress_fuzz_mutate(Phistress *context, uint8_t *data, size_t size, size_t max_size, uint64_t seed);
 size_t phistress_fuzz_crossover(Phistress *context, const uint8_t *data, size_t size, const uint8_t *donor,
                                 size_t donor_size, uint8_t *out, size_t max_size, uint64_t seed);

@@ -17,10 +17,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICK_MILLISECONDS = 50, SERVER_COUNT = 8 };
+enum { TICK_MILLISECONDS = 50, SERVER_COUNT = 8, BACKSTOP_MARGIN_SECONDS = 3, SUSPENSION_SECONDS = 1 };
 
-/* What a child past a limit may use to print its stack. */
-static const double last_words_cpu_seconds = 0.2, last_words_wall_seconds = 3;
+/* How long a child that is past a limit may go on, to print its stack. */
+static const double stack_dump_cpu_seconds = 0.2, stack_dump_wall_seconds = 3;
 
 typedef struct {
     const char *tool;
@@ -35,16 +35,16 @@ typedef struct {
     ServerSlot slots[SERVER_COUNT];
     pid_t server_processes[SERVER_COUNT];
     size_t slot_count;
-} Post;
+} MonitorState;
 
-/* One run. */
+/* One run, while it is being watched. */
 typedef struct {
-    Post *post;
+    MonitorState *state;
     Limits limits;
     pid_t child;
     ProcessResult result;
-    double idle_seconds, last_look;
-    bool condemned; /* it is past a limit, and result.end says which */
+    double idle_seconds, last_check;
+    bool over_limit; /* it is past a limit, and result.end says which */
     double cpu_deadline, wall_deadline;
 } Watch;
 
@@ -55,10 +55,10 @@ static double children_cpu_seconds(void) {
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-static Spared servers_of(const Post *post) { return (Spared){post->server_processes, post->slot_count}; }
+static Spared servers_of(const MonitorState *state) { return (Spared){state->server_processes, state->slot_count}; }
 
-/* The kernel's own limit, in case we are held up. */
-static rlim_t cpu_backstop(Limits limits) { return (rlim_t)limits.cpu_seconds + 3; }
+/* The CPU limit that the kernel enforces, in case the monitor is too slow to enforce the real one. */
+static rlim_t cpu_backstop(Limits limits) { return (rlim_t)limits.cpu_seconds + BACKSTOP_MARGIN_SECONDS; }
 
 /* Memory is watched rather than limited, since sanitizers, emulators and V8 reserve far more than they touch. */
 static _Noreturn void become_child(char **words, Limits limits, int log, int errors) {
@@ -85,7 +85,7 @@ static int start(Watch *watch, char **words) {
         return errno;
     watch->child = fork();
     if (watch->child == 0)
-        become_child(words, watch->limits, watch->post->log, errors[1]);
+        become_child(words, watch->limits, watch->state->log, errors[1]);
     if (watch->child < 0)
         cause = errno;
     close(errors[1]);
@@ -95,24 +95,24 @@ static int start(Watch *watch, char **words) {
     return cause;
 }
 
-static ServerSlot *slot_for(Post *post, const char *tool, bool guided) {
-    for (size_t index = 0; index < post->slot_count; index++)
-        if (post->slots[index].guided == guided && strcmp(post->slots[index].tool, tool) == 0)
-            return &post->slots[index];
-    if (post->slot_count == SERVER_COUNT)
+static ServerSlot *slot_for(MonitorState *state, const char *tool, bool guided) {
+    for (size_t index = 0; index < state->slot_count; index++)
+        if (state->slots[index].guided == guided && strcmp(state->slots[index].tool, tool) == 0)
+            return &state->slots[index];
+    if (state->slot_count == SERVER_COUNT)
         return NULL;
     Diagnostic ignored;
-    Server *server = server_start(tool, NULL, guided ? post->map : NULL, &ignored);
-    post->server_processes[post->slot_count] = server ? server_pid(server) : 0;
-    post->slots[post->slot_count] = (ServerSlot){arena_string(&post->arena, span_of(tool)), guided, server};
-    return &post->slots[post->slot_count++];
+    Server *server = server_start(tool, NULL, guided ? state->map : NULL, &ignored);
+    state->server_processes[state->slot_count] = server ? server_pid(server) : 0;
+    state->slots[state->slot_count] = (ServerSlot){arena_string(&state->arena, span_of(tool)), guided, server};
+    return &state->slots[state->slot_count++];
 }
 
 static bool start_served(Watch *watch, ServerSlot *slot, Strings words) {
     if (!slot || !slot->server)
         return false;
     ServerRun run = {.words = words,
-                     .output = watch->post->log,
+                     .output = watch->state->log,
                      .cpu_seconds = cpu_backstop(watch->limits),
                      .file_size = watch->limits.output};
     watch->child = server_spawn(slot->server, &run);
@@ -120,7 +120,7 @@ static bool start_served(Watch *watch, ServerSlot *slot, Strings words) {
         return true;
     server_stop(slot->server);
     slot->server = NULL;
-    watch->post->server_processes[slot - watch->post->slots] = 0;
+    watch->state->server_processes[slot - watch->state->slots] = 0;
     return false;
 }
 
@@ -134,7 +134,7 @@ static bool asked_to_stop(int signals) {
 
 static bool log_is_full(const Watch *watch) {
     struct stat status;
-    return fstat(watch->post->log, &status) == 0 && (uint64_t)status.st_size >= watch->limits.output;
+    return fstat(watch->state->log, &status) == 0 && (uint64_t)status.st_size >= watch->limits.output;
 }
 
 static ProcessEnd broken_limit(const Watch *watch, TreeUsage usage) {
@@ -147,24 +147,24 @@ static ProcessEnd broken_limit(const Watch *watch, TreeUsage usage) {
     return watch->idle_seconds > watch->limits.wall_seconds ? PROCESS_ASLEEP : PROCESS_EXITED;
 }
 
-/* False once the child is to be killed. */
-static bool look(Watch *watch) {
-    TreeUsage usage = process_tree_usage(servers_of(watch->post));
-    double time = clock_wall(), elapsed = time - watch->last_look;
-    watch->last_look = time;
+/* Measures the child's tree, and sends SIGXCPU when it first passes a limit. False once it is to be killed. */
+static bool check_limits(Watch *watch) {
+    TreeUsage usage = process_tree_usage(servers_of(watch->state));
+    double time = clock_wall(), elapsed = time - watch->last_check;
+    watch->last_check = time;
     if (usage.memory > watch->result.peak_memory)
         watch->result.peak_memory = usage.memory;
-    if (watch->condemned)
+    if (watch->over_limit)
         return usage.cpu_seconds < watch->cpu_deadline && time < watch->wall_deadline && !log_is_full(watch);
-    /* A long gap means that we were suspended too. */
-    if (usage.busiest && !usage.awake && elapsed < 1)
+    /* Time asleep counts towards a hang, unless the gap is so long that the monitor must have been suspended too. */
+    if (usage.busiest && !usage.awake && elapsed < SUSPENSION_SECONDS)
         watch->idle_seconds += elapsed;
     watch->result.end = broken_limit(watch, usage);
     if (watch->result.end == PROCESS_EXITED)
         return true;
-    watch->condemned = true;
-    watch->cpu_deadline = usage.cpu_seconds + last_words_cpu_seconds;
-    watch->wall_deadline = time + last_words_wall_seconds;
+    watch->over_limit = true;
+    watch->cpu_deadline = usage.cpu_seconds + stack_dump_cpu_seconds;
+    watch->wall_deadline = time + stack_dump_wall_seconds;
     return usage.busiest && kill(usage.busiest, SIGXCPU) == 0;
 }
 
@@ -174,17 +174,17 @@ static bool child_has_ended(const Watch *watch) {
 }
 
 static void await(Watch *watch) {
-    watch->last_look = clock_wall();
+    watch->last_check = clock_wall();
     while (!child_has_ended(watch)) {
-        struct pollfd events[] = {{.fd = watch->post->signals, .events = POLLIN},
-                                  {.fd = watch->post->channel, .events = POLLIN}};
+        struct pollfd events[] = {{.fd = watch->state->signals, .events = POLLIN},
+                                  {.fd = watch->state->channel, .events = POLLIN}};
         poll(events, COUNT_OF(events), TICK_MILLISECONDS);
-        if (asked_to_stop(watch->post->signals) || events[1].revents) {
-            watch->condemned = true;
+        if (asked_to_stop(watch->state->signals) || events[1].revents) {
+            watch->over_limit = true;
             watch->result.end = PROCESS_INTERRUPTED;
             return;
         }
-        if (clock_wall() - watch->last_look >= TICK_MILLISECONDS / 1e3 && !look(watch))
+        if (clock_wall() - watch->last_check >= TICK_MILLISECONDS / 1e3 && !check_limits(watch))
             return;
     }
 }
@@ -199,7 +199,7 @@ static void reap(Watch *watch) {
     if ((uint64_t)usage.ru_maxrss * 1024 > result->peak_memory)
         result->peak_memory = (uint64_t)usage.ru_maxrss * 1024;
     result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    if (watch->condemned)
+    if (watch->over_limit)
         return;
     result->end = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
     if (log_is_full(watch) || (WIFSIGNALED(status) && result->code == SIGXFSZ))
@@ -210,10 +210,10 @@ static void reap(Watch *watch) {
         result->end = PROCESS_OUT_OF_MEMORY;
 }
 
-static ProcessResult run(Post *post, const MonitorRequest *request, char **words) {
-    Watch watch = {.post = post, .limits = request->limits};
-    bool guided = request->launch == LAUNCH_GUIDED && post->map;
-    ServerSlot *slot = request->launch == LAUNCH_FRESH ? NULL : slot_for(post, words[0], guided);
+static ProcessResult run(MonitorState *state, const MonitorRequest *request, char **words) {
+    Watch watch = {.state = state, .limits = request->limits};
+    bool guided = request->launch == LAUNCH_GUIDED && state->map;
+    ServerSlot *slot = request->launch == LAUNCH_FRESH ? NULL : slot_for(state, words[0], guided);
     double before = children_cpu_seconds();
     bool served = start_served(&watch, slot, (Strings){(const char **)words, request->word_count, 0});
     int cause = served ? 0 : start(&watch, words);
@@ -223,41 +223,41 @@ static ProcessResult run(Post *post, const MonitorRequest *request, char **words
         await(&watch);
         reap(&watch);
     }
-    process_tree_destroy(servers_of(post));
+    process_tree_destroy(servers_of(state));
     watch.result.cpu_seconds = children_cpu_seconds() - before;
     watch.result.new_blocks = served && guided ? server_new_blocks(slot->server) : 0;
     return watch.result;
 }
 
-static bool receive(const Post *post, void *bytes, size_t size) {
-    return recv(post->channel, bytes, size, MSG_WAITALL) == (ssize_t)size;
+static bool receive(const MonitorState *state, void *bytes, size_t size) {
+    return recv(state->channel, bytes, size, MSG_WAITALL) == (ssize_t)size;
 }
 
-static bool serve_one(Post *post, Arena *arena) {
+static bool serve_one(MonitorState *state, Arena *arena) {
     MonitorRequest request;
-    if (!receive(post, &request, sizeof request) || !request.word_count)
+    if (!receive(state, &request, sizeof request) || !request.word_count)
         return false;
-    /* An interruption of the last run may have come too late for it. */
-    asked_to_stop(post->signals);
+    /* Discard an interrupt that was meant for the last run but came too late. */
+    asked_to_stop(state->signals);
     char *text = arena_alloc(arena, request.size);
-    if (!receive(post, text, request.size))
+    if (!receive(state, text, request.size))
         return false;
     char **words = ARENA_ARRAY(arena, char *, request.word_count + 1);
     for (uint32_t index = 0; index < request.word_count; index++, text += strlen(text) + 1)
         words[index] = text;
-    ProcessResult result = run(post, &request, words);
-    return send(post->channel, &result, sizeof result, MSG_NOSIGNAL) == sizeof result;
+    ProcessResult result = run(state, &request, words);
+    return send(state->channel, &result, sizeof result, MSG_NOSIGNAL) == sizeof result;
 }
 
-/* Nothing else of the owner's may stay open: not its locks, its pipes, or the channels of other wardens. The standard
- * streams become a pipe at its end. */
-static void close_the_rest(Post *post) {
-    post->channel = fcntl(post->channel, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    post->log = fcntl(post->log, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    int map = post->map ? coverage_map_descriptor(post->map) : -1;
-    int last = map > post->log ? map : post->log;
+/* Closes every descriptor inherited from the owner but our own, so that we hold none of its locks, its pipes or the
+ * channels of other monitors. The standard streams become a pipe that is at end of file. */
+static void close_the_rest(MonitorState *state) {
+    state->channel = fcntl(state->channel, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    state->log = fcntl(state->log, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int map = state->map ? coverage_map_descriptor(state->map) : -1;
+    int last = map > state->log ? map : state->log;
     for (int descriptor = 0; descriptor < last; descriptor++)
-        if (descriptor != post->channel && descriptor != post->log && descriptor != map)
+        if (descriptor != state->channel && descriptor != state->log && descriptor != map)
             close(descriptor);
     closefrom(last + 1);
     int ends[2];
@@ -279,21 +279,21 @@ static int take_signals(void) {
 
 _Noreturn void monitor_serve(int channel, int log, CoverageMap *map, const char *directory) {
     setpgid(0, 0);
-    /* With a name of its own it survives `killall phistress`, and cleans up after that too. */
-    prctl(PR_SET_NAME, "warden");
+    /* Under a name of its own the monitor survives `killall phistress`, and cleans up after that too. */
+    prctl(PR_SET_NAME, "process-monitor");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    Post post = {.channel = channel, .log = log, .map = map};
-    close_the_rest(&post);
-    post.signals = take_signals();
+    MonitorState state = {.channel = channel, .log = log, .map = map};
+    close_the_rest(&state);
+    state.signals = take_signals();
     setenv("TMPDIR", directory, 1);
     setenv("LC_ALL", "C", 1);
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
     Arena arena = {0};
-    if (post.signals >= 0 && chdir(directory) == 0)
-        while (serve_one(&post, &arena))
+    if (state.signals >= 0 && chdir(directory) == 0)
+        while (serve_one(&state, &arena))
             arena_reset(&arena);
-    for (size_t index = 0; index < post.slot_count; index++)
-        server_stop(post.slots[index].server);
+    for (size_t index = 0; index < state.slot_count; index++)
+        server_stop(state.slots[index].server);
     file_remove_tree(directory);
     _exit(0);
 }

@@ -1,4 +1,4 @@
-/* The warden's own side of harness/process/process.h, and what passes between the two. */
+/* The process monitor's own side of harness/process/process.h, and the messages between it and its owner. */
 #pragma once
 
 #include "harness/process/process.h"
@@ -10,7 +10,7 @@ typedef struct {
     uint32_t word_count, size;
 } MonitorRequest;
 
-/* Asks the warden to end the current run. */
+/* Asks the monitor to end the current run. */
 #define MONITOR_INTERRUPT SIGUSR1
 
 /* Serves requests from `channel` until it closes, with the children's output going to `log`; then removes `directory`

@@ -13,6 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { DEFAULT_CPU_SECONDS = 10, DEFAULT_MEMORY_MEGABYTES = 2048, DEFAULT_OUTPUT_MEGABYTES = 64 };
+
+/* How often a wait for a run looks at the stop flag. */
+enum { STOP_POLL_MILLISECONDS = 100 };
+
 struct Monitor {
     pid_t process;
     int channel, log;
@@ -22,13 +27,13 @@ struct Monitor {
 
 Limits limits_complete(Limits limits) {
     if (limits.cpu_seconds <= 0)
-        limits.cpu_seconds = 10;
+        limits.cpu_seconds = DEFAULT_CPU_SECONDS;
     if (limits.wall_seconds <= 0)
         limits.wall_seconds = limits.cpu_seconds;
     if (!limits.memory)
-        limits.memory = (uint64_t)2 << 30;
+        limits.memory = (uint64_t)DEFAULT_MEMORY_MEGABYTES << 20;
     if (!limits.output)
-        limits.output = (uint64_t)64 << 20;
+        limits.output = (uint64_t)DEFAULT_OUTPUT_MEGABYTES << 20;
     return limits;
 }
 
@@ -77,7 +82,7 @@ Monitor *monitor_open(const volatile sig_atomic_t *stop, CoverageMap *map, Diagn
 void monitor_close(Monitor *monitor) {
     if (!monitor)
         return;
-    /* Closing alone would not do if we have forked since. */
+    /* close would not end the monitor if a process that we forked later still holds the socket. */
     shutdown(monitor->channel, SHUT_RDWR);
     while (monitor->process > 0 && waitpid(monitor->process, NULL, 0) < 0 && errno == EINTR)
         continue;
@@ -114,7 +119,7 @@ static bool send_request(const Monitor *monitor, Strings words, Limits limits, L
 }
 
 static bool receive_result(const Monitor *monitor, ProcessResult *result) {
-    while (poll(&(struct pollfd){.fd = monitor->channel, .events = POLLIN}, 1, 100) <= 0)
+    while (poll(&(struct pollfd){.fd = monitor->channel, .events = POLLIN}, 1, STOP_POLL_MILLISECONDS) <= 0)
         if (monitor->stop && *monitor->stop)
             kill(monitor->process, MONITOR_INTERRUPT);
     return recv(monitor->channel, result, sizeof *result, MSG_WAITALL) == sizeof *result;

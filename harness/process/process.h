@@ -1,7 +1,8 @@
-/* Child processes under limits.
+/* Running child processes under limits.
  *
- * A warden is a small process that starts children on our behalf, watches the time and memory of each one's whole tree,
- * and adopts its orphans. When its owner ends, even by SIGKILL, it kills them all and removes the scratch directory. */
+ * The process monitor is a small helper process that starts children on our behalf, watches the time and memory of each
+ * one's whole tree, and adopts its orphans. When its owner ends, even by SIGKILL, it kills them all and removes the
+ * scratch directory. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -18,7 +19,7 @@ typedef struct {
     uint64_t output;     /* bytes printed, and bytes in any one file */
 } Limits;
 
-/* With defaults in place of zeros. */
+/* Replaces each zero with its default. */
 Limits limits_complete(Limits limits);
 
 typedef enum {
@@ -47,7 +48,8 @@ typedef enum {
 
 typedef struct Monitor Monitor;
 
-/* Makes a scratch directory under $TMPDIR. Once `stop` is not 0, runs are interrupted. It and `map` may be NULL. */
+/* Starts a process monitor, with a scratch directory under $TMPDIR. Runs are interrupted once `*stop` is not 0. `stop`
+ * and `map` may be NULL. */
 Monitor *monitor_open(const volatile sig_atomic_t *stop, CoverageMap *map, Diagnostic *diagnostic);
 void monitor_close(Monitor *monitor);
 

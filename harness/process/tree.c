@@ -29,7 +29,8 @@ static char *read_small(char *text, size_t size, const char *path) {
     return text;
 }
 
-/* Returns the state's letter, or 0. The program's name comes first, in brackets, and may hold anything. */
+/* Reads a /proc stat file, and returns the letter of the process's state, or 0. The program's name comes first, in
+ * parentheses, and may hold any character. */
 static char read_status(const char *path, unsigned long long fields[FIELD_COUNT]) {
     char text[1024];
     char *name_end = strrchr(read_small(text, sizeof text, path), ')');
@@ -69,7 +70,7 @@ static bool visit_threads(Tree *tree, pid_t process) {
     return awake;
 }
 
-/* The caller has one thread. */
+/* Lists this thread's children, which are all of the process's because the monitor has only one thread. */
 static void list_own_children(Tree *tree, Spared spared) {
     tree->count = 0;
     add_children(tree, "/proc/thread-self/children");

@@ -1,4 +1,5 @@
-/* What this process's descendants are using, by Linux's /proc. Costs a few system calls for each of their threads. */
+/* The time and memory that this process's descendants use, read from Linux's /proc. Costs a few system calls for each
+ * of their threads. */
 #pragma once
 
 #include <stdbool.h>

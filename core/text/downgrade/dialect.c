@@ -49,7 +49,7 @@ static bool write_downgraded(Module *module, Dialect dialect, Buffer *out, Diagn
     return !downgrader.failed;
 }
 
-/* From one old dialect to the other, the way leads through ptr. */
+/* Converts between the two old dialects by upgrading to ptr first. */
 static bool write_upgraded(Module *module, Dialect dialect, Buffer *out, Diagnostic *diagnostic) {
     Buffer old = {0}, upgraded = {0};
     text_write(module, &old);

@@ -1,4 +1,4 @@
-/* What a module that was read still holds as text. Only hints are dropped, so the meaning stays. */
+/* Downgrading the parts of a module that exist only as text. Only hints are dropped, so the meaning stays. */
 #include "core/text/downgrade/downgrader.h"
 #include "core/text/upgrade/upgrader.h"
 
@@ -20,7 +20,8 @@ static uint32_t attribute_end(const Rewrite *rewrite, uint32_t at) {
     return mark_at(rewrite, at + 1, '(') ? after_group(rewrite, at + 1) : at + 1;
 }
 
-/* LLVM refuses an empty group, and ignores a string that it does not know. */
+/* Adds a dummy attribute to a group that would lose all of its own. LLVM refuses an empty group, and ignores a string
+ * attribute that it does not know. */
 static void keep_group_filled(Rewrite *rewrite, uint32_t open, Dialect dialect) {
     uint32_t at = open + 1;
     while (is_too_new(rewrite, at, dialect))
@@ -49,7 +50,7 @@ static uint32_t downgrade_token(Upgrader *upgrader, uint32_t at, Dialect dialect
         rewrite_drop(rewrite, (Range){at, at + 3});
     } else if (span_is(token_at(rewrite, at).text, "8") && mark_at(rewrite, at - 3, '!') &&
                token_at(rewrite, at + 3).kind == TOKEN_STRING) {
-        rewrite_word(rewrite, at, "1"); /* a module flag's newest way of merging */
+        rewrite_word(rewrite, at, "1"); /* a module flag's behaviour Min, which older LLVMs lack, becomes Error */
     }
     return range.end - 1;
 }

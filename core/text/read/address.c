@@ -15,7 +15,7 @@ void read_block_address(Reader *reader, Constant *constant) {
         VECTOR_PUSH(&reader->lasting, reader->addresses, address);
 }
 
-/* No name starts with a NUL. */
+/* The map key of a numbered block. It starts with a NUL, which no name does. */
 static Span number_key(Reader *reader, uint64_t number) {
     return arena_concat(&reader->lasting, SPAN("\0"), (Span){(const char *)&number, sizeof number});
 }
@@ -41,7 +41,8 @@ static int compare_patches(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* Text that was read twice, or that lies within a directive, gave patches that overlap. */
+/* Sorts the patches and drops those that overlap, which come from text that was read twice or lies within a
+ * directive. */
 static void sort_patches(Layout *layout) {
     if (!layout->patches.count)
         return;

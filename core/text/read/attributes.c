@@ -1,4 +1,4 @@
-/* Attributes and other modifiers. Most are only stepped over; a few become traits. */
+/* Reading attributes and other modifiers. Most are only skipped; a few set the TRAIT_ bits of core/ir/ir.h. */
 #include "core/text/read/reader.h"
 
 enum { LARGEST_ADDRESS_SPACE = (1 << 24) - 1 };
@@ -92,7 +92,8 @@ uint32_t read_address_space(Reader *reader) {
     return space;
 }
 
-/* An argument with no parentheses, which is also how LLVM 3.5 named a comdat. */
+/* Whether the attribute `word` is followed by an argument without parentheses: align 4, cc 10, or LLVM 3.5's comdat
+ * $c. */
 static bool at_bare_argument(const Reader *reader, Span word) {
     if (reader->token.kind == TOKEN_COMDAT)
         return span_is(word, "comdat") && !at_entity(reader);

@@ -1,7 +1,7 @@
 /* Reading a function's body into blocks and instructions, or freezing it. */
 #include "core/text/read/reader.h"
 
-/* About this many bytes of a body go to each name. */
+/* For sizing the name table in advance: a body has about one name for this many bytes. */
 enum { BYTES_PER_NAME = 64, MOST_NAMES_RESERVED = 1 << 16 };
 
 static uint32_t distance(const char *start, const char *end) { return (uint32_t)(end - start); }
@@ -44,7 +44,7 @@ static Block *start_block(Reader *reader, Pending *pending, const char **cursor)
     return block;
 }
 
-/* Reads into the draft, and returns the spelling. */
+/* Reads one instruction into reader->draft, and returns its spelling. */
 static Spelling *read_draft(Reader *reader, const char *cursor, Token name) {
     PendingInstruction *draft = &reader->draft;
     draft->fields = reader->blank;
@@ -77,7 +77,8 @@ static Spelling *read_draft(Reader *reader, const char *cursor, Token name) {
     return spelling;
 }
 
-/* The memory for an instruction: that of its forward uses, if it had any. */
+/* Defines the result's name and returns the memory for the instruction. If it was used before this definition, those
+ * uses already point to that memory. */
 static Instruction *define_result(Reader *reader, Token name, size_t extra) {
     Value *result = &reader->draft.fields.value;
     Local *local = NULL;
@@ -103,7 +104,8 @@ static Instruction *define_result(Reader *reader, Token name, size_t extra) {
     return instruction;
 }
 
-/* A terminator's edges are all made at once, so a repeated label's edge is the newest into its block. */
+/* Makes a terminator's edges. They are all made at once, so if a label repeats, its edge is the newest one into that
+ * block. */
 static void add_edges(Reader *reader, Instruction *terminator) {
     Blocks labels = reader->draft.labels;
     terminator->successors = (Edges){reader_take(reader, labels.count * sizeof(Edge *)), labels.count, labels.count};
@@ -184,7 +186,8 @@ static void read_blocks(Reader *reader, Pending *pending) {
     pending->original->ending = read_since(reader, cursor);
 }
 
-/* Its text may still name other functions' blocks, and order their uses. */
+/* Gives up on modelling the function. Its text is still scanned for blockaddress and uselistorder, which an edit of
+ * another function can make wrong. */
 static void freeze(Reader *reader, const Pending *pending) {
     Function *function = reader->function;
     function->frozen = ARENA_NEW(reader->arena, Diagnostic);

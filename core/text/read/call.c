@@ -24,7 +24,7 @@ static void read_wrapped_value(Reader *reader) {
 static void read_metadata(Reader *reader) {
     Token token = reader->token;
     if (!reader_descend(reader) || accept_word(reader, "null")) {
-        /* Nothing is wrapped. */
+        /* The operand holds no value. */
     } else if (accept(reader, '!')) {
         if (accept(reader, '{'))
             read_metadata_list(reader, '}');
@@ -163,7 +163,7 @@ static Function *settle_callee(Reader *reader) {
     return as_function(*callee);
 }
 
-/* The wrapped values are all that a debug record has for operands. */
+/* Turns the draft into a debug record, whose only operands are the values inside its metadata. */
 static void become_debug_record(Reader *reader) {
     PendingInstruction *draft = &reader->draft;
     for (uint32_t i = 0; i < draft->wrapped.count; i++) {

@@ -26,7 +26,7 @@ static Local *find_numbered(Reader *reader, uint32_t number, const char *at) {
     return local_in(reader, &reader->numbered.items[number], at);
 }
 
-/* False for a name. A number that is too large comes out as UINT32_MAX. */
+/* Reads the number of a numbered local; false for a named one. A number that is too large comes out as UINT32_MAX. */
 static inline bool number_of(Span name, uint32_t *number) {
     uint64_t value = 0;
     for (size_t i = 0; i < name.length; i++) {

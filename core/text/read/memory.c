@@ -59,7 +59,7 @@ static unsigned read_orderings(Reader *reader) {
     return count;
 }
 
-/* "T, P %p", or before LLVM 3.7 "T* %p". Returns T, and stores P. */
+/* Reads "T, P %p", or before LLVM 3.7 "T* %p". Returns the accessed type T, and stores the pointer type P. */
 static Type *read_accessed(Reader *reader, Type **pointer) {
     Type *type = read_type(reader);
     if (accept(reader, ',')) {

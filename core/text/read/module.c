@@ -3,7 +3,7 @@
 
 typedef void EntityReader(Reader *reader);
 
-/* What has no model is written back from the source. */
+/* Skips an entity that we do not model. The writer copies it from the source. */
 static void skip_to_next_entity(Reader *reader) {
     while (!at_entity(reader))
         skip_group(reader);

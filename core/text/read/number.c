@@ -6,6 +6,8 @@
 
 enum { MOST_FLOAT_DIGITS = 800, LARGEST_EXPONENT = 100000 };
 
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_EXPONENT_MASK = 0x7ff, DOUBLE_EXPONENT_BIAS = 1023 };
+
 static bool parse_hex(Span digits, Wide *bits) {
     *bits = 0;
     for (size_t i = 0; i < digits.length; i++) {
@@ -17,7 +19,7 @@ static bool parse_hex(Span digits, Wide *bits) {
     return digits.length > 0;
 }
 
-/* An s0x constant is sign-extended from its highest set bit, which is left to LLVM. */
+/* Refuses an s0x constant, which then stays text: LLVM sign-extends it from its highest set bit. */
 static bool parse_integer(Span text, Wide *bits) {
     if (text.data[0] == 'u' || text.data[0] == 's')
         return text.data[0] == 'u' && parse_hex(span_slice(text, 3, text.length), bits);
@@ -28,7 +30,7 @@ static bool parse_integer(Span text, Wide *bits) {
     return true;
 }
 
-/* strtod is given no decimal point, since that depends on the locale. */
+/* The digits go to strtod without their decimal point, because the character for that depends on the locale. */
 static bool parse_decimal(Span text, uint64_t *bits) {
     char digits[MOST_FLOAT_DIGITS + 32];
     size_t length = 0, at = 0;
@@ -56,18 +58,19 @@ static bool parse_decimal(Span text, uint64_t *bits) {
     return !*end;
 }
 
-/* A double's bits in a narrower format; false if that cannot hold the number exactly. */
+/* Converts a double's bits to a narrower format; false if that cannot hold the number exactly. */
 static bool narrow(uint64_t wide, int exponent_bits, int fraction_bits, Wide *bits) {
-    int exponent = (int)(wide >> 52 & 0x7ff), largest = (1 << exponent_bits) - 1, dropped = 52 - fraction_bits;
-    uint64_t fraction = wide & (((uint64_t)1 << 52) - 1);
-    if (exponent == 0x7ff) {
+    int exponent = (int)(wide >> DOUBLE_FRACTION_BITS & DOUBLE_EXPONENT_MASK);
+    int largest = (1 << exponent_bits) - 1, dropped = DOUBLE_FRACTION_BITS - fraction_bits;
+    uint64_t fraction = wide & (((uint64_t)1 << DOUBLE_FRACTION_BITS) - 1);
+    if (exponent == DOUBLE_EXPONENT_MASK) {
         exponent = largest;
     } else if (exponent || fraction) {
-        exponent += largest / 2 - 1023;
+        exponent += largest / 2 - DOUBLE_EXPONENT_BIAS;
         if (exponent >= largest || exponent <= -fraction_bits)
             return false;
         if (exponent <= 0) {
-            fraction |= (uint64_t)1 << 52;
+            fraction |= (uint64_t)1 << DOUBLE_FRACTION_BITS;
             dropped += 1 - exponent;
             exponent = 0;
         }
@@ -89,11 +92,12 @@ static bool parse_float(Span text, TypeKind kind, Wide *bits) {
         return false;
     }
     *bits = wide;
-    return kind == TYPE_DOUBLE || narrow(wide, kind == TYPE_HALF ? 5 : 8,
-                                         kind == TYPE_HALF    ? 10
-                                         : kind == TYPE_FLOAT ? 23
-                                                              : 7,
-                                         bits);
+    switch (kind) {
+    case TYPE_DOUBLE: return true;
+    case TYPE_FLOAT: return narrow(wide, /* exponent_bits= */ 8, /* fraction_bits= */ 23, bits);
+    case TYPE_HALF: return narrow(wide, /* exponent_bits= */ 5, /* fraction_bits= */ 10, bits);
+    default: return narrow(wide, /* exponent_bits= */ 8, /* fraction_bits= */ 7, bits); /* bfloat */
+    }
 }
 
 Value *read_number(Reader *reader, Type *type) {

@@ -5,7 +5,8 @@ static inline bool gap_is(const char *start, const char *end, Span text) {
     return (size_t)(end - start) == text.length && names_equal(start, text.data, text.length);
 }
 
-/* Returns whether the entry is spaced and spelled as the writer would do it, given what should come before it. */
+/* Reads one entry. Returns whether it is spaced and spelled as the writer would do it; `lead` is what the writer puts
+ * before it. */
 static bool read_entry(Reader *reader, Span lead, const char *lead_start) {
     PendingInstruction *draft = &reader->draft;
     expect(reader, '[');

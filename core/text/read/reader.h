@@ -83,8 +83,8 @@ typedef struct {
     const char *previous_end;
     uint32_t depth;
     bool in_constant;
-    Value **bytes; /* the i8 constants that strings share */
-    uint8_t opcodes[256];
+    Value **bytes;        /* the i8 constants that strings share */
+    uint8_t opcodes[256]; /* a hash table of keywords, for opcode_of */
 
     bool failed, invalid, failed_at_end;
     const char *failure_at;
@@ -102,7 +102,7 @@ typedef struct {
 
     Function *function; /* whose body is being read */
     NameTable named;
-    VECTOR(void *) numbered; /* by number, below a bound that keeps it in step with the text */
+    VECTOR(void *) numbered; /* indexed by number; one too large for the text goes in far_numbered */
     NameTable far_numbered;
     Pool pool, scratch_pool;
     VECTOR(Local *) forward;
@@ -160,7 +160,8 @@ static inline Span read_since(const Reader *reader, const char *start) {
 /* Starts afresh on a part of the source, with no failure. */
 void reader_seek(Reader *reader, const char *start, const char *end);
 
-/* The second is for a fault that LLVM rejects too. Only the first failure is kept. */
+/* reader_fail is for text that we cannot model, and reader_reject for a fault that LLVM rejects too. Only the first
+ * failure is kept. */
 void reader_fail(Reader *reader, const char *format, ...) PRINTF_LIKE(2);
 void reader_reject(Reader *reader, const char *at, const char *format, ...) PRINTF_LIKE(3);
 void reader_expected(Reader *reader, const char *what);
@@ -188,7 +189,8 @@ uint64_t expect_number(Reader *reader, uint64_t most);
 /* For the items of a bracketed list: takes the comma before each but the first, or the closing bracket. */
 bool list_continues(Reader *reader, char close, bool first);
 
-/* Guards recursion; the caller undoes it with reader->depth--, whatever it returned. */
+/* Enters one more level of nesting; false past the limit. The caller undoes it with reader->depth--, whatever it
+ * returned. */
 bool reader_descend(Reader *reader);
 
 /* Takes a token, or all of the bracketed group that it opens. */
@@ -233,7 +235,8 @@ bool at_type(const Reader *reader);
 Type *read_type(Reader *reader);
 void read_type_definition(Reader *reader, Token name);
 
-/* Takes the body from named types that contain themselves or nest past the limit, so that nobody recurses on them. */
+/* Drops the body of each named type that contains itself or nests past the limit, so that no code recurses on it for
+ * ever. */
 void forget_unsound_types(Reader *reader);
 Type *pointer_to(Reader *reader, Type *pointee, uint32_t address_space);
 
@@ -249,11 +252,12 @@ void resolve_block_addresses(Reader *reader);
 
 /* Locals */
 
-/* These take the token. */
+/* Each of these consumes the current token. */
 Value *use_value(Reader *reader, Type *type);
 Block *use_label(Reader *reader);
 
-/* The entry for a definition. `name` is TOKEN_END if none is written; `given` is left empty for a number. */
+/* Defines a local. `name` is TOKEN_END if none is written. Stores the name in `given`, which stays empty for a numbered
+ * one. */
 Local *define_local(Reader *reader, Token name, const char *at, Span *given);
 void check_locals_defined(Reader *reader);
 
@@ -264,7 +268,7 @@ Type *read_typed_operand(Reader *reader); /* returns the type that is written */
 void read_label(Reader *reader);
 void read_label_list(Reader *reader);
 
-/* For the text from `start` to the end of the last token taken. */
+/* Marks the text from `start` to the end of the last token taken as an operand or a label of the draft. */
 static inline void add_hole(Reader *reader, const char *start, uint32_t index, bool is_label) {
     PendingInstruction *draft = &reader->draft;
     draft->holes.items = vector_make_room(&reader->lasting, draft->holes.items, draft->holes.count,
@@ -281,7 +285,7 @@ void read_operation(Reader *reader);
 void read_call(Reader *reader);
 void read_phi(Reader *reader);
 
-/* Returns where the trailer starts, or NULL if the record is opaque. */
+/* Returns the end of the record's first operand, after which the text is kept as its trailer; NULL if it is opaque. */
 const char *read_debug_record(Reader *reader);
 void read_alloca(Reader *reader);
 void read_load(Reader *reader);

@@ -54,7 +54,7 @@ static void skip_typed_constant(Reader *reader) {
     read_value(reader, type);
 }
 
-/* Everything between the parameters and the body; the personality is taken out of its text. */
+/* Reads everything between the parameters and the body. The personality is kept apart from the rest of that text. */
 static Attributes read_function_attributes(Reader *reader, Pending *pending, bool is_definition) {
     const char *start = reader->token.text.data;
     Attributes attributes = read_attributes(reader, ends_attributes);

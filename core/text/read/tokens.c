@@ -38,7 +38,8 @@ void reader_reject(Reader *reader, const char *at, const char *format, ...) {
     va_end(arguments);
 }
 
-/* An unknown word may belong to another version of LLVM. Anything else out of place is a fault in all of them. */
+/* Fails at an unexpected token. An unknown word may belong to another version of LLVM, so it only freezes the function;
+ * any other token is a fault in every version. */
 void reader_expected(Reader *reader, const char *what) {
     if (reader->failed)
         return;

@@ -68,7 +68,7 @@ Type *pointer_to(Reader *reader, Type *pointee, uint32_t address_space) {
     return *recent;
 }
 
-/* Spaced in one way, so that two spellings of one target type get one name. */
+/* Normalises the spacing, so that two spellings of one target type get one name. */
 static Type *read_target_type(Reader *reader, const char *start) {
     if (!token_is(reader->token, '('))
         expect(reader, '(');
@@ -144,7 +144,8 @@ static Type *read_struct_type(Reader *reader, bool packed) {
                        (Type){.kind = TYPE_STRUCT, .packed = packed, .fields = fields.items, .count = fields.count});
 }
 
-/* TYPE_OTHER covers the floats that we do not model, and an alias that is defined later. */
+/* Whether the type may be a vector's element. TYPE_OTHER covers the floats that we do not model, and an alias that is
+ * defined later. */
 static bool may_be_lane(const Type *type) {
     return type_is_int(type) || type_is_float(type) || type->kind == TYPE_POINTER || type->kind == TYPE_OTHER;
 }

@@ -73,7 +73,7 @@ static Value *read_asm(Reader *reader, Type *type, Span word) {
     return &constant_new(reader->module, CONSTANT_ASM, type)->value;
 }
 
-/* A word and then a global or a bracketed group. */
+/* A constant that is a keyword followed by a global or a bracketed group. It stays text. */
 static Value *read_wrapper(Reader *reader, Type *type, Span word) {
     (void)word;
     skip_group(reader);

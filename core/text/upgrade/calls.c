@@ -26,7 +26,8 @@ static const char *attribute_name(Rewrite *rewrite, uint32_t at) {
     return arena_string(rewrite->arena, token_at(rewrite, at).text);
 }
 
-/* LLVM 2.0 put an argument's attributes after its value; all up to 11 left out the type that some now need. */
+/* LLVM 2.0 put an argument's attributes after its value. Up to LLVM 11, attributes such as byval could leave out their
+ * type. */
 static void upgrade_parameter(Upgrader *upgrader, Range item) {
     Rewrite *rewrite = &upgrader->rewrite;
     Range type = type_range(rewrite, item.first), pointee = pointee_of(upgrader, type);
@@ -108,7 +109,8 @@ static bool is_trailing_attribute(const Rewrite *rewrite, uint32_t at, bool is_c
                        " to begin define declare attributes module target type personality prefix prologue ");
 }
 
-/* Those of the result were written last until LLVM 3. Returns the index after the attributes. */
+/* Moves the result's attributes before its type; until LLVM 3 they were written last. Returns the index after the
+ * attributes. */
 static uint32_t upgrade_trailing_attributes(Rewrite *rewrite, uint32_t at, uint32_t result, bool is_call) {
     for (; is_trailing_attribute(rewrite, at, is_call); at++) {
         if (word_among(rewrite, at, " zext sext zeroext signext inreg ")) {

@@ -67,7 +67,8 @@ uint32_t upgrade_global(Upgrader *upgrader, uint32_t at) {
                : at;
 }
 
-/* Plain nodes stay, since nothing marks them as debug information once nothing refers to them. */
+/* Drops debug information. Plain metadata nodes stay, because nothing marks them as debug information once nothing
+ * refers to them. */
 uint32_t upgrade_metadata(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     Span name = token_at(rewrite, at).text;

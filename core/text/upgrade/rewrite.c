@@ -27,7 +27,7 @@ Rewrite rewrite_start(Arena *arena, Span text) {
     return rewrite;
 }
 
-/* At one place, what is only inserted comes first. */
+/* Orders edits by position. At one position, a pure insertion comes before a replacement. */
 static int compare_edits(const void *left, const void *right) {
     const Replacement *a = left, *b = right;
     if (a->start != b->start)

@@ -22,7 +22,7 @@ typedef struct {
     Arena *arena;
     Span text;
     VECTOR(Token) tokens;
-    Numbers partners; /* of each bracket; any other token is its own */
+    Numbers partners; /* for each bracket, the index of its match; for any other token, its own */
     VECTOR(Replacement) edits;
 } Rewrite;
 
@@ -53,7 +53,7 @@ void rewrite_word(Rewrite *rewrite, uint32_t at, const char *text);
 void rewrite_before(Rewrite *rewrite, uint32_t at, const char *text);
 void rewrite_after(Rewrite *rewrite, uint32_t at, const char *text);
 
-/* Takes a space with it, or the line if nothing else is on that. */
+/* Deletes the tokens and one space beside them, or the whole line if nothing else is on it. */
 void rewrite_drop(Rewrite *rewrite, Range range);
 
 /* These give the index after a token or the group that it opens; after a type; after a value; after an item of a

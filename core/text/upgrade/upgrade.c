@@ -23,7 +23,7 @@ static bool in_body(const Upgrader *upgrader, uint32_t at) {
     return at > upgrader->body.first && at < upgrader->body.end;
 }
 
-/* Outside calls and declarations, the word went in LLVM 3.6. */
+/* Drops the word "metadata" from a node's definition. Since LLVM 3.6 it is written only in calls and declarations. */
 static uint32_t upgrade_metadata_word(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     if (!mark_at(rewrite, at - 1, '=') || in_body(upgrader, at))
@@ -49,7 +49,7 @@ static uint32_t upgrade_alignment(Upgrader *upgrader, uint32_t at) {
                                                         : at;
 }
 
-/* It followed a global's address space until LLVM 3.5. */
+/* Moves unnamed_addr before a global's address space, which it followed until LLVM 3.5. */
 static uint32_t upgrade_unnamed_address(Upgrader *upgrader, uint32_t at) {
     Rewrite *rewrite = &upgrader->rewrite;
     if (!word_at(rewrite, at - 4, "addrspace") || !word_among(rewrite, at + 1, " global constant "))
@@ -236,7 +236,9 @@ static bool marks_new_syntax(const Rewrite *rewrite, uint32_t at) {
     return mark_at(rewrite, after_type(rewrite, at + mark_at(rewrite, at, '(')), ',');
 }
 
-static void survey(Upgrader *upgrader) {
+/* Notes what the rules must know in advance: the age of the syntax, the named types, and each function's result
+ * type. */
+static void scan_module(Upgrader *upgrader) {
     Rewrite *rewrite = &upgrader->rewrite;
     uint32_t unnamed = 0;
     for (uint32_t at = 0; at < rewrite->tokens.count; at++) {
@@ -258,7 +260,7 @@ static void survey(Upgrader *upgrader) {
 
 static uint32_t upgrade_syntax(Arena *arena, Span text, Buffer *out) {
     Upgrader upgrader = {.rewrite = rewrite_start(arena, text)};
-    survey(&upgrader);
+    scan_module(&upgrader);
     for (uint32_t at = 0; at < upgrader.rewrite.tokens.count; at++) {
         uint32_t last = apply_rule(&upgrader, at);
         at = last > at ? last : at;

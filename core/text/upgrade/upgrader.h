@@ -31,7 +31,8 @@ typedef struct {
     bool has_personality;
 } Upgrader;
 
-/* A rule is given its keyword, and returns the last token that no other rule need see. */
+/* A rule gets the index of its keyword and returns that of the last token that it dealt with. Scanning resumes after
+ * it. */
 typedef uint32_t Rule(Upgrader *upgrader, uint32_t at);
 
 Rule upgrade_load, upgrade_element_pointer, upgrade_volatile, upgrade_arithmetic, upgrade_bitcast, upgrade_cmpxchg,

@@ -1,5 +1,5 @@
-/* Writing a function's blocks: each label and instruction from its spelling if that still holds, else from the model.
- */
+/* Writing a function's blocks. Each label and instruction is copied from its spelling if that is still true, and
+ * otherwise written from the IR. */
 #include "core/text/lexer.h"
 #include "core/text/name_table.h"
 #include "core/text/write/writer.h"
@@ -58,7 +58,8 @@ static void write_spelled_operation(Writer *writer, const Instruction *instructi
     write_source(writer, span_slice(text, done, text.length));
 }
 
-/* Things that shared a line need a space between them, wherever they have been moved. */
+/* Writes the comments and indentation before an item. Items that shared a line need a space between them, wherever they
+ * have been moved. */
 static void write_before(Writer *writer, const Spelling *spelling) {
     const Buffer *out = writer->out;
     if (!spelling->before && name_is_plain((Span){(char[]){'x', out->data[out->length - 1]}, 2}))
@@ -104,7 +105,8 @@ static bool hole_is_as_read(const Writer *writer, const Instruction *instruction
     return value && value->name.data == written.data && value->kind != CONSTANT_BLOCK_ADDRESS;
 }
 
-/* The reader's own order holds each entry's value and block as they were read. */
+/* Whether a phi's entries are unchanged. The PhiOrder that the reader made holds each entry's value and block as they
+ * were read. */
 static bool entries_are_as_read(const Instruction *phi) {
     const PhiOrder *order = phi_order(phi);
     if (!order || order != phi->spelling->order)

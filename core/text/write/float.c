@@ -17,14 +17,18 @@ static double scale(double number, int power) {
     return power < 0 ? number / powers[-power] : number * powers[power];
 }
 
+/* The numbers that round to six digits before the point. */
+static const double least_six_digits = 99999.95, beyond_six_digits = 999999.5;
+
+/* Finds six significant digits and a decimal exponent; false if they do not give the number back exactly. */
 static bool find_digits(double magnitude, uint32_t *digits, int *exponent) {
     int power = 0;
-    while (power > -LARGEST_EXACT_POWER && scale(magnitude, power) >= 999999.5)
+    while (power > -LARGEST_EXACT_POWER && scale(magnitude, power) >= beyond_six_digits)
         power--;
-    while (power < LARGEST_EXACT_POWER && scale(magnitude, power) < 99999.95)
+    while (power < LARGEST_EXACT_POWER && scale(magnitude, power) < least_six_digits)
         power++;
     double scaled = scale(magnitude, power);
-    if (!(scaled >= 99999.95 && scaled < 999999.5))
+    if (!(scaled >= least_six_digits && scaled < beyond_six_digits))
         return false;
     *digits = (uint32_t)(2 * scaled + 1) / 2;
     *exponent = 5 - power;
@@ -52,7 +56,8 @@ static void write_double(Buffer *out, uint64_t bits) {
     buffer_puts(out, text + (bits == magnitude_bits));
 }
 
-/* A NaN is widened by its bits, because the processor would quiet a signalling one. */
+/* Converts a float's bits to a double's. A NaN is converted bit by bit, because the processor would quiet a signalling
+ * one. */
 static uint64_t widen(uint32_t bits) {
     if ((bits >> 23 & 0xff) == 0xff)
         return (uint64_t)(bits >> 31) << 63 | (uint64_t)0x7ff << 52 | (uint64_t)(bits & 0x7fffff) << 29;

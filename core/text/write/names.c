@@ -38,7 +38,8 @@ static Span with_number(Arena *arena, Span stem, uint32_t number) {
     return arena_concat(arena, stem, (Span){digits + start, sizeof digits - start});
 }
 
-/* One counter serves the whole function, as in LLVM, so a million equal hints cost one probe each. */
+/* Returns the hint, with a number added if it is taken. One counter serves the whole function, as in LLVM, so a million
+ * equal hints cost one probe each. */
 static Span claim(Namer *namer, Span hint) {
     Span name = hint;
     void **slot;
@@ -53,7 +54,8 @@ static Span claim(Namer *namer, Span hint) {
     return arena_copy(namer->arena, buffer_span(&namer->quoted));
 }
 
-/* A hint and what is made from it differ only in their last digits, so they share this class. */
+/* A cheap hash of a name without its trailing digits. A hint and the names made from it by numbering all share a class,
+ * so names of different classes cannot collide. */
 static unsigned class_of(Span name) {
     size_t length = name.length < LONGEST_HINT ? name.length : LONGEST_HINT;
     while (length && name.data[length - 1] >= '0' && name.data[length - 1] <= '9')
@@ -68,7 +70,8 @@ static void note_hint(Namer *namer, Span hint) {
         namer->wanted[class_of(hint)] = true;
 }
 
-/* Names that still stand where they were read are plain, and differ from each other. */
+/* Keeps each name that is unchanged since it was read. Those need no quotes and differ from each other, so they need no
+ * check. */
 static void keep_names_in_place(Namer *namer, const Function *function) {
     note_hint(namer, SPAN("tmp"));
     note_hint(namer, SPAN("bb"));
@@ -89,7 +92,8 @@ static void keep_names_in_place(Namer *namer, const Function *function) {
     }
 }
 
-/* Only those that some other name could collide with need go into the table. */
+/* Marks the kept names as taken. Only those in the class of some hint can collide, so the rest stay out of the
+ * table. */
 static void reserve_names(Namer *namer, const Span *names, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         if (names[i].length && namer->wanted[class_of(names[i])])
@@ -138,7 +142,8 @@ static void assign_value(Namer *namer, const Value *value) {
         assign(namer, &namer->names.values[value->id], value->name, added ? SPAN("tmp") : (Span){0});
 }
 
-/* LLVM takes a numbered block's address only before or within its function, which holds for those that were read. */
+/* A new block whose address is taken needs a name: LLVM accepts a numbered block's address only before or within its
+ * function, which is sure only for blocks that were read. */
 static void assign_block(Namer *namer, const Block *block) {
     bool needs_name = block->id >= namer->blocks_read && (namer->blocks_read || block->address_taken);
     assign(namer, &namer->names.blocks[block->id], block->name, needs_name ? SPAN("bb") : (Span){0});
