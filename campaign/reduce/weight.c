@@ -1,4 +1,4 @@
-/* The size of a module as a reader feels it. A line outweighs any operand, and a simpler operand weighs less. */
+/* How much there is to read in a module. A line outweighs any operand, and a simpler operand weighs less. */
 #include "campaign/reduce/edit.h"
 
 #include "core/ir/answer.h"

@@ -44,7 +44,7 @@ typedef struct {
     pid_t child;
     ProcessResult result;
     double idle_seconds, last_check;
-    bool over_limit; /* it is past a limit, and result.end says which */
+    bool must_end; /* it is past a limit or was interrupted, and result.end says which */
     double cpu_deadline, wall_deadline;
 } Watch;
 
@@ -154,7 +154,7 @@ static bool check_limits(Watch *watch) {
     watch->last_check = time;
     if (usage.memory > watch->result.peak_memory)
         watch->result.peak_memory = usage.memory;
-    if (watch->over_limit)
+    if (watch->must_end)
         return usage.cpu_seconds < watch->cpu_deadline && time < watch->wall_deadline && !log_is_full(watch);
     /* Time asleep counts towards a hang, unless the gap is so long that the monitor must have been suspended too. */
     if (usage.busiest && !usage.awake && elapsed < SUSPENSION_SECONDS)
@@ -162,7 +162,7 @@ static bool check_limits(Watch *watch) {
     watch->result.end = broken_limit(watch, usage);
     if (watch->result.end == PROCESS_EXITED)
         return true;
-    watch->over_limit = true;
+    watch->must_end = true;
     watch->cpu_deadline = usage.cpu_seconds + stack_dump_cpu_seconds;
     watch->wall_deadline = time + stack_dump_wall_seconds;
     return usage.busiest && kill(usage.busiest, SIGXCPU) == 0;
@@ -180,7 +180,7 @@ static void await(Watch *watch) {
                                   {.fd = watch->state->channel, .events = POLLIN}};
         poll(events, COUNT_OF(events), TICK_MILLISECONDS);
         if (asked_to_stop(watch->state->signals) || events[1].revents) {
-            watch->over_limit = true;
+            watch->must_end = true;
             watch->result.end = PROCESS_INTERRUPTED;
             return;
         }
@@ -199,7 +199,7 @@ static void reap(Watch *watch) {
     if ((uint64_t)usage.ru_maxrss * 1024 > result->peak_memory)
         result->peak_memory = (uint64_t)usage.ru_maxrss * 1024;
     result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    if (watch->over_limit)
+    if (watch->must_end)
         return;
     result->end = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
     if (log_is_full(watch) || (WIFSIGNALED(status) && result->code == SIGXFSZ))

@@ -14,7 +14,7 @@ llvm_as = functools.cache(lambda: llvm("llvm-as"))
 CONFIGURATIONS = {
     "phistress": ({}, []),
     "guided, libFuzzer's mutations": ({"PHISTRESS_MUTATOR": "libfuzzer"}, []),
-    "blind, libFuzzer's mutations": ({"PHISTRESS_MUTATOR": "libfuzzer", "PHISTRESS_COVERAGE": "none"},
+    "unguided, libFuzzer's mutations": ({"PHISTRESS_MUTATOR": "libfuzzer", "PHISTRESS_COVERAGE": "none"},
                                      ["-keep_seed=1"]),
 }
 
