@@ -15,7 +15,7 @@ CONFIGURATIONS = {
     "phistress": ({}, []),
     "guided, libFuzzer's mutations": ({"PHISTRESS_MUTATOR": "libfuzzer"}, []),
     "unguided, libFuzzer's mutations": ({"PHISTRESS_MUTATOR": "libfuzzer", "PHISTRESS_COVERAGE": "none"},
-                                     ["-keep_seed=1"]),
+                                        ["-keep_seed=1"]),
 }
 
 
