@@ -6,8 +6,8 @@
 #include "cli/common/target_options.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "harness/interestingness/by_recipe.h"
 #include "harness/repro/script.h"
-#include "harness/runner/recipe_test.h"
 
 #include <errno.h>
 #include <math.h>

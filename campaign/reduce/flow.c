@@ -1,5 +1,5 @@
 /* Edits of control flow. Removing or moving an edge takes its phi operands with it. */
-#include "campaign/reduce/rules.h"
+#include "campaign/reduce/edit_rules.h"
 
 #include "core/ir/builder.h"
 

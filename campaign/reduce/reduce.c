@@ -7,7 +7,7 @@
 
 #include "campaign/reduce/candidates.h"
 #include "campaign/reduce/cuts.h"
-#include "campaign/reduce/rules.h"
+#include "campaign/reduce/edit_rules.h"
 #include "core/base/clock.h"
 #include "core/text/text.h"
 

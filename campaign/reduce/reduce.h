@@ -6,7 +6,7 @@
 #pragma once
 
 #include "campaign/reduce/progress.h"
-#include "harness/oracle/interestingness.h"
+#include "harness/interestingness/interestingness.h"
 
 /* The caller sets the fields before `outcome` and zeroes the rest. */
 typedef struct {

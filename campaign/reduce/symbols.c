@@ -1,5 +1,5 @@
 /* Edits of functions as a whole, of what they read from globals, and of names. */
-#include "campaign/reduce/rules.h"
+#include "campaign/reduce/edit_rules.h"
 
 #include "campaign/reduce/prototype.h"
 #include "core/ir/constant.h"

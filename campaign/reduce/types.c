@@ -1,5 +1,5 @@
 /* Giving a plainer type to every value of one type in a function: a vector's element, or i32 for an odd integer. */
-#include "campaign/reduce/rules.h"
+#include "campaign/reduce/edit_rules.h"
 
 #include "campaign/reduce/prototype.h"
 #include "core/ir/constant.h"

@@ -1,5 +1,5 @@
 /* Edits of instructions and their operands. None brings in undef or poison. */
-#include "campaign/reduce/rules.h"
+#include "campaign/reduce/edit_rules.h"
 
 #include "core/ir/constant.h"
 

@@ -55,7 +55,7 @@ Recipe *probe_recipe(Arena *arena, const Recipe *recipe) {
         Strings *words = &copy->steps.items[i].words;
         uint32_t kept = 0;
         for (uint32_t j = 0; j < words->count; j++)
-            if (!step_word_is_verifier(&copy->steps.items[i], words->items[j]))
+            if (!word_is_verifier(words->items[j]))
                 words->items[kept++] = words->items[j];
         words->count = kept;
     }

@@ -2,7 +2,7 @@
 #include "campaign/triage/record.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
-#include "harness/runner/recipe_test.h"
+#include "harness/interestingness/by_recipe.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "campaign/triage/replay.h"
 
 #include "campaign/triage/record.h"
-#include "harness/runner/recipe_test.h"
+#include "harness/interestingness/by_recipe.h"
 
 Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limits limits) {
     Reduction run;

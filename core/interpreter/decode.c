@@ -57,7 +57,7 @@ static uint32_t route_of(const Decoder *decoder, uint32_t successor) {
 }
 
 static int compare_cases(const void *first, const void *second) {
-    const SwitchCase *a = first, *b = second;
+    const DecodedCase *a = first, *b = second;
     return a->high != b->high ? (a->high > b->high) - (a->high < b->high) : (a->low > b->low) - (a->low < b->low);
 }
 
@@ -68,16 +68,16 @@ static void decode_switch(Decoder *decoder) {
     CaseTable *table = ARENA_NEW(decoder->interpreter->arena, CaseTable);
     bool sorted = true;
     table->count = dispatch->successors.count - first;
-    table->cases = ARENA_ARRAY(decoder->interpreter->arena, SwitchCase, table->count);
+    table->cases = ARENA_ARRAY(decoder->interpreter->arena, DecodedCase, table->count);
     table->otherwise = first ? route_of(decoder, 0) : 0;
     for (uint32_t i = 0; i < table->count; i++) {
         Cell key = first ? cell_of(as_constant(instruction_operand(dispatch, i + 1))->bits)
                          : pointer_to_block(dispatch->successors.items[i]->to);
-        table->cases[i] = (SwitchCase){key.low, key.high, route_of(decoder, first + i)};
+        table->cases[i] = (DecodedCase){key.low, key.high, route_of(decoder, first + i)};
         sorted &= !i || compare_cases(&table->cases[i - 1], &table->cases[i]) < 0;
     }
     if (!sorted)
-        qsort(table->cases, table->count, sizeof(SwitchCase), compare_cases);
+        qsort(table->cases, table->count, sizeof(DecodedCase), compare_cases);
     DecodedStep *step = decoder_add(decoder, STEP_SWITCH, 0, decoder_operand(decoder, 0), 0);
     step->operation.bits = (uint8_t)(first ? instruction_operand(dispatch, 0)->type->bits : WIDE_BITS);
     step->table = table;

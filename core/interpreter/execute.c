@@ -99,7 +99,7 @@ __attribute__((noinline)) static bool run_slowly(Interpreter *interpreter, const
 
 static uint32_t find_route(const DecodedStep *step, const Cell *selector) {
     const CaseTable *table = step->table;
-    const SwitchCase *cases = table->cases;
+    const DecodedCase *cases = table->cases;
     uint64_t low = selector->low, high = step->operation.bits > 64 ? selector->high : 0;
     uint64_t guess = table->count ? low - cases[0].low : 0;
     if (guess < table->count && cases[guess].low == low && cases[guess].high == high)

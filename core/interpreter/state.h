@@ -96,10 +96,10 @@ typedef struct {
 typedef struct {
     uint64_t low, high;
     uint32_t route;
-} SwitchCase;
+} DecodedCase;
 
 typedef struct {
-    SwitchCase *cases; /* in order of value */
+    DecodedCase *cases; /* in order of value */
     uint32_t count, otherwise;
 } CaseTable;
 

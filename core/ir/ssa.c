@@ -9,12 +9,12 @@
 
 /* The definition that reaches a point: the original, none, or from FIRST_PHI on the phi that is planned for live[source
  * - FIRST_PHI]. */
-typedef uint32_t Source;
+typedef uint32_t Definition;
 enum { SOURCE_DEFINITION, SOURCE_NOTHING, FIRST_PHI, SIMPLIFYING_ROUNDS = 4 };
 
 typedef struct {
     Block *block;
-    Source same_as; /* itself, unless the phi was dropped as trivial */
+    Definition same_as; /* itself, unless the phi was dropped as trivial */
     Instruction *phi;
     bool *wanted; /* in a crossing, the slots along which the value is needed */
 } Live;
@@ -23,7 +23,7 @@ typedef struct {
     Arena scratch;
     RepairOptions options;
     Dominators tree;
-    Source *source_at; /* the start of each block, by id; 0 where the value is not live */
+    Definition *source_at; /* the start of each block, by id; 0 where the value is not live */
     Instruction *definition;
     Value *nothing;
     VECTOR(Live) live;
@@ -65,7 +65,7 @@ static Edge *const *crossing_exits(const Repair *repair, const Block *block) {
 
 /* Finds the definition that reaches the end of the edge. False if that depends on what reaches the start of its source
  * block. */
-static bool edge_is_settled(const Repair *repair, const Edge *edge, Source *source) {
+static bool edge_is_settled(const Repair *repair, const Edge *edge, Definition *source) {
     const Instruction *definition = repair->definition;
     bool is_invoke = definition->op == OP_INVOKE;
     *source = SOURCE_NOTHING;
@@ -94,7 +94,7 @@ static Live *make_live(Repair *repair, Block *block) {
 static void spread_liveness(Repair *repair) {
     while (repair->pending.count) {
         const Edge *edge = VECTOR_POP(repair->pending);
-        Source source;
+        Definition source;
         if (edge_is_settled(repair, edge, &source))
             continue;
         bool *wanted = make_live(repair, edge->from)->wanted;
@@ -106,25 +106,25 @@ static void spread_liveness(Repair *repair) {
     }
 }
 
-static Source resolve(Repair *repair, Source source) {
+static Definition resolve(Repair *repair, Definition source) {
     Live *live = repair->live.items;
-    Source root = source;
+    Definition root = source;
     while (root >= FIRST_PHI && live[root - FIRST_PHI].same_as != root)
         root = live[root - FIRST_PHI].same_as;
     while (source != root) {
-        Source next = live[source - FIRST_PHI].same_as;
+        Definition next = live[source - FIRST_PHI].same_as;
         live[source - FIRST_PHI].same_as = root;
         source = next;
     }
     return root;
 }
 
-static Source source_along(Repair *repair, const Edge *edge) {
-    Source source;
+static Definition source_along(Repair *repair, const Edge *edge) {
+    Definition source;
     return edge_is_settled(repair, edge, &source) ? source : resolve(repair, repair->source_at[edge->from->id]);
 }
 
-static Source entry_source(Repair *repair, const Live *live, uint32_t slot) {
+static Definition entry_source(Repair *repair, const Live *live, uint32_t slot) {
     if (live->wanted && !live->wanted[slot])
         return SOURCE_NOTHING;
     return source_along(repair, live->block->predecessors.items[slot]);
@@ -132,11 +132,11 @@ static Source entry_source(Repair *repair, const Live *live, uint32_t slot) {
 
 static bool strike_if_trivial(Repair *repair, uint32_t index) {
     Live *live = &repair->live.items[index];
-    Source self = FIRST_PHI + index, only = self;
+    Definition self = FIRST_PHI + index, only = self;
     if (live->same_as != self)
         return false;
     for (uint32_t slot = 0; slot < live->block->predecessors.count; slot++) {
-        Source source = entry_source(repair, live, slot);
+        Definition source = entry_source(repair, live, slot);
         if (source != self && only != self && source != only)
             return false;
         if (source != self)
@@ -157,7 +157,7 @@ static void strike_trivial_phis(Repair *repair) {
     }
 }
 
-static Value *value_of(const Repair *repair, Source source) {
+static Value *value_of(const Repair *repair, Definition source) {
     if (source >= FIRST_PHI)
         return &repair->live.items[source - FIRST_PHI].phi->value;
     return source == SOURCE_DEFINITION ? &repair->definition->value : repair->nothing;
@@ -197,7 +197,8 @@ static void repair_uses(Repair *repair, const Use *uses, uint32_t count) {
     build_phis(repair);
     for (uint32_t i = 0; i < count; i++) {
         const Edge *edge = use_edge(uses[i]);
-        Source source = edge ? source_along(repair, edge) : resolve(repair, repair->source_at[uses[i].user->block->id]);
+        Definition source =
+            edge ? source_along(repair, edge) : resolve(repair, repair->source_at[uses[i].user->block->id]);
         instruction_set_operand(uses[i].user, uses[i].index, value_of(repair, source));
     }
     while (repair->live.count)
@@ -208,7 +209,7 @@ void ssa_repair_with(Function *function, RepairOptions options) {
     Module *module = function->module;
     Repair repair = {.options = options};
     repair.tree = dominators_build(&repair.scratch, function);
-    repair.source_at = ARENA_ARRAY(&repair.scratch, Source, function->block_count);
+    repair.source_at = ARENA_ARRAY(&repair.scratch, Definition, function->block_count);
     Uses uses = uses_build(&repair.scratch, function);
     VECTOR(Use) broken = {0};
     FOR_BLOCKS (block, function)

@@ -7,7 +7,7 @@ typedef struct {
     const char *name; /* the target is "cross-NAME" */
     const char *triple;
     const char *program; /* qemu's */
-    uint32_t weight, oldest_llvm;
+    uint32_t word_bits, weight, oldest_llvm;
     const char *flags;          /* for every use of llc and opt */
     const char *processors;     /* those that the emulator has, and that keep the calling convention */
     const char *emulator_flags; /* may be NULL */

@@ -107,14 +107,37 @@ static bool is_float_operation(Span word) {
     return false;
 }
 
+/* The first word of an intrinsic's name that says what it computes: "smax" of "vp.smax.v4i32". */
+static Span operation_of(Span name) {
+    Span word = SPAN("");
+    while (span_next_field(&name, '.', &word) && span_is_listed(word, " vector masked vp experimental "))
+        continue;
+    return word;
+}
+
+/* An intrinsic without a row is portable if it is another form of a portable operation, such as a predicated one or an
+ * older spelling. Those of targets and front ends have names of their own. */
+static bool has_portable_relative(Span name) {
+    Span operation = operation_of(name);
+    FOR_INTRINSICS (id)
+        if (intrinsic_table[id].support != SUPPORT_EXOTIC &&
+            span_equal(operation_of(intrinsic_table[id].name), operation) &&
+            (!span_find(name, "nxv") || intrinsic_is_scalable(id)))
+            return true;
+    return is_float_operation(operation) && !span_find(name, "nxv");
+}
+
 static void note_intrinsic(Requirements *requirements, Intrinsic intrinsic, Span name) {
     const IntrinsicInfo *row = &intrinsic_table[intrinsic];
     requirements->features |= intrinsic_is_recent(intrinsic) ? FEATURE_BIT(FEATURE_NEW_FLAGS) : 0;
     requirements->rare |= row->support != SUPPORT_COMMON;
     /* An intrinsic without scalable types is taken apart lane by lane, which a scalable vector does not allow. */
-    requirements->exotic |=
-        row->support == SUPPORT_EXOTIC || (span_find(name, "nxv") && !intrinsic_is_scalable(intrinsic));
-    Span stem = intrinsic == INTRINSIC_UNKNOWN ? name : row->name;
+    if (intrinsic == INTRINSIC_UNKNOWN)
+        requirements->exotic |= !has_portable_relative(name);
+    else
+        requirements->exotic |=
+            row->support == SUPPORT_EXOTIC || (span_find(name, "nxv") && !intrinsic_is_scalable(intrinsic));
+    Span stem = intrinsic == INTRINSIC_UNKNOWN ? operation_of(name) : row->name;
     if (row->support != SUPPORT_COMMON && !span_equal(stem, requirements->rare_intrinsic)) {
         requirements->rare_intrinsic = stem;
         requirements->rare_intrinsic_changes++;

@@ -12,7 +12,7 @@ static const char gcc_passes[] =
     "ssa-phiopt tree-reassoc tree-dominator-opts tree-vrp thread-jumps tree-ch tree-dse tree-fre tree-sra "
     "tree-forwprop tree-ccp tree-copy-prop tree-dce tree-loop-optimize inline";
 
-static const Tool tools[] = {
+const Tool tool_table[] = {
     {.name = "opt",
      .package = "llvm-@",
      .job = TOOL_OPTIMISER,
@@ -69,8 +69,11 @@ static const Tool tools[] = {
      .bisection = BISECT_PASS_FLAGS,
      .pass_prefix = "wasm-opt "},
     {.name = "node", .package = "nodejs", .job = TOOL_ENGINE, .plain_options = "--liftoff-only"},
+    {.name = "nodejs", .package = "nodejs", .job = TOOL_ENGINE, .plain_options = "--liftoff-only"},
     {.name = "qemu-", .package = "qemu-user", .job = TOOL_EMULATOR, .plain_options = "-singlestep -one-insn-per-tb"},
 };
+
+const size_t tool_count = COUNT_OF(tool_table);
 
 static bool is_called(const Tool *tool, const char *name) {
     size_t length = strlen(tool->name);
@@ -81,9 +84,9 @@ static bool is_called(const Tool *tool, const char *name) {
 const Tool *tool_find(const char *program) {
     static const Tool unknown = {.name = ""};
     const char *name = file_base_name(program);
-    for (size_t index = 0; index < COUNT_OF(tools); index++)
-        if (is_called(&tools[index], name))
-            return &tools[index];
+    for (size_t index = 0; index < tool_count; index++)
+        if (is_called(&tool_table[index], name))
+            return &tool_table[index];
     return &unknown;
 }
 

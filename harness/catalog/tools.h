@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum {
     TOOL_OTHER,
@@ -39,13 +40,17 @@ typedef struct {
     const char *blamed_as;     /* stands in a signature when no one pass is to blame; by default its name */
     const char *plain_options; /* of an emulator or engine, a list of ways to switch its own optimiser off */
 
-    /* Lists of how its optional words start, beyond those that harness/recipe/options.c knows for every tool. */
+    /* Lists of how its options start, beyond the common ones in harness/recipe/options.c. They count in any step, since
+     * a tool may run under another name, as cc or in a wrapper. */
     const char *ordinary_options; /* those that its users ordinarily pass */
     const char *verifier_options; /* those that only switch on its checks of itself */
 
     const char *version_option; /* by default --version */
     const char *timer_option;   /* makes it print the time that each pass took */
 } Tool;
+
+extern const Tool tool_table[];
+extern const size_t tool_count;
 
 /* The row for a program, under its own name or one such as /usr/bin/opt-22. If it has none, a row whose name is "". */
 const Tool *tool_find(const char *program);

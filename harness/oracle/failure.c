@@ -8,6 +8,14 @@ static bool starts_with_parser(const Recipe *recipe) {
     return recipe->steps.count && step_tool(&recipe->steps.items[0])->job == TOOL_PARSER;
 }
 
+/* A parser's bug is fixed once it rejects the input with an error, and so may be that of a user's --cmd, which need not
+ * take all of LLVM IR. Any other tool that rejects a valid case is the wrong version for it, and has not been tested.
+ */
+static bool refusal_is_fix(const Recipe *recipe) {
+    return starts_with_parser(recipe) ||
+           (strcmp(recipe->target, "cmd") == 0 && !step_tool(&recipe->steps.items[0])->reads_ir);
+}
+
 static bool has_signature(const Failure *failure, const char *signature) {
     for (uint32_t index = 0; index < failure->aliases.count; index++)
         if (strcmp(failure->aliases.items[index], signature) == 0)
@@ -28,8 +36,7 @@ Recurrence failure_compare(const Failure *failure, const Recipe *recipe, const O
     switch (outcome->verdict) {
     case VERDICT_PASSED: return FAILURE_GONE;
     case VERDICT_FINDING: return is_same(failure, outcome) ? FAILURE_SAME : FAILURE_DIFFERENT;
-    /* Refusing the text is how a parser is mended. Any other tool was given a valid case, so it has not been tested. */
-    case VERDICT_REJECTED: return outcome->step == 0 && starts_with_parser(recipe) ? FAILURE_GONE : FAILURE_UNTESTED;
+    case VERDICT_REJECTED: return outcome->step == 0 && refusal_is_fix(recipe) ? FAILURE_GONE : FAILURE_UNTESTED;
     case VERDICT_UNSUPPORTED:
     case VERDICT_CANNOT_RUN:
     case VERDICT_INTERRUPTED: break;

@@ -36,7 +36,7 @@ static bool ended_so(ProcessResult result, Ending ending) {
 }
 
 bool rule_applies(const VerdictRule *rule, RuleScope scope) {
-    unsigned roles = rule->roles ? rule->roles : ROLE(COMPILE) | ROLE(REREAD) | ROLE(REJECT);
+    unsigned roles = rule->roles ? rule->roles : UNDER_TEST;
     bool is_for_tool = !rule->tools;
     for (Span rest = rule->tools ? span_of(rule->tools) : (Span){0}, name; pattern_next(&rest, '|', &name);)
         is_for_tool |= span_is(name, scope.tool->name);
@@ -47,26 +47,22 @@ static const char *find(Span text, Span words) {
     return text.length ? memmem(text.data, text.length, words.data, words.length) : NULL;
 }
 
-static bool says(Span line, const char *alternatives) {
+static bool says(Span text, const char *alternatives) {
     for (Span rest = span_of(alternatives), words; pattern_next(&rest, '|', &words);)
-        if (find(line, words))
+        if (find(text, words))
             return true;
     return false;
 }
 
 static bool find_line(const VerdictRule *rule, Span log, Span words, RuleMatch *match) {
-    for (const char *found; (found = find(log, words));) {
-        const char *newline = memrchr(log.data, '\n', (size_t)(found - log.data));
-        Span line;
-        log = span_between(newline ? newline + 1 : log.data, span_end(log));
-        span_next_field(&log, '\n', &line);
-        if (!rule->saying || says(line, rule->saying)) {
-            match->words = (Span){found, words.length};
-            match->message = span_between(found + words.length, span_end(line));
-            return true;
-        }
-    }
-    return false;
+    const char *found = find(log, words);
+    if (!found)
+        return false;
+    const char *newline = memrchr(log.data, '\n', (size_t)(found - log.data));
+    Span line = span_before(span_between(newline ? newline + 1 : log.data, span_end(log)), "\n");
+    match->words = (Span){found, words.length};
+    match->message = span_between(found + words.length, span_end(line));
+    return (!rule->saying || says(line, rule->saying)) && (!rule->also_saying || says(line, rule->also_saying));
 }
 
 /* Earlier alternatives go first, wherever in the log they stand. */
@@ -79,9 +75,10 @@ static bool find_words(const VerdictRule *rule, Span log, RuleMatch *match) {
 
 static bool log_matches(const VerdictRule *rule, Span log, RuleMatch *match) {
     Span lines = span_ends_with(log, "\n") ? span_slice(log, 0, log.length - 1) : log;
-    return (!rule->ends || span_ends_with(lines, rule->ends)) && (!rule->output || span_is(lines, rule->output)) &&
-           (!rule->words || find_words(rule, log, match)) && (!rule->with || span_find(log, rule->with)) &&
-           (!rule->without || !span_find(log, rule->without));
+    return (!rule->ends || span_ends_with(lines, rule->ends)) &&
+           (!rule->output || span_is(span_trim(log), rule->output)) && (!rule->words || find_words(rule, log, match)) &&
+           (!rule->with || says(log, rule->with)) && (!rule->without || !says(log, rule->without)) &&
+           (!rule->not_first || !says(span_before(log, "\n"), rule->not_first));
 }
 
 RuleMatch rules_match(RuleScope scope, ProcessResult result, Span log) {

@@ -16,6 +16,14 @@
     "does not preserve MemorySSA|nvalid |libcall|Undefined |nknown |without |disabled|not handle|incompatible|ailed "  \
     "to "
 
+/* Words that go with a crash, also where a driver catches it and exits. */
+#define CRASH_REPORT "Stack dump:|PLEASE submit a bug report|Sanitizer: |Bad machine code|error after opts"
+
+#define HEAP_ERROR                                                                                                     \
+    "free(): |malloc(): |realloc(): |double free or corruption|corrupted size|corrupted "                              \
+    "double-linked|munmap_chunk(): |"                                                                                  \
+    "malloc_consolidate(): |Fatal glibc error"
+
 /* Parts of the examples. */
 #define IN_PASS(name) "Stack dump:\n0.\tRunning pass '" name "' on function '@f'\n"
 #define PARSE_ERROR "llc: case.ll:1:1: error: expected top-level entity\nLLVM ERROR: this line is the case's\n^\n"
@@ -77,7 +85,7 @@ const VerdictRule verdict_rules[] = {
      .tools = "llvm-as",
      .ending = ENDING_ERROR,
      .words = ": error: |does not verify as correct!",
-     .without = "Sanitizer",
+     .without = "Sanitizer|Assertion|Stack dump:",
      .verdict = VERDICT_REJECTED,
      .detail = DETAIL_ERROR,
      .example = "llvm-as: assembly parsed, but does not verify as correct!\nAlias must point to a definition\n",
@@ -244,7 +252,7 @@ const VerdictRule verdict_rules[] = {
     /* GCC and Go report an internal error in these words. */
     {.words = "internal compiler error: ",
      .saying = "verif",
-     .with = "failed",
+     .also_saying = "failed",
      FINDING(VERIFIER),
      .place = PLACE_GCC_PASS,
      .detail = DETAIL_ERROR,
@@ -253,7 +261,7 @@ const VerdictRule verdict_rules[] = {
                 "a.c:3:1: internal compiler error: verify_ssa failed\n",
      .example_signature = "verifier: gcc pre: missing PHI def"},
     {.words = "internal compiler error: ",
-     .saying = "Killed|limit exceeded",
+     .saying = "error: Killed|limit exceeded",
      .verdict = VERDICT_CANNOT_RUN,
      .detail = DETAIL_MESSAGE,
      .example = "gcc: internal compiler error: File size limit exceeded\n",
@@ -267,12 +275,19 @@ const VerdictRule verdict_rules[] = {
      .example_signature = "crash: gcc ira: in assign"},
 
     /* Other crashes. The C library notices a corrupted heap wherever it happens to look. */
-    {.words = "free(): |malloc(): |realloc(): |double free or corruption|corrupted size|corrupted double-linked|"
-              "munmap_chunk(): |malloc_consolidate(): |Fatal glibc error",
+    {.ending = ENDING_SIGNAL,
+     .words = HEAP_ERROR,
      CRASH,
      .place = PLACE_CRASHED_PASS,
      .detail = DETAIL_HEAP,
      .example = "free(): invalid size\n",
+     .example_signature = "crash: llc: corrupted memory"},
+    {.words = HEAP_ERROR,
+     .with = CRASH_REPORT,
+     CRASH,
+     .place = PLACE_CRASHED_PASS,
+     .detail = DETAIL_HEAP,
+     .example = "free(): invalid size\nStack dump:\n",
      .example_signature = "crash: llc: corrupted memory"},
     {.words = ": Assertion |Assertion failed|UNREACHABLE executed",
      CRASH,
@@ -294,20 +309,19 @@ const VerdictRule verdict_rules[] = {
      .example = "panic: no free register\n",
      .example_signature = "crash: llc: no free register"},
     /* V8 compiles the case in the step that runs it. */
-    {.roles = ROLE(COMPILE) | PROGRAM,
+    {.roles = UNDER_TEST | PROGRAM,
      .words = "# Check failed: ",
-     .with = "# Fatal error in",
      CRASH,
      .detail = DETAIL_MESSAGE,
      .example = "# Fatal error in , line 0\n# Check failed: IsValid().\n",
      .example_signature = "crash: llc: IsValid()"},
-    {.roles = ROLE(COMPILE) | PROGRAM,
+    {.roles = UNDER_TEST | PROGRAM,
      .words = "# Fatal error in",
      CRASH,
      .detail = DETAIL_STACK,
      .example = "# Fatal error in , line 0\n# unreachable code\n",
      .example_signature = "crash: llc"},
-    {.words = "Stack dump:|PLEASE submit a bug report|Sanitizer: |Bad machine code|error after opts",
+    {.words = CRASH_REPORT,
      CRASH,
      .place = PLACE_CRASHED_PASS,
      .detail = DETAIL_STACK,
@@ -343,14 +357,14 @@ const VerdictRule verdict_rules[] = {
      .detail = DETAIL_ERROR,
      .example = "a.mlir:2:3: error: null operand found\na.mlir:2:3: note: see current operation: cf.br\n",
      .example_signature = "verifier: mlir-opt: null operand found"},
-    /* An error of these that is not about reading the module is about compiling it. */
+    /* If opt or llc read the module and then failed, the case is valid but unsupported. */
     {.tools = "llc|opt",
      .without = "input module ",
      .verdict = VERDICT_UNSUPPORTED,
      .detail = DETAIL_ERROR,
      .example = "error: <unknown>:0:0: in function f void (): too many arguments\n",
      .example_signature = "llc: too many arguments"},
-    /* Any other error of the parser's is no judgement on the case. */
+    /* Any other error of llvm-as, such as one of I/O, does not mean that the case is invalid. */
     {.roles = ROLE(COMPILE),
      .tools = "llvm-as",
      .verdict = VERDICT_UNSUPPORTED,
@@ -397,7 +411,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = PROGRAM,
      .tools = "qemu-",
      .words = "",
-     .without = "qemu: uncaught target signal",
+     .not_first = "qemu: uncaught target signal",
      .verdict = VERDICT_UNSUPPORTED,
      .detail = DETAIL_ERROR,
      .example = "unable to find CPU model\n",

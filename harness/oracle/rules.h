@@ -1,7 +1,8 @@
 /* The verdict rules: what it means when a step ends in a certain way, having printed certain words.
  *
  * To add one, add a row in rules.c. Campaigns, the libFuzzer harnesses, repro.sh and lit tests all judge by that table,
- * and a test replays each row's example through them. The first row that matches decides. */
+ * and a test replays each row's example through the oracle and both kinds of script. The first row that matches
+ * decides. */
 #pragma once
 
 #include "harness/oracle/outcome.h"
@@ -57,20 +58,24 @@ typedef enum {
 } DetailSource;
 
 #define ROLE(name) (1u << STEP_##name)
+#define UNDER_TEST (ROLE(COMPILE) | ROLE(REREAD) | ROLE(REJECT))
 
-/* A field that is 0 or NULL asks nothing. `tools`, `words` and `saying` are alternatives between bars. */
+/* A field that is 0 or NULL asks nothing. The texts from `tools` to `not_first` are alternatives between bars
+ * (core/base/pattern.h), so none may hold a bracket or a dollar sign. */
 typedef struct {
     /* When it matches. */
-    unsigned roles;    /* a set of ROLE(); 0 for the roles whose tool is under test */
+    unsigned roles;    /* a set of ROLE(); 0 for UNDER_TEST */
     const char *tools; /* by their names in harness/catalog/tools.c */
     unsigned given;    /* a set of Circumstance, all of which must hold */
     Ending ending;
-    const char *words;   /* a line of the log holds one of these; "" matches any line */
-    const char *saying;  /* and that line also holds one of these */
-    const char *with;    /* the log holds this too */
-    const char *without; /* the log does not hold this */
-    const char *ends;    /* the log's last line ends so */
-    const char *output;  /* the log is this one line */
+    const char *words;       /* a line of the log holds one of these; "" matches any line */
+    const char *saying;      /* the first such line also holds one of these... */
+    const char *also_saying; /* ...and one of these */
+    const char *with;        /* the log holds one of these too */
+    const char *without;     /* the log holds none of these */
+    const char *not_first;   /* its first line holds none of these */
+    const char *ends;        /* the log's last line ends so */
+    const char *output;      /* the log is this word, and white space */
 
     /* What it means. */
     Verdict verdict;

@@ -13,15 +13,20 @@ static bool starts_with_any(const char *word, const char *prefixes) {
     return false;
 }
 
-bool step_word_is_verifier(const Step *step, const char *word) {
-    return starts_with_any(word, verifier_options) || starts_with_any(word, step_tool(step)->verifier_options);
+bool word_is_verifier(const char *word) {
+    bool found = starts_with_any(word, verifier_options);
+    for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
+        found |= starts_with_any(word, tool->verifier_options);
+    return found;
 }
 
-static bool is_ordinary(const Step *step, const char *word) {
+static bool is_ordinary(const char *word) {
     if (span_starts_with(span_of(word), "-passes=") && strchr(word, ','))
         return false;
-    return strcmp(word, "-g") == 0 || starts_with_any(word, ordinary_options) ||
-           starts_with_any(word, step_tool(step)->ordinary_options) || step_word_is_verifier(step, word);
+    bool found = strcmp(word, "-g") == 0 || starts_with_any(word, ordinary_options) || word_is_verifier(word);
+    for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
+        found |= starts_with_any(word, tool->ordinary_options);
+    return found;
 }
 
 bool recipe_has_unusual_options(const Recipe *recipe) {
@@ -30,7 +35,7 @@ bool recipe_has_unusual_options(const Recipe *recipe) {
         if (step->role != STEP_SETUP && step_has_word(step, OPAQUE_POINTERS_OPTION))
             return true;
         for (uint32_t word = 0; word < step->words.count; word++)
-            if (step_word_is_optional(step, step->words.items[word]) && !is_ordinary(step, step->words.items[word]))
+            if (step_word_is_optional(step, step->words.items[word]) && !is_ordinary(step->words.items[word]))
                 return true;
     }
     return false;

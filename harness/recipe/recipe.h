@@ -63,7 +63,7 @@ void step_add_word(Arena *arena, Step *step, const char *word);
 void step_remove_word(Step *step, uint32_t index);
 
 /* Whether the word only switches on a compiler's checks of itself. */
-bool step_word_is_verifier(const Step *step, const char *word);
+bool word_is_verifier(const char *word);
 
 /* Removes the optional words that are such verifiers. False if it has none. */
 bool step_drop_verifiers(Step *step);

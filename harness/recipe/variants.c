@@ -23,7 +23,7 @@ bool recipe_skip_step(Recipe *recipe, uint32_t index) {
 bool step_drop_verifiers(Step *step) {
     uint32_t before = step->words.count;
     for (uint32_t at = 1; at < step->words.count; at++)
-        if (step_word_is_optional(step, step->words.items[at]) && step_word_is_verifier(step, step->words.items[at]))
+        if (step_word_is_optional(step, step->words.items[at]) && word_is_verifier(step->words.items[at]))
             step_remove_word(step, at--);
     return step->words.count < before;
 }

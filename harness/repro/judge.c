@@ -7,13 +7,20 @@
 #include "harness/oracle/oracle.h"
 #include "harness/repro/parts.h"
 
+enum { WRAP_COLUMN = 90 };
+
 typedef VECTOR(const VerdictRule *) Rules;
 
 static bool asks_of_log(const VerdictRule *rule) {
-    return rule->words || rule->with || rule->without || rule->ends || rule->output;
+    return rule->words || rule->with || rule->without || rule->not_first || rule->ends || rule->output;
 }
 
-static bool is_crash_like(FindingKind kind) { return kind == FINDING_CRASH || kind == FINDING_VERIFIER; }
+/* What a verifier reports in one build, an assertion stops in another. And a compiler that takes a size from stray
+ * memory crashes on some runs and runs out of memory on others. */
+static bool may_show_as(FindingKind sought, FindingKind seen) {
+    return (sought == FINDING_CRASH && (seen == FINDING_VERIFIER || seen == FINDING_MEMORY)) ||
+           (sought == FINDING_VERIFIER && seen == FINDING_CRASH);
+}
 
 /* A script finds a memory hog by limiting its memory, and a failed allocation may then show as any crash, or as an
  * error that no rule knows. */
@@ -30,8 +37,7 @@ static ScriptResult result_of(const Repro *repro, uint32_t step, const VerdictRu
     switch (failure_compare(&repro->failure, repro->recipe, &outcome)) {
     case FAILURE_SAME: return SCRIPT_BUG;
     case FAILURE_GONE: return rule->verdict == VERDICT_PASSED ? SCRIPT_GO_ON : SCRIPT_FIXED;
-    /* What a verifier reports in one build, an assertion stops in another. */
-    case FAILURE_DIFFERENT: return is_crash_like(sought) && is_crash_like(rule->kind) ? SCRIPT_BUG : SCRIPT_CANNOT_TELL;
+    case FAILURE_DIFFERENT: return may_show_as(sought, rule->kind) ? SCRIPT_BUG : SCRIPT_CANNOT_TELL;
     case FAILURE_UNTESTED: break;
     }
     return SCRIPT_CANNOT_TELL;
@@ -39,8 +45,8 @@ static ScriptResult result_of(const Repro *repro, uint32_t step, const VerdictRu
 
 /* Whether `wide` matches wherever `narrow` does. */
 static bool covers(const VerdictRule *wide, const VerdictRule *narrow) {
-    return wide->ending == ENDING_FAILURE && !wide->with && !wide->without && !wide->ends && wide->words &&
-           narrow->words && strcmp(wide->words, narrow->words) == 0 &&
+    return wide->ending == ENDING_FAILURE && !wide->with && !wide->without && !wide->not_first && !wide->also_saying &&
+           !wide->ends && wide->words && narrow->words && strcmp(wide->words, narrow->words) == 0 &&
            (!wide->saying || (narrow->saying && strcmp(wide->saying, narrow->saying) == 0));
 }
 
@@ -98,19 +104,26 @@ static void write_quoted(Span text, Buffer *out) {
     buffer_putc(out, '"');
 }
 
-static void write_expressions(const char *alternatives, Buffer *out) {
-    for (Span rest = span_of(alternatives), words; pattern_next(&rest, '|', &words);) {
-        buffer_puts(out, " -e ");
-        write_quoted(words, out);
-    }
-}
+typedef struct {
+    Arena arena;
+    const Repro *repro;
+    const JudgeStyle *style;
+} Writer;
 
-static const char *grep_for(Arena *arena, const char *command, const char *alternatives, const char *after) {
+static const char *grep_for(Writer *writer, const char *command, const char *alternatives, const char *after) {
     Buffer text = {0};
     buffer_puts(&text, command);
-    write_expressions(alternatives, &text);
+    size_t line_start = 0;
+    for (Span rest = span_of(alternatives), words; pattern_next(&rest, '|', &words);) {
+        if (text.length - line_start + words.length > WRAP_COLUMN) {
+            buffer_puts(&text, writer->style->continuation);
+            line_start = text.length;
+        }
+        buffer_puts(&text, " -e ");
+        write_quoted(words, &text);
+    }
     buffer_puts(&text, after);
-    return buffer_take(arena, &text).data;
+    return buffer_take(&writer->arena, &text).data;
 }
 
 static const char *with_quoted(Arena *arena, const char *before, const char *text, const char *after) {
@@ -122,38 +135,43 @@ static const char *with_quoted(Arena *arena, const char *before, const char *tex
 }
 
 /* The commands that must all succeed for the rule to match. */
-static Strings tests_of(Arena *arena, const Repro *repro, const VerdictRule *rule) {
+static Strings tests_of(Writer *writer, const VerdictRule *rule) {
+    Arena *arena = &writer->arena;
     Strings tests = {0};
-    const char *ending = ending_test(arena, repro, rule->ending);
+    const char *ending = ending_test(arena, writer->repro, rule->ending), *saying[] = {rule->saying, rule->also_saying};
+    if (ending && asks_of_log(rule) && strstr(ending, "||"))
+        ending = arena_printf(arena, "{ %s; }", ending);
     if (ending)
+        VECTOR_PUSH(arena, tests, ending);
+    if (rule->words && !rule->saying)
+        VECTOR_PUSH(arena, tests, grep_for(writer, "grep -qF", rule->words, " log"));
+    for (size_t index = 0; index < COUNT_OF(saying) && saying[index]; index++)
         VECTOR_PUSH(arena, tests,
-                    asks_of_log(rule) && strstr(ending, "||") ? arena_printf(arena, "{ %s; }", ending) : ending);
-    if (rule->words && rule->saying)
-        VECTOR_PUSH(arena, tests,
-                    grep_for(arena, "grep -aF", rule->words, grep_for(arena, " log | grep -qF", rule->saying, "")));
-    else if (rule->words)
-        VECTOR_PUSH(arena, tests, grep_for(arena, "grep -qF", rule->words, " log"));
+                    grep_for(writer, "grep -aF", rule->words,
+                             grep_for(writer, " log | head -n 1 | grep -qF", saying[index], "")));
     if (rule->with)
-        VECTOR_PUSH(arena, tests, with_quoted(arena, "grep -qF -e ", rule->with, " log"));
+        VECTOR_PUSH(arena, tests, grep_for(writer, "grep -qF", rule->with, " log"));
     if (rule->without)
-        VECTOR_PUSH(arena, tests, with_quoted(arena, "! grep -qF -e ", rule->without, " log"));
+        VECTOR_PUSH(arena, tests, grep_for(writer, "! grep -qF", rule->without, " log"));
+    if (rule->not_first)
+        VECTOR_PUSH(arena, tests, grep_for(writer, "! head -n 1 log | grep -qF", rule->not_first, ""));
     if (rule->ends)
         VECTOR_PUSH(arena, tests,
                     with_quoted(arena, arena_printf(arena, "[ \"$(tail -c %zu log)\" = ", strlen(rule->ends) + 1),
                                 rule->ends, " ]"));
     if (rule->output)
-        VECTOR_PUSH(arena, tests, with_quoted(arena, "[ \"$(cat log)\" = ", rule->output, " ]"));
+        VECTOR_PUSH(arena, tests, with_quoted(arena, "[ \"$(tr -d \"[:space:]\" <log)\" = ", rule->output, " ]"));
     return tests;
 }
 
 /* A list that succeeds if any of the rules matches. */
-static void write_condition(Arena *arena, const Repro *repro, Rules branch, const char *or_else, Buffer *out) {
+static void write_condition(Writer *writer, Rules branch, Buffer *out) {
     for (uint32_t index = 0, written = 0; index < branch.count; index++) {
         if (is_covered(branch.items[index], branch))
             continue;
-        Strings tests = tests_of(arena, repro, branch.items[index]);
+        Strings tests = tests_of(writer, branch.items[index]);
         bool grouped = branch.count > 1 && (tests.count > 1 || strstr(tests.items[0], " && "));
-        buffer_printf(out, "%s%s", written++ ? or_else : "", grouped ? "{ " : "");
+        buffer_printf(out, "%s%s", written++ ? writer->style->or_else : "", grouped ? "{ " : "");
         for (uint32_t test = 0; test < tests.count; test++)
             buffer_printf(out, "%s%s", test ? " && " : "", tests.items[test]);
         buffer_puts(out, grouped ? "; }" : "");
@@ -161,25 +179,28 @@ static void write_condition(Arena *arena, const Repro *repro, Rules branch, cons
 }
 
 void script_judge(const Repro *repro, uint32_t step, const JudgeStyle *style, Buffer *out) {
-    Arena arena = {0};
-    Rules rules = rules_for(&arena, repro, step), branch = {0};
-    const char *or_else = style->separator[0] == '\n' ? arena_printf(&arena, " ||%s    ", style->separator) : " || ";
+    Writer writer = {.repro = repro, .style = style};
+    Rules rules = rules_for(&writer.arena, repro, step), branch = {0};
     const char *opening = "if ";
     for (uint32_t index = 0; index < rules.count; index++) {
         const char *action = style->actions[result_of(repro, step, rules.items[index])];
-        VECTOR_PUSH(&arena, branch, rules.items[index]);
+        VECTOR_PUSH(&writer.arena, branch, rules.items[index]);
         if (index + 1 == rules.count) {
             buffer_printf(out, "%selse %s%sfi", style->separator, action, style->separator);
         } else if (strcmp(action, style->actions[result_of(repro, step, rules.items[index + 1])]) != 0) {
             buffer_puts(out, opening);
-            write_condition(&arena, repro, branch, or_else, out);
+            write_condition(&writer, branch, out);
             buffer_printf(out, "; then %s", action);
-            opening = arena_printf(&arena, "%selif ", style->separator);
+            opening = arena_printf(&writer.arena, "%selif ", style->separator);
             branch.count = 0;
         }
     }
-    arena_free(&arena);
+    arena_free(&writer.arena);
 }
+
+/* A refusal counts only from a parser, whose errors a few rules recognise. To clear another tool's error of every sign
+ * of a crash would take all the rules, on one RUN line. */
+bool script_may_refuse(const Repro *repro) { return step_tool(&repro->recipe->steps.items[0])->job == TOOL_PARSER; }
 
 bool script_needs_judge(const Repro *repro, uint32_t step) {
     Arena arena = {0};
@@ -187,12 +208,9 @@ bool script_needs_judge(const Repro *repro, uint32_t step) {
     bool needed = false;
     for (uint32_t index = 0; index < rules.count; index++) {
         ScriptResult result = result_of(repro, step, rules.items[index]);
-        needed |= (rules.items[index]->ending == ENDING_SUCCESS) != (result == SCRIPT_GO_ON || result == SCRIPT_FIXED);
+        bool passes = result == SCRIPT_GO_ON || (result == SCRIPT_FIXED && script_may_refuse(repro));
+        needed |= (rules.items[index]->ending == ENDING_SUCCESS) != passes;
     }
     arena_free(&arena);
     return needed;
-}
-
-bool script_may_refuse(const Repro *repro) {
-    return failure_compare(&repro->failure, repro->recipe, &(Outcome){.verdict = VERDICT_REJECTED}) == FAILURE_GONE;
 }

@@ -44,14 +44,16 @@ static void write_judged_run(const Repro *repro, uint32_t step, const char *run,
                                       [SCRIPT_BUG] = "exit 1",
                                       [SCRIPT_FIXED] = "touch refused",
                                       [SCRIPT_CANNOT_TELL] = "exit 1"},
-                                     "; "};
+                                     "; ",
+                                     " || ",
+                                     ""};
     buffer_printf(guard, "for try in $(seq %u); do %s >log 2>&1; status=$?; tail -c 65536 log; ",
                   failure_tries(&repro->failure, repro->recipe), run);
     script_judge(repro, step, &style, guard);
     buffer_puts(guard, "; done");
 }
 
-/* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the step did its duty. Nothing,
+/* A shell command that runs "$@" under the limit which the bug breaks, and succeeds if the bug does not show. Nothing,
  * if the bare command will do. */
 static void write_guard(const Repro *repro, uint32_t index, Buffer *command) {
     const Step *step = &repro->recipe->steps.items[index];

@@ -12,7 +12,7 @@ bool script_first_uses_tool(const Recipe *recipe, uint32_t step);
 
 /* What a script does after a step. */
 typedef enum {
-    SCRIPT_GO_ON, /* the step did its duty */
+    SCRIPT_GO_ON, /* the bug does not show in this step */
     SCRIPT_BUG,
     SCRIPT_FIXED, /* it refused the case, which cures the bug and leaves the later steps nothing to read */
     SCRIPT_CANNOT_TELL,
@@ -21,16 +21,17 @@ typedef enum {
 
 typedef struct {
     const char *actions[SCRIPT_RESULT_COUNT]; /* shell commands */
-    const char *separator;                    /* goes before each branch: a new line, or "; " */
+    /* What goes before each branch, between its conditions, and where a long command is wrapped. */
+    const char *separator, *or_else, *continuation;
 } JudgeStyle;
 
 /* Writes the verdict rules for one step as a shell's `if`, which looks at $status and the file `log`. */
 void script_judge(const Repro *repro, uint32_t step, const JudgeStyle *style, Buffer *out);
 
-/* Whether the step can do its duty, or cure the bug, other than exactly by exiting 0. */
+/* Whether a lit test needs the judge, because passing is not simply exiting 0. */
 bool script_needs_judge(const Repro *repro, uint32_t step);
 
-/* Whether the first step can end in SCRIPT_FIXED. */
+/* Whether a lit test passes on SCRIPT_FIXED. */
 bool script_may_refuse(const Repro *repro);
 
 static inline bool repro_hangs(const Repro *repro, const char *how) {

@@ -1,6 +1,7 @@
 /* repro.sh, in POSIX shell. */
 #include "harness/repro/parts.h"
 
+#include "core/base/escape.h"
 #include "core/base/file.h"
 #include "harness/oracle/rules.h"
 
@@ -61,10 +62,10 @@ static void write_attempt(const Repro *repro, Buffer *out) {
                   "    status=$?\n    tail -c 65536 log >&2\n}\n",
                   wall);
     buffer_printf(out,
-                  "\n# check JUDGE COMMAND...: a failure may depend on where memory lies, so one good run may not do.\n"
-                  "check() {\n    judge=$1 tries=%u refused=\n    shift\n"
+                  "\n# check JUDGE COMMAND...: a failure may depend on where memory lies, so one run may not show it.\n"
+                  "check() {\n    judge=$1 tries=%u refused= unsure=\n    shift\n"
                   "    while [ $((tries -= 1)) -ge 0 ]; do attempt \"$@\"; $judge; done\n"
-                  "    [ -z \"$refused\" ] || exit 0\n}\n",
+                  "    [ -z \"$unsure\" ] || exit 125\n    [ -z \"$refused\" ] || exit 0\n}\n",
                   failure_tries(&repro->failure, repro->recipe));
 }
 
@@ -74,8 +75,10 @@ static void write_judges(const Repro *repro, Buffer *out) {
     static const JudgeStyle style = {{[SCRIPT_GO_ON] = ":",
                                       [SCRIPT_BUG] = "exit 1",
                                       [SCRIPT_FIXED] = "refused=1",
-                                      [SCRIPT_CANNOT_TELL] = "exit 125"},
-                                     "\n    "};
+                                      [SCRIPT_CANNOT_TELL] = "unsure=1"},
+                                     "\n    ",
+                                     " ||\n        ",
+                                     " \\\n           "};
     buffer_puts(out, "\n# Each step's judge reads its status and its output as phistress does.");
     for (uint32_t index = 0; index < repro->recipe->steps.count; index++) {
         if (!is_judged(&repro->recipe->steps.items[index]))
@@ -113,16 +116,24 @@ static void write_script_step(const Repro *repro, uint32_t index, const char *fi
     arena_free(&arena);
 }
 
-void script_repro(const Repro *repro, const Toolchain *toolchain, const char *file, Buffer *out) {
-    const Recipe *recipe = repro->recipe;
-    const char *extension = recipe_extension(recipe);
+static void write_heading(const Repro *repro, const char *file, Buffer *out) {
+    Buffer command = {0};
+    script_command(repro->recipe, file, &command);
     buffer_puts(out, "#!/bin/sh\n# ");
-    for (const char *at = repro->failure.signature; *at; at++)
-        buffer_putc(out, (char)(*at == '\n' ? ' ' : *at));
+    escape_line(out, span_of(repro->failure.signature));
+    buffer_puts(out, "\n#\n#     ");
+    escape_line(out, buffer_span(&command));
     buffer_puts(
         out,
         "\n#\n# usage: repro.sh [CASE]\n# Exits 1 if the bug is there, 0 if it is fixed, and 125 if it cannot tell.\n"
         "# LLVM_BIN names the bin directory of another LLVM, and each TOOL_ variable below another program.\n\n");
+    buffer_free(&command);
+}
+
+void script_repro(const Repro *repro, const Toolchain *toolchain, const char *file, Buffer *out) {
+    const Recipe *recipe = repro->recipe;
+    const char *extension = recipe_extension(recipe);
+    write_heading(repro, file, out);
     buffer_puts(out, locate_function);
     for (uint32_t index = 0; index < recipe->steps.count; index++)
         if (script_first_uses_tool(recipe, index))

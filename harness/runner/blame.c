@@ -1,9 +1,9 @@
 /* Finding the pass behind a failure, by testing variants of its recipe. Each tool's row says how it is bisected. */
 #include "core/base/file.h"
+#include "harness/interestingness/by_interpreter.h"
+#include "harness/interestingness/by_recipe.h"
 #include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
-#include "harness/runner/interpreted_test.h"
-#include "harness/runner/recipe_test.h"
 #include "harness/runner/state.h"
 
 enum { NO_LIMIT = 2000000000 };

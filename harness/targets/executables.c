@@ -92,10 +92,10 @@ static const Emulator *pick_emulator(RecipeBuilder *builder) {
     return NULL;
 }
 
-static RuntimeArithmetic arithmetic_of(const Platform *platform) {
+static RuntimeArithmetic arithmetic_of(const Emulator *emulator, const Platform *platform) {
     if (strcmp(platform->back_end->family, "arm") == 0)
         return RUNTIME_ARM;
-    return strstr(platform->triple, "64") || strstr(platform->triple, "s390x") ? RUNTIME_128_BITS : RUNTIME_64_BITS;
+    return emulator->word_bits == 64 ? RUNTIME_128_BITS : RUNTIME_64_BITS;
 }
 
 static bool build_cross_recipe(RecipeBuilder *builder) {
@@ -107,7 +107,8 @@ static bool build_cross_recipe(RecipeBuilder *builder) {
         platform.processor = builder_alternative(builder, emulator->processors);
     if (!builder_without(builder, emulator->without) || !compile(builder, &platform, 40, 90))
         return false;
-    const char *runtime = add_runtime(builder, &platform, emulator->name, emulator->start, arithmetic_of(&platform));
+    const char *runtime =
+        add_runtime(builder, &platform, emulator->name, emulator->start, arithmetic_of(emulator, &platform));
     builder_step(builder, STEP_LINK,
                  arena_printf(builder->arena, "ld.lld --threads=1 -e _start case.o %s -o case.exe", runtime));
     builder_step(builder, STEP_RUN, emulator->program);

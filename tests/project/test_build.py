@@ -1,5 +1,6 @@
 """The Makefile's promises, and those of the command line as a whole."""
 import os
+import re
 import shutil
 
 from support import ROOT, phistress, run
@@ -46,3 +47,9 @@ def test_the_include_check_catches_a_layer_that_looks_ahead(tmp_path):
     run(ROOT / "scripts/check-includes", cwd=tmp_path)
     (tmp_path / "core/ir/a.c").write_text('#include "gen/gen.h"\n')
     assert "gen/gen.h" in run(ROOT / "scripts/check-includes", cwd=tmp_path, status=1).stdout
+
+
+def test_deps_all_installs_every_package_that_a_tools_row_names():
+    named = set(re.findall(r'\.package = "([^"]+)"', (ROOT / "harness/catalog/tools.c").read_text()))
+    listed = re.findall(r"^(?:base|all) +(\S+)", (ROOT / "scripts/packages").read_text(), re.M)
+    assert named and named <= {package.replace("@LLVM@", "@") for package in listed}

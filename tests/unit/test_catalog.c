@@ -65,6 +65,20 @@ TEST(a_tool_is_known_by_any_path_and_version_but_not_by_a_longer_name) {
     assert_true(tool_belongs_to_llvm("opt") && !tool_belongs_to_llvm("opt-22") && !tool_belongs_to_llvm("gcc"));
 }
 
+TEST(an_intrinsic_without_a_row_is_exotic_unless_it_has_a_portable_relative) {
+    static const char *const portable[] = {"@llvm.vp.smax.v4i32", "@llvm.vp.reduce.fadd.v4f32",
+                                           "@llvm.fptrunc.round.f16.f32", "@llvm.experimental.vector.reverse.v4i32"};
+    static const char *const exotic[] = {"@llvm.x86.sse2.pause", "@llvm.coro.id", "@llvm.vp.sin.nxv4f32"};
+    Arena arena = {0};
+    for (size_t index = 0; index < COUNT_OF(portable); index++) {
+        Requirements requirements = module_requirements(&arena, span_of(portable[index]));
+        assert_true(requirements.rare && !requirements.exotic);
+    }
+    for (size_t index = 0; index < COUNT_OF(exotic); index++)
+        assert_true(module_requirements(&arena, span_of(exotic[index])).exotic);
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_newest_llvm_knows_every_pass_that_can_be_drawn),
@@ -72,6 +86,7 @@ int main(void) {
         cmocka_unit_test(every_triple_of_a_back_end_leads_to_its_own_row),
         cmocka_unit_test(an_alternative_for_a_later_llvm_is_not_picked),
         cmocka_unit_test(a_tool_is_known_by_any_path_and_version_but_not_by_a_longer_name),
+        cmocka_unit_test(an_intrinsic_without_a_row_is_exotic_unless_it_has_a_portable_relative),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

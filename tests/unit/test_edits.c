@@ -1,5 +1,5 @@
 /* The reducer's edits, in random order at random places of generated cases, with no compiler to refuse any. */
-#include "campaign/reduce/rules.h"
+#include "campaign/reduce/edit_rules.h"
 
 #include "core/base/choice.h"
 #include "core/text/text.h"

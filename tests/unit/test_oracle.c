@@ -187,6 +187,20 @@ TEST(a_wrong_result_is_not_blamed_on_an_emulator_or_a_linker) {
                      VERDICT_UNSUPPORTED);
 }
 
+TEST(words_count_only_where_their_rule_looks_for_them) {
+    assert_int_equal(judge_as(STEP_COMPILE, "cc", NULL, failed, "error: call to free(): not in kernels\n").verdict,
+                     VERDICT_REJECTED);
+    assert_string_equal(judge_as(STEP_COMPILE, "cc", NULL, failed,
+                                 "internal compiler error: in verify_dominators, at a.cc:1\n0x1 tree_check_failed\n")
+                            .signature,
+                        "crash: cc: in verify_dominators");
+    expect("llc", NULL, "LLVM ERROR: Lost a value\nLLVM ERROR: unsupported\n" DUMP, "crash: llc: Lost a value");
+    assert_int_equal(
+        judge_as(STEP_RUN, "qemu-arm", NULL, aborted, "Bail out!\nqemu: uncaught target signal 6\n").verdict,
+        VERDICT_UNSUPPORTED);
+    assert_int_equal(judge_as(STEP_PRINT, "mlir-runner", NULL, (ProcessResult){0}, " 0\r\n").verdict, VERDICT_PASSED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shared_pass_has_one_signature_on_every_triple),
@@ -208,6 +222,7 @@ int main(void) {
         cmocka_unit_test(the_parser_must_reject_the_invalid_and_accept_its_own_output),
         cmocka_unit_test(gcc_names_its_pass),
         cmocka_unit_test(a_wrong_result_is_not_blamed_on_an_emulator_or_a_linker),
+        cmocka_unit_test(words_count_only_where_their_rule_looks_for_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -140,11 +140,48 @@ TEST(repro_and_lit_agree_with_the_oracle_on_every_example) {
     }
 }
 
+TEST(no_rule_holds_what_a_pattern_would_misread) {
+    for (const VerdictRule *rule = verdict_rules; rule < verdict_rules + verdict_rule_count; rule++) {
+        const char *texts[] = {rule->words, rule->saying,  rule->also_saying,
+                               rule->with,  rule->without, rule->not_first};
+        for (size_t index = 0; index < COUNT_OF(texts); index++)
+            assert_true(!texts[index] || !strpbrk(texts[index], "[]$"));
+    }
+}
+
+/* The tool's first run ends in a way that says nothing of the crash, and its second crashes. */
+TEST(repro_goes_on_trying_after_a_run_that_cannot_tell) {
+    Arena arena = {0};
+    const VerdictRule rule = {.example = ""};
+    plant(&arena, &rule);
+    put("tool", SPAN("#!/bin/sh\n[ -e tried ] && exit 139\n: >tried\necho Too many open files\nexit 1\n"));
+    assert_int_equal(chmod("tool", 0755), 0);
+    assert_int_equal(
+        repro_status(&(Repro){recipe_for(&arena, &rule, "llc"), .failure = {FINDING_CRASH, .signature = ""}}), 1);
+    arena_free(&arena);
+}
+
+TEST(an_ordinary_error_fixes_a_crash_of_the_users_command_but_not_of_llvms) {
+    Arena arena = {0};
+    const VerdictRule rule = {.example = "case.ll:1:1: error: no switches here\nswitch\n^\n"};
+    plant(&arena, &rule);
+    for (int is_llvm = 0; is_llvm < 2; is_llvm++) {
+        Recipe *recipe = recipe_for(&arena, &rule, is_llvm ? "opt" : "mine");
+        recipe->target = "cmd";
+        assert_int_equal(repro_status(&(Repro){recipe, .failure = {FINDING_CRASH, .signature = ""}}),
+                         is_llvm ? 125 : 0);
+    }
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_example_matches_its_own_rule_and_gets_its_signature),
         cmocka_unit_test(every_role_has_a_rule_for_every_ending),
         cmocka_unit_test(repro_and_lit_agree_with_the_oracle_on_every_example),
+        cmocka_unit_test(no_rule_holds_what_a_pattern_would_misread),
+        cmocka_unit_test(repro_goes_on_trying_after_a_run_that_cannot_tell),
+        cmocka_unit_test(an_ordinary_error_fixes_a_crash_of_the_users_command_but_not_of_llvms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
  * one that acts on it. Only where it cannot tell is the program compiled, without optimisation, and run. */
 #pragma once
 
-#include "harness/oracle/interestingness.h"
+#include "harness/interestingness/interestingness.h"
 #include "harness/runner/runner.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "harness/runner/recipe_test.h"
+#include "harness/interestingness/by_recipe.h"
 
 #include "core/interpreter/interpreter.h"
 #include "core/interpreter/known_answer.h"

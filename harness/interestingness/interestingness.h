@@ -2,7 +2,7 @@
  *
  * It is all that bisection, the reducer and replay know of what they test. An implementation need not start a process,
  * and its cases need not be programs. It puts an Interestingness first in a struct of its own and fills in the
- * functions, as harness/runner/recipe_test.h and harness/runner/interpreted_test.h do. */
+ * functions, as harness/interestingness/by_recipe.h and harness/interestingness/by_interpreter.h do. */
 #pragma once
 
 #include "core/ir/ir.h"

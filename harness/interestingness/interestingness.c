@@ -1,4 +1,4 @@
-#include "harness/oracle/interestingness.h"
+#include "harness/interestingness/interestingness.h"
 
 Recurrence interestingness_check(Interestingness *test, Attempt attempt, Outcome *outcome) {
     if (attempt.limits.cpu_seconds <= 0)

@@ -1,11 +1,12 @@
-#include "harness/runner/interpreted_test.h"
+#include "harness/interestingness/by_interpreter.h"
 
 #include "core/interpreter/interpreter.h"
 #include "core/text/text.h"
 #include "harness/oracle/signature.h"
 #include "harness/runner/state.h"
 
-/* Output that is right if its attributes are true clears opt: the only other judge, llc -O0, makes no use of them. */
+/* If the interpreter cannot check the attributes that opt added, it assumes that they hold. A right result then clears
+ * opt, since the only other judge, llc -O0, makes no use of them either. */
 static RunResult interpret(Arena *arena, Module *module) {
     RunResult result = run_module(arena, module, (RunOptions){0});
     if (result.end != RUN_UNSUPPORTED)

@@ -4,7 +4,7 @@
  * known answer that it now computes. */
 #pragma once
 
-#include "harness/oracle/interestingness.h"
+#include "harness/interestingness/interestingness.h"
 #include "harness/runner/runner.h"
 
 typedef struct {
