@@ -22,7 +22,7 @@ static bool find_pipeline(Pipeline *pipeline) {
     for (pipeline->word = 1; pipeline->word < words.count; pipeline->word++) {
         Span word = span_of(words.items[pipeline->word]);
         if (span_starts_with(word, "-O") || span_starts_with(word, "-passes=") || span_starts_with(word, "--passes="))
-            return tool_find(words.items[0])->job == TOOL_OPTIMISER &&
+            return tool_guess(words.items[0])->job == TOOL_OPTIMISER &&
                    (word.data[1] == 'O' || span_find(word, ",") || span_find(word, "<O"));
     }
     return false;

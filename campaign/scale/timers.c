@@ -77,7 +77,7 @@ static void time_steps(Timers *timers, Runner *runner, const Probe *probe, uint3
     probe_write_case(probe, size, &text);
     for (uint32_t i = 0; i < probe->recipe->steps.count; i++) {
         const Step *step = &probe->recipe->steps.items[i];
-        const char *option = step_tool(step)->timer_option;
+        const char *option = tool_guess(step->words.items[0])->timer_option;
         if (!option || step->role != STEP_COMPILE)
             continue;
         Recipe *timed = recipe_copy(timers->arena, probe->recipe);

@@ -90,6 +90,14 @@ const Tool *tool_find(const char *program) {
     return &unknown;
 }
 
+const Tool *tool_guess(const char *program) {
+    const Tool *tool = tool_find(program);
+    for (size_t index = 0; index < tool_count && !tool->name[0]; index++)
+        if (span_starts_with(span_of(file_base_name(program)), tool_table[index].name))
+            tool = &tool_table[index];
+    return tool;
+}
+
 bool tool_belongs_to_llvm(const char *name) {
     const Tool *tool = tool_find(name);
     return tool->from_llvm && strcmp(name, tool->name) == 0;

@@ -55,5 +55,9 @@ extern const size_t tool_count;
 /* The row for a program, under its own name or one such as /usr/bin/opt-22. If it has none, a row whose name is "". */
 const Tool *tool_find(const char *program);
 
+/* The same, but also for a name that only starts like a tool's, as opt-asan does. That is a guess, so use it only to
+ * pass an option whose refusal costs nothing. */
+const Tool *tool_guess(const char *program);
+
 /* Whether this is the plain name of a tool that comes with LLVM. */
 bool tool_belongs_to_llvm(const char *name);

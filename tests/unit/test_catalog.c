@@ -62,6 +62,7 @@ TEST(a_tool_is_known_by_any_path_and_version_but_not_by_a_longer_name) {
     assert_string_equal(tool_find("gcc-16")->name, "gcc");
     assert_string_equal(tool_find("optimise")->name, "");
     assert_string_equal(tool_find("llvm-as-wrapper")->name, "");
+    assert_string_equal(tool_guess("/tmp/opt-asan")->name, "opt");
     assert_true(tool_belongs_to_llvm("opt") && !tool_belongs_to_llvm("opt-22") && !tool_belongs_to_llvm("gcc"));
 }
 
