@@ -22,9 +22,10 @@ def build_fuzzmutate() -> Path:
 
 
 def parents(bench: Bench) -> list[Path]:
-    """A generated case of each of five shapes."""
+    """A generated case of each of five shapes, and a large mesh, of which reading and writing are most of the cost."""
     for shape in ("induction", "loop-nest", "mesh", "state-machine", "wide-join"):
         run(PHISTRESS, "gen", "--shape", shape, "--seed", 1, "-o", bench.scratch / f"{shape}.ll")
+    run(PHISTRESS, "gen", "--shape", "mesh", "--fan-in", 40, "--seed", 1, "-o", bench.scratch / "large-mesh.ll")
     return sorted(bench.scratch.glob("*.ll"))
 
 
@@ -46,4 +47,4 @@ def measure(bench: Bench) -> None:
                      f"{our_rate:,.0f}  {peer_rate:,.0f}  {our_rate / peer_rate:.1f}")
         bench.report("  ours through the command, which reads once and writes a file for each", f"{to_files:,.0f}")
     for who, column in zip(("phistress", "FuzzMutate"), zip(*rates)):
-        bench.compare(Measure("one-step mutants a CPU second, median of five files"), who, statistics.median(column))
+        bench.compare(Measure("one-step mutants a CPU second, median of six files"), who, statistics.median(column))
