@@ -106,3 +106,10 @@ def test_a_campaign_gives_rare_operations_to_opt_but_not_to_a_users_tool(tmp_pat
     assert any(re.search(rare, path.read_text()) for path in (tmp_path / "out/corpus").iterdir())
     assert progress(tmp_path / "out")["targets"]["cmd"]["cases"] > 10
     assert [finding for finding in findings(tmp_path / "out") if finding["target"] == "cmd"] == []
+
+
+def test_inserted_code_brings_no_pointer_into_a_file_that_has_none(tmp_path):
+    (tmp_path / "parent.ll").write_text("define i32 @f(i32 %x) {\n  %y = add i32 %x, 1\n  ret i32 %y\n}\n")
+    phistress("mutate", tmp_path / "parent.ll", "--only", "insert-code", "--steps", 20, "--count", 20, "--seed", 1,
+              "-o", tmp_path / "out")
+    assert [bool(re.search(r"\bptr\b", path.read_text())) for path in (tmp_path / "out").iterdir()] == [False] * 20

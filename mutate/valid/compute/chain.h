@@ -18,6 +18,7 @@ struct Chain {
     Builder at;
     Values scope;
     uint32_t reckless_percent; /* of operands, lanes and addresses that are undefined or out of bounds */
+    bool avoids_memory;
     Type *(*draw_type)(Chain *chain);
     Value *(*draw_step)(Chain *chain, Value *value); /* a ChainStep that draws among the theme's */
 };
@@ -26,6 +27,7 @@ static inline bool chain_percent(Chain *chain, uint32_t percent) { return choice
 static inline uint32_t chain_below(Chain *chain, uint32_t bound) { return choice_below(chain->choice, bound); }
 static inline bool chain_is_reckless(Chain *chain) { return chain_percent(chain, chain->reckless_percent); }
 static inline bool chain_is_modern(const Chain *chain) { return mutator_is_modern(chain->mutator); }
+static inline bool chain_may_use_memory(const Chain *chain) { return chain_is_modern(chain) && !chain->avoids_memory; }
 #define CHAIN_OF(chain, array) CHOICE_OF((chain)->choice, array)
 
 /* types.c */

@@ -44,7 +44,7 @@ static Value *convert_to_vector(Chain *chain, Value *value, Type *type) {
     Value *lane = chain_convert(chain, value, type->element);
     uint32_t place = chain_below(chain, (uint32_t)type->count);
     /* Starts from a volatile load, since only a load or an argument hides a whole vector from the optimiser. */
-    if (chain_is_modern(chain) && lane_bits(type) >= 8 && lane_bits(type) % 8 == 0 && chain_percent(chain, 45)) {
+    if (chain_may_use_memory(chain) && lane_bits(type) >= 8 && lane_bits(type) % 8 == 0 && chain_percent(chain, 45)) {
         Value *loaded = build_load(&chain->at, type, chain_memory(chain), 16);
         as_instruction(loaded)->flags = FLAG_VOLATILE;
         return build_insert(&chain->at, chain_keep(chain, loaded), lane, place);

@@ -9,7 +9,7 @@ static void store(Chain *chain, Value *value, Value *address) {
 
 /* Loads and stores, including extending and truncating ones, and runs of adjacent accesses for a compiler to merge. */
 Value *step_access(Chain *chain, Value *value) {
-    if (!chain_is_modern(chain))
+    if (!chain_may_use_memory(chain))
         return NULL;
     Type *type = value->type;
     if (chain_percent(chain, 30) || !type_is_storable(type))

@@ -100,6 +100,8 @@ static bool can_compute_before(Mutator *mutator, Use use) {
     return use.user->op == OP_PHI ? is_plain_branch(use_block(use)->last) : can_insert_before(use.user);
 }
 
+static bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
+
 bool mutate_insert_code(Mutator *mutator) {
     Use use = pick_use(mutator, can_compute_before);
     if (!use.user)
@@ -107,6 +109,8 @@ bool mutate_insert_code(Mutator *mutator) {
     Chain theme = {
         .mutator = mutator, .choice = mutator->choice, .draw_type = draw_any_width_type, .draw_step = inserted_step};
     Chain chain = chain_before(&theme, use.user->op == OP_PHI ? use_block(use)->last : use.user);
+    /* A file with no pointers may be meant for an LLVM that does not know `ptr`. */
+    chain.avoids_memory = !scope_pick(mutator, chain.scope, is_pointer);
     uint32_t first_id = mutator->function->value_count;
     Value *value = take_steps(&chain, use_value(use), choice_skewed(chain.choice, 1, MOST_INSERTED_STEPS));
     if (mutator->function->value_count == first_id)
