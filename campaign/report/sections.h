@@ -23,6 +23,6 @@ Span report_case_text(Arena *arena, const Finding *finding);
 /* Appends `text`, escaped, between two pieces of HTML. A NULL text is empty. */
 static inline void report_text(Buffer *out, const char *before, const char *text, const char *after) {
     buffer_puts(out, before);
-    escape_html(out, span_of(text ? text : ""));
+    escape_html(out, span_or_empty(text));
     buffer_puts(out, after);
 }

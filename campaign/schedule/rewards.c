@@ -59,7 +59,7 @@ void tags_add_back_end(CaseTags *tags, const Recipe *recipe, const char *method)
             step_has_word(&recipe->steps.items[i], "-global-isel") + 2u * step_has_word(&recipe->steps.items[i], "-O0");
     add_hash(tags, hash_pair(family, selector));
     add_hash(tags, hash_pair(family, hash_bytes(span_of(method))));
-    add_hash(tags, hash_pair(family, hash_bytes(span_of(recipe->triple ? recipe->triple : ""))));
+    add_hash(tags, hash_pair(family, hash_bytes(span_or_empty(recipe->triple))));
 }
 
 /* The tag's own slot, or else a free one, or else another tag's, which it may take over. */

@@ -143,10 +143,7 @@ bool finding_remove(Arena *arena, const Finding *finding, Diagnostic *diagnostic
 }
 
 bool finding_has_signature(const Finding *finding, const char *signature) {
-    for (uint32_t i = 0; i < finding->aliases.count; i++)
-        if (strcmp(finding->aliases.items[i], signature) == 0)
-            return true;
-    return strcmp(finding->signature, signature) == 0;
+    return strcmp(finding->signature, signature) == 0 || strings_contain(finding->aliases, signature);
 }
 
 void finding_absorb(Arena *arena, Finding *finding, const Finding *other) {

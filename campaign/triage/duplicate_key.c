@@ -54,7 +54,7 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
         has_only_empty_functions(reduction->text))
         return (DuplicateKey){.on_one_back_end = hash_options(step)};
     const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
-    const char *upgrade = kind == FINDING_CRASH && step_tool(step)->job == TOOL_PARSER
+    const char *upgrade = kind == FINDING_CRASH && recipe_starts_with_parser(reduction->recipe)
                               ? upgrade_behind(signature, reduction->text)
                               : NULL;
     bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);

@@ -28,13 +28,15 @@ Span pattern_pick(Choice *choice, Span pattern, char separator) {
     return field;
 }
 
-void pattern_resolve(Choice *choice, Span pattern, Buffer *out) {
+const char *pattern_resolve(Arena *arena, Choice *choice, Span pattern) {
+    Buffer text = {0};
     for (const char *open; (open = span_find(pattern, "["));) {
         Span inside = span_before(span_between(open + 1, span_end(pattern)), "]");
         assert(span_end(inside) < span_end(pattern));
-        buffer_append(out, span_between(pattern.data, open));
-        buffer_append(out, pattern_pick(choice, inside, '|'));
+        buffer_append(&text, span_between(pattern.data, open));
+        buffer_append(&text, pattern_pick(choice, inside, '|'));
         pattern = span_between(span_end(inside) + 1, span_end(pattern));
     }
-    buffer_append(out, pattern);
+    buffer_append(&text, pattern);
+    return buffer_take(arena, &text).data;
 }

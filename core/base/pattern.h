@@ -17,5 +17,5 @@ bool pattern_next(Span *rest, char separator, Span *field);
 /* Picks one of the fields at random, and leaves any brackets in it unresolved. */
 Span pattern_pick(Choice *choice, Span pattern, char separator);
 
-/* Appends the pattern with one alternative in place of each pair of brackets. Brackets do not nest. */
-void pattern_resolve(Choice *choice, Span pattern, Buffer *out);
+/* The pattern with one alternative in place of each pair of brackets. Brackets do not nest. */
+const char *pattern_resolve(Arena *arena, Choice *choice, Span pattern);

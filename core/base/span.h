@@ -21,6 +21,7 @@ typedef struct {
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 static inline Span span_of(const char *text) { return (Span){text, strlen(text)}; }
+static inline Span span_or_empty(const char *text) { return text ? span_of(text) : (Span){0}; }
 static inline Span span_slice(Span span, size_t start, size_t end) {
     return (Span){start ? span.data + start : span.data, end - start};
 }

@@ -31,3 +31,10 @@ static inline void *vector_make_room(Arena *arena, void *items, uint32_t count, 
 typedef VECTOR(const char *) Strings;
 typedef VECTOR(Span) Spans;
 typedef VECTOR(uint32_t) Numbers;
+
+static inline bool strings_contain(Strings strings, const char *text) {
+    for (uint32_t index = 0; index < strings.count; index++)
+        if (strcmp(strings.items[index], text) == 0)
+            return true;
+    return false;
+}

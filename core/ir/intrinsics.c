@@ -84,13 +84,9 @@ StrictForm op_strict_form(Op op) {
     return op == OP_FCMP || op == OP_FPEXT || op == OP_FPTOSI || op == OP_FPTOUI ? STRICT_EXACT : STRICT_NONE;
 }
 
-static uint32_t scalar_bits(const Type *scalar) {
-    return scalar->kind == TYPE_OTHER ? type_long_float_bits(scalar) : scalar->bits;
-}
-
 bool intrinsic_suits(Intrinsic intrinsic, Type *type) {
     const Type *scalar = type_scalar(type);
-    uint32_t types = intrinsic_table[intrinsic].types, bits = scalar_bits(scalar);
+    uint32_t types = intrinsic_table[intrinsic].types, bits = type_lane_bits(type);
     uint32_t lanes = scalar->kind == TYPE_POINTER ? POINTERS
                      : type_is_int(scalar)        ? (bits == 1 ? BOOLS : INTS)
                      : bits                       ? FLOATS
@@ -214,5 +210,5 @@ void intrinsic_write_suffix(Buffer *name, Type *type) {
     }
     bool is_pointer = scalar->kind == TYPE_POINTER;
     buffer_puts(name, is_pointer ? "p" : type_is_int(scalar) ? "i" : scalar->kind == TYPE_BFLOAT ? "bf" : "f");
-    buffer_unsigned(name, is_pointer ? 0 : scalar_bits(scalar));
+    buffer_unsigned(name, is_pointer ? 0 : type_lane_bits(type));
 }

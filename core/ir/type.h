@@ -66,6 +66,12 @@ static inline uint32_t type_long_float_bits(const Type *type) {
 /* A vector's element, or the type itself. */
 static inline Type *type_scalar(Type *type) { return type->kind == TYPE_VECTOR ? type->element : type; }
 
+/* The width of an integer or a float, fp128 and x86_fp80 included, or of each such lane; otherwise 0. */
+static inline uint32_t type_lane_bits(Type *type) {
+    const Type *scalar = type_scalar(type);
+    return scalar->kind == TYPE_OTHER ? type_long_float_bits(scalar) : scalar->bits;
+}
+
 /* `scalar`, in a vector of as many lanes as `model` if that is a vector. */
 Type *type_shaped_like(TypeTable *table, Type *scalar, const Type *model);
 

@@ -18,7 +18,7 @@ bool bitcode_detect(Span bytes) {
 
 static const char *find_on_path(Arena *arena, const char *name) {
     const char *path = getenv("PATH");
-    for (Span rest = span_of(path ? path : ""), directory; span_next_field(&rest, ':', &directory);) {
+    for (Span rest = span_or_empty(path), directory; span_next_field(&rest, ':', &directory);) {
         const char *program = arena_printf(arena, "%.*s/%s", SPAN_ARGS(directory), name);
         if (directory.length && access(program, X_OK) == 0)
             return program;

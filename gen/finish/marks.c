@@ -87,7 +87,7 @@ static void add_attributes(Gen *gen) {
 void finish_marks(Gen *gen, const char *value_name) {
     bool has_flags = gen->requested & (FEATURE_SET(FLAGS) | FEATURE_SET(NEW_FLAGS));
     uint32_t flag_percent = has_flags && (gen->required || gen_percent(gen, 60)) ? 100 : 50;
-    Span name = value_name ? span_of(value_name) : (Span){0};
+    Span name = span_or_empty(value_name);
     FOR_BLOCKS (block, gen->function) {
         FOR_INSTRUCTIONS (instruction, block) {
             if (!instruction->value.name.length && instruction->value.type->kind != TYPE_VOID)

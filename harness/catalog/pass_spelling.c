@@ -22,7 +22,7 @@ const char *pass_in_pipeline(Arena *arena, const Pass *pass, const char *text, b
 
 static bool has_title(const Pass *pass, const char *name) {
     char glob[TITLE_SIZE];
-    for (Span rest = pass->titles ? span_of(pass->titles) : (Span){0}, title; pattern_next(&rest, '|', &title);) {
+    for (Span rest = span_or_empty(pass->titles), title; pattern_next(&rest, '|', &title);) {
         snprintf(glob, sizeof glob, "%.*s", SPAN_ARGS(title));
         if (fnmatch(glob, name, 0) == 0)
             return true;

@@ -104,7 +104,7 @@ static bool is_instrumented(const Image *llvm) {
 
 bool feedback_prepare(const char *wanted) {
     static const char *const names[] = {"", "breakpoints", "structure", "none"};
-    while (!span_is(span_of(wanted ? wanted : ""), names[feedback.means]))
+    while (!span_is(span_or_empty(wanted), names[feedback.means]))
         if (++feedback.means == COUNT_OF(names))
             return false;
     Image llvm;

@@ -21,9 +21,7 @@ static VECTOR(KnownPass) known_passes; /* each as often as its weight */
 static LLVMPassBuilderOptionsRef options;
 
 static const char *spell(Arena *arena, Choice *choice, const Pass *pass, const char *pattern) {
-    Buffer text = {0};
-    pattern_resolve(choice, span_of(pattern), &text);
-    return pass_in_pipeline(arena, pass, buffer_take(arena, &text).data, true);
+    return pass_in_pipeline(arena, pass, pattern_resolve(arena, choice, span_of(pattern)), true);
 }
 
 /* The C API cannot list the passes, so each is tried on an empty module. */
@@ -47,7 +45,7 @@ static Strings find_spellings(const InputRun *empty, const Pass *pass, const cha
             return spellings;
     }
     VECTOR_PUSH(arena, spellings, bare);
-    for (Span rest = pass->parameters ? span_of(pass->parameters) : (Span){0}, item; pattern_next(&rest, ' ', &item);) {
+    for (Span rest = span_or_empty(pass->parameters), item; pattern_next(&rest, ' ', &item);) {
         const char *longer =
             arena_printf(arena, "%s<%s%s%.*s>", name, required ? required : "", required ? ";" : "", SPAN_ARGS(item));
         if (llvm_knows(empty, pass, longer))

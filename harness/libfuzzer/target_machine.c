@@ -24,7 +24,7 @@ static const BackEnd *draw_back_end(Choice *choice, Requirements requirements) {
 
 /* Of llc's "-mcpu=a -mattr=+b", " a +b". */
 static void write_option_values(const char *options, Buffer *out) {
-    for (Span rest = span_of(options ? options : ""), word; span_next_field(&rest, ' ', &word);)
+    for (Span rest = span_or_empty(options), word; span_next_field(&rest, ' ', &word);)
         buffer_printf(out, " %.*s", SPAN_ARGS(span_slice(word, span_before(word, "=").length + 1, word.length)));
 }
 

@@ -100,7 +100,7 @@ static bool set_dialect(void *field, const char *value, Diagnostic *error) {
 static bool set_modes(void *field, const char *value, Diagnostic *error) {
     uint32_t modes = 0;
     Mode mode;
-    for (Span rest = span_of(value ? value : ""), name; span_next_field(&rest, ',', &name); modes |= 1u << mode)
+    for (Span rest = span_or_empty(value), name; span_next_field(&rest, ',', &name); modes |= 1u << mode)
         if (!mode_parse(name, &mode, error))
             return false;
     *(uint32_t *)field = modes;

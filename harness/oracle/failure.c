@@ -4,23 +4,12 @@
  * often do, and its runs are short. */
 enum { TRIES_WHEN_INTERMITTENT = 20, TRIES_FOR_A_PARSER_CRASH = 10, TRIES_FOR_A_CRASH = 4 };
 
-static bool starts_with_parser(const Recipe *recipe) {
-    return recipe->steps.count && step_tool(&recipe->steps.items[0])->job == TOOL_PARSER;
-}
-
 /* A parser's bug is fixed once it rejects the input with an error, and so may be that of a user's --cmd, which need not
  * take all of LLVM IR. Any other tool that rejects a valid case is the wrong version for it, and has not been tested.
  */
 static bool refusal_is_fix(const Recipe *recipe) {
-    return starts_with_parser(recipe) ||
+    return recipe_starts_with_parser(recipe) ||
            (strcmp(recipe->target, "cmd") == 0 && !step_tool(&recipe->steps.items[0])->reads_ir);
-}
-
-static bool has_signature(const Failure *failure, const char *signature) {
-    for (uint32_t index = 0; index < failure->aliases.count; index++)
-        if (strcmp(failure->aliases.items[index], signature) == 0)
-            return true;
-    return strcmp(failure->signature, signature) == 0;
 }
 
 static bool is_same(const Failure *failure, const Outcome *outcome) {
@@ -28,7 +17,8 @@ static bool is_same(const Failure *failure, const Outcome *outcome) {
     if (failure->kind == FINDING_SLOW)
         return outcome->kind == FINDING_HANG || outcome->kind == FINDING_MEMORY;
     if (failure->signature && !outcome->provisional)
-        return has_signature(failure, outcome->signature);
+        return strcmp(failure->signature, outcome->signature) == 0 ||
+               strings_contain(failure->aliases, outcome->signature);
     return failure->kind == FAILURE_ANY_KIND || failure->kind == outcome->kind;
 }
 
@@ -49,5 +39,5 @@ unsigned failure_tries(const Failure *failure, const Recipe *recipe) {
         return TRIES_WHEN_INTERMITTENT;
     if (failure->kind != FINDING_CRASH)
         return 1;
-    return starts_with_parser(recipe) ? TRIES_FOR_A_PARSER_CRASH : TRIES_FOR_A_CRASH;
+    return recipe_starts_with_parser(recipe) ? TRIES_FOR_A_PARSER_CRASH : TRIES_FOR_A_CRASH;
 }

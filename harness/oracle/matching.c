@@ -38,7 +38,7 @@ static bool ended_so(ProcessResult result, Ending ending) {
 bool rule_applies(const VerdictRule *rule, RuleScope scope) {
     unsigned roles = rule->roles ? rule->roles : UNDER_TEST;
     bool is_for_tool = !rule->tools;
-    for (Span rest = rule->tools ? span_of(rule->tools) : (Span){0}, name; pattern_next(&rest, '|', &name);)
+    for (Span rest = span_or_empty(rule->tools), name; pattern_next(&rest, '|', &name);)
         is_for_tool |= span_is(name, scope.tool->name);
     return is_for_tool && roles & 1u << scope.role && !(rule->given & ~scope.given);
 }

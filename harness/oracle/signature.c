@@ -58,8 +58,10 @@ void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *fam
     outcome->verdict = VERDICT_FINDING;
     outcome->kind = kind;
     outcome->provisional = false;
-    Span name = pass_usual_name(span_trim(span_before(pass, "<")));
+    Span name = span_trim(span_before(pass, "<"));
     const Pass *row = pass_find(name);
+    if (row)
+        name = span_of(row->name);
     snprintf(outcome->pass, sizeof outcome->pass, "%.*s", SPAN_ARGS(name));
     bool own = family && row && row->differs_by_back_end && !log_holds_any(span_of(detail), shared_details);
     snprintf(outcome->signature, sizeof outcome->signature, "%s: %s%s%s%s%s%s", finding_kind_names[kind], outcome->pass,

@@ -7,7 +7,7 @@ static const char ordinary_options[] = "-O -mcpu= -mattr= -march= -mtune= -fPI -
 static const char verifier_options[] = "-verify- --verify-";
 
 static bool starts_with_any(const char *word, const char *prefixes) {
-    for (Span rest = span_of(prefixes ? prefixes : ""), prefix; span_next_field(&rest, ' ', &prefix);)
+    for (Span rest = span_or_empty(prefixes), prefix; span_next_field(&rest, ' ', &prefix);)
         if (strncmp(word, prefix.data, prefix.length) == 0)
             return true;
     return false;

@@ -43,15 +43,8 @@ Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
     return copy;
 }
 
-static bool holds(Strings strings, const char *word) {
-    for (uint32_t index = 0; index < strings.count; index++)
-        if (strcmp(strings.items[index], word) == 0)
-            return true;
-    return false;
-}
-
-bool step_has_word(const Step *step, const char *word) { return holds(step->words, word); }
-bool step_word_is_optional(const Step *step, const char *word) { return holds(step->optional, word); }
+bool step_has_word(const Step *step, const char *word) { return strings_contain(step->words, word); }
+bool step_word_is_optional(const Step *step, const char *word) { return strings_contain(step->optional, word); }
 
 const char *step_redirection(const Step *step) {
     const char *last = VECTOR_LAST(step->words);

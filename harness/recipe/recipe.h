@@ -51,6 +51,7 @@ static inline const Tool *step_tool(const Step *step) { return tool_find(step->w
 bool step_has_word(const Step *step, const char *word);
 bool step_word_is_optional(const Step *step, const char *word);
 static inline bool step_runs_case(const Step *step) { return step->role == STEP_RUN || step->role == STEP_PRINT; }
+static inline bool step_is_under_test(const Step *step) { return step->role != STEP_SETUP && step->role != STEP_LINK; }
 
 /* Whether its program is an earlier step's output. */
 static inline bool step_runs_output(const Step *step) { return strncmp(step->words.items[0], "./", 2) == 0; }
@@ -83,6 +84,10 @@ bool recipe_skip_step(Recipe *recipe, uint32_t index);
 
 /* The first step, other than one of set-up, whose tool has this job. */
 bool recipe_find_step(const Recipe *recipe, ToolJob job, uint32_t *index);
+
+static inline bool recipe_starts_with_parser(const Recipe *recipe) {
+    return recipe->steps.count && step_tool(&recipe->steps.items[0])->job == TOOL_PARSER;
+}
 
 /* Whether it runs the case, which must then be a self-checking program that our interpreter runs to status 0. */
 bool recipe_needs_answer(const Recipe *recipe);

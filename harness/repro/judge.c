@@ -200,7 +200,7 @@ void script_judge(const Repro *repro, uint32_t step, const JudgeStyle *style, Bu
 
 /* A refusal counts only from a parser, whose errors a few rules recognise. To clear another tool's error of every sign
  * of a crash would take all the rules, on one RUN line. */
-bool script_may_refuse(const Repro *repro) { return step_tool(&repro->recipe->steps.items[0])->job == TOOL_PARSER; }
+bool script_may_refuse(const Repro *repro) { return recipe_starts_with_parser(repro->recipe); }
 
 bool script_needs_judge(const Repro *repro, uint32_t step) {
     Arena arena = {0};

@@ -59,7 +59,7 @@ static void write_guard(const Repro *repro, uint32_t index, Buffer *command) {
     const Step *step = &repro->recipe->steps.items[index];
     Limits limits = limits_complete(repro->limits);
     Buffer guard = {0}, run = {0};
-    if (step->role == STEP_SETUP || step->role == STEP_LINK)
+    if (!step_is_under_test(step))
         return;
     if (index && script_may_refuse(repro))
         buffer_puts(&guard, "test -e refused && exit 0; ");

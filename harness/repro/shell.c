@@ -69,8 +69,6 @@ static void write_attempt(const Repro *repro, Buffer *out) {
                   failure_tries(&repro->failure, repro->recipe));
 }
 
-static bool is_judged(const Step *step) { return step->role != STEP_SETUP && step->role != STEP_LINK; }
-
 static void write_judges(const Repro *repro, Buffer *out) {
     static const JudgeStyle style = {{[SCRIPT_GO_ON] = ":",
                                       [SCRIPT_BUG] = "exit 1",
@@ -81,7 +79,7 @@ static void write_judges(const Repro *repro, Buffer *out) {
                                      " \\\n           "};
     buffer_puts(out, "\n# Each step's judge reads its status and its output as phistress does.");
     for (uint32_t index = 0; index < repro->recipe->steps.count; index++) {
-        if (!is_judged(&repro->recipe->steps.items[index]))
+        if (!step_is_under_test(&repro->recipe->steps.items[index]))
             continue;
         buffer_printf(out, "\njudge_%u() {\n    ", index + 1);
         script_judge(repro, index, &style, out);
@@ -99,7 +97,7 @@ static void write_file(const SupportFile *file, Buffer *out) {
 
 static void write_script_step(const Repro *repro, uint32_t index, const char *file, Buffer *out) {
     const Step *step = &repro->recipe->steps.items[index];
-    if (is_judged(step))
+    if (step_is_under_test(step))
         buffer_printf(out, "check judge_%u ", index + 1);
     Arena arena = {0};
     Strings words = step_words(&arena, step, file);
@@ -112,7 +110,7 @@ static void write_script_step(const Repro *repro, uint32_t index, const char *fi
     }
     script_arguments(words, out);
     script_redirection(step, out);
-    buffer_puts(out, is_judged(step) ? "\n" : " || exit 125\n");
+    buffer_puts(out, step_is_under_test(step) ? "\n" : " || exit 125\n");
     arena_free(&arena);
 }
 

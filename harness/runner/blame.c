@@ -163,8 +163,7 @@ static bool blame_host(Blame *blame) {
     uint32_t step = blame->outcome->step;
     const Tool *tool = tool_at(blame, step);
     const char *program = file_base_name(blame->recipe->steps.items[step].words.items[0]);
-    for (Span rest = span_of(tool->plain_options ? tool->plain_options : ""), option;
-         span_next_field(&rest, ' ', &option);) {
+    for (Span rest = span_or_empty(tool->plain_options), option; span_next_field(&rest, ' ', &option);) {
         if (!passes_with(blame, step, arena_string(&blame->arena, option)))
             continue;
         if (tool->job == TOOL_ENGINE)

@@ -35,7 +35,7 @@ static const char *known_name(const RecipeBuilder *builder, const Pass *pass) {
 }
 
 static bool pass_fits(const RecipeBuilder *builder, const Platform *platform, const Pass *pass) {
-    Span rest = span_of(pass->after ? pass->after : "");
+    Span rest = span_or_empty(pass->after);
     for (Span earlier; span_next_field(&rest, ',', &earlier);)
         if (!toolchain_has(&builder->toolchain->passes, earlier))
             return false;

@@ -10,16 +10,13 @@ bool builder_chance(RecipeBuilder *builder, uint32_t percent) {
     return !builder->options.plain && choice_percent(builder->choice, percent);
 }
 
-static uint32_t builder_below(RecipeBuilder *builder, uint32_t bound) {
-    return builder->options.plain ? 0 : choice_below(builder->choice, bound);
-}
-
 size_t builder_weighted(RecipeBuilder *builder, const uint32_t *weights, size_t count) {
     uint32_t total = 0;
     for (size_t index = 0; index < count; index++)
         total += weights[index];
     size_t index = 0;
-    for (uint32_t left = total ? builder_below(builder, total) : 0; index < count && left >= weights[index]; index++)
+    uint32_t left = total && !builder->options.plain ? choice_below(builder->choice, total) : 0;
+    for (; index < count && left >= weights[index]; index++)
         left -= weights[index];
     return index;
 }
@@ -32,14 +29,12 @@ const char *builder_alternative(RecipeBuilder *builder, const char *alternatives
 }
 
 const char *builder_item(RecipeBuilder *builder, const char *list) {
-    Buffer text = {0};
-    pattern_resolve(choice_of(builder), pattern_pick(choice_of(builder), span_of(list), ' '), &text);
-    return buffer_take(builder->arena, &text).data;
+    return pattern_resolve(builder->arena, choice_of(builder), pattern_pick(choice_of(builder), span_of(list), ' '));
 }
 
 static void add_words(RecipeBuilder *builder, const char *words, bool optional) {
     Step *step = &VECTOR_LAST(builder->recipe->steps);
-    Span rest = span_of(words ? words : "");
+    Span rest = span_or_empty(words);
     for (Span field; span_next_field(&rest, ' ', &field);) {
         const char *word = arena_string(builder->arena, field);
         if (*word)

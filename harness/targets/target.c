@@ -36,7 +36,7 @@ static Recipe *plain_recipe(Arena *arena, const Target *target, const Toolchain 
 }
 
 static bool has_tools(Arena *arena, const Target *target, const Toolchain *toolchain, Diagnostic *diagnostic) {
-    for (Span rest = span_of(target->needs ? target->needs : ""), name; span_next_field(&rest, ' ', &name);) {
+    for (Span rest = span_or_empty(target->needs), name; span_next_field(&rest, ' ', &name);) {
         const char *program = arena_string(arena, name);
         if (!tool_paths_get(target->tools, program) && !toolchain_find(arena, toolchain, program))
             return lacks(program, toolchain, diagnostic);

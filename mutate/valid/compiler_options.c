@@ -56,13 +56,12 @@ static const CompilerOption *draw_option(Mutator *mutator) {
 
 static bool add_option(Mutator *mutator, const CompilerOption *option) {
     const Module *module = mutator->module;
-    Buffer spelling = {0};
+    Span pattern = pattern_pick(mutator->choice, span_of(option->spellings), '|');
+    Span spelling = span_of(pattern_resolve(&mutator->scratch, mutator->choice, pattern));
     bool changed = false;
-    pattern_resolve(mutator->choice, pattern_pick(mutator->choice, span_of(option->spellings), '|'), &spelling);
     for (uint32_t i = 0; i < module->functions.count; i++)
         if (lacks(module->functions.items[i], option))
-            changed |= add_attributes(module->functions.items[i], buffer_span(&spelling));
-    buffer_free(&spelling);
+            changed |= add_attributes(module->functions.items[i], spelling);
     return changed;
 }
 

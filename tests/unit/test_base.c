@@ -86,19 +86,18 @@ TEST(a_pattern_splits_only_outside_brackets_and_keeps_empty_alternatives) {
 TEST(resolving_a_pattern_gives_every_combination_and_without_a_choice_the_first) {
     static const char *const combinations[] = {"mips-gnu", "mips-musl", "mipsel-gnu", "mipsel-musl"};
     Choice choice = choice_from_seed(1);
-    Buffer text = {0};
+    Arena arena = {0};
     unsigned seen = 0;
     for (int round = 0; round < 100; round++) {
-        text.length = 0;
-        pattern_resolve(round ? &choice : NULL, SPAN("mips[|el]-[gnu|musl]"), &text);
+        const char *text = pattern_resolve(&arena, round ? &choice : NULL, SPAN("mips[|el]-[gnu|musl]"));
         size_t index = 0;
-        while (index < COUNT_OF(combinations) && !span_is(buffer_span(&text), combinations[index]))
+        while (index < COUNT_OF(combinations) && strcmp(text, combinations[index]) != 0)
             index++;
         assert_true(index < (round ? COUNT_OF(combinations) : 1));
         seen |= 1u << index;
     }
     assert_int_equal(seen, 0xf);
-    buffer_free(&text);
+    arena_free(&arena);
 }
 
 int main(void) {

@@ -27,7 +27,7 @@ TEST(every_name_and_title_of_a_pass_leads_to_its_own_row) {
         assert_ptr_equal(pass_find(span_of(pass->name)), pass);
         if (pass->older_name)
             assert_ptr_equal(pass_find(span_of(pass->older_name)), pass);
-        for (Span rest = pass->titles ? span_of(pass->titles) : (Span){0}, title; pattern_next(&rest, '|', &title);)
+        for (Span rest = span_or_empty(pass->titles), title; pattern_next(&rest, '|', &title);)
             assert_ptr_equal(pass_find(title), pass);
     }
     assert_true(span_is(pass_usual_name(SPAN("x86-isel")), "isel"));

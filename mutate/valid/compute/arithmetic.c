@@ -8,7 +8,7 @@ static Value *apply(Chain *chain, Op op, Value *value, Value *other) {
 }
 
 static Value *shift(Chain *chain, Value *value) {
-    uint32_t bits = lane_bits(value->type);
+    uint32_t bits = type_lane_bits(value->type);
     Value *amount = chain_number(chain, value->type, chain_percent(chain, 20) ? bits - 1 : chain_below(chain, bits));
     if (chain_percent(chain, 40)) {
         Value *any = chain_operand(chain, value->type);
@@ -20,7 +20,7 @@ static Value *shift(Chain *chain, Value *value) {
 /* Divides by a positive number. Beyond 64 bits only some targets have the library routines, so those are left out. */
 static Value *divide(Chain *chain, Value *value) {
     Type *type = value->type;
-    if (lane_bits(type) < 8 || lane_bits(type) > 64)
+    if (type_lane_bits(type) < 8 || type_lane_bits(type) > 64)
         return NULL;
     Value *divisor = chain_number(chain, type, choice_skewed(chain->choice, 2, 127));
     if (chain_percent(chain, 40)) {
@@ -48,7 +48,7 @@ Value *step_arithmetic(Chain *chain, Value *value) {
         return compute_floats(chain, value);
     if (!lanes_are_ints(value->type))
         return NULL;
-    if (lane_bits(value->type) <= 64 && chain_is_reckless(chain)) {
+    if (type_lane_bits(value->type) <= 64 && chain_is_reckless(chain)) {
         Op any = choice_between(chain->choice, OP_ADD, OP_XOR);
         return apply(chain, any, value, chain_operand(chain, value->type));
     }
@@ -60,7 +60,7 @@ Value *step_arithmetic(Chain *chain, Value *value) {
 }
 
 Value *step_any_binary(Chain *chain, Value *value) {
-    if (!lane_bits(value->type))
+    if (!type_lane_bits(value->type))
         return NULL;
     Op op = lanes_are_ints(value->type) ? choice_between(chain->choice, OP_ADD, OP_XOR)
                                         : choice_between(chain->choice, OP_FADD, OP_FREM);
@@ -95,7 +95,7 @@ Value *step_choice(Chain *chain, Value *value) {
 
 Value *step_idiom(Chain *chain, Value *value) {
     Type *type = value->type;
-    if (!lanes_are_ints(type) || type->scalable || lane_bits(type) < 4 || lane_bits(type) > WIDE_BITS)
+    if (!lanes_are_ints(type) || type->scalable || type_lane_bits(type) < 4 || type_lane_bits(type) > WIDE_BITS)
         return NULL;
     return build_idiom(&chain->at, chain->choice, value, chain_operand(chain, type), WIDE_BITS);
 }
@@ -103,7 +103,7 @@ Value *step_idiom(Chain *chain, Value *value) {
 /* Converts to another of the theme's types, mostly with as many lanes, computes there, and converts back. */
 Value *step_detour(Chain *chain, Value *value) {
     Type *type = chain->draw_type(chain);
-    if (chain_percent(chain, 75) && value->type->count * lane_bits(type) <= 2048)
+    if (chain_percent(chain, 75) && value->type->count * type_lane_bits(type) <= 2048)
         type = chain_shaped_like(chain, type_scalar(type), value->type);
     Value *there = chain_keep(chain, chain_convert(chain, value, type));
     Value *changed = chain_percent(chain, 40) ? chain->draw_step(chain, there) : step_arithmetic(chain, there);

@@ -36,15 +36,14 @@ enum { MOST_LANES = 128 };
 
 bool type_is_number(const Type *type);
 
-/* Of a number, or of each of its lanes. These know fp128 and x86_fp80 too. */
+/* Of a number, or of each of its lanes. fp128 and x86_fp80 count as floats. */
 bool lanes_are_floats(Type *type);
 static inline bool lanes_are_ints(Type *type) { return type_is_int(type_scalar(type)); }
-uint32_t lane_bits(Type *type);
 
 static inline bool type_is_fixed_vector(const Type *type) { return type->kind == TYPE_VECTOR && !type->scalable; }
 
 /* A scalable vector of i1 lives only in predicate registers. */
-static inline bool type_is_storable(Type *type) { return !type->scalable || lane_bits(type) > 1; }
+static inline bool type_is_storable(Type *type) { return !type->scalable || type_lane_bits(type) > 1; }
 
 const char *chain_type_name(Chain *chain, const Type *type);
 Type *chain_int(Chain *chain, uint32_t bits);

@@ -47,7 +47,7 @@ static Value *argument_for(const Call *call, char letter, Type *type) {
     case 'b': return chain_number(chain, type, chain_percent(chain, 40));
     case 'a': return chain_number(chain, type, 1 << chain_below(chain, 5));
     case 'c': return chain_number(chain, type, chain_below(chain, 1024));
-    case 's': return chain_number(chain, type, chain_below(chain, lane_bits(call->type)));
+    case 's': return chain_number(chain, type, chain_below(chain, type_lane_bits(call->type)));
     case 'n': return chain_number(chain, type, chain_below(chain, lanes));
     default: return chain_operand(chain, type);
     }
@@ -124,7 +124,7 @@ static Value *absorb(Chain *chain, Value *value, Value *result) {
                                         : build_select(&chain->at, chain_mask(chain, first->type), first, second);
     }
     chain_keep(chain, result);
-    if (type != value->type && lane_bits(type) == 1 && type->count == value->type->count)
+    if (type != value->type && type_lane_bits(type) == 1 && type->count == value->type->count)
         return build_select(&chain->at, result, chain_operand(chain, value->type), value);
     return chain_convert(chain, result, value->type);
 }

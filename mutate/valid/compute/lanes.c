@@ -93,7 +93,7 @@ Value *step_halves(Chain *chain, Value *value) {
     Value *first = chain_keep(chain, take(chain, value, NULL, 0, stride, half));
     Value *second = chain_keep(chain, take(chain, value, NULL, stride == 1 ? half : 1, stride, half));
     Value *changed = chain->draw_step(chain, first);
-    if (!changed && lane_bits(value->type))
+    if (!changed && type_lane_bits(value->type))
         changed = build_binary(&chain->at, lanes_are_ints(value->type) ? OP_ADD : OP_FADD, first, second);
     return take(chain, changed ? changed : first, second, 0, 1, value->type->count);
 }
@@ -102,7 +102,7 @@ Value *step_halves(Chain *chain, Value *value) {
 Value *step_regroup(Chain *chain, Value *value) {
     static const uint32_t widths[] = {1, 8, 8, 16, 16, 32, 32, 64, 64, 128};
     uint32_t width = CHAIN_OF(chain, widths);
-    uint64_t bits = (type_is_fixed_vector(value->type) ? value->type->count : 1) * lane_bits(value->type);
+    uint64_t bits = (type_is_fixed_vector(value->type) ? value->type->count : 1) * type_lane_bits(value->type);
     if (value->type->scalable || !bits || bits % width || bits / width > MOST_LANES / 2)
         return NULL;
     Type *type = chain_with_lanes(chain, chain_int(chain, width), bits / width);
@@ -114,10 +114,10 @@ Value *step_regroup(Chain *chain, Value *value) {
 /* Widened products, summed over all lanes. */
 Value *step_dot_product(Chain *chain, Value *value) {
     Type *type = value->type;
-    if (type->kind != TYPE_VECTOR || !lanes_are_ints(type) || lane_bits(type) > 32)
+    if (type->kind != TYPE_VECTOR || !lanes_are_ints(type) || type_lane_bits(type) > 32)
         return NULL;
-    Type *wide =
-        chain_shaped_like(chain, chain_int(chain, lane_bits(type) < 32 && chain_percent(chain, 80) ? 32 : 64), type);
+    Type *wide = chain_shaped_like(
+        chain, chain_int(chain, type_lane_bits(type) < 32 && chain_percent(chain, 80) ? 32 : 64), type);
     Value *terms = chain_convert(chain, value, wide);
     if (chain_percent(chain, 75)) {
         Value *other = chain_convert(chain, chain_operand(chain, type), wide);

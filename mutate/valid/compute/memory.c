@@ -23,7 +23,7 @@ Value *step_access(Chain *chain, Value *value) {
             Value *loaded = build_load(&chain->at, type, address, 1u << chain_below(chain, 5));
             loaded = chain_keep(chain, chain_convert(chain, loaded, value->type));
             Op op = lanes_are_ints(value->type) ? OP_ADD : OP_FADD;
-            value = lane_bits(value->type) ? build_binary(&chain->at, op, value, loaded) : loaded;
+            value = type_lane_bits(value->type) ? build_binary(&chain->at, op, value, loaded) : loaded;
         }
         if (left > 1)
             address = build_element_pointer(&chain->at, type, address, chain_number(chain, chain_int(chain, 64), 1));
@@ -47,7 +47,7 @@ Value *step_atomic(Chain *chain, Value *value) {
     static const char *const float_updates[] = {"xchg", "fadd", "fsub", "fmax", "fmin"};
     Arena *scratch = &chain->mutator->scratch;
     Type *type = value->type;
-    uint32_t bits = lane_bits(type);
+    uint32_t bits = type_lane_bits(type);
     if (type->kind == TYPE_VECTOR || bits < 8 || bits > WIDE_BITS || bits & (bits - 1))
         return NULL;
     const char *order = CHAIN_OF(chain, orders), *plain = chain_percent(chain, 50) ? "monotonic" : "seq_cst";

@@ -52,7 +52,7 @@ static Value *draw_unfoldable(Chain *chain, Type *type) {
     if (type->kind == TYPE_POINTER)
         return address;
     Module *module = module_of(chain);
-    Type *word = chain_int(chain, lane_bits(type));
+    Type *word = chain_int(chain, type_lane_bits(type));
     Value *number = constant_expression(module, instruction_new(module, NULL, OP_PTRTOINT, word, &address, 1));
     return type == word ? number
                         : constant_expression(module, instruction_new(module, NULL, OP_BITCAST, type, &number, 1));
@@ -107,7 +107,7 @@ Value *chain_operand(Chain *chain, Type *type) {
 
 Value *chain_mask(Chain *chain, Type *model) {
     Type *lane = chain_int(chain, 8u << chain_below(chain, 4));
-    Type *type = lane_bits(model) > 1 && chain_percent(chain, 75) ? model : chain_shaped_like(chain, lane, model);
+    Type *type = type_lane_bits(model) > 1 && chain_percent(chain, 75) ? model : chain_shaped_like(chain, lane, model);
     Value *left = scope_pick_type(chain->mutator, chain->scope, type),
           *source = left ? NULL : scope_pick(chain->mutator, chain->scope, type_is_number);
     if (!left)

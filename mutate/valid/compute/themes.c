@@ -68,7 +68,7 @@ static Value *inserted_step(Chain *chain, Value *value) {
                                             step_choice,     step_detour,          step_as_lane,
                                             step_frozen,     step_basic_intrinsic, step_access};
     static ChainStep *const on_others[] = {step_any_binary, step_any_select, step_frozen};
-    bool is_number = type_is_number(value->type) && lane_bits(value->type);
+    bool is_number = type_is_number(value->type) && type_lane_bits(value->type);
     return (is_number ? CHAIN_OF(chain, on_numbers) : CHAIN_OF(chain, on_others))(chain, value);
 }
 
@@ -172,14 +172,14 @@ static bool compute(Mutator *mutator, Type *(*draw_type)(Chain *), ChainStep *dr
     Value *value = chain_convert(&chain, use_value(use), type);
     if (phi)
         chain_keep(&chain, phi);
-    if (phi && lane_bits(type) && chain_percent(&chain, 70))
+    if (phi && type_lane_bits(type) && chain_percent(&chain, 70))
         value = build_binary(&chain.at, lanes_are_ints(type) ? OP_ADD : OP_FADD, phi, value);
     else if (phi)
         value = build_select(&chain.at, chain_mask(&chain, type), phi, value);
     value = take_steps(&chain, value, choice_between(chain.choice, 1, mutator->roomy ? MOST_STEPS : 1));
     /* Converting back to the use's type may keep a single lane. The store keeps the others from being optimised
      * away. */
-    if (type->kind == TYPE_VECTOR && lane_bits(type) % 8 == 0 && chain_percent(&chain, 70))
+    if (type->kind == TYPE_VECTOR && type_lane_bits(type) % 8 == 0 && chain_percent(&chain, 70))
         build_store(&chain.at, value, chain_memory(&chain), 16)->flags = FLAG_VOLATILE;
     use_set(use, chain_convert(&chain, value, use_value(use)->type));
     name_new_values(&chain, first_id);

@@ -6,10 +6,6 @@ bool lanes_are_floats(Type *type) {
     return type_is_float(type_scalar(type)) || type_long_float_bits(type_scalar(type));
 }
 
-uint32_t lane_bits(Type *type) {
-    return type_scalar(type)->kind == TYPE_OTHER ? type_long_float_bits(type_scalar(type)) : type_scalar(type)->bits;
-}
-
 bool type_is_number(const Type *type) {
     const Type *scalar = type->kind == TYPE_VECTOR ? type->element : type;
     if (type != scalar && (type->scalable || type->count == 0 || type->count > MOST_LANES))
@@ -49,7 +45,7 @@ static Type *draw_usual_float(Chain *chain) {
 static Type *draw_vector_of(Chain *chain, Type *element) {
     static const uint32_t registers[] = {32, 64, 64, 128, 128, 128, 128, 256, 256, 256, 512, 512, 1024};
     static const uint32_t odd_counts[] = {1, 1, 2, 3, 3, 4, 5, 6, 7, 8, 9, 12, 15, 16, 17, 24};
-    uint32_t bits = lane_bits(element) ? lane_bits(element) : 64, filling = CHAIN_OF(chain, registers) / bits;
+    uint32_t bits = type_lane_bits(element) ? type_lane_bits(element) : 64, filling = CHAIN_OF(chain, registers) / bits;
     if (bits < 8)
         filling = 2u << chain_below(chain, 6);
     bool fills = filling && filling <= MOST_LANES / 2 && (bits & (bits - 1)) == 0 && chain_percent(chain, 80);
