@@ -37,7 +37,7 @@ typedef struct {
     const char *llvm_option;   /* the word that must go before an option for LLVM */
     const char *passes;        /* for BISECT_DISABLING, the list of what may follow -fno- */
     const char *pass_prefix;   /* goes before its passes in a signature, to tell them from LLVM's */
-    const char *blamed_as;     /* stands in a signature when no one pass is to blame; by default its name */
+    const char *blamed_as;     /* signs a wrong result for which no one pass is to blame; by default its name */
     const char *plain_options; /* of an emulator or engine, a list of ways to switch its own optimiser off */
 
     /* Lists of how its options start, beyond the common ones in harness/recipe/options.c. They count in any step, since
