@@ -7,7 +7,8 @@
 
 enum {
     LARGEST_CASE = 16 << 20, /* bytes, past which nothing grows */
-    MOST_SAMPLES = 28,
+    MOST_GROWN = 24,         /* sizes, before those that settle a doubt or fill a gap */
+    MOST_SAMPLES = MOST_GROWN + 1 + 2 * FIT_POINTS,
     MOST_RETREATS = 4, /* from a size that overran its limits */
     CONFIRMING_ROUNDS = 2,
     MOST_LEAST_SIZE = 64,
@@ -94,14 +95,17 @@ static bool measure(Arena *arena, Runner *runner, Probe *probe, uint32_t size) {
     return made && outcome.verdict == VERDICT_PASSED;
 }
 
+/* A slow start is a noisy one too. */
+static double noise_of(const Probe *probe, Cost cost) {
+    return fmax(noise[cost], cost == COST_TIME ? probe->samples.items[0].costs[cost] / 2 : 0);
+}
+
 static void fit_costs(Probe *probe) {
     Measurement measurements[MOST_SAMPLES];
     for (Cost cost = 0; cost < COST_COUNT; cost++) {
         for (uint32_t i = 0; i < probe->samples.count; i++)
             measurements[i] = (Measurement){probe->samples.items[i].bytes, probe->samples.items[i].costs[cost]};
-        /* A slow start is a noisy one too. */
-        double unsure = cost == COST_TIME && probe->samples.count ? measurements[0].cost / 2 : 0;
-        probe->fits[cost] = fit_growth(measurements, probe->samples.count, fmax(noise[cost], unsure));
+        probe->fits[cost] = fit_growth(measurements, probe->samples.count, noise_of(probe, cost));
     }
 }
 
@@ -127,7 +131,7 @@ static bool overran(const Probe *probe) {
 static bool is_large_enough(const Probe *probe) {
     const SizeSample *last = &VECTOR_LAST(probe->samples);
     return last->costs[COST_TIME] >= probe->seconds || last->bytes > LARGEST_CASE / 2.0 ||
-           probe->samples.count >= MOST_SAMPLES - FIT_POINTS - 1;
+           probe->samples.count >= MOST_GROWN;
 }
 
 static void grow(Arena *arena, Runner *runner, Probe *probe) {
@@ -161,14 +165,34 @@ static bool fill_gaps(Arena *arena, Runner *runner, Probe *probe) {
     return true;
 }
 
-/* Growth that looks steep but falls short of proof gets one more size to settle it. */
-static void look_further(Arena *arena, Runner *runner, Probe *probe) {
-    bool doubtful = false;
+/* The cost that looks steep but falls short of proof, or COST_COUNT. */
+static Cost cost_in_doubt(Probe *probe) {
     fit_costs(probe);
-    for (Cost cost = 0; cost < COST_COUNT; cost++)
-        doubtful |= probe->fits[cost].steep && !probe->fits[cost].super_linear;
-    if (doubtful && !probe->failed_size && VECTOR_LAST(probe->samples).bytes < LARGEST_CASE / 2.0)
+    Cost cost = 0;
+    while (cost < COST_COUNT && !(probe->fits[cost].steep && !probe->fits[cost].super_linear))
+        cost++;
+    return cost;
+}
+
+static void look_further(Arena *arena, Runner *runner, Probe *probe) {
+    if (cost_in_doubt(probe) != COST_COUNT && !probe->failed_size &&
+        VECTOR_LAST(probe->samples).bytes < LARGEST_CASE / 2.0)
         measure(arena, runner, probe, next_size(probe));
+}
+
+/* If a limit left no room above, the size that the proof lacks may lie where the cost rises out of the noise. */
+static bool look_lower(Arena *arena, Runner *runner, Probe *probe) {
+    for (uint32_t added = 0; added < FIT_POINTS && overran(probe); added++) {
+        Cost cost = cost_in_doubt(probe);
+        if (cost == COST_COUNT)
+            break;
+        const SizeSample *start = probe->samples.items, *high = start + 1;
+        while (high->costs[cost] - start->costs[cost] < noise_of(probe, cost))
+            high++;
+        if (!measure(arena, runner, probe, (high->size + high[-1].size) / 2))
+            return false;
+    }
+    return true;
 }
 
 /* Goes over the sizes in turn, rather than repeating each at once, so that a busy spell touches them all alike. */
@@ -193,7 +217,8 @@ void probe_run(Arena *arena, Runner *runner, Probe *probe) {
             return;
     grow(arena, runner, probe);
     look_further(arena, runner, probe);
-    bool steady = probe->failure.verdict != VERDICT_INTERRUPTED && fill_gaps(arena, runner, probe);
+    bool steady = probe->failure.verdict != VERDICT_INTERRUPTED && fill_gaps(arena, runner, probe) &&
+                  look_lower(arena, runner, probe);
     fit_costs(probe);
     if (!steady || !confirm(arena, runner, probe))
         probe->fits[COST_TIME].super_linear = probe->fits[COST_MEMORY].super_linear = false;

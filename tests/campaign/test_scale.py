@@ -75,9 +75,11 @@ def test_linear_growth_after_a_slow_start_is_no_finding(tmp_path):
     assert 0.8 <= exponent(table, "time") <= 1.2 and 0.8 <= exponent(table, "memory") <= 1.2
 
 
-def test_quadratic_memory_is_a_finding_that_reproduces_until_it_is_fixed(tmp_path):
-    build(tmp_path, "n", "300 * n * n")
-    table, findings = scale(tmp_path)
+# When a run takes --until, two sizes stand clear of the noise. The second limit leaves no room for a third above them.
+@pytest.mark.parametrize("megabytes, limit", [("100 * n * n", 2048), ("300 * n * n", 400)])
+def test_quadratic_memory_is_a_finding_that_reproduces_until_it_is_fixed(tmp_path, megabytes, limit):
+    build(tmp_path, "n", megabytes)
+    table, findings = scale(tmp_path, "--memory-limit", limit)
     finding, = (path for path in findings if "super-linear memory" in (path / "finding.json").read_text())
     assert 1.8 <= exponent(table, "memory") <= 2.2
     run(finding / "repro.sh", status=1)
