@@ -27,7 +27,7 @@ enum {
 
 #define SINCE(version) .since = (version)
 #define MUTATE(pool, its_weight) .pools = POOL_##pool, .weight = (its_weight)
-#define GEN(its_group, its_rank) .group = GROUP_##its_group, .rank = (its_rank)
+#define GEN(its_group) .group = GROUP_##its_group
 #define STRICT(form) .strict = STRICT_##form
 #define REPEATS_OP(op) .repeats = {OP_##op, INTRINSIC_NONE}
 #define REPEATS_CALL(id) .repeats = {OP_CALL, INTRINSIC_##id}

@@ -79,8 +79,6 @@ typedef struct {
     uint32_t weight; /* within a pool: 12 for an intrinsic by itself, shared out among close relatives */
 
     IntrinsicGroup group;
-    uint32_t rank; /* orders the rows that are drawn together, so that moving a row changes no generated case */
-
     StrictForm strict;
     RepeatedOp repeats;
 

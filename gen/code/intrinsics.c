@@ -4,18 +4,13 @@
 #include <assert.h>
 
 Intrinsic code_draw_intrinsic(Gen *gen, IntrinsicGroup groups) {
-    Intrinsic by_rank[INTRINSIC_UNKNOWN];
+    Intrinsic members[INTRINSIC_UNKNOWN];
     uint32_t count = 0;
-    FOR_INTRINSICS (id) {
-        if (!(intrinsic_table[id].group & groups) || (intrinsic_is_recent(id) && !gen_has(gen, FEATURE_NEW_FLAGS)))
-            continue;
-        uint32_t place = count++;
-        for (; place && intrinsic_table[by_rank[place - 1]].rank > intrinsic_table[id].rank; place--)
-            by_rank[place] = by_rank[place - 1];
-        by_rank[place] = id;
-    }
+    FOR_INTRINSICS (id)
+        if (intrinsic_table[id].group & groups && (!intrinsic_is_recent(id) || gen_has(gen, FEATURE_NEW_FLAGS)))
+            members[count++] = id;
     assert(count);
-    return by_rank[count > 1 ? gen_below(gen, count) : 0];
+    return members[count > 1 ? gen_below(gen, count) : 0];
 }
 
 /* A float that comes from an integer. It is never a NaN, whose sign differs between targets. */
