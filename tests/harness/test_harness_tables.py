@@ -1,27 +1,21 @@
 """The libFuzzer harnesses draw from the campaign's tables of passes and back ends, and judge by its verdict rules."""
 import json
-import os
 import re
 
 import pytest
 
-from support import BUILD, LLVM_VERSION, ROOT, llvm, run, tool
+from harness_support import fuzz
+from support import LLVM_VERSION, ROOT, llvm, run
 
 TRIVIAL = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n"
 
 
-def harness(name, *arguments, status=0, **variables):
-    return run(tool(str(BUILD / name)), *arguments, status=status, memory=None, errors="replace",
-               env=os.environ | variables)
-
-
-@pytest.mark.parametrize("name", ["fuzz-opt", "fuzz-codegen"])
+@pytest.mark.parametrize("name", ["opt", "codegen"])
 def test_llvm_knows_every_pass_and_target_that_is_drawn(tmp_path, name):
     """A setting that LLVM refuses counts as a parse error. The length limit leaves little room for anything else."""
     (tmp_path / "in").mkdir()
     (tmp_path / "in/seed.ll").write_text(TRIVIAL)
-    result = harness(name, "-runs=3000", "-seed=1", "-max_len=250", tmp_path / "in",
-                     PHISTRESS_CRASHES=str(tmp_path / "crashes"))
+    result = fuzz(name, "-runs=3000", "-seed=1", "-max_len=250", tmp_path / "in", crashes=tmp_path / "crashes")
     assert re.search(r"from \d+ inputs: valid \d{4}, parse error 0,", result.stderr), result.stderr[-2000:]
     assert "not a recognized" not in result.stderr
 
@@ -43,7 +37,7 @@ def selection_failure():
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the shipped findings are LLVM 22's")
 def test_a_fatal_error_that_a_campaign_would_report_is_a_crash(tmp_path):
     (tmp_path / "case.ll").write_text(selection_failure())
-    result = harness("fuzz-codegen", tmp_path / "case.ll", status=77)
+    result = fuzz("codegen", tmp_path / "case.ll", status=77)
     assert "phistress: Cannot select" in result.stderr
 
 
@@ -52,4 +46,4 @@ def test_a_fatal_error_on_what_the_back_end_lacks_is_not(tmp_path):
                                       "define void @f() {\n  call void @llvm.aarch64.hint(i32 1)\n  ret void\n}\n")
     assert "Cannot select" in run(llvm("llc"), "-mtriple=x86_64", tmp_path / "case.ll", "-o", tmp_path / "case.s",
                                   status=-6).stderr
-    assert "verdict: fatal error" in harness("fuzz-codegen", tmp_path / "case.ll").stdout
+    assert "verdict: fatal error" in fuzz("codegen", tmp_path / "case.ll").stdout

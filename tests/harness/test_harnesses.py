@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from harness_support import fuzz, harness
 from support import BUILD, LLVM_BIN, LLVM_VERSION, ROOT, llvm, llvm_rejection, run, tool
 
 SEEDS = ROOT / "corpus/seeds"
@@ -19,30 +20,10 @@ FATAL = UNDOMINATED + '!llvm.module.flags = !{!0}\n!0 = !{i32 2, !"Debug Info Ve
 needs_breakpoints = pytest.mark.skipif(platform.machine() != "x86_64", reason="breakpoints need x86-64")
 
 
-def harness(name, directory=BUILD):
-    """Skips the test only if this machine cannot build the harness. Where it can, a missing one is a failure."""
-    prefix, path = LLVM_BIN.parent, directory / f"fuzz-{name}"
-    buildable = (os.environ.get("FUZZ_CC") != "" and (prefix / "include/llvm-c/Core.h").exists()
-                 and (LLVM_BIN / "clang").exists() and any(prefix.glob("lib/clang/*/lib/*/libclang_rt.fuzzer*.a")))
-    if not path.exists() and not buildable:
-        pytest.skip("the harnesses need LLVM's headers and a clang with libFuzzer")
-    assert path.exists(), f"make left out {path.name}, though this machine has what it needs"
-    return path
-
-
 def skip_under_address_sanitizer():
     """For tests that rely on PHISTRESS_CRASHES to carry the harness past a memory bug in LLVM."""
     if "__asan_init" in run("nm", harness("parser")).stdout:
         pytest.skip("AddressSanitizer ends the process at the first memory bug")
-
-
-def fuzz(name, *arguments, directory=BUILD, preload=None, cwd=None, status=0, **variables):
-    environment = {**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0", "UBSAN_OPTIONS": "symbolize=0"}
-    environment |= {f"PHISTRESS_{key.upper()}": str(value) for key, value in variables.items()}
-    if preload:
-        environment["LD_PRELOAD"] = str(preload)
-    return run(harness(name, directory), *arguments, env=environment, cwd=cwd, status=status, memory=None,
-               errors="replace")
 
 
 def corpus(directory, *texts):
