@@ -187,9 +187,10 @@ const VerdictRule verdict_rules[] = {
      .example_signature = "verifier: gvn: Instruction does not dominate all uses"},
 
     /* Failing to select an instruction is a fault only where the back end means to select them all. Even those lack
-     * other targets' intrinsics and much of half-precision arithmetic. */
+     * other targets' intrinsics and much of half-precision arithmetic. The line also has random addresses, which may
+     * hold the digits f16 but are aligned, so never end in them. */
     {.words = CANNOT_SELECT,
-     .saying = "intrinsic|f16",
+     .saying = "intrinsic|f16 |f16,|f16>|f16_|:f16|:bf16",
      .verdict = VERDICT_UNSUPPORTED,
      .text = "cannot select",
      .example = "LLVM ERROR: Cannot select: intrinsic %llvm.aarch64.hint\n",

@@ -125,6 +125,12 @@ TEST(refusals_are_not_findings) {
         {"aarch64", "LLVM ERROR: unable to legalize instruction: %1:_(s77) = G_PHI\n" IN_LLC("Legalizer")},
         {"x86_64",
          "LLVM ERROR: Cannot select: intrinsic %llvm.aarch64.hint\n" IN_LLC("X86 DAG->DAG Instruction Selection")},
+        {"x86_64", "LLVM ERROR: Cannot select: 0x5a70: v4f16 = fneg 0x5a00\n" DUMP},
+        {"x86_64", "LLVM ERROR: Cannot select: 0x5a70: bf16,ch = strict_fadd 0x5a00\n" DUMP},
+        {"x86_64", "LLVM ERROR: Cannot select: 0x5a70: f32 = bf16_to_fp 0x5a00\n" DUMP},
+        {"x86_64", "LLVM ERROR: Cannot select: 0x5a70: f32,ch = load<(load (s16)), anyext from f16> 0x5a00\n" DUMP},
+        {"x86_64", "LLVM ERROR: Cannot select: 0x5a70: i32 = lrint ConstantFP:f16<APFloat(0)>\n" DUMP},
+        {"x86_64", "LLVM ERROR: Cannot select: 0x5a70: i32 = lrint undef:bf16\n" DUMP},
         {"msp430",
          "LLVM ERROR: Cannot select: t3: i16 = bswap t2\n" IN_LLC("MSP430 DAG->DAG Pattern Instruction Selection")},
         {"x86_64", "LLVM ERROR: unsupported GC: mine\n" DUMP},
@@ -132,6 +138,13 @@ TEST(refusals_are_not_findings) {
     for (size_t index = 0; index < COUNT_OF(logs); index++)
         assert_int_equal(judge_as(STEP_COMPILE, "llc", logs[index][0], aborted, logs[index][1]).verdict,
                          VERDICT_UNSUPPORTED);
+}
+
+TEST(an_address_that_happens_to_spell_f16_does_not_excuse_a_failure_to_select) {
+    expect("llc", "aarch64",
+           "LLVM ERROR: Cannot select: 0x55f16abf64a0: i32 = setcc 0x556e8abf1650, 0x556e8abff160\n" IN_LLC(
+               "AArch64 Instruction Selection"),
+           "crash: isel (aarch64): cannot select setcc");
 }
 
 TEST(a_copy_that_the_back_end_asked_of_itself_is_no_refusal) {
@@ -216,6 +229,7 @@ int main(void) {
         cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
         cmocka_unit_test(mistyped_retired_intrinsics_are_one_fault),
         cmocka_unit_test(refusals_are_not_findings),
+        cmocka_unit_test(an_address_that_happens_to_spell_f16_does_not_excuse_a_failure_to_select),
         cmocka_unit_test(a_copy_that_the_back_end_asked_of_itself_is_no_refusal),
         cmocka_unit_test(a_full_disk_or_an_unknown_flag_is_not_the_compilers_fault),
         cmocka_unit_test(words_quoted_from_the_case_are_not_the_compilers),
