@@ -12,9 +12,11 @@ bool span_ends_with(Span span, const char *suffix) {
     return span.length >= length && span_is(span_slice(span, span.length - length, span.length), suffix);
 }
 
-const char *span_find(Span span, const char *needle) {
-    return span.length ? memmem(span.data, span.length, needle, strlen(needle)) : NULL;
+const char *span_search(Span span, Span needle) {
+    return span.length ? memmem(span.data, span.length, needle.data, needle.length) : NULL;
 }
+
+const char *span_find(Span span, const char *needle) { return span_search(span, span_of(needle)); }
 
 Span span_trim(Span span) {
     size_t start = 0, end = span.length;

@@ -36,6 +36,7 @@ bool span_starts_with(Span span, const char *prefix);
 bool span_ends_with(Span span, const char *suffix);
 
 /* The first occurrence of `needle`, or NULL. */
+const char *span_search(Span span, Span needle);
 const char *span_find(Span span, const char *needle);
 
 /* Without white space at either end. */

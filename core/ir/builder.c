@@ -106,9 +106,7 @@ Value *build_call(Builder *builder, Function *callee, Value *const *arguments) {
 Value *declare_intrinsic(Module *module, Intrinsic intrinsic, Type *signature) {
     Buffer name = {0};
     intrinsic_write_name(&name, intrinsic, signature);
-    Value *callee = module_find(module, buffer_span(&name));
-    if (!callee)
-        callee = &module_add_function(module, arena_copy(module->arena, buffer_span(&name)), signature)->value;
+    Value *callee = module_declare(module, buffer_span(&name), signature);
     buffer_free(&name);
     return callee;
 }

@@ -224,6 +224,9 @@ Span module_unused_name(Module *module, Span stem);
 Function *module_add_function(Module *module, Span name, Type *signature);
 Global *module_add_global(Module *module, Span name, Type *content_type, Value *initializer);
 
+/* The symbol of this name, whatever it is. If there is none, a function is declared under a copy of the name. */
+Value *module_declare(Module *module, Span name, Type *signature);
+
 /* How many of its functions are frozen. O(functions). */
 uint32_t module_count_frozen(const Module *module);
 

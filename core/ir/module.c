@@ -35,6 +35,11 @@ Function *module_add_function(Module *module, Span name, Type *signature) {
     return function;
 }
 
+Value *module_declare(Module *module, Span name, Type *signature) {
+    Value *known = module_find(module, name);
+    return known ? known : &module_add_function(module, arena_copy(module->arena, name), signature)->value;
+}
+
 Global *module_add_global(Module *module, Span name, Type *content_type, Value *initializer) {
     Global *global = ARENA_NEW(module->arena, Global);
     add_symbol(module, &global->value, VALUE_GLOBAL, module->globals.count, name, content_type);

@@ -7,8 +7,7 @@
 #include "core/ir/constant.h"
 #include "core/ir/dominators.h"
 
-/* The definition that reaches a point: the original, none, or from FIRST_PHI on the phi that is planned for live[source
- * - FIRST_PHI]. */
+/* The definition that reaches a point: the original, none, or a planned phi. FIRST_PHI + i is the phi of live[i]. */
 typedef uint32_t Definition;
 enum { SOURCE_DEFINITION, SOURCE_NOTHING, FIRST_PHI, SIMPLIFYING_ROUNDS = 4 };
 

@@ -17,10 +17,8 @@ static Function *opaque_identity(Gen *gen, const char *name) {
 }
 
 static Value *windows_personality(Gen *gen) {
-    Span name = SPAN("__CxxFrameHandler3");
-    Value *personality = module_find(gen->module, name);
     Type *signature = type_intern(&gen->module->types, (Type){TYPE_FUNCTION, .variadic = true, .element = gen->i32});
-    return personality ? personality : &module_add_function(gen->module, name, signature)->value;
+    return module_declare(gen->module, SPAN("__CxxFrameHandler3"), signature);
 }
 
 /* Replaces a plain branch by a call that passes one of its i32 phi operands through. */

@@ -14,10 +14,10 @@ Span log_after_last(Span log, const char *marker) {
     return last;
 }
 
-const char *log_holds_any(Span log, const char *const *needles) {
+bool log_holds_any(Span log, const char *const *needles) {
     while (*needles && !span_find(log, *needles))
         needles++;
-    return *needles;
+    return *needles != NULL;
 }
 
 /* Of "loop-mssa(licm<allowspeculation>)", "licm". Of an adaptor around several passes, nothing. */

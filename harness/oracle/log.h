@@ -7,8 +7,8 @@
 Span log_after(Span log, const char *marker);
 Span log_after_last(Span log, const char *marker);
 
-/* The first of `needles`, a list that ends in NULL, that the text holds; otherwise NULL. */
-const char *log_holds_any(Span log, const char *const *needles);
+/* Whether the text holds one of `needles`, a list that ends in NULL. */
+bool log_holds_any(Span log, const char *const *needles);
 
 /* The innermost pass of LLVM's stack dump, or the one that GCC names. */
 Span log_running_pass(Span log);

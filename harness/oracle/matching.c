@@ -43,19 +43,15 @@ bool rule_applies(const VerdictRule *rule, RuleScope scope) {
     return is_for_tool && roles & 1u << scope.role && !(rule->given & ~scope.given);
 }
 
-static const char *find(Span text, Span words) {
-    return text.length ? memmem(text.data, text.length, words.data, words.length) : NULL;
-}
-
 static bool says(Span text, const char *alternatives) {
     for (Span rest = span_of(alternatives), words; pattern_next(&rest, '|', &words);)
-        if (find(text, words))
+        if (span_search(text, words))
             return true;
     return false;
 }
 
 static bool find_line(const VerdictRule *rule, Span log, Span words, RuleMatch *match) {
-    const char *found = find(log, words);
+    const char *found = span_search(log, words);
     if (!found)
         return false;
     const char *newline = memrchr(log.data, '\n', (size_t)(found - log.data));

@@ -52,7 +52,7 @@ void branch_to_switch(Instruction *branch, Value *selector) {
 PhiOrder *phi_reorder(Mutator *mutator, Instruction *phi) {
     Arena *arena = mutator->module->arena;
     const Block *block = phi->block;
-    const PhiOrder *old = phi->order && phi->order->edge_epoch == block->edge_epoch ? phi->order : NULL;
+    const PhiOrder *old = phi_order(phi);
     PhiOrder *order = ARENA_NEW(arena, PhiOrder);
     order->edge_epoch = block->edge_epoch;
     for (uint32_t i = 0; old && i < old->entries.count; i++)

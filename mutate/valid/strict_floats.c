@@ -54,8 +54,7 @@ static void constrain(const Model *model, Instruction *instruction, StrictForm f
     instruction->argument_count = operands.count - 1;
     instruction->access_type = type_function(&module->types, instruction->value.type, parameters, operands.count - 1);
     Span name = constrained_name(model, instruction, operands.items + 1);
-    Value *known = module_find(module, name);
-    operands.items[0] = known ? known : &module_add_function(module, name, instruction->access_type)->value;
+    operands.items[0] = module_declare(module, name, instruction->access_type);
     instruction->operands = operands;
     instruction->op = OP_CALL;
     instruction->flags = 0;

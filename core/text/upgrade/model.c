@@ -71,10 +71,8 @@ static void compute_operands(Instruction *user) {
 }
 
 static Value *personality_of(Module *module) {
-    Span name = SPAN("__gxx_personality_v0");
-    Value *found = module_find(module, name);
     Type signature = {.kind = TYPE_FUNCTION, .element = type_int(&module->types, 32), .variadic = true};
-    return found ? found : &module_add_function(module, name, type_intern(&module->types, signature))->value;
+    return module_declare(module, SPAN("__gxx_personality_v0"), type_intern(&module->types, signature));
 }
 
 static void add_landing_pad(Instruction *invoke) {

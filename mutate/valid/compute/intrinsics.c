@@ -141,11 +141,9 @@ Value *step_memory_intrinsic(Chain *chain, Value *value) { return call_one_of(ch
 
 /* These are functions of the C library, but compilers expand them as they do intrinsics. */
 static Value *compare_memory(Chain *chain, Value *value) {
-    Module *module = chain->mutator->module;
     Span name = chain_percent(chain, 50) ? SPAN("memcmp") : SPAN("bcmp");
     Call call = prepare_call(chain, "A(PPy)", value, false);
-    Value *known = module_find(module, name);
-    Value *callee = known ? known : &module_add_function(module, name, call.signature)->value;
+    Value *callee = module_declare(chain->mutator->module, name, call.signature);
     return absorb(chain, value, finish_call(&call, callee, value));
 }
 
