@@ -3,6 +3,7 @@
 #include "cli/common/gen_options.h"
 #include "cli/common/interrupt.h"
 #include "cli/common/target_options.h"
+#include "cli/fuzz/jobs.h"
 #include "cli/fuzz/status.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
@@ -10,7 +11,6 @@
 #include "harness/catalog/back_ends.h"
 
 #include <math.h>
-#include <sched.h>
 
 enum { MOST_SHARDS = 1000000, LARGEST_IGNORE_LIST = 16 << 20 };
 
@@ -43,18 +43,6 @@ static const Option option_table[] = {
     {"triple", "T", "test only this target triple", OPTION_TEXT, .offset = FIELD(triple)},
     {0},
 };
-
-/* A container may see more processors than its quota lets it use. */
-static uint32_t available_processors(Arena *arena) {
-    cpu_set_t set;
-    uint64_t count = sched_getaffinity(0, sizeof set, &set) == 0 ? (uint64_t)CPU_COUNT(&set) : 1, quota, period;
-    Span text, first;
-    if (file_read_into(arena, "/sys/fs/cgroup/cpu.max", 64, &text, &(Diagnostic){0}) &&
-        span_next_field(&text, ' ', &first) && span_to_number(first, &quota) &&
-        span_to_number(span_trim(text), &period) && quota && period && (quota + period - 1) / period < count)
-        count = (quota + period - 1) / period;
-    return (uint32_t)(count < CAMPAIGN_MOST_JOBS ? count : CAMPAIGN_MOST_JOBS);
-}
 
 /* Job arrays count from 0 or from 1, so shard N of N is shard 0. */
 static bool parse_shard(const char *text, CampaignOptions *options) {
@@ -105,7 +93,7 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
     options->ignored = arguments->ignore;
     options->cases = arguments->cases.value;
     options->seed = arguments->seed.given ? arguments->seed.value : choice_fresh_seed();
-    options->jobs = arguments->jobs.given ? (uint32_t)arguments->jobs.value : available_processors(arena);
+    options->jobs = (uint32_t)arguments->jobs.value;
     options->reduce_share =
         arguments->reduce_share.given ? (uint32_t)arguments->reduce_share.value : CAMPAIGN_REDUCE_SHARE;
     options->guided = !arguments->unguided;
@@ -165,6 +153,7 @@ static int run(Invocation *invocation) {
         !target_options_choose(invocation->arena, &targets, &toolchain, &options.targets))
         return STATUS_BAD_INPUT;
     options.limits = target_options_limits(&targets);
+    jobs_fit(invocation->arena, &options);
     /* Testing the targets counts against the time, but may not eat more than half of it. */
     double seconds = (double)arguments.time.value;
     options.deadline = arguments.time.given ? fmax(start + seconds, clock_wall() + seconds / 2) : 0;

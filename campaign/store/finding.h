@@ -19,6 +19,8 @@ typedef struct {
     const char *directory; /* where it was loaded from or added to; not stored */
     FindingKind kind;
     const char *signature; /* one line; equal signatures are one finding */
+    const char *bucket;    /* see harness/oracle/outcome.h; if NULL, the signature is also the bucket */
+    const char *fixed_in;  /* the compiler on which its case was last seen to pass; NULL while it fails */
     const char *target;
     const char *pass;          /* the pass that is blamed */
     const char *command;       /* for people: the commands that fail on the smallest input, one a line */

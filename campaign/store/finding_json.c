@@ -18,6 +18,8 @@ typedef struct {
 static const Field fields[] = {
     {"kind", FIELD_KIND, offsetof(Finding, kind)},
     {"signature", FIELD_TEXT, offsetof(Finding, signature)},
+    {"bucket", FIELD_TEXT, offsetof(Finding, bucket)},
+    {"fixed_in", FIELD_TEXT, offsetof(Finding, fixed_in)},
     {"target", FIELD_TEXT, offsetof(Finding, target)},
     {"pass", FIELD_TEXT, offsetof(Finding, pass)},
     {"command", FIELD_TEXT, offsetof(Finding, command)},
