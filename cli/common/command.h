@@ -25,7 +25,8 @@ typedef struct {
     OptionKind kind;
     size_t offset; /* of the field that it sets */
     uint64_t minimum, maximum;
-    char letter; /* its short form, if any */
+    char letter;          /* its short form, if any */
+    const char *if_twice; /* of an OPTION_TEXT: a second, different value is an error, with this advice */
 } Option;
 
 /* A table of options and the structure that they fill in. */

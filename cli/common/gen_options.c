@@ -2,7 +2,7 @@
 
 const Option gen_option_table[] = {
     {"shape", "S", "the shape ('phistress list shapes'); mixed by default", OPTION_TEXT,
-     .offset = offsetof(GenArguments, shape)},
+     .offset = offsetof(GenArguments, shape), .if_twice = "name one shape, or none for a mix of them all"},
     {"fan-in", "N", "the widest phi has exactly N entries", OPTION_NUMBER, offsetof(GenArguments, fan_in), 1,
      .maximum = UINT32_MAX},
     {"phis", "N", "the fullest block has exactly N phis", OPTION_NUMBER, offsetof(GenArguments, phis), 1,

@@ -52,7 +52,11 @@ static int store(Invocation *invocation, const Option *row, void *field, const c
     uint64_t number;
     switch (row->kind) {
     case OPTION_FLAG: *(bool *)field = true; break;
-    case OPTION_TEXT: *(const char **)field = text; break;
+    case OPTION_TEXT:
+        if (row->if_twice && *(const char **)field && strcmp(*(const char **)field, text) != 0)
+            return command_misused(invocation, "--%s is given twice; %s", row->name, row->if_twice);
+        *(const char **)field = text;
+        break;
     case OPTION_LIST: VECTOR_PUSH(invocation->arena, *(Strings *)field, text); break;
     case OPTION_NUMBER:
         if (!span_to_number(span_of(text), &number) || number < row->minimum || number > row->maximum)

@@ -15,7 +15,8 @@ const Option target_option_table[] = {
      .value = "'TOOL ARGS {}'",
      .help = "test this command, run without a shell; {} is the case",
      .kind = OPTION_TEXT,
-     FIELD(command)},
+     FIELD(command),
+     .if_twice = "to test several commands, give each a section in a file for --targets"},
     {0},
 };
 
