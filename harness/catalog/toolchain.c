@@ -122,17 +122,38 @@ static const char *home_of(Arena *arena, const char *llc) {
 }
 
 /* The version that a name such as llc-22 or llvm-22/bin/llc states, which saves running it; otherwise 0. */
-static uint32_t version_in_name(const char *llc) {
-    const char *dash = strrchr(llc, '-');
-    return dash ? (uint32_t)strtoul(dash + 1, NULL, 10) : 0;
+static uint32_t version_in_name(const char *path) {
+    uint32_t version = 0;
+    for (const char *dash = path; (dash = strchr(dash, '-')); dash++)
+        version = isdigit((unsigned char)dash[1]) ? (uint32_t)strtoul(dash + 1, NULL, 10) : version;
+    return version;
+}
+
+/* The copies of one of LLVM's tools whose paths state their versions. The caller frees the list. */
+static glob_t installed_copies(Arena *arena, const char *name) {
+    glob_t found = {0};
+    glob(arena_printf(arena, "/usr/lib/llvm-[0-9]*/bin/%s", name), 0, NULL, &found);
+    Span rest = search_path();
+    for (Span directory; span_next_field(&rest, ':', &directory);)
+        glob(arena_printf(arena, "%.*s/%s-[0-9]*", SPAN_ARGS(directory), name), GLOB_APPEND, NULL, &found);
+    return found;
+}
+
+const char *toolchain_borrow(Arena *arena, const char *name) {
+    if (!tool_belongs_to_llvm(name))
+        return NULL;
+    glob_t found = installed_copies(arena, name);
+    const char *newest = NULL;
+    for (size_t index = 0; index < found.gl_pathc; index++)
+        if (is_program(found.gl_pathv[index]) &&
+            (!newest || version_in_name(found.gl_pathv[index]) > version_in_name(newest)))
+            newest = absolute(arena, found.gl_pathv[index]);
+    globfree(&found);
+    return newest ? newest : program_on_path(arena, name);
 }
 
 static const char *newest_llvm(Inquiry *inquiry) {
-    glob_t found = {0};
-    glob("/usr/lib/llvm-[0-9]*/bin/llc", 0, NULL, &found);
-    Span rest = search_path();
-    for (Span directory; span_next_field(&rest, ':', &directory);)
-        glob(arena_printf(inquiry->arena, "%.*s/llc-[0-9]*", SPAN_ARGS(directory)), GLOB_APPEND, NULL, &found);
+    glob_t found = installed_copies(inquiry->arena, "llc");
     const char *plain = program_on_path(inquiry->arena, "llc");
     const char *newest = plain ? home_of(inquiry->arena, plain) : NULL;
     uint32_t newest_version = 0;
@@ -167,6 +188,9 @@ static Span ask_tool(Inquiry *inquiry, const Toolchain *toolchain, const char *t
     return ask(inquiry, arena_printf(inquiry->arena, "%s/%s", toolchain->llvm_directory, tool), option);
 }
 
+/* LLVM declares these as cl::ReallyHidden, so no help lists them. Each is in every version that has its pass. */
+static const char unlisted_options[] = "-ir-outlining-no-cost\n-skip-partial-inlining-cost-analysis";
+
 static bool describe_llvm(Inquiry *inquiry, Toolchain *toolchain, Diagnostic *diagnostic) {
     Arena *arena = inquiry->arena;
     Span version = ask_tool(inquiry, toolchain, "llc", "--version");
@@ -184,6 +208,7 @@ static bool describe_llvm(Inquiry *inquiry, Toolchain *toolchain, Diagnostic *di
                                toolchain->llvm_directory, toolchain->llvm_release, LLVM_OLDEST_SUPPORTED);
     collect_names(arena, ask_tool(inquiry, toolchain, "opt", "--print-passes"), "  ", true, &toolchain->passes);
     collect_names(arena, ask_tool(inquiry, toolchain, "llc", "--help-list-hidden"), "  --", false, &toolchain->options);
+    collect_names(arena, span_of(unlisted_options), "-", false, &toolchain->options);
     return true;
 }
 
@@ -193,6 +218,12 @@ bool toolchain_open(Arena *arena, const char *llvm, Strings overrides, Toolchain
         ToolPath tool;
         if (!tool_path_parse(arena, overrides.items[index], &tool, diagnostic))
             return false;
+        const char *earlier = tool_paths_get(toolchain->overrides, tool.name);
+        if (earlier && strcmp(earlier, tool.path) != 0)
+            return diagnostic_fail(diagnostic,
+                                   "--tool names two programs for %s; to test both, give each a section with "
+                                   "'like' and 'tool' in a file for --targets",
+                                   tool.name);
         VECTOR_PUSH(arena, toolchain->overrides, tool);
     }
     if (llvm && !(toolchain->llvm_directory = bin_directory(arena, llvm)))

@@ -38,6 +38,10 @@ bool toolchain_open(Arena *arena, const char *llvm, Strings overrides, Toolchain
 /* The absolute path of a tool, or NULL: an override, the LLVM's own, or the first on PATH. */
 const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char *name);
 
+/* One of LLVM's tools from the newest LLVM installed that has it, or else from PATH; NULL if there is none. Only for a
+ * tool that is not under test, such as the linker. */
+const char *toolchain_borrow(Arena *arena, const char *name);
+
 /* The absolute path of the program that a shell would run, or NULL. */
 const char *program_on_path(Arena *arena, const char *name);
 

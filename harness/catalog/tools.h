@@ -11,6 +11,7 @@ typedef enum {
     TOOL_PARSER,         /* reads and verifies LLVM IR, so refusing its input is part of its job */
     TOOL_OPTIMISER,      /* from LLVM IR to LLVM IR */
     TOOL_CODE_GENERATOR, /* from LLVM IR to machine code */
+    TOOL_LINKER,         /* is not under test, so another LLVM's will do */
     TOOL_EMULATOR,       /* runs the case, and is not under test */
     TOOL_ENGINE,         /* compiles the case as it runs it, and is under test */
 } ToolJob;
@@ -28,7 +29,7 @@ typedef struct {
     const char *name;    /* one that ends in a hyphen stands for all that start so */
     const char *package; /* Debian's, with @ for LLVM's version */
     ToolJob job;
-    bool from_llvm; /* it comes with LLVM, so only the copy of the LLVM under test will do */
+    bool from_llvm; /* it comes with LLVM, so a step under test takes only the copy of the LLVM under test */
     bool reads_ir;  /* LLVM's, as text or bitcode, and it takes LLVM's own options */
     bool served;    /* the fork server may run it */
     bool skippable; /* it writes what it reads, so the next step could take its input instead */

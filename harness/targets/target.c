@@ -36,12 +36,14 @@ static Recipe *plain_recipe(Arena *arena, const Target *target, const Toolchain 
 }
 
 static bool has_tools(Arena *arena, const Target *target, const Toolchain *toolchain, Diagnostic *diagnostic) {
+    const Recipe *recipe = plain_recipe(arena, target, toolchain);
     for (Span rest = span_or_empty(target->needs), name; span_next_field(&rest, ' ', &name);) {
         const char *program = arena_string(arena, name);
-        if (!tool_paths_get(target->tools, program) && !toolchain_find(arena, toolchain, program))
+        bool found = recipe ? recipe_find_tool(arena, recipe, toolchain, program) != NULL
+                            : tool_paths_get(target->tools, program) || toolchain_find(arena, toolchain, program);
+        if (!found)
             return lacks(program, toolchain, diagnostic);
     }
-    const Recipe *recipe = plain_recipe(arena, target, toolchain);
     if (!recipe && target->usual_emulator && !toolchain_find(arena, toolchain, target->usual_emulator))
         return lacks(target->usual_emulator, toolchain, diagnostic);
     if (!recipe)
@@ -76,24 +78,32 @@ static bool report_misconfigured(const Recipe *recipe, const char *what, Span lo
     return false;
 }
 
-static bool passes_self_test(Arena *arena, const Recipe *recipe, bool check_verdict, Runner *runner,
-                             Diagnostic *diagnostic) {
+static bool passes_trivial_program(Arena *arena, const Recipe *recipe, Runner *runner, Diagnostic *diagnostic) {
     Outcome outcome = runner_run(runner, recipe, TRIVIAL_PROGRAM("0"), LAUNCH_FRESH);
-    if (outcome.verdict != VERDICT_PASSED)
-        return report_misconfigured(recipe,
-                                    arena_printf(arena, "it fails on a trivial program (%s)", outcome.signature),
-                                    outcome.log, diagnostic);
-    if (!check_verdict || runner_run(runner, recipe, TRIVIAL_PROGRAM("42"), LAUNCH_FRESH).verdict != VERDICT_PASSED)
+    return outcome.verdict == VERDICT_PASSED ||
+           report_misconfigured(recipe, arena_printf(arena, "it fails on a trivial program (%s)", outcome.signature),
+                                outcome.log, diagnostic);
+}
+
+static bool sees_wrong_result(Arena *arena, const Recipe *recipe, Runner *runner, Diagnostic *diagnostic) {
+    Outcome outcome = runner_run(runner, recipe, TRIVIAL_PROGRAM("42"), LAUNCH_FRESH);
+    if (outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_WRONG_RESULT)
         return true;
-    return report_misconfigured(recipe, "its run command hides the program's exit status", SPAN(""), diagnostic);
+    const char *cause = outcome.verdict == VERDICT_PASSED
+                            ? "its run command hides the program's exit status"
+                            : arena_printf(arena, "a wrong result passes for '%s'", outcome.signature);
+    return report_misconfigured(
+        recipe, arena_printf(arena, "%s; make the run command exit with 42 when the program's main returns 42", cause),
+        outcome.log, diagnostic);
 }
 
 bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *runner, Diagnostic *diagnostic) {
     Arena arena = {0};
     const Recipe *recipe = plain_recipe(&arena, target, toolchain);
-    bool works =
-        recipe ? passes_self_test(&arena, recipe, target->from_user && recipe_needs_answer(recipe), runner, diagnostic)
-               : diagnostic_fail(diagnostic, "is not ready");
+    bool works = recipe ? passes_trivial_program(&arena, recipe, runner, diagnostic)
+                        : diagnostic_fail(diagnostic, "is not ready");
+    if (works && (target->from_user || recipe->tools.count) && recipe_needs_answer(recipe))
+        works = sees_wrong_result(&arena, recipe, runner, diagnostic);
     arena_free(&arena);
     return works;
 }

@@ -52,7 +52,8 @@ const Target *targets_find(Targets targets, const char *name);
 /* Whether its tools are installed. If not, the diagnostic says which package is needed. Runs nothing. */
 bool target_ready(const Target *target, const Toolchain *toolchain, Diagnostic *diagnostic);
 
-/* Gives it a trivial program. False, with the command and what it printed, if it is misconfigured. */
+/* Gives it a trivial program and, if it runs cases with commands or tools of the user's, one with a wrong result.
+ * False, with the command and what it printed, if it is misconfigured. */
 bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *runner, Diagnostic *diagnostic);
 
 /* What is settled before a recipe is built. Zeroed, it leaves everything open. */

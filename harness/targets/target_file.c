@@ -189,9 +189,16 @@ static bool parse(Reading *reading) {
 }
 
 bool targets_read(Arena *arena, const char *path, Targets *targets, Diagnostic *diagnostic) {
-    Span bytes;
+    Span bytes, text;
     const char *directory = arena_printf(arena, "%.*s.", (int)(file_base_name(path) - path), path);
     Reading reading = {.arena = arena, .directory = directory, .targets = targets, .diagnostic = diagnostic};
-    return file_read_into(arena, path, TARGET_FILE_LIMIT, &bytes, diagnostic) &&
-           source_plain_text(arena, bytes, &reading.rest, diagnostic) && parse(&reading);
+    if (!file_read_into(arena, path, TARGET_FILE_LIMIT, &bytes, diagnostic) ||
+        !source_plain_text(arena, bytes, &text, diagnostic))
+        return false;
+    /* Unlike a string of IR, no value holds a CR, so one ends a line even where other lines end in LF. */
+    char *lines = arena_string(arena, source_without_paste_marks(arena, text));
+    for (char *end = lines; (end = strchr(end, '\r'));)
+        *end = '\n';
+    reading.rest = span_of(lines);
+    return parse(&reading);
 }
