@@ -29,6 +29,7 @@ typedef struct {
     Map back_ends, options; /* sets: of llc's architectures, and of the options that it shares with opt */
     Map passes;             /* from each of opt's passes to its line of --print-passes, which names its parameters */
     ToolPaths overrides;
+    struct Approvals *approvals; /* what else this user lets a stored recipe run (harness/trust/); may be NULL */
 } Toolchain;
 
 /* `llvm` is a prefix or a bin directory; if it is NULL the newest LLVM installed is taken, and having none is no error.
