@@ -9,6 +9,7 @@ enum { STATUS_DONE = 0, STATUS_CHECK_FAILED = 1, STATUS_BAD_INPUT = 2 };
 typedef enum {
     OPTION_FLAG,   /* bool */
     OPTION_TEXT,   /* const char *; the last one given wins */
+    OPTION_SOLE,   /* const char *; a second, different value is an error */
     OPTION_LIST,   /* Strings; one item each time it is given */
     OPTION_NUMBER, /* NumberOption, within [minimum, maximum] */
 } OptionKind;
@@ -25,8 +26,7 @@ typedef struct {
     OptionKind kind;
     size_t offset; /* of the field that it sets */
     uint64_t minimum, maximum;
-    char letter;          /* its short form, if any */
-    const char *if_twice; /* of an OPTION_TEXT: a second, different value is an error, with this advice */
+    char letter; /* its short form, if any */
 } Option;
 
 /* A table of options and the structure that they fill in. */

@@ -1,8 +1,8 @@
 #include "cli/common/gen_options.h"
 
 const Option gen_option_table[] = {
-    {"shape", "S", "the shape ('phistress list shapes'); mixed by default", OPTION_TEXT,
-     .offset = offsetof(GenArguments, shape), .if_twice = "name one shape, or none for a mix of them all"},
+    {"shape", "S", "the shape ('phistress list shapes'); mixed by default", OPTION_SOLE,
+     .offset = offsetof(GenArguments, shape)},
     {"fan-in", "N", "the widest phi has exactly N entries", OPTION_NUMBER, offsetof(GenArguments, fan_in), 1,
      .maximum = UINT32_MAX},
     {"phis", "N", "the fullest block has exactly N phis", OPTION_NUMBER, offsetof(GenArguments, phis), 1,

@@ -52,9 +52,11 @@ static int store(Invocation *invocation, const Option *row, void *field, const c
     uint64_t number;
     switch (row->kind) {
     case OPTION_FLAG: *(bool *)field = true; break;
-    case OPTION_TEXT:
-        if (row->if_twice && *(const char **)field && strcmp(*(const char **)field, text) != 0)
-            return command_misused(invocation, "--%s is given twice; %s", row->name, row->if_twice);
+    case OPTION_TEXT: *(const char **)field = text; break;
+    case OPTION_SOLE:
+        if (*(const char **)field && strcmp(*(const char **)field, text) != 0)
+            return command_misused(invocation, "--%s takes one value, and is given both '%s' and '%s'", row->name,
+                                   *(const char **)field, text);
         *(const char **)field = text;
         break;
     case OPTION_LIST: VECTOR_PUSH(invocation->arena, *(Strings *)field, text); break;

@@ -13,10 +13,9 @@ const Option target_option_table[] = {
     {.name = "targets", .value = "FILE", .help = "read more targets from a file", .kind = OPTION_LIST, FIELD(files)},
     {.name = "cmd",
      .value = "'TOOL ARGS {}'",
-     .help = "test this command, run without a shell; {} is the case",
-     .kind = OPTION_TEXT,
-     FIELD(command),
-     .if_twice = "to test several commands, give each a section in a file for --targets"},
+     .help = "test this command, run without a shell; {} is the case. For several, use --targets",
+     .kind = OPTION_SOLE,
+     FIELD(command)},
     {0},
 };
 
