@@ -24,7 +24,7 @@ typedef struct {
 } Arguments;
 
 static const Option options[] = {
-    {"cmd", "'TOOL ARGS {}'", "the command that fails on FILE; no shell runs it", OPTION_TEXT,
+    {"cmd", "'TOOL ARGS {}'", "the command that fails on FILE; no shell runs it", OPTION_SOLE,
      .offset = offsetof(Arguments, tools.command)},
     {"shorten-cmd", NULL, "also drop passes and flags from that command", OPTION_FLAG,
      .offset = offsetof(Arguments, shortens_command)},

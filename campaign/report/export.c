@@ -22,12 +22,15 @@ static const char *const symptoms[FINDING_KIND_COUNT] = {
 static const char configuration[] =
     "# Run these tests with: lit -v DIRECTORY. Each fails while its bug is there. LLVM_BIN names another LLVM's\n"
     "# bin directory. A test whose tools are missing is unsupported.\n"
+    "import glob\n"
     "import os\n"
     "import tempfile\n"
     "\n"
     "import lit.formats\n"
     "\n"
-    "path = [os.environ.get(\"LLVM_BIN\", default_llvm), *os.environ.get(\"PATH\", \"\").split(os.pathsep)]\n"
+    "named = os.environ.get(\"LLVM_BIN\")\n"
+    "path = [named or default_llvm, *os.environ.get(\"PATH\", \"\").split(os.pathsep), default_llvm]\n"
+    "path += sorted(glob.glob(\"/usr/lib/llvm-*/bin\"), reverse=True)\n"
     "path = [os.path.abspath(directory) for directory in path if os.path.isdir(directory)]\n"
     "config.name = \"phistress\"\n"
     "config.test_format = lit.formats.ShTest()\n"
@@ -36,14 +39,22 @@ static const char configuration[] =
     "config.environment[\"HOME\"] = os.environ.get(\"HOME\", tempfile.gettempdir())\n"
     "for directory in path:\n"
     "    if os.access(directory, os.R_OK):\n"
-    "        config.available_features.update(os.listdir(directory))\n";
+    "        config.available_features.update(os.listdir(directory))\n"
+    "# A linker may come from another LLVM, but no tool under test may.\n"
+    "places = [named] if named else [default_llvm, *os.environ.get(\"PATH\", \"\").split(os.pathsep)]\n"
+    "config.available_features -= {tool for tool in under_test\n"
+    "                              if not any(os.path.exists(os.path.join(place, tool)) for place in places)}\n";
 
 FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     Buffer text = {0};
     buffer_puts(&text, "default_llvm = b\"");
     for (const char *at = llvm_directory; at && *at; at++)
         buffer_printf(&text, *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' ? "%c" : "\\x%02x", (uint8_t)*at);
-    buffer_printf(&text, "\".decode(errors=\"surrogateescape\")\n\n%sconfig.suffixes = {", configuration);
+    buffer_puts(&text, "\".decode(errors=\"surrogateescape\")\nunder_test = [");
+    for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
+        if (tool->from_llvm && tool->job != TOOL_LINKER)
+            buffer_printf(&text, "\"%s\", ", tool->name);
+    buffer_printf(&text, "]\n\n%sconfig.suffixes = {", configuration);
     const Language *language;
     for (size_t index = 0; (language = language_at(index)); index++)
         if (language->comment)

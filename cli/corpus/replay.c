@@ -30,7 +30,8 @@ static bool open_columns(Arena *arena, const TargetOptions *options, Columns *co
         Column *column = ARENA_NEW(arena, Column);
         TargetOptions one = *options;
         Diagnostic diagnostic;
-        one.llvm.count = options->llvm.count ? i + 1 : 0;
+        if (options->llvm.count)
+            one.llvm = (Strings){&options->llvm.items[i], 1, 1};
         if (!target_options_toolchain(arena, &one, NULL, &column->toolchain))
             return false;
         column->runner = runner_open(&column->toolchain, (RunnerOptions){0}, &diagnostic);

@@ -126,9 +126,17 @@ bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *di
     return written;
 }
 
+bool recipe_tests_tool(const Recipe *recipe, const char *name) {
+    for (const Step *step = recipe->steps.items; step < recipe->steps.items + recipe->steps.count; step++)
+        if (step_is_under_test(step) && strcmp(step->words.items[0], name) == 0)
+            return true;
+    return false;
+}
+
 const char *recipe_find_tool(Arena *arena, const Recipe *recipe, const Toolchain *toolchain, const char *name) {
     bool moved = toolchain->llvm_named && tool_belongs_to_llvm(name) &&
                  (!recipe->llvm || strcmp(recipe->llvm, toolchain->llvm_directory) != 0);
     const char *own = moved || tool_paths_get(toolchain->overrides, name) ? NULL : tool_paths_get(recipe->tools, name);
-    return own && access(own, X_OK) == 0 ? own : toolchain_find(arena, toolchain, name);
+    const char *path = own && access(own, X_OK) == 0 ? own : toolchain_find(arena, toolchain, name);
+    return path || recipe_tests_tool(recipe, name) ? path : toolchain_borrow(arena, name);
 }

@@ -110,7 +110,10 @@ Strings step_words(Arena *arena, const Step *step, const char *file);
 /* Appends the file that the first step reads: `ir` itself, or its translation. */
 bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *diagnostic);
 
-/* The absolute path of one of its tools, or NULL. */
+/* Whether a step under test runs this tool. */
+bool recipe_tests_tool(const Recipe *recipe, const char *name);
+
+/* The absolute path of one of its tools, or NULL. One that is not under test may be borrowed from another LLVM. */
 const char *recipe_find_tool(Arena *arena, const Recipe *recipe, const Toolchain *toolchain, const char *name);
 
 /* The recipes that are one move simpler, boldest first: fewer steps, passes or flags. NULL past the last. After

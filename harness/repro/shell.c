@@ -22,9 +22,12 @@ static void write_tool(const Recipe *recipe, const Toolchain *toolchain, const c
     buffer_puts(out, "=$(locate \"${");
     write_variable(tool, out);
     buffer_puts(out, ":-");
-    if (tool_belongs_to_llvm(tool))
-        buffer_printf(out, "${LLVM_BIN:+$LLVM_BIN/%s}", tool);
-    buffer_puts(out, "}\" ");
+    if (!tool_belongs_to_llvm(tool))
+        buffer_puts(out, "}\" ");
+    else if (recipe_tests_tool(recipe, tool))
+        buffer_printf(out, "${LLVM_BIN:+$LLVM_BIN/%s}}\" ", tool);
+    else /* LLVM_BIN is only the first place to look */
+        buffer_printf(out, "}\" ${LLVM_BIN:+\"$LLVM_BIN/%s\"} ", tool);
     script_word(path ? path : tool, out);
     if (tool_belongs_to_llvm(tool))
         buffer_printf(out, " %s-%u", tool, toolchain->llvm_version);
