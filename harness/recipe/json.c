@@ -155,5 +155,6 @@ Recipe *recipe_from_json(Arena *arena, const json_t *json, Diagnostic *diagnosti
         features_parse(without.items[index], &recipe->without, &(Diagnostic){0});
     bool whole = read_steps(arena, json_object_get(json, "steps"), recipe, diagnostic) &&
                  read_files(arena, json_object_get(json, "files"), recipe, diagnostic);
+    recipe_mark_stored(arena, recipe);
     return whole ? recipe : NULL;
 }

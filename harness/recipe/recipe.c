@@ -18,7 +18,7 @@ static Strings copy_strings(Arena *arena, Strings strings) {
     return copy;
 }
 
-Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
+static Recipe *copy_fields(Arena *arena, const Recipe *recipe) {
     Recipe *copy = ARENA_NEW(arena, Recipe);
     *copy = (Recipe){.target = copy_text(arena, recipe->target),
                      .language = copy_text(arena, recipe->language),
@@ -41,6 +41,22 @@ Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
         VECTOR_PUSH(arena, copy->tools, (ToolPath){copy_text(arena, tool->name), copy_text(arena, tool->path)});
     }
     return copy;
+}
+
+Recipe *recipe_copy(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = copy_fields(arena, recipe), *stored = recipe->stored ? copy_fields(arena, recipe->stored) : NULL;
+    if (stored)
+        copy->stored = stored->stored = stored;
+    return copy;
+}
+
+void recipe_mark_stored(Arena *arena, Recipe *recipe) {
+    Recipe *stored = copy_fields(arena, recipe);
+    stored->tools.count = 0;
+    for (uint32_t index = 0; index < recipe->tools.count; index++)
+        if (access(recipe->tools.items[index].path, X_OK) == 0)
+            VECTOR_PUSH(arena, stored->tools, recipe->tools.items[index]);
+    recipe->stored = stored->stored = stored;
 }
 
 bool step_has_word(const Step *step, const char *word) { return strings_contain(step->words, word); }
@@ -136,7 +152,9 @@ bool recipe_tests_tool(const Recipe *recipe, const char *name) {
 const char *recipe_find_tool(Arena *arena, const Recipe *recipe, const Toolchain *toolchain, const char *name) {
     bool moved = toolchain->llvm_named && tool_belongs_to_llvm(name) &&
                  (!recipe->llvm || strcmp(recipe->llvm, toolchain->llvm_directory) != 0);
-    const char *own = moved || tool_paths_get(toolchain->overrides, name) ? NULL : tool_paths_get(recipe->tools, name);
-    const char *path = own && access(own, X_OK) == 0 ? own : toolchain_find(arena, toolchain, name);
+    /* Which of a stored recipe's tools exist is settled once, or a step could make one after it was judged absent. */
+    ToolPaths tools = recipe->stored ? recipe->stored->tools : recipe->tools;
+    const char *own = moved || tool_paths_get(toolchain->overrides, name) ? NULL : tool_paths_get(tools, name);
+    const char *path = own && (recipe->stored || access(own, X_OK) == 0) ? own : toolchain_find(arena, toolchain, name);
     return path || recipe_tests_tool(recipe, name) ? path : toolchain_borrow(arena, name);
 }

@@ -31,7 +31,7 @@ typedef struct {
     const char *name, *text;
 } SupportFile;
 
-typedef struct {
+typedef struct Recipe {
     const char *target;
     const char *language; /* what the first step reads: a name that --emit takes */
     const char *triple;   /* NULL if the steps name none */
@@ -42,9 +42,16 @@ typedef struct {
     VECTOR(SupportFile) files;
     const char *llvm; /* the bin directory of the LLVM that it was drawn for; may be NULL */
     ToolPaths tools;  /* binaries that the user chose; each is used if it exists and the toolchain has no override */
+
+    /* If it was read from a directory, or is a variant of one that was: that one, with only the tools that existed
+     * then. harness/trust/trust.h judges it. */
+    const struct Recipe *stored;
 } Recipe;
 
 Recipe *recipe_copy(Arena *arena, const Recipe *recipe);
+
+/* Sets recipe->stored. */
+void recipe_mark_stored(Arena *arena, Recipe *recipe);
 
 static inline const Tool *step_tool(const Step *step) { return tool_find(step->words.items[0]); }
 
