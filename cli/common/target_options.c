@@ -1,6 +1,7 @@
 #include "cli/common/target_options.h"
 
 #include "core/base/file.h"
+#include "harness/trust/approvals.h"
 
 #define FIELD(name) .offset = offsetof(TargetOptions, name)
 
@@ -75,7 +76,10 @@ bool target_options_toolchain(Arena *arena, const TargetOptions *options, const 
                        : fallback && file_is_directory(fallback) ? fallback
                                                                  : NULL;
     Diagnostic diagnostic;
-    return toolchain_open(arena, llvm, options->tools, toolchain, &diagnostic) || report(NULL, &diagnostic);
+    if (!toolchain_open(arena, llvm, options->tools, toolchain, &diagnostic))
+        return report(NULL, &diagnostic);
+    approvals_open(arena, toolchain);
+    return true;
 }
 
 bool target_options_known(Arena *arena, const TargetOptions *options, Targets *known) {
@@ -155,5 +159,6 @@ bool target_options_choose(Arena *arena, const TargetOptions *options, const Too
         return report(NULL, &diagnostic);
     bool working = keep_working(arena, wanted.count ? wanted : known, wanted.count, toolchain, runner, chosen);
     runner_close(runner);
+    approvals_add_targets(toolchain, *chosen);
     return working;
 }
