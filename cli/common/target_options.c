@@ -72,6 +72,12 @@ static bool report(const char *path, const Diagnostic *diagnostic) {
 }
 
 bool target_options_toolchain(Arena *arena, const TargetOptions *options, const char *fallback, Toolchain *toolchain) {
+    for (uint32_t index = 1; index < options->llvm.count; index++)
+        if (strcmp(options->llvm.items[index], options->llvm.items[0]) != 0) {
+            command_fail("--llvm is given twice, and this command tests one LLVM; "
+                         "'phistress corpus replay DIR --llvm A --llvm B' compares builds");
+            return false;
+        }
     const char *llvm = options->llvm.count                       ? VECTOR_LAST(options->llvm)
                        : fallback && file_is_directory(fallback) ? fallback
                                                                  : NULL;

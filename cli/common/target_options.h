@@ -7,7 +7,7 @@
 typedef struct {
     Strings names, files; /* --target, --targets */
     const char *command;  /* --cmd */
-    Strings llvm;         /* --llvm; most commands take only the last */
+    Strings llvm;         /* --llvm; only replay takes several */
     Strings tools;        /* --tool */
     NumberOption timeout, memory, output;
 } TargetOptions;
@@ -23,7 +23,7 @@ void target_options_default(Arena *arena, TargetOptions *options, const char *na
 
 /* These report what is wrong and return false; the command then ends with STATUS_BAD_INPUT. */
 
-/* Opens the LLVM of the last --llvm; with none, `fallback` if that directory exists, and otherwise the newest. */
+/* Opens the LLVM of --llvm; with none, `fallback` if that directory exists, and otherwise the newest. */
 bool target_options_toolchain(Arena *arena, const TargetOptions *options, const char *fallback, Toolchain *toolchain);
 
 /* The built-in targets, then those of the files and of --cmd. */
