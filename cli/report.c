@@ -1,5 +1,6 @@
 /* phistress report: writes a directory's report.html again. */
 #include "campaign/report/publish.h"
+#include "campaign/store/store.h"
 #include "cli/common/command.h"
 
 static const Option option_table[] = {
@@ -27,12 +28,14 @@ static int run(Invocation *invocation) {
     if (!published)
         return command_report(NULL, &diagnostic);
     for (uint32_t i = 0; i < skipped.count; i++)
-        command_note("skipping a finding: %s", skipped.items[i]);
-    const char *path = options.page ? options.page : arena_printf(arena, "%s/report.html", options.directory);
-    int status = command_write(path, text);
-    if (status == STATUS_DONE && !options.page)
-        command_note("wrote %s", path);
-    return status;
+        command_note("%s", skipped.items[i]);
+    if (options.page)
+        return command_write(options.page, text);
+    const char *path = arena_printf(arena, "%s/" STORE_REPORT, options.directory);
+    if (!file_replace(path, text, 0, &diagnostic))
+        return command_report(NULL, &diagnostic);
+    command_note("wrote %s", path);
+    return STATUS_DONE;
 }
 
 const Command command_report_page = {

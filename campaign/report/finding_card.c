@@ -1,15 +1,13 @@
 /* The card for each finding in report.html: its facts, files, command, case, graph and log. */
+#include "campaign/report/privacy.h"
 #include "campaign/report/sections.h"
-#include "core/base/file.h"
 
-#include <ctype.h>
-
-enum { SHOWN_CASE_BYTES = 24 << 10, SHOWN_LOG_BYTES = 6 << 10, READ_LIMIT = 64 << 20 };
+enum { SHOWN_CASE_BYTES = 24 << 10, SHOWN_DUPLICATES = 100 };
 
 Span report_case_text(Arena *arena, const Finding *finding) {
     const char *path = finding_input(arena, finding);
     Span text = {0};
-    return path && file_read_into(arena, path, READ_LIMIT, &text, &(Diagnostic){0}) ? text : (Span){0};
+    return path && file_read_into(arena, path, REPORT_READ_LIMIT, &text, &(Diagnostic){0}) ? text : (Span){0};
 }
 
 void report_kind_tag(Buffer *out, const Finding *finding) {
@@ -18,59 +16,42 @@ void report_kind_tag(Buffer *out, const Finding *finding) {
 }
 
 void report_remark_tags(Buffer *out, const Finding *finding) {
+    if (finding->fixed_in)
+        buffer_puts(out, " <span class=\"tag fixed\">fixed</span>");
     if (finding->non_default)
         buffer_puts(out, " <span class=\"tag\">non-default options</span>");
     if (finding->intermittent)
         buffer_puts(out, " <span class=\"tag\">intermittent</span>");
 }
 
-static void put_line(Buffer *out, Span line) {
-    bool comment = span_starts_with(span_trim(line), ";"), phi = !comment && span_find(line, "= phi ");
-    buffer_puts(out, comment ? "<span class=\"dim\">" : phi ? "<mark>" : "");
-    escape_html(out, line);
-    buffer_puts(out, comment ? "</span>\n" : phi ? "</mark>\n" : "\n");
-}
-
-static void put_listing(Buffer *out, Span text, size_t limit) {
-    Span shown = span_trim(span_slice(text, 0, text.length < limit ? text.length : limit));
-    buffer_puts(out, "<pre>");
-    for (Span line; span_next_field(&shown, '\n', &line);)
-        put_line(out, line);
-    if (text.length > limit)
-        buffer_printf(out, "<span class=\"dim\">[%s more bytes]</span>", figure_count(text.length - limit).text);
-    buffer_puts(out, "</pre>\n");
-}
-
-static void put_url(Buffer *out, Span text) {
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        if (isalnum(byte) || (byte && strchr("-_./=", byte)))
-            buffer_putc(out, (char)byte);
-        else
-            buffer_printf(out, "%%%02X", byte);
-    }
-}
-
 /* The SVG is embedded as an image, where a browser runs no script and follows no link, whatever it holds. */
 static void put_graph(Buffer *out, Span svg) {
     buffer_puts(out, "<div class=\"graph\"><h4>Control flow</h4><div><img alt=\"the control-flow graph\" "
                      "src=\"data:image/svg+xml,");
-    put_url(out, svg);
+    Buffer shown = {0};
+    privacy_hide_homes(&shown, svg);
+    report_url(out, buffer_span(&shown));
+    buffer_free(&shown);
     buffer_puts(out, "\"></div></div>");
 }
 
-static void put_links(Arena *arena, Buffer *out, const Report *report, const Finding *finding) {
-    Strings paths = {0};
-    const char *name = file_base_name(finding->directory);
-    file_list(arena, finding->directory, &paths, &(Diagnostic){0});
-    report_text(out, "<p class=\"dim\">", name, "/");
-    for (uint32_t i = 0; report->link_prefix && i < paths.count; i++) {
-        const char *file = file_base_name(paths.items[i]);
-        buffer_puts(out, " &nbsp;<a href=\"./");
-        put_url(out, span_of(arena_printf(arena, "%s%s/%s", report->link_prefix, name, file)));
-        report_text(out, "\">", file, "</a>");
+/* `url` leads from the page to the finding's directory, or is NULL. */
+static void put_duplicates(Arena *arena, Buffer *out, const Finding *finding, const char *url) {
+    Findings duplicates = {0};
+    finding_duplicates(arena, finding, &duplicates);
+    if (duplicates.count == 0)
+        return;
+    buffer_printf(out, "<details><summary>%u duplicate%s</summary>", duplicates.count, figure_plural(duplicates.count));
+    for (uint32_t i = 0; i < duplicates.count && i < SHOWN_DUPLICATES; i++) {
+        const Finding *duplicate = duplicates.items[i];
+        const char *path = duplicate->directory + strlen(finding->directory) + 1;
+        report_text(out, "<p>", duplicate->signature, "");
+        report_remark_tags(out, duplicate);
+        buffer_puts(out, "</p>");
+        report_files(arena, out, arena_printf(arena, "%s/", path), duplicate->directory,
+                     url ? arena_printf(arena, "%s/%s", url, path) : NULL);
     }
-    buffer_puts(out, "</p>\n");
+    buffer_puts(out, "</details>\n");
 }
 
 static void put_facts(Buffer *out, const Finding *finding) {
@@ -83,6 +64,8 @@ static void put_facts(Buffer *out, const Finding *finding) {
     if (finding->first_seen)
         report_text(out, ", first at ", finding->first_seen, "");
     buffer_puts(out, ".</p>\n");
+    if (finding->fixed_in)
+        report_text(out, "<p class=\"fixed\">Fixed: its case passes on ", finding->fixed_in, ".</p>\n");
     for (uint32_t i = 0; i < finding->aliases.count; i++)
         report_text(out, "<p class=\"dim\">Also seen as ", finding->aliases.items[i], "</p>\n");
 }
@@ -93,7 +76,7 @@ static void put_case(Arena *arena, Buffer *out, const Finding *finding, Span gra
                           : finding->reduction_done ? "Reduced case"
                                                     : "Case, partly reduced";
     buffer_printf(out, "<div class=\"pair\"><div><h4>%s</h4>", heading);
-    put_listing(out, report_case_text(arena, finding), SHOWN_CASE_BYTES);
+    report_listing(out, report_case_text(arena, finding), SHOWN_CASE_BYTES);
     buffer_puts(out, "</div>");
     if (graph.length)
         put_graph(out, graph);
@@ -103,24 +86,27 @@ static void put_case(Arena *arena, Buffer *out, const Finding *finding, Span gra
 void report_finding_card(Buffer *out, const Report *report, uint32_t index) {
     Arena arena = {0};
     const Finding *finding = report->findings.items[index];
-    report_text(out, "<article id=\"", finding_id(&arena, finding), "\"><h3>");
+    const char *name = file_base_name(finding->directory);
+    const char *url = report->link_prefix ? arena_printf(&arena, "%s%s", report->link_prefix, name) : NULL;
+    report_text(out, "<article id=\"", name, "\"><h3>");
     report_kind_tag(out, finding);
     report_text(out, "", finding_summary(finding), "");
     report_remark_tags(out, finding);
     buffer_puts(out, "</h3>\n");
     put_facts(out, finding);
-    put_links(&arena, out, report, finding);
+    report_files(&arena, out, arena_printf(&arena, "%s/", name), finding->directory, url);
     report_text(out, "<h4>Command</h4><pre class=\"wrap\">", finding->command, "</pre>\n");
     put_case(&arena, out, finding, report->graphs[index]);
     Span log = finding_log(&arena, finding);
     if (log.length) {
         buffer_puts(out, "<details><summary>What the compiler printed</summary>");
-        put_listing(out, log, SHOWN_LOG_BYTES);
+        report_listing(out, log, REPORT_LOG_BYTES);
         buffer_puts(out, "</details>\n");
     }
     if (finding->regenerate)
         report_text(out, "<details><summary>How the case was made</summary><pre class=\"wrap\">", finding->regenerate,
                     "</pre></details>\n");
+    put_duplicates(&arena, out, finding, url);
     buffer_puts(out, "</article>\n");
     arena_free(&arena);
 }

@@ -13,7 +13,8 @@ static void put_kind(Buffer *out, Arena *scratch, const Finding *finding) {
 }
 
 static void put_signature(Buffer *out, Arena *scratch, const Finding *finding) {
-    report_text(out, "<a href=\"#", finding_id(scratch, finding), "\">");
+    (void)scratch;
+    report_text(out, "<a href=\"#", file_base_name(finding->directory), "\">");
     report_text(out, "", finding_summary(finding), "</a>");
     report_remark_tags(out, finding);
 }

@@ -16,7 +16,7 @@ typedef struct {
     Arena *arena, scratch;
     Monitor *monitor;
     const char *dot;   /* NULL without Graphviz */
-    const char *cache; /* NULL outside a campaign directory */
+    const char *cache; /* NULL outside a campaign directory, or if something else has its name */
     Map used;          /* the paths in the cache that this report needs; the others are removed */
     double deadline;
 } Painter;
@@ -65,13 +65,14 @@ static Span graph_of(Painter *painter, const Finding *finding) {
     const char *cached = painter->cache ? arena_printf(painter->arena, "%s/%s.svg", painter->cache, name) : NULL;
     if (cached)
         *map_slot(painter->arena, &painter->used, span_of(cached)) = painter;
-    if (cached && file_read_into(painter->arena, cached, LARGEST_PICTURE, &picture, &ignored))
+    if (cached && entry_read(painter->arena, cached, LARGEST_PICTURE, &picture, &ignored) &&
+        span_ends_with(span_trim(picture), "</svg>"))
         return picture;
     if (!painter->dot || (painter->deadline > 0 && clock_wall() > painter->deadline))
         return (Span){0};
     picture = draw(painter, text);
-    if (cached && picture.length && file_make_directories(painter->cache, &ignored))
-        file_write(cached, picture, &ignored);
+    if (cached && picture.length && entry_make_directory(painter->cache, &ignored))
+        file_replace(cached, picture, 0, &ignored);
     return picture;
 }
 
@@ -85,9 +86,10 @@ static void prune_cache(Painter *painter) {
 }
 
 const Span *flow_graphs_draw(Arena *arena, Monitor *monitor, const char *directory, Findings findings, double seconds) {
+    const char *cache = arena_printf(arena, "%s/" STORE_GRAPHS, directory);
+    bool is_cached = store_is_at(directory) && entry_check(cache, ENTRY_DIRECTORY, &(Diagnostic){0});
     Painter painter = {arena, .monitor = monitor, .dot = toolchain_find(arena, &(Toolchain){0}, "dot"),
-                       .cache = store_is_at(directory) ? arena_printf(arena, "%s/.graphs", directory) : NULL,
-                       .deadline = seconds > 0 ? clock_wall() + seconds : 0};
+                       .cache = is_cached ? cache : NULL, .deadline = seconds > 0 ? clock_wall() + seconds : 0};
     Span *graphs = ARENA_ARRAY(arena, Span, findings.count + 1);
     for (uint32_t i = 0; i < findings.count; i++)
         graphs[i] = graph_of(&painter, findings.items[i]);

@@ -1,14 +1,14 @@
-/* The order of the sections of report.html, and those that sum up the campaign: totals, targets and other failures. */
+/* The order of the sections of report.html, and those that sum up the campaign: totals and targets. */
 #include "campaign/report/sections.h"
 #include "core/base/version.h"
 
 #include <stdlib.h>
 
-enum { SHOWN_REASONS = 25 };
-
 static int most_interesting_first(const void *a, const void *b) {
     static const int ranks[FINDING_KIND_COUNT] = {[FINDING_WRONG_RESULT] = -1};
     const Finding *first = *(Finding *const *)a, *second = *(Finding *const *)b;
+    if (!first->fixed_in != !second->fixed_in)
+        return first->fixed_in ? 1 : -1;
     if (first->non_default != second->non_default)
         return first->non_default ? 1 : -1;
     if (ranks[first->kind] != ranks[second->kind])
@@ -40,15 +40,18 @@ static void put_tile(Buffer *out, const char *label, Figure figure) {
 
 static void put_tiles(Buffer *out, const Report *report) {
     const Sample *now = &report->progress->now;
-    uint64_t ordinary = 0, reduced = 0;
+    uint64_t ordinary = 0, reduced = 0, fixed = 0;
     for (uint32_t i = 0; i < report->findings.count; i++) {
         ordinary += !report->findings.items[i]->non_default;
         reduced += report->findings.items[i]->reduction_done;
+        fixed += report->findings.items[i]->fixed_in != NULL;
     }
     buffer_puts(out, "<div class=\"row\">\n");
     put_tile(out, "Findings", figure_count(report->findings.count));
     put_tile(out, "With default options", figure_count(ordinary));
     put_tile(out, "Fully reduced", figure_count(reduced));
+    if (fixed)
+        put_tile(out, "Fixed", figure_count(fixed));
     if (now->seconds > 0) {
         put_tile(out, "Time", figure_duration(now->seconds));
         put_tile(out, "Cases", figure_count(now->cases));
@@ -83,16 +86,6 @@ static void put_targets(Buffer *out, const Progress *progress) {
     buffer_puts(out, "\n</table></div>\n");
 }
 
-static void put_reasons(Buffer *out, const Progress *progress) {
-    buffer_puts(out, "<h2>Failures that are not findings</h2>\n<div class=\"table\"><table>"
-                     "<tr><th class=\"wide\">Reason<th class=\"number\">Cases\n");
-    for (uint32_t i = 0; i < progress->reason_count && i < SHOWN_REASONS; i++) {
-        report_text(out, "<tr><td class=\"wide\">", progress->reasons[i].name, "");
-        buffer_printf(out, "<td class=\"number\">%s\n", figure_count(progress->reasons[i].cases).text);
-    }
-    buffer_puts(out, "</table></div>\n");
-}
-
 void report_write(const Report *report, Buffer *out) {
     put_head(out, report);
     put_tiles(out, report);
@@ -108,7 +101,7 @@ void report_write(const Report *report, Buffer *out) {
         buffer_puts(out, "<h2>Each finding</h2>\n");
     for (uint32_t i = 0; i < report->findings.count; i++)
         report_finding_card(out, report, i);
-    if (report->progress->reason_count)
-        put_reasons(out, report->progress);
+    if (report->progress->reason_count || report->dismissed.count)
+        report_reasons(out, report);
     buffer_puts(out, "</html>\n");
 }

@@ -1,8 +1,8 @@
 /* report.html: one page that needs no other file, no network and no script. */
 #pragma once
 
-#include "campaign/store/finding.h"
 #include "campaign/store/progress.h"
+#include "campaign/store/store.h"
 
 typedef struct {
     const char *title;
@@ -10,11 +10,12 @@ typedef struct {
     const Span *graphs;       /* one for each finding: the SVG of its control flow, or empty */
     const char *link_prefix;  /* from the page to the findings' directories: "findings/" or ""; NULL for no links */
     const Progress *progress; /* zeroed if there is none */
-    bool running;             /* the campaign has not ended */
+    DismissedList dismissed;
+    bool running; /* the campaign has not ended */
 } Report;
 
-/* Puts findings in the order of interest: those with default options first, then by kind, with wrong results first,
- * then by signature. */
+/* Puts findings in the order of interest: those that still fail first, then those with default options, then by kind,
+ * with wrong results first, then by signature. */
 void report_sort(Findings *findings);
 
 /* Appends the page. It shows only the start of a long case or log, so each finding adds a bounded amount. */

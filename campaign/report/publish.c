@@ -1,7 +1,7 @@
 #include "campaign/report/publish.h"
 #include "campaign/report/flow_graphs.h"
 #include "campaign/report/page.h"
-#include "core/base/file.h"
+#include "campaign/store/runs.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -23,15 +23,21 @@ bool publish(Arena *arena, Monitor *monitor, PublishOptions options, Buffer *out
     char resolved[PATH_MAX];
     const char *directory = realpath(options.directory, resolved) ? resolved : options.directory;
     Report report = {.title = file_base_name(directory), .running = options.running};
-    if (!findings_load(arena, directory, &report.findings, skipped, diagnostic))
+    Strings unread = {0};
+    if (!findings_load(arena, directory, &report.findings, &unread, diagnostic))
         return false;
+    for (uint32_t i = 0; i < unread.count; i++)
+        VECTOR_PUSH(arena, *skipped, arena_printf(arena, "skipping a finding: %s", unread.items[i]));
     report_sort(&report.findings);
     report.graphs = flow_graphs_draw(arena, monitor, directory, report.findings, options.seconds);
 
     Progress *progress = ARENA_NEW(arena, Progress);
-    progress_load(directory, progress);
+    Diagnostic damage;
+    if (!runs_load_total(directory, progress, &damage))
+        VECTOR_PUSH(arena, *skipped, arena_printf(arena, "skipping %s", damage.message));
     progress_sort(progress);
     report.progress = progress;
+    report.dismissed = store_list_dismissed(arena, directory);
     report.link_prefix = link_prefix(arena, options, directory);
     report_write(&report, out);
     return true;

@@ -1,7 +1,6 @@
 /* Making a directory's report.html: loads its findings and progress, has their graphs drawn, and writes the page. */
 #pragma once
 
-#include "campaign/store/progress.h"
 #include "harness/process/process.h"
 
 typedef struct {
@@ -11,6 +10,6 @@ typedef struct {
     double seconds;        /* the time allowed for drawing graphs that are not cached yet; 0 for no limit */
 } PublishOptions;
 
-/* Appends the page to `out`, and to `skipped` a line for each finding that could not be read. */
+/* Appends the page to `out`, and to `skipped` a line for each finding or file that could not be read. */
 bool publish(Arena *arena, Monitor *monitor, PublishOptions options, Buffer *out, Strings *skipped,
              Diagnostic *diagnostic);

@@ -5,6 +5,8 @@
 #include "core/base/escape.h"
 #include "core/base/figure.h"
 
+enum { REPORT_LOG_BYTES = 6 << 10, REPORT_READ_LIMIT = 64 << 20 };
+
 extern const char report_style[];
 
 /* Charts one count against time: the uint64_t at `offset` in each Sample. Writes nothing if it is 0 throughout. */
@@ -12,6 +14,7 @@ void report_chart(Buffer *out, const Progress *progress, const char *title, size
 
 void report_findings_table(Buffer *out, const Report *report);
 void report_finding_card(Buffer *out, const Report *report, uint32_t index);
+void report_reasons(Buffer *out, const Report *report);
 
 /* The small labels beside a signature: the finding's kind, and remarks such as "intermittent". */
 void report_kind_tag(Buffer *out, const Finding *finding);
@@ -20,9 +23,16 @@ void report_remark_tags(Buffer *out, const Finding *finding);
 /* The finding's smallest case; empty if it cannot be read. */
 Span report_case_text(Arena *arena, const Finding *finding);
 
-/* Appends `text`, escaped, between two pieces of HTML. A NULL text is empty. */
-static inline void report_text(Buffer *out, const char *before, const char *text, const char *after) {
-    buffer_puts(out, before);
-    escape_html(out, span_or_empty(text));
-    buffer_puts(out, after);
-}
+/* What follows is in text.c. Every text is escaped, and shows no home directory. */
+
+/* Appends `text` between two pieces of HTML. A NULL text is empty. */
+void report_text(Buffer *out, const char *before, const char *text, const char *after);
+
+/* The first `limit` bytes of a case or a log, as a block. */
+void report_listing(Buffer *out, Span text, size_t limit);
+
+void report_url(Buffer *out, Span text);
+
+/* A paragraph with `label`, and a link to each file of `directory`. `url` leads there from the page; NULL for no links.
+ */
+void report_files(Arena *arena, Buffer *out, const char *label, const char *directory, const char *url);

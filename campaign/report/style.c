@@ -3,9 +3,10 @@
 
 const char report_style[] =
     ":root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1c2128;--dim:#59636e;--line:#d9dee4;"
-    "--code:#f6f8fa;--accent:#0b62d6;--phi:#fff3c4;--red:#c0271d;--amber:#955f00;--violet:#7a3fd0}\n"
+    "--code:#f6f8fa;--accent:#0b62d6;--phi:#fff3c4;--red:#c0271d;--amber:#955f00;--violet:#7a3fd0;--green:#1a7f37}\n"
     "@media(prefers-color-scheme:dark){:root{--page:#0f1318;--card:#181d24;--ink:#e3e8ee;--dim:#96a1ad;--line:#2f3741;"
-    "--code:#11161c;--accent:#62a8ff;--phi:#3b3312;--red:#ff8177;--amber:#e5b04a;--violet:#c39bff}}\n"
+    "--code:#11161c;--accent:#62a8ff;--phi:#3b3312;--red:#ff8177;--amber:#e5b04a;--violet:#c39bff;"
+    "--green:#57c76b}}\n"
     "*{box-sizing:border-box}\n"
     "body{margin:0 auto;padding:28px 24px 64px;max-width:1240px;background:var(--page);color:var(--ink);"
     "font:15px/1.5 system-ui,sans-serif}\n"
@@ -30,6 +31,7 @@ const char report_style[] =
     "font-weight:600;white-space:nowrap;vertical-align:1px}\n"
     ".crash{color:var(--red)}.wrong-result{color:var(--violet)}.verifier,.accepts-invalid,.rejects-valid"
     "{color:var(--amber)}.hang,.memory,.slow{color:var(--accent)}\n"
+    ".fixed{color:var(--green)}.sample{max-width:0}td summary{margin:0;color:inherit;font:inherit}\n"
     "article{margin-bottom:16px;padding:16px 20px}article:target{border-color:var(--accent)}\n"
     "pre{margin:0;padding:10px 12px;max-height:560px;overflow:auto;background:var(--code);border-radius:6px;"
     "border:1px solid var(--line);font:13px/1.45 ui-monospace,SFMono-Regular,Menlo,Consolas,monospace}\n"

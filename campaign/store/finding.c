@@ -1,10 +1,7 @@
-/* A finding's directory. It is built under a hidden name and then renamed, so that it is never seen half made. */
+/* A finding's directory: making, changing and reading it. */
 #include "campaign/store/finding_json.h"
 #include "campaign/store/store.h"
-#include "core/base/file.h"
-#include "core/base/hash.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <time.h>
@@ -13,7 +10,7 @@
 /* An update is first written whole into this subdirectory, and its files then replace the finding's own. */
 #define UPDATE_NAME ".update"
 
-enum { LONGEST_SLUG = 40, LOG_SIZE_LIMIT = 16 << 20 };
+enum { LOG_SIZE_LIMIT = 16 << 20 };
 
 const char *finding_summary(const Finding *finding) {
     const char *text = finding->signature, *kind = finding_kind_names[finding->kind];
@@ -21,70 +18,27 @@ const char *finding_summary(const Finding *finding) {
     return strncmp(text, kind, length) == 0 && strncmp(text + length, ": ", 2) == 0 ? text + length + 2 : text;
 }
 
-/* The first words of a text, as a piece of a file name. */
-static void append_slug(Buffer *id, const char *text) {
-    size_t limit = id->length + LONGEST_SLUG;
-    while (*text) {
-        size_t length = 0;
-        while (isalnum((uint8_t)text[length]))
-            length++;
-        if (id->length + length >= limit)
-            return;
-        if (length)
-            buffer_putc(id, '-');
-        for (size_t i = 0; i < length; i++)
-            buffer_putc(id, (char)tolower((uint8_t)text[i]));
-        text += length ? length : 1;
-    }
-}
-
 const char *finding_id(Arena *arena, const Finding *finding) {
-    Buffer id = {0};
-    char hash[HASH_NAME_SIZE];
-    hash_name(span_of(finding->signature), hash);
-    buffer_puts(&id, finding_kind_names[finding->kind]);
-    append_slug(&id, finding_summary(finding));
-    const char *text = arena_printf(arena, "%s-%.8s", buffer_string(&id), hash);
-    buffer_free(&id);
-    return text;
-}
-
-static bool write_files(Arena *arena, const char *directory, const FindingFile *files, size_t count,
-                        Diagnostic *diagnostic) {
-    for (size_t i = 0; i < count; i++) {
-        unsigned mode = span_ends_with(span_of(files[i].name), ".sh") ? 0777 : 0666;
-        if (!file_write_mode(arena_printf(arena, "%s/%s", directory, files[i].name), files[i].bytes, mode, diagnostic))
-            return false;
-    }
-    return true;
-}
-
-static bool write_json(Arena *arena, const Finding *finding, const char *directory, Diagnostic *diagnostic) {
-    const char *earlier = finding->directory ? arena_printf(arena, "%s/" FINDING_JSON, finding->directory) : NULL;
-    FindingFile file = {FINDING_JSON, finding_json(arena, finding, earlier)};
-    return write_files(arena, directory, &file, 1, diagnostic);
+    return entry_name(arena, finding_kind_names[finding->kind], finding_summary(finding), finding->signature);
 }
 
 bool finding_save(const Finding *finding, Diagnostic *diagnostic) {
     Arena arena = {0};
-    bool saved = write_json(&arena, finding, finding->directory, diagnostic);
+    bool saved = file_replace(arena_printf(&arena, "%s/" FINDING_JSON, finding->directory),
+                              finding_json(&arena, finding), FILE_SYNCED, diagnostic);
     arena_free(&arena);
     return saved;
 }
 
-/* Makes `directory`, a new entry of `parent`, out of finding.json and the files. */
-static bool make_whole(Arena *arena, const Finding *finding, const char *parent, const char *directory,
+/* Makes the directory `path` out of finding.json and the files, which are meant for the directory `home`. */
+static bool make_whole(Arena *arena, const Finding *finding, const char *path, const char *home,
                        const FindingFile *files, size_t file_count, Diagnostic *diagnostic) {
-    const char *staging = arena_printf(arena, "%s/" STORE_TEMPORARY_PREFIX "%ld.new", parent, (long)gettid());
-    file_remove_tree(staging);
-    bool made = file_make_directories(staging, diagnostic) &&
-                write_files(arena, staging, files, file_count, diagnostic) &&
-                write_json(arena, finding, staging, diagnostic);
-    if (made && rename(staging, directory) != 0)
-        made = diagnostic_fail(diagnostic, "cannot create %s: %s", directory, strerror(errno));
-    if (!made)
-        file_remove_tree(staging);
-    return made;
+    FindingFiles all = {0};
+    for (size_t i = 0; i < file_count; i++)
+        if (strcmp(files[i].name, FINDING_JSON) != 0)
+            VECTOR_PUSH(arena, all, files[i]);
+    VECTOR_PUSH(arena, all, (FindingFile){FINDING_JSON, finding_json(arena, finding)});
+    return entry_make_whole(arena, path, home, all.items, all.count, diagnostic);
 }
 
 static const char *timestamp(Arena *arena) {
@@ -97,10 +51,10 @@ static const char *timestamp(Arena *arena) {
 
 bool finding_create(Arena *arena, Finding *finding, const char *parent, const FindingFile *files, size_t file_count,
                     Diagnostic *diagnostic) {
-    const char *directory = arena_printf(arena, "%s/%s", parent, finding_id(arena, finding));
+    const char *directory = entry_free_path(arena, parent, finding_id(arena, finding));
     if (!finding->first_seen)
         finding->first_seen = timestamp(arena);
-    if (!make_whole(arena, finding, parent, directory, files, file_count, diagnostic))
+    if (!make_whole(arena, finding, directory, directory, files, file_count, diagnostic))
         return false;
     finding->directory = directory;
     return true;
@@ -108,16 +62,14 @@ bool finding_create(Arena *arena, Finding *finding, const char *parent, const Fi
 
 bool finding_finish_update(Arena *arena, const char *directory, Diagnostic *diagnostic) {
     const char *update = arena_printf(arena, "%s/" UPDATE_NAME, directory);
-    Strings paths = {0};
-    if (!file_is_directory(update))
-        return true;
-    if (!file_list(arena, update, &paths, diagnostic))
-        return false;
+    Strings paths = entry_list(arena, update, ENTRY_FILE, NULL);
     for (uint32_t i = 0; i < paths.count; i++) {
         const char *path = arena_printf(arena, "%s/%s", directory, file_base_name(paths.items[i]));
         if (rename(paths.items[i], path) != 0)
             return diagnostic_fail(diagnostic, "cannot write %s: %s", path, strerror(errno));
     }
+    if (paths.count && !file_sync_parent(update, diagnostic))
+        return false;
     file_remove_tree(update);
     return true;
 }
@@ -126,7 +78,7 @@ bool finding_update(const Finding *finding, const FindingFile *files, size_t fil
     Arena arena = {0};
     const char *directory = finding->directory, *update = arena_printf(&arena, "%s/" UPDATE_NAME, directory);
     bool updated = finding_finish_update(&arena, directory, diagnostic) &&
-                   make_whole(&arena, finding, directory, update, files, file_count, diagnostic) &&
+                   make_whole(&arena, finding, update, directory, files, file_count, diagnostic) &&
                    finding_finish_update(&arena, directory, diagnostic);
     arena_free(&arena);
     return updated;
@@ -146,26 +98,16 @@ bool finding_has_signature(const Finding *finding, const char *signature) {
     return strcmp(finding->signature, signature) == 0 || strings_contain(finding->aliases, signature);
 }
 
-void finding_absorb(Arena *arena, Finding *finding, const Finding *other) {
-    finding->count += other->count;
-    if (other->first_seen && (!finding->first_seen || strcmp(other->first_seen, finding->first_seen) < 0))
-        finding->first_seen = other->first_seen;
-    for (uint32_t i = 0; i <= other->aliases.count; i++) {
-        const char *signature = i < other->aliases.count ? other->aliases.items[i] : other->signature;
-        if (!finding_has_signature(finding, signature))
-            VECTOR_PUSH(arena, finding->aliases, signature);
-    }
-}
-
 const char *finding_file(Arena *arena, const Finding *finding, const char *stem) {
     const char *preferred = arena_printf(arena, "%s/%s.ll", finding->directory, stem);
     const char *prefix = arena_printf(arena, "%s.", stem);
     Strings paths = {0};
-    if (file_exists(preferred))
+    if (entry_type(preferred) == ENTRY_FILE)
         return preferred;
     file_list(arena, finding->directory, &paths, &(Diagnostic){0});
     for (uint32_t i = 0; i < paths.count; i++)
-        if (span_starts_with(span_of(file_base_name(paths.items[i])), prefix))
+        if (span_starts_with(span_of(file_base_name(paths.items[i])), prefix) &&
+            entry_type(paths.items[i]) == ENTRY_FILE)
             return paths.items[i];
     return NULL;
 }
@@ -177,14 +119,15 @@ const char *finding_input(Arena *arena, const Finding *finding) {
 
 Span finding_log(Arena *arena, const Finding *finding) {
     Span log = {0};
-    file_read_into(arena, arena_printf(arena, "%s/log", finding->directory), LOG_SIZE_LIMIT, &log, &(Diagnostic){0});
+    entry_read(arena, arena_printf(arena, "%s/log", finding->directory), LOG_SIZE_LIMIT, &log, &(Diagnostic){0});
     const char *complaint = span_find(log, "*** Bad machine code");
     return span_trim(span_slice(log, complaint ? (size_t)(complaint - log.data) : 0, log.length));
 }
 
 static void load_into(Arena *arena, const char *directory, Findings *findings, Strings *skipped) {
     Diagnostic diagnostic = {0};
-    Finding *finding = finding_load(arena, directory, &diagnostic);
+    Finding *finding =
+        entry_check(directory, ENTRY_DIRECTORY, &diagnostic) ? finding_load(arena, directory, &diagnostic) : NULL;
     if (finding)
         VECTOR_PUSH(arena, *findings, finding);
     else
@@ -192,7 +135,7 @@ static void load_into(Arena *arena, const char *directory, Findings *findings, S
 }
 
 bool finding_is_at(Arena *arena, const char *directory) {
-    return file_exists(arena_printf(arena, "%s/" FINDING_JSON, directory));
+    return entry_type(arena_printf(arena, "%s/" FINDING_JSON, directory)) != ENTRY_MISSING;
 }
 
 bool findings_load(Arena *arena, const char *path, Findings *findings, Strings *skipped, Diagnostic *diagnostic) {
@@ -207,6 +150,8 @@ bool findings_load(Arena *arena, const char *path, Findings *findings, Strings *
     if (campaign && !store_check_format(path, diagnostic))
         return false;
     Strings paths = {0};
+    if (has_level && !entry_check(nested, ENTRY_DIRECTORY, diagnostic))
+        return false;
     if (!file_list(arena, has_level ? nested : path, &paths, diagnostic))
         return false;
     uint32_t before = findings->count + skipped->count;

@@ -1,17 +1,17 @@
 /* A finding: one directory that stands alone, wherever it is moved.
  *
- *     finding.json   the fields below; docs/campaigns.md lists the keys
+ *     finding.json   the fields below; docs/directory.md lists the keys
  *     case.EXT       the input as found; may be missing once there is a reduced one
  *     reduced.EXT    the smallest input known to have the same signature; missing until it was reduced
  *     repro.sh, log  and any other files that came with it
+ *     duplicates/ID/ findings that were merged into this one, each whole
  *
  * No file mentions the directory's own name. Keys of finding.json that this release does not know are kept when it is
  * saved. */
 #pragma once
 
-#include "core/base/buffer.h"
-#include "core/base/diagnostic.h"
-#include "core/base/vector.h"
+#include "campaign/store/entry.h"
+#include "campaign/store/shares.h"
 #include "harness/oracle/kind.h"
 
 /* A string field is NULL if its value is not known. */
@@ -19,8 +19,9 @@ typedef struct {
     const char *directory; /* where it was loaded from or added to; not stored */
     FindingKind kind;
     const char *signature; /* one line; equal signatures are one finding */
-    const char *bucket;    /* see harness/oracle/outcome.h; if NULL, the signature is also the bucket */
-    const char *fixed_in;  /* the compiler on which its case was last seen to pass; NULL while it fails */
+    const char
+        *site; /* where the compiler failed, as a hash that holds for one build; NULL if the signature says all */
+    const char *fixed_in; /* the compiler on which its case was last seen to pass; NULL while it fails */
     const char *target;
     const char *pass;          /* the pass that is blamed */
     const char *command;       /* for people: the commands that fail on the smallest input, one a line */
@@ -35,18 +36,13 @@ typedef struct {
     bool reduction_done;       /* the reducer ran to its end, rather than out of time */
     uint64_t time_limit, memory_limit, output_limit; /* in force when found; seconds and bytes, or 0 */
     Strings aliases;                                 /* other signatures that turned out to be this finding */
+    Shares shares;                                   /* of `count`; see store_count_finding */
+    const char *other_keys; /* JSON text: the keys of finding.json that this release does not know */
 } Finding;
 
-/* A file of a finding's directory. A name that ends in .sh is made executable. */
-typedef struct {
-    const char *name;
-    Span bytes;
-} FindingFile;
-
-typedef VECTOR(FindingFile) FindingFiles;
 typedef VECTOR(Finding *) Findings;
 
-/* The name of its directory, from the kind and the signature alone: "crash-licm-1f0c2a9b". */
+/* The usual name of its directory, from the kind and the signature alone: "crash-licm-1f0c2a9b". */
 const char *finding_id(Arena *arena, const Finding *finding);
 
 /* The signature without the kind that it starts with. */
@@ -58,8 +54,8 @@ Finding *finding_load(Arena *arena, const char *directory, Diagnostic *diagnosti
 /* Rewrites finding.json in finding->directory, atomically. */
 bool finding_save(const Finding *finding, Diagnostic *diagnostic);
 
-/* Makes parent/ID, with finding.json and the files, all at once or not at all, and sets finding->directory. Fails if
- * it exists. */
+/* Makes parent/ID, with finding.json and the files, all at once or not at all, and sets finding->directory. If that
+ * name is taken it uses another. */
 bool finding_create(Arena *arena, Finding *finding, const char *parent, const FindingFile *files, size_t file_count,
                     Diagnostic *diagnostic);
 
@@ -71,9 +67,17 @@ bool finding_finish_update(Arena *arena, const char *directory, Diagnostic *diag
 /* Removes its directory, all at once. */
 bool finding_remove(Arena *arena, const Finding *finding, Diagnostic *diagnostic);
 
-/* Merges `other` into `finding`, in memory only: adds its count, takes its date if earlier, and keeps its signatures as
- * aliases. */
+/* Merges `other` into `finding`, in memory only: adds what `finding` lacks of its count and of its user's keys, takes
+ * its date if earlier, and keeps its signatures as aliases. */
 void finding_absorb(Arena *arena, Finding *finding, const Finding *other);
+
+/* Absorbs `duplicate`, saves `kept`, and moves the duplicate's directory into duplicates/, with its own duplicates
+ * beside it. Both must lie in one directory. If the process dies half way, finding_finish_fold does the rest. */
+bool finding_fold(Arena *arena, Finding *kept, const Finding *duplicate, Diagnostic *diagnostic);
+bool finding_finish_fold(Arena *arena, const char *directory, Diagnostic *diagnostic);
+
+/* Appends those in its duplicates/ that can be read. */
+void finding_duplicates(Arena *arena, const Finding *finding, Findings *duplicates);
 
 /* Whether it goes by this signature, as its own or as an alias. */
 bool finding_has_signature(const Finding *finding, const char *signature);
@@ -81,7 +85,8 @@ bool finding_has_signature(const Finding *finding, const char *signature);
 /* Whether `directory` has a finding.json. */
 bool finding_is_at(Arena *arena, const char *directory);
 
-/* The path of STEM.EXT in its directory, preferring .ll; NULL if there is none. `stem` is "case" or "reduced". */
+/* The path of STEM.EXT in its directory, preferring .ll; NULL unless there is such a plain file. `stem` is "case" or
+ * "reduced". */
 const char *finding_file(Arena *arena, const Finding *finding, const char *stem);
 
 /* The reduced input, or else the case as found; NULL if it has neither. */

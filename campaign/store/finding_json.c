@@ -3,11 +3,10 @@
 #include "campaign/store/json.h"
 #include "core/base/encoding.h"
 #include "core/base/escape.h"
-#include "core/base/file.h"
 
 enum { JSON_SIZE_LIMIT = 16 << 20 };
 
-typedef enum { FIELD_KIND, FIELD_TEXT, FIELD_COUNT, FIELD_FLAG, FIELD_LIST, FIELD_JSON } FieldType;
+typedef enum { FIELD_KIND, FIELD_TEXT, FIELD_COUNT, FIELD_FLAG, FIELD_LIST, FIELD_SHARES, FIELD_JSON } FieldType;
 
 typedef struct {
     const char *key;
@@ -18,7 +17,7 @@ typedef struct {
 static const Field fields[] = {
     {"kind", FIELD_KIND, offsetof(Finding, kind)},
     {"signature", FIELD_TEXT, offsetof(Finding, signature)},
-    {"bucket", FIELD_TEXT, offsetof(Finding, bucket)},
+    {"site", FIELD_TEXT, offsetof(Finding, site)},
     {"fixed_in", FIELD_TEXT, offsetof(Finding, fixed_in)},
     {"target", FIELD_TEXT, offsetof(Finding, target)},
     {"pass", FIELD_TEXT, offsetof(Finding, pass)},
@@ -35,6 +34,7 @@ static const Field fields[] = {
     {"memory_limit", FIELD_COUNT, offsetof(Finding, memory_limit)},
     {"output_limit", FIELD_COUNT, offsetof(Finding, output_limit)},
     {"aliases", FIELD_LIST, offsetof(Finding, aliases)},
+    {"count_by_run", FIELD_SHARES, offsetof(Finding, shares)},
     {"recipe", FIELD_JSON, offsetof(Finding, recipe)},
 };
 
@@ -54,6 +54,14 @@ static json_t *list_to_json(const Strings *list) {
     return array;
 }
 
+static json_t *shares_to_json(const Shares *shares) {
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < shares->count; i++)
+        json_object_set_new(object, shares->items[i].key,
+                            json_integer((json_int_t)(shares->items[i].amount & INT64_MAX)));
+    return object;
+}
+
 /* NULL for a field that is not known. */
 static json_t *field_to_json(FieldType type, const void *field) {
     const char *text = type == FIELD_TEXT || type == FIELD_JSON ? *(const char *const *)field : NULL;
@@ -63,6 +71,7 @@ static json_t *field_to_json(FieldType type, const void *field) {
     case FIELD_COUNT: return json_integer((json_int_t)(*(const uint64_t *)field & INT64_MAX));
     case FIELD_FLAG: return json_boolean(*(const bool *)field);
     case FIELD_LIST: return list_to_json(field);
+    case FIELD_SHARES: return shares_to_json(field);
     case FIELD_JSON: return text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
     }
     return NULL;
@@ -92,6 +101,17 @@ static bool list_from_json(Arena *arena, const json_t *array, Strings *list) {
     return json_is_array(array);
 }
 
+static bool shares_from_json(Arena *arena, const json_t *object, Shares *shares) {
+    const char *key;
+    json_t *amount;
+    json_object_foreach((json_t *)object, key, amount) {
+        if (!json_is_integer(amount) || json_integer_value(amount) < 0)
+            return false;
+        VECTOR_PUSH(arena, *shares, (Share){arena_string(arena, span_of(key)), (uint64_t)json_integer_value(amount)});
+    }
+    return json_is_object(object);
+}
+
 static bool field_from_json(Arena *arena, FieldType type, const json_t *value, void *field) {
     switch (type) {
     case FIELD_KIND: return kind_from_json(value, field);
@@ -101,6 +121,7 @@ static bool field_from_json(Arena *arena, FieldType type, const json_t *value, v
         return json_is_integer(value) && json_integer_value(value) >= 0;
     case FIELD_FLAG: *(bool *)field = json_is_true(value); return json_is_boolean(value);
     case FIELD_LIST: return list_from_json(arena, value, field);
+    case FIELD_SHARES: return shares_from_json(arena, value, field);
     case FIELD_JSON: *(const char **)field = json_text(arena, value, JSON_COMPACT); return true;
     }
     return false;
@@ -121,43 +142,70 @@ static bool read_fields(Arena *arena, const json_t *object, Finding *finding, co
 }
 
 /* Users add keys of their own to the file, so it may have been saved by any editor. */
-static json_t *read_json(const char *path, Diagnostic *diagnostic) {
-    Arena arena = {0};
-    Span bytes, text;
-    json_t *value = NULL;
+static json_t *read_json(Arena *arena, const char *path, Span *bytes, Diagnostic *diagnostic) {
+    Span text;
     json_error_t error;
-    if (file_read_into(&arena, path, JSON_SIZE_LIMIT, &bytes, diagnostic) &&
-        (encoding_decode(&arena, bytes, &text, diagnostic) || diagnostic_name_file(diagnostic, path))) {
-        value = json_loadb(text.data, text.length, 0, &error);
-        if (!value)
-            diagnostic_fail(diagnostic, "%s:%d: %s", path, error.line, error.text);
-    }
-    arena_free(&arena);
+    if (!entry_read(arena, path, JSON_SIZE_LIMIT, bytes, diagnostic) ||
+        !(encoding_decode(arena, *bytes, &text, diagnostic) || diagnostic_name_file(diagnostic, path)))
+        return NULL;
+    json_t *value = json_loadb(text.data, text.length, 0, &error);
+    if (!value)
+        diagnostic_fail(diagnostic, "%s:%d: %s", path, error.line, error.text);
     return value;
 }
 
+static json_t *without_fields(json_t *object) {
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_object_del(object, fields[i].key);
+    return object;
+}
+
+/* Makes the shares add up to the count, which may be 0.1.0's or have been edited. The rest gets a key from facts that
+ * neither counting nor reducing changes. */
+static void balance_shares(Arena *arena, Finding *finding, Span bytes) {
+    if (shares_total(finding->shares) > finding->count)
+        finding->shares.count = 0;
+    uint64_t rest = finding->count - shares_total(finding->shares);
+    if (rest == 0)
+        return;
+    const char *command = finding->found_command ? finding->found_command : finding->command;
+    const char *identity =
+        arena_printf(arena, "%s\n%.*s\n%.*s\n%.*s", finding->signature, SPAN_ARGS(span_or_empty(finding->first_seen)),
+                     SPAN_ARGS(span_or_empty(finding->regenerate)), SPAN_ARGS(span_or_empty(command)));
+    shares_at(arena, &finding->shares, shares_key(arena, identity, bytes))->amount += rest;
+}
+
 Finding *finding_load(Arena *arena, const char *directory, Diagnostic *diagnostic) {
-    const char *path = arena_printf(arena, "%s/" FINDING_JSON, directory);
-    json_t *object = read_json(path, diagnostic);
+    Arena scratch = {0};
+    Span bytes;
+    const char *path = arena_printf(&scratch, "%s/" FINDING_JSON, directory);
+    json_t *object = read_json(&scratch, path, &bytes, diagnostic);
     Finding *finding = ARENA_NEW(arena, Finding);
     finding->directory = arena_string(arena, span_of(directory));
     bool whole = object && read_fields(arena, object, finding, path, diagnostic);
+    if (whole)
+        balance_shares(arena, finding, bytes);
+    if (json_object_size(without_fields(object)))
+        finding->other_keys = json_text(arena, object, JSON_COMPACT);
     json_decref(object);
+    arena_free(&scratch);
     return whole ? finding : NULL;
 }
 
-Span finding_json(Arena *arena, const Finding *finding, const char *earlier_path) {
+Span finding_json(Arena *arena, const Finding *finding) {
     json_t *object = json_object();
-    json_t *earlier = earlier_path ? read_json(earlier_path, &(Diagnostic){0}) : NULL;
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         json_t *value = field_to_json(fields[i].type, (const char *)finding + fields[i].offset);
         if (value)
             json_object_set_new(object, fields[i].key, value);
-        json_object_del(earlier, fields[i].key);
     }
-    json_object_update_missing(object, earlier);
+    if (finding->other_keys)
+        json_object_update_new(object, json_loads(finding->other_keys, 0, NULL));
+    if (finding->directory) {
+        const char *path = arena_printf(arena, "%s/" FINDING_JSON, finding->directory);
+        json_object_update_new(object, without_fields(read_json(arena, path, &(Span){0}, &(Diagnostic){0})));
+    }
     Span text = span_of(arena_printf(arena, "%s\n", json_text(arena, object, JSON_INDENT(2))));
-    json_decref(earlier);
     json_decref(object);
     return text;
 }

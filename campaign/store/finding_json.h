@@ -4,6 +4,7 @@
 #include "campaign/store/finding.h"
 
 #define FINDING_JSON "finding.json"
+#define FINDING_DUPLICATES "duplicates"
 
-/* Keys that this release does not know are taken from the file at `earlier_path`, which may be NULL. */
-Span finding_json(Arena *arena, const Finding *finding, const char *earlier_path);
+/* Keys that this release does not know are read again from finding->directory, where a user may have added one. */
+Span finding_json(Arena *arena, const Finding *finding);

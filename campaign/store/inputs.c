@@ -23,15 +23,20 @@ static bool list_directory(Arena *arena, const char *directory, const char *exce
         return true;
     }
     const char *corpus = arena_printf(arena, "%s/corpus", directory);
+    if (store_is_at(directory) && entry_type(corpus) != ENTRY_MISSING) {
+        Strings inputs = entry_list(arena, corpus, ENTRY_FILE, NULL);
+        for (uint32_t i = 0; i < inputs.count; i++)
+            VECTOR_PUSH(arena, *files, inputs.items[i]);
+        return true;
+    }
     Strings entries = {0};
-    if (!file_list(arena, store_is_at(directory) && file_is_directory(corpus) ? corpus : directory, &entries,
-                   diagnostic))
+    if (!file_list(arena, directory, &entries, diagnostic))
         return depth > 0;
     for (uint32_t i = 0; i < entries.count; i++) {
         struct stat status;
-        if (lstat(entries.items[i], &status) == 0 && S_ISDIR(status.st_mode))
+        if (entry_type(entries.items[i]) == ENTRY_DIRECTORY)
             list_directory(arena, entries.items[i], except, depth + 1, files, diagnostic);
-        else if (stat(entries.items[i], &status) == 0 && S_ISREG(status.st_mode))
+        else if ((store_is_at(directory) ? lstat : stat)(entries.items[i], &status) == 0 && S_ISREG(status.st_mode))
             VECTOR_PUSH(arena, *files, entries.items[i]);
     }
     return true;

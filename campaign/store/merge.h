@@ -4,6 +4,14 @@
 #include "campaign/store/store.h"
 #include "core/base/map.h"
 
+/* A finding of the store, and its duplicates. */
+typedef struct {
+    Finding *finding;
+    Findings duplicates;
+} KeptFinding;
+
+typedef VECTOR(KeptFinding) KeptFindings;
+
 /* Set the first three fields and zero the rest. */
 typedef struct {
     Arena *arena;
@@ -15,9 +23,8 @@ typedef struct {
 
     bool opened;
     Map fingerprints;
-    Findings findings;  /* the store's */
-    Span history;       /* the hashes of the files whose counts have been added */
-    Buffer new_history; /* the same, not yet saved */
+    KeptFindings findings; /* the store's */
+    Span history;          /* its .merged */
 } Merge;
 
 /* Adds a file, or the files below a directory, as clean text. */
@@ -26,6 +33,13 @@ bool merge_inputs(Merge *merge, const char *path, Diagnostic *diagnostic);
 /* Adds one input of a campaign's corpus, with its bytes and its origin. */
 bool merge_kept_input(Merge *merge, const char *path, Diagnostic *diagnostic);
 
-/* Adds all of a campaign directory, a directory of findings or one finding. Of two findings with one signature the
- * better reduced stays, with both counts. Merging an unchanged directory again changes nothing. */
+/* Adds all of a campaign directory, a directory of findings or one finding. Whatever was merged before, by any way and
+ * even in part, is not counted again. */
 bool merge_directory(Merge *merge, const char *path, Diagnostic *diagnostic);
+
+/* One step of that. If the store has the finding already, the better case is shown and the other becomes a duplicate.
+ * `history` is the .merged of the finding's own campaign. */
+bool merge_finding(Merge *merge, Finding *finding, Span history, Diagnostic *diagnostic);
+
+/* Returns once all that was added would survive a power cut, so that the sources may be deleted. */
+void merge_sync(const Merge *merge);

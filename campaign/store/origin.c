@@ -16,8 +16,8 @@ static const char *origin_path(Arena *arena, const char *input) {
                         (int)strcspn(name, "."), name);
 }
 
-bool origin_load(Arena *arena, const char *input, Origin *origin) {
-    json_t *json = json_load_file(origin_path(arena, input), 0, NULL), *recipe = NULL;
+bool origin_read(Arena *arena, const char *path, Origin *origin) {
+    json_t *json = entry_type(path) == ENTRY_FILE ? json_load_file(path, 0, NULL) : NULL, *recipe = NULL;
     const char *target, *grade;
     bool whole =
         json && json_unpack(json, "{s:s, s:s, s?o}", "target", &target, "grade", &grade, "recipe", &recipe) == 0;
@@ -33,12 +33,19 @@ bool origin_load(Arena *arena, const char *input, Origin *origin) {
     return whole;
 }
 
+bool origin_load(Arena *arena, const char *input, Origin *origin) {
+    const char *path = origin_path(arena, input);
+    *origin = (Origin){.grade = GRADE_TEXT};
+    return entry_type(arena_string(arena, span_between(path, file_base_name(path) - 1))) == ENTRY_DIRECTORY &&
+           origin_read(arena, path, origin);
+}
+
 bool origin_save(Arena *arena, const char *input, const Origin *origin, Diagnostic *diagnostic) {
     json_t *json = json_pack("{s:s, s:s, s:o*}", "target", origin->target, "grade", grade_names[origin->grade],
                              "recipe", origin->recipe ? json_loads(origin->recipe, 0, NULL) : NULL);
     const char *text = arena_printf(arena, "%s\n", json_text(arena, json, JSON_COMPACT));
     json_decref(json);
-    return file_write(origin_path(arena, input), span_of(text), diagnostic);
+    return file_replace(origin_path(arena, input), span_of(text), 0, diagnostic);
 }
 
 bool origin_remove_input(Arena *arena, const char *input, Diagnostic *diagnostic) {

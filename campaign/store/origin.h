@@ -24,5 +24,8 @@ typedef struct {
 bool origin_load(Arena *arena, const char *input, Origin *origin);
 bool origin_save(Arena *arena, const char *input, const Origin *origin, Diagnostic *diagnostic);
 
+/* `path` is that of the origin itself. */
+bool origin_read(Arena *arena, const char *path, Origin *origin);
+
 /* Removes the input and its origin. */
 bool origin_remove_input(Arena *arena, const char *input, Diagnostic *diagnostic);

@@ -1,11 +1,12 @@
 #include "campaign/store/progress.h"
+#include "campaign/store/entry.h"
 #include "campaign/store/json.h"
 #include "core/base/escape.h"
-#include "core/base/file.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+enum { FILE_LIMIT = 16 << 20 };
 
 /* A larger number in the file is taken for damage. It is well within a uint64_t. */
 static const double largest_number = 1e18;
@@ -138,13 +139,17 @@ static json_t *tallies_to_json(const Tally *rows, uint32_t count, const Column *
     return object;
 }
 
-void progress_load(const char *directory, Progress *progress) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/progress.json", directory);
-    json_t *json = json_load_file(path, 0, NULL), *row;
+bool progress_read(Arena *arena, const char *path, Progress *progress, Span *bytes, Diagnostic *diagnostic) {
+    json_error_t error;
     const char *name;
     size_t index;
     memset(progress, 0, sizeof *progress);
+    if (!entry_read(arena, path, FILE_LIMIT, bytes, diagnostic))
+        return false;
+    json_t *json = json_loadb(bytes->data, bytes->length, 0, &error), *row;
+    if (!json)
+        return diagnostic_fail(diagnostic, "%s:%d: %s", path, error.line, error.text);
+    bool whole = json_is_number(json_object_get(json, "cases"));
     columns_from_json(json, &progress->now, sample_columns);
     columns_from_json(json, progress, progress_columns);
     json_object_foreach(json_object_get(json, "targets"), name, row)
@@ -156,9 +161,10 @@ void progress_load(const char *directory, Progress *progress) {
             columns_from_json(row, &progress->samples[progress->sample_count++], sample_columns);
     }
     json_decref(json);
+    return whole || diagnostic_fail(diagnostic, "%s: it has no count of \"cases\"", path);
 }
 
-bool progress_save(const char *directory, const Progress *progress, Diagnostic *diagnostic) {
+bool progress_write(const char *path, const Progress *progress, Diagnostic *diagnostic) {
     json_t *json = columns_to_json(&progress->now, sample_columns), *samples = json_array();
     json_object_update_new(json, columns_to_json(progress, progress_columns));
     json_object_set_new(json, "targets", tallies_to_json(progress->targets, progress->target_count, tally_columns));
@@ -171,7 +177,7 @@ bool progress_save(const char *directory, const Progress *progress, Diagnostic *
     Arena arena = {0};
     Span bytes =
         span_of(arena_printf(&arena, "%s\n", json_text(&arena, json, JSON_INDENT(1) | JSON_REAL_PRECISION(9))));
-    bool saved = file_write(arena_printf(&arena, "%s/progress.json", directory), bytes, diagnostic);
+    bool saved = file_replace(path, bytes, FILE_SYNCED, diagnostic);
     arena_free(&arena);
     json_decref(json);
     return saved;

@@ -3,9 +3,10 @@
  * It is plain data of a fixed size, so that processes can share it and it cannot grow with the length of a run. */
 #pragma once
 
+#include "core/base/arena.h"
 #include "core/base/diagnostic.h"
 
-enum { PROGRESS_TARGETS = 128, PROGRESS_SAMPLES = 512, PROGRESS_REASONS = 128, PROGRESS_TEXT_SIZE = 256 };
+enum { PROGRESS_TARGETS = 128, PROGRESS_SAMPLES = 512, PROGRESS_REASONS = 1024, PROGRESS_TEXT_SIZE = 256 };
 
 /* A row of counts: for a target, or for one reason why cases failed without making a finding. */
 typedef struct {
@@ -52,6 +53,6 @@ void progress_sample(Progress *progress, Sample sample);
 /* Puts the reasons in order, commonest first. */
 void progress_sort(Progress *progress);
 
-/* A directory with no progress.json, or a damaged one, gives zeros: the file is history, and nothing depends on it. */
-void progress_load(const char *directory, Progress *progress);
-bool progress_save(const char *directory, const Progress *progress, Diagnostic *diagnostic);
+/* progress.json, or a file of its form. Reading gives zeros on failure. `bytes` is the file's text. */
+bool progress_read(Arena *arena, const char *path, Progress *progress, Span *bytes, Diagnostic *diagnostic);
+bool progress_write(const char *path, const Progress *progress, Diagnostic *diagnostic);

@@ -1,14 +1,16 @@
 #include "campaign/store/store.h"
-#include "core/base/file.h"
+#include "campaign/store/recover.h"
+#include "core/base/choice.h"
 #include "core/base/hash.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The workers of a campaign that was just killed hold its lock for a moment longer. */
@@ -16,35 +18,51 @@ enum { LOCK_TRIES = 40, LOCK_PAUSE_MICROSECONDS = 50000 };
 
 enum { FORMAT_FILE_LIMIT = 1024 };
 
-static void format_path(const char *directory, char path[PATH_MAX]) {
-    snprintf(path, PATH_MAX, "%s/format", directory);
+static void path_in(const char *directory, const char *name, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/%s", directory, name);
 }
 
 bool store_is_at(const char *directory) {
     char path[PATH_MAX];
-    format_path(directory, path);
-    return file_exists(path) && !file_is_directory(path);
+    path_in(directory, "format", path);
+    EntryType type = entry_type(path);
+    return type != ENTRY_MISSING && type != ENTRY_DIRECTORY;
+}
+
+/* A power cut could leave the format file of 0.1.0, which did not sync it, empty or filled with zeros. */
+static bool is_blank(const char *directory, Span text) {
+    char findings[PATH_MAX];
+    path_in(directory, "findings", findings);
+    return (text.length == 0 || text.data[0] == '\0') && entry_type(findings) == ENTRY_DIRECTORY;
+}
+
+/* `format` is 0 if the file is blank. */
+static bool read_format(const char *directory, uint64_t *format, Diagnostic *diagnostic) {
+    char path[PATH_MAX];
+    Arena arena = {0};
+    Span text;
+    path_in(directory, "format", path);
+    bool read = entry_read(&arena, path, FORMAT_FILE_LIMIT, &text, diagnostic);
+    bool known = read && (is_blank(directory, text) || (span_to_number(span_trim(text), format) && *format > 0));
+    arena_free(&arena);
+    if (read && !known)
+        return diagnostic_fail(diagnostic, "%s does not hold a campaign directory's format number", path);
+    if (*format > STORE_FORMAT)
+        return diagnostic_fail(diagnostic, "%s has format %llu and this release reads format %d; use a newer phistress",
+                               directory, (unsigned long long)*format, STORE_FORMAT);
+    return read;
 }
 
 bool store_check_format(const char *directory, Diagnostic *diagnostic) {
-    char path[PATH_MAX];
-    Buffer text = {0};
-    uint64_t format = 0;
-    format_path(directory, path);
-    bool read = file_read(path, FORMAT_FILE_LIMIT, &text, diagnostic);
-    bool numeric = read && span_to_number(span_trim(buffer_span(&text)), &format) && format > 0;
-    buffer_free(&text);
-    if (read && !numeric)
-        return diagnostic_fail(diagnostic, "%s does not hold a campaign directory's format number", path);
-    if (format > STORE_FORMAT)
-        return diagnostic_fail(diagnostic, "%s has format %llu and this release reads format %d; use a newer phistress",
-                               directory, (unsigned long long)format, STORE_FORMAT);
-    return read;
+    return read_format(directory, &(uint64_t){0}, diagnostic);
 }
 
 /* A lock file rather than the directory, since NFS locks only what is open for writing. */
 static bool take_lock(Arena *arena, Store *store, int mode, const char *shown, Diagnostic *diagnostic) {
-    store->lock = open(arena_printf(arena, "%s/.lock", store->directory), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const char *path = arena_printf(arena, "%s/.lock", store->directory);
+    if (entry_type(path) == ENTRY_OTHER)
+        unlink(path);
+    store->lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (store->lock < 0)
         return diagnostic_fail(diagnostic, "cannot write in %s: %s", shown, strerror(errno));
     for (int tries = 0; flock(store->lock, mode | LOCK_NB) != 0; tries++) {
@@ -58,38 +76,12 @@ static bool take_lock(Arena *arena, Store *store, int mode, const char *shown, D
     return true;
 }
 
-static void remove_temporaries(Arena *arena, const char *directory) {
-    DIR *stream = opendir(directory);
-    if (!stream)
-        return;
-    for (const struct dirent *entry; (entry = readdir(stream));)
-        if (span_starts_with(span_of(entry->d_name), STORE_TEMPORARY_PREFIX))
-            file_remove_tree(arena_printf(arena, "%s/%s", directory, entry->d_name));
-    closedir(stream);
-}
-
-static bool recover(const Store *store, Diagnostic *diagnostic) {
-    Arena arena = {0};
-    Strings findings = {0};
-    remove_temporaries(&arena, store->directory);
-    remove_temporaries(&arena, store->corpus);
-    remove_temporaries(&arena, store->origins);
-    remove_temporaries(&arena, store->findings);
-    bool whole = file_list(&arena, store->findings, &findings, diagnostic);
-    for (uint32_t i = 0; whole && i < findings.count; i++) {
-        remove_temporaries(&arena, findings.items[i]);
-        whole = finding_finish_update(&arena, findings.items[i], diagnostic);
-    }
-    arena_free(&arena);
-    return whole;
-}
-
-static bool check_usable(Arena *arena, const char *directory, Diagnostic *diagnostic) {
+static bool check_usable(Arena *arena, const char *directory, uint64_t *format, Diagnostic *diagnostic) {
     Strings entries = {0};
     if (!file_make_directories(directory, diagnostic) || !file_list(arena, directory, &entries, diagnostic))
         return false;
     if (store_is_at(directory))
-        return store_check_format(directory, diagnostic);
+        return read_format(directory, format, diagnostic);
     for (uint32_t i = 0; i < entries.count; i++)
         if (strcmp(file_base_name(entries.items[i]), "lost+found") != 0)
             return diagnostic_fail(diagnostic, "%s holds other files and is not a campaign directory; name a new one",
@@ -97,10 +89,26 @@ static bool check_usable(Arena *arena, const char *directory, Diagnostic *diagno
     return true;
 }
 
+static bool write_format(Arena *arena, Store *store, Diagnostic *diagnostic) {
+    const char *path = arena_printf(arena, "%s/format", store->directory);
+    if (store_is_at(store->directory))
+        VECTOR_PUSH(arena, store->notes, arena_printf(arena, "%s is empty; writing it again", path));
+    /* The directory may be new, and its parent one that the user cannot read. */
+    file_sync_parent(store->directory, &(Diagnostic){0});
+    return file_replace(path, span_of(arena_printf(arena, "%d\n", STORE_FORMAT)), FILE_SYNCED, diagnostic);
+}
+
+static bool hold_findings(Store *store, Diagnostic *diagnostic) {
+    store->held_findings = open(store->findings, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return store->held_findings >= 0 ||
+           diagnostic_fail(diagnostic, "cannot open %s: %s", store->findings, strerror(errno));
+}
+
 bool store_open(Arena *arena, Store *store, const char *directory, Diagnostic *diagnostic) {
-    char resolved[PATH_MAX], format[PATH_MAX];
-    *store = (Store){.lock = -1};
-    if (!check_usable(arena, directory, diagnostic))
+    char resolved[PATH_MAX];
+    uint64_t format = 0;
+    *store = (Store){.run = hash_pair(choice_fresh_seed(), choice_fresh_seed()), .lock = -1, .held_findings = -1};
+    if (!check_usable(arena, directory, &format, diagnostic))
         return false;
     if (!realpath(directory, resolved))
         return diagnostic_fail(diagnostic, "cannot open %s: %s", directory, strerror(errno));
@@ -108,15 +116,21 @@ bool store_open(Arena *arena, Store *store, const char *directory, Diagnostic *d
     store->corpus = arena_printf(arena, "%s/corpus", resolved);
     store->origins = arena_printf(arena, "%s/" STORE_ORIGINS, resolved);
     store->findings = arena_printf(arena, "%s/findings", resolved);
-    format_path(store->directory, format);
-    bool opened =
-        take_lock(arena, store, LOCK_EX, directory, diagnostic) &&
-        (file_exists(format) || file_write(format, span_of(arena_printf(arena, "%d\n", STORE_FORMAT)), diagnostic)) &&
-        file_make_directories(store->corpus, diagnostic) && file_make_directories(store->origins, diagnostic) &&
-        file_make_directories(store->findings, diagnostic) && recover(store, diagnostic);
+    bool opened = take_lock(arena, store, LOCK_EX, directory, diagnostic) &&
+                  (format || write_format(arena, store, diagnostic)) && store_recover(arena, store, diagnostic) &&
+                  hold_findings(store, diagnostic);
     if (!opened)
         store_close(store);
     return opened;
+}
+
+bool store_is_in_place(const Store *store, Diagnostic *diagnostic) {
+    struct stat held, named;
+    if (fstat(store->held_findings, &held) == 0 && lstat(store->findings, &named) == 0 && held.st_dev == named.st_dev &&
+        held.st_ino == named.st_ino)
+        return true;
+    return diagnostic_fail(diagnostic, "%s was deleted or moved while it was in use",
+                           file_is_directory(store->corpus) ? store->findings : store->directory);
 }
 
 bool store_hold_around(Arena *arena, Store *store, const char *finding, Diagnostic *diagnostic) {
@@ -133,29 +147,37 @@ bool store_hold_around(Arena *arena, Store *store, const char *finding, Diagnost
 void store_close(Store *store) {
     if (store->lock >= 0)
         close(store->lock);
-    store->lock = -1;
+    if (store->findings && store->held_findings >= 0)
+        close(store->held_findings);
+    store->lock = store->held_findings = -1;
+}
+
+const char *store_input_path(Arena *arena, const Store *store, Span bytes) {
+    char name[HASH_NAME_SIZE];
+    hash_name(bytes, name);
+    return arena_printf(arena, "%s/%s.ll", store->corpus, name);
 }
 
 const char *store_add_input(Arena *arena, const Store *store, Span bytes, bool *added, Diagnostic *diagnostic) {
-    char name[HASH_NAME_SIZE];
-    hash_name(bytes, name);
-    const char *path = arena_printf(arena, "%s/%s.ll", store->corpus, name);
+    const char *path = store_input_path(arena, store, bytes);
     bool is_new = !file_exists(path);
     if (added)
         *added = is_new;
-    return !is_new || file_write(path, bytes, diagnostic) ? path : NULL;
+    return !is_new || file_replace(path, bytes, 0, diagnostic) ? path : NULL;
+}
+
+/* The signature is part of the key, so that the shares of two findings of one run add up when one absorbs the other. */
+void store_count_finding(Arena *arena, const Store *store, Finding *finding, uint64_t more) {
+    const char *identity = arena_printf(arena, "%" PRIu64 " %s", store->run, finding->signature);
+    shares_at(arena, &finding->shares, shares_key(arena, identity, (Span){0}))->amount += more;
+    finding->count += more;
 }
 
 bool store_add_finding(Arena *arena, const Store *store, Finding *finding, const FindingFile *files, size_t file_count,
                        bool *added, Diagnostic *diagnostic) {
-    const char *directory = arena_printf(arena, "%s/%s", store->findings, finding_id(arena, finding));
-    *added = !finding_is_at(arena, directory);
-    if (*added)
-        return finding_create(arena, finding, store->findings, files, file_count, diagnostic);
-    Finding *earlier = finding_load(arena, directory, diagnostic);
-    if (!earlier)
-        return false;
-    earlier->count += finding->count;
-    finding->directory = earlier->directory;
-    return finding_save(earlier, diagnostic);
+    uint64_t count = finding->count;
+    finding->count = 0;
+    finding->shares = (Shares){0};
+    store_count_finding(arena, store, finding, count);
+    return *added = finding_create(arena, finding, store->findings, files, file_count, diagnostic);
 }

@@ -1,7 +1,7 @@
 #include "campaign/workers/checkpoint.h"
 #include "campaign/report/publish.h"
+#include "campaign/store/runs.h"
 #include "core/base/clock.h"
-#include "core/base/file.h"
 
 /* For Graphviz, at each checkpoint. The graphs that it does not get to are drawn at the next. */
 static const double drawing_seconds = 1;
@@ -14,7 +14,9 @@ void checkpoint_open(Checkpoint *checkpoint, Campaign *campaign, Monitor *monito
     Arena arena = {0};
     checkpoint->campaign = campaign;
     checkpoint->monitor = monitor;
-    progress_load(campaign->store.directory, &checkpoint->earlier);
+    for (uint32_t i = 0; i < campaign->store.notes.count; i++)
+        campaign_note(campaign, "%s", campaign->store.notes.items[i]);
+    runs_load_total(campaign->store.directory, &checkpoint->earlier, &(Diagnostic){0});
     campaign->first_draw = checkpoint->earlier.draws;
     if (campaign->coverage && campaign->options->guided)
         coverage_map_load(campaign->coverage, path_of(&arena, checkpoint, "coverage"), &(Diagnostic){0});
@@ -23,6 +25,9 @@ void checkpoint_open(Checkpoint *checkpoint, Campaign *campaign, Monitor *monito
 
 void checkpoint_observe(Checkpoint *checkpoint) {
     const Campaign *campaign = checkpoint->campaign;
+    Diagnostic diagnostic;
+    if (!store_is_in_place(&campaign->store, &diagnostic))
+        shared_fail(campaign->shared, &diagnostic);
     shared_lock(&campaign->shared->state);
     checkpoint->run = campaign->shared->run;
     shared_unlock(&campaign->shared->state);
@@ -41,18 +46,30 @@ static bool save_count(Arena *arena, const Campaign *campaign, SignatureState *e
              : NULL;
     if (!finding)
         return true; /* its user may have moved it away */
-    finding->count += more;
+    store_count_finding(arena, &campaign->store, finding, more);
     return finding_save(finding, diagnostic);
 }
 
 static bool save_counts(Arena *arena, const Campaign *campaign, Diagnostic *diagnostic) {
     SharedState *shared = campaign->shared;
     bool saved = true;
-    shared_lock(&shared->disk);
-    for (uint32_t i = 0; saved && i < shared->entry_count; i++)
+    for (uint32_t i = 0; saved && i < shared->entry_count; i++) {
+        shared_lock(&shared->disk);
         saved = save_count(arena, campaign, &shared->entries[i], diagnostic);
-    shared_unlock(&shared->disk);
+        shared_unlock(&shared->disk);
+    }
     return saved;
+}
+
+/* The user may have taken findings away, so what the directory holds is counted there. */
+static void count_findings(Arena *arena, Checkpoint *checkpoint) {
+    Findings findings = {0};
+    Sample *now = &checkpoint->run.now;
+    findings_load(arena, checkpoint->campaign->store.directory, &findings, &(Strings){0}, &(Diagnostic){0});
+    now->findings = findings.count;
+    now->reduced = 0;
+    for (uint32_t i = 0; i < findings.count; i++)
+        now->reduced += findings.items[i]->reduction_done;
 }
 
 static bool save_progress(Arena *arena, const Checkpoint *checkpoint, Diagnostic *diagnostic) {
@@ -60,7 +77,8 @@ static bool save_progress(Arena *arena, const Checkpoint *checkpoint, Diagnostic
     *total = checkpoint->earlier;
     progress_add(total, &checkpoint->run);
     progress_sort(total);
-    return progress_save(checkpoint->campaign->store.directory, total, diagnostic);
+    const Store *store = &checkpoint->campaign->store;
+    return runs_save(store, &checkpoint->run, diagnostic) && runs_save_total(store, total, diagnostic);
 }
 
 /* An unguided run keeps no inputs, so what it reached must not count as reached later. */
@@ -76,7 +94,7 @@ static bool save_report(Arena *arena, const Checkpoint *checkpoint, bool running
     PublishOptions options = {checkpoint->campaign->store.directory, .running = running, .seconds = drawing_seconds};
     Buffer page = {0};
     bool saved = publish(arena, checkpoint->monitor, options, &page, &(Strings){0}, diagnostic) &&
-                 file_write(path_of(arena, checkpoint, "report.html"), buffer_span(&page), diagnostic);
+                 file_replace(path_of(arena, checkpoint, STORE_REPORT), buffer_span(&page), 0, diagnostic);
     buffer_free(&page);
     return saved;
 }
@@ -84,7 +102,10 @@ static bool save_report(Arena *arena, const Checkpoint *checkpoint, bool running
 bool checkpoint_save(Checkpoint *checkpoint, bool running, Diagnostic *diagnostic) {
     Arena arena = {0};
     checkpoint_observe(checkpoint);
-    bool saved = save_counts(&arena, checkpoint->campaign, diagnostic) &&
+    if (!running)
+        count_findings(&arena, checkpoint);
+    bool saved = store_is_in_place(&checkpoint->campaign->store, diagnostic) &&
+                 save_counts(&arena, checkpoint->campaign, diagnostic) &&
                  save_progress(&arena, checkpoint, diagnostic) && save_coverage(&arena, checkpoint, diagnostic) &&
                  save_report(&arena, checkpoint, running, diagnostic);
     arena_free(&arena);

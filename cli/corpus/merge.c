@@ -57,7 +57,7 @@ static bool write_report(Arena *arena, const Store *store, Diagnostic *diagnosti
     bool written =
         monitor &&
         publish(arena, monitor, (PublishOptions){.directory = store->directory}, &page, &(Strings){0}, diagnostic) &&
-        file_write(arena_printf(arena, "%s/report.html", store->directory), buffer_span(&page), diagnostic);
+        file_replace(arena_printf(arena, "%s/" STORE_REPORT, store->directory), buffer_span(&page), 0, diagnostic);
     if (monitor)
         monitor_close(monitor);
     buffer_free(&page);
@@ -97,7 +97,11 @@ static int run_with(Invocation *invocation, Adder *add) {
     bool done = store_open(invocation->arena, &store, directory, &diagnostic) &&
                 add_all(&merge, sources, add, &diagnostic) &&
                 (add != merge_path || write_report(invocation->arena, &store, &diagnostic));
+    if (done)
+        merge_sync(&merge);
     store_close(&store);
+    for (uint32_t i = 0; i < store.notes.count; i++)
+        command_note("%s", store.notes.items[i]);
     return done ? tell(&merge, directory) : command_report(NULL, &diagnostic);
 }
 

@@ -70,38 +70,75 @@ bool file_write_all(int descriptor, Span bytes) {
     return true;
 }
 
-static bool write_new(const char *path, int flags, Span bytes, unsigned mode) {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, mode);
+/* EINVAL comes from a file system that has no way to sync. */
+static bool sync_descriptor(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL; }
+
+bool file_sync_parent(const char *path, Diagnostic *diagnostic) {
+    char parent[PATH_MAX + 2];
+    snprintf(parent, sizeof parent, "%.*s.", (int)(file_base_name(path) - path), path);
+    int descriptor = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = (descriptor >= 0 && sync_descriptor(descriptor)) || fail_on(diagnostic, "write", path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return synced;
+}
+
+/* Only root can keep the owner. If the group cannot be kept either, its rights must not pass to another group. */
+static void copy_access(int descriptor, const struct stat *old) {
+    bool same_group =
+        fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    mode_t mode = old->st_mode & 0777;
+    fchmod(descriptor, same_group ? mode : (mode & 0707) | (mode & mode << 3 & 0070));
+}
+
+bool file_create(const char *path, const char *replaced, Span bytes, unsigned flags) {
+    struct stat old;
+    bool inherits = lstat(replaced, &old) == 0 && S_ISREG(old.st_mode);
+    mode_t mode = inherits ? old.st_mode & 0700 : flags & FILE_EXECUTABLE ? 0777 : 0666;
+    if (flags & FILE_PRIVATE)
+        mode &= 0700;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor < 0)
+        return false;
+    if (inherits)
+        copy_access(descriptor, &old);
+    bool written = file_write_all(descriptor, bytes) && (!(flags & FILE_SYNCED) || sync_descriptor(descriptor));
+    return close(descriptor) == 0 && written;
+}
+
+/* The temporary name is hidden, so that file_list never shows a half-written file. */
+bool file_replace(const char *path, Span bytes, unsigned flags, Diagnostic *diagnostic) {
+    char temporary[PATH_MAX + 32];
+    int directory_length = (int)(file_base_name(path) - path);
+    snprintf(temporary, sizeof temporary, "%.*s.phistress-%ld.tmp", directory_length, path, (long)gettid());
+    unlink(temporary);
+    if (file_create(temporary, path, bytes, flags) && rename(temporary, path) == 0)
+        return !(flags & FILE_SYNCED) || file_sync_parent(path, diagnostic);
+    fail_on(diagnostic, "write", path);
+    unlink(temporary);
+    return false;
+}
+
+static bool write_in_place(const char *path, Span bytes) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     bool written = file_write_all(descriptor, bytes);
     return close(descriptor) == 0 && written;
 }
 
-/* The temporary name is hidden, so that file_list never shows a half-written file. */
-static bool replace(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic) {
-    char temporary[PATH_MAX + 32];
-    int directory_length = (int)(file_base_name(path) - path);
-    snprintf(temporary, sizeof temporary, "%.*s.phistress-%ld.tmp", directory_length, path, (long)gettid());
-    if (write_new(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, bytes, mode) && rename(temporary, path) == 0)
-        return true;
-    fail_on(diagnostic, "write", path);
-    unlink(temporary);
-    return false;
-}
-
-bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic) {
+bool file_write(const char *path, Span bytes, Diagnostic *diagnostic) {
     struct stat status;
     char resolved[PATH_MAX];
     if (stat(path, &status) != 0)
-        return replace(path, bytes, mode, diagnostic);
+        return file_replace(path, bytes, 0, diagnostic);
     if (!S_ISREG(status.st_mode))
-        return write_new(path, 0, bytes, mode) || fail_on(diagnostic, "write", path);
-    return replace(realpath(path, resolved) ? resolved : path, bytes, mode, diagnostic);
+        return write_in_place(path, bytes) || fail_on(diagnostic, "write", path);
+    return file_replace(realpath(path, resolved) ? resolved : path, bytes, 0, diagnostic);
 }
 
-bool file_write(const char *path, Span bytes, Diagnostic *diagnostic) {
-    return file_write_mode(path, bytes, 0666, diagnostic);
+bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic) {
+    return file_replace(path, bytes, mode & 0077 ? 0 : FILE_PRIVATE, diagnostic);
 }
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }

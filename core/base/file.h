@@ -12,10 +12,27 @@
 bool file_read(const char *path, size_t limit, Buffer *out, Diagnostic *diagnostic);
 bool file_read_into(Arena *arena, const char *path, size_t limit, Span *text, Diagnostic *diagnostic);
 
-/* Writes a temporary file beside `path` and renames it, so that a reader sees the old file or the whole new one. A
- * symbolic link is followed, and a device or pipe is written in place. `mode` is subject to the umask. */
-bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic);
+enum {
+    FILE_EXECUTABLE = 1,
+    FILE_PRIVATE = 2, /* for its owner alone, unless it replaces a file */
+    FILE_SYNCED = 4,  /* it survives a power cut once the call has returned, which costs milliseconds */
+};
+
+/* Writes a temporary file beside `path` and renames it, so that a reader sees the old file or the whole new one. A file
+ * that was there keeps its mode, and its owner and group where that is allowed. A symbolic link or a pipe is replaced.
+ */
+bool file_replace(const char *path, Span bytes, unsigned flags, Diagnostic *diagnostic);
+
+/* The same for a path that the user named: a symbolic link is followed, and a device or pipe is written in place. */
 bool file_write(const char *path, Span bytes, Diagnostic *diagnostic);
+bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic);
+
+/* Makes a new file that is to be renamed to `replaced`, and is never more open than a file that is there. On failure
+ * errno holds the cause. */
+bool file_create(const char *path, const char *replaced, Span bytes, unsigned flags);
+
+/* Syncs the directory that holds `path`, so that its entries survive a power cut. */
+bool file_sync_parent(const char *path, Diagnostic *diagnostic);
 
 /* Writes all of `bytes` to a descriptor. On failure errno holds the cause. */
 bool file_write_all(int descriptor, Span bytes);
