@@ -8,14 +8,15 @@ VERSION := $(shell sed -n 's/.*PHISTRESS_VERSION "\(.*\)"/\1/p' core/base/versio
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 # Contraction is off because the interpreter's floating-point answers must not depend on the compiler that built it.
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off
-LIBS := -ljansson -linih -lm -pthread
+LIBS := -ljansson -linih -l:libstdc++.so.6 -lm -pthread
 
 # The core needs only libc and xxHash's header; the harnesses and the installed library are built from it.
 sources_in = $(sort $(shell find $(1) -name '*.c'))
 CORE_SOURCES := $(call sources_in,core mutate gen)
 # These run inside the compiler under test, not in phistress.
 PRELOAD_SOURCES := $(addprefix harness/,fork_server/server.c fork_server/signals.c coverage/breakpoints.c coverage/image.c)
-TOOL_SOURCES := $(filter-out $(PRELOAD_SOURCES) harness/libfuzzer/% harness/library/%,$(call sources_in,harness campaign))
+TOOL_SOURCES := $(filter-out $(PRELOAD_SOURCES) harness/backtrace/preload.c harness/libfuzzer/% harness/library/%, \
+	$(call sources_in,harness campaign))
 CLI_SOURCES := $(call sources_in,cli)
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
@@ -41,7 +42,7 @@ $(BUILD)/obj/internal.a: $(call objects,obj,$(CORE_SOURCES) $(TOOL_SOURCES))
 	@rm -f $@
 	$(call say,AR) $(AR) qcs $@ $^
 
-$(BUILD)/phistress: $(call objects,obj,$(CLI_SOURCES)) $(BUILD)/obj/internal.a | $(BUILD)/seeds
+$(BUILD)/phistress: $(call objects,obj,$(CLI_SOURCES)) $(BUILD)/obj/internal.a | $(BUILD)/seeds $(BUILD)/phistress-backtrace.so
 	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/seeds:

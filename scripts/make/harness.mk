@@ -1,4 +1,4 @@
-# The fork server's preloaded library, the libFuzzer harnesses and their dictionary.
+# The libraries that are preloaded into compilers, the libFuzzer harnesses and their dictionary.
 HAVE_ZYDIS := $(shell $(CC) $(BASE_FLAGS) $(CPPFLAGS) -E -dM harness/coverage/layout.h 2>/dev/null \
 	| sed -n 's/.*HAVE_BREAKPOINTS 1/yes/p')
 ZYDIS_LIBS := $(if $(HAVE_ZYDIS),-lZydis)
@@ -11,11 +11,11 @@ LLVM_CLANG = $(if $(HAVE_LLVM),$(wildcard $(shell $(LLVM_CONFIG) --bindir)/clang
 FUZZ_CC := $(FUZZ_CC)
 
 # What an installation holds besides phistress and the seeds.
-HARNESS_LIBRARIES := $(BUILD)/phistress-server.so
+HARNESS_LIBRARIES := $(BUILD)/phistress-server.so $(BUILD)/phistress-backtrace.so
 HARNESS_PROGRAMS := $(if $(and $(HAVE_LLVM),$(FUZZ_CC)),$(addprefix $(BUILD)/fuzz-,parser opt codegen roundtrip))
 HARNESS_DATA := $(BUILD)/llvm.dict
 
-# The library is loaded into other people's programs, so it never takes a sanitizer from CFLAGS.
+# The libraries are loaded into other people's programs, so they never take a sanitizer from CFLAGS.
 SERVER_FLAGS = $(filter-out -fsanitize% -fno-sanitize% --coverage,$(CFLAGS)) -fPIC -fvisibility=hidden
 SERVER_SOURCES := $(PRELOAD_SOURCES) $(addprefix core/base/,diagnostic.c hash.c span.c)
 $(eval $(call remember,server,$$(CC) $$(CPPFLAGS) $$(SERVER_FLAGS) $$(ZYDIS_LIBS)))
@@ -26,6 +26,9 @@ $(BUILD)/server/%.o: %.c $(BUILD)/server.flags
 
 $(BUILD)/phistress-server.so: $(call objects,server,$(SERVER_SOURCES))
 	$(call say,LINK) $(CC) $(SERVER_FLAGS) $(filter-out -fsanitize%,$(LDFLAGS)) -shared $^ $(ZYDIS_LIBS) -ldl -o $@
+
+$(BUILD)/phistress-backtrace.so: $(call objects,server,harness/backtrace/preload.c)
+	$(call say,LINK) $(CC) $(SERVER_FLAGS) $(filter-out -fsanitize%,$(LDFLAGS)) -shared -static-libgcc $^ -o $@
 
 $(BUILD)/test-serve: $(BUILD)/obj/tests/tools/serve.o $(BUILD)/obj/internal.a
 	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
