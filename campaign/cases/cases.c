@@ -1,4 +1,5 @@
 #include "campaign/cases/cases.h"
+#include "campaign/cases/features.h"
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
 #include "campaign/schedule/guidance.h"
@@ -12,7 +13,16 @@
 enum {
     DONOR_PERCENT = 25,       /* of mutants, that may splice in parts of a seed */
     SAME_RECIPE_PERCENT = 50, /* of a kept input's mutants, that run under the recipe with which it reached new code */
+
+    /* Bounds on the search for a generated case without the forbidden features: draws, and bytes if its size is set. */
+    MOST_DRAWS = 64,
+    MOST_BYTES_DRAWN = 512 << 10,
 };
+
+/* What other constructs bring with them: a loop its preheader, a mesh a phi for a compare. Few cases lack them all. */
+static const FeatureSet incidental_features = FEATURE_SET(PHI_CHAINS) | FEATURE_SET(LCSSA) | FEATURE_SET(BOOLS) |
+                                              FEATURE_SET(POINTERS) | FEATURE_SET(EMPTY_BLOCKS) |
+                                              FEATURE_SET(CRITICAL_EDGES);
 
 /* Factors on a method's weight. Whoever names seeds wants them used, and a parser learns little from valid IR. */
 static const double user_seed_factor = 3, valid_for_parser_factor = 0.3;
@@ -84,12 +94,8 @@ static const Method *choose_method(Worker *worker, const Target *target) {
     return index < COUNT_OF(methods) ? &methods[index] : NULL;
 }
 
-static bool generate(Worker *worker, const Target *target, Case *made) {
+static bool draw_case(Worker *worker, const Target *target, Case *made) {
     GenOptions options = worker->options->gen;
-    made->recipe = guidance_choose_recipe(worker, target, (RecipeOptions){.with = options.with, .any_dialect = true},
-                                          GRADE_SELF_CHECKING, made->method);
-    if (!made->recipe)
-        return false;
     options.triple = NULL;
     if (made->recipe->dialect == DIALECT_TYPED)
         options.more_options = "--dialect typed";
@@ -118,6 +124,25 @@ static bool generate(Worker *worker, const Target *target, Case *made) {
     return true;
 }
 
+/* Draws until a case has no forbidden feature. If none turns up, the last may keep what the generator cannot avoid. */
+static bool generate(Worker *worker, const Target *target, Case *made) {
+    const GenOptions *gen = &worker->options->gen;
+    made->recipe = guidance_choose_recipe(worker, target, (RecipeOptions){.with = gen->with, .any_dialect = true},
+                                          GRADE_SELF_CHECKING, made->method);
+    bool is_sized = gen->fan_in || gen->phis || gen->depth || gen->blocks || gen->regions;
+    CaseTags tags = made->tags;
+    FeatureSet left = FEATURES_ALL;
+    for (size_t draws = 0, bytes = 0; left && draws < MOST_DRAWS && bytes < MOST_BYTES_DRAWN; draws++) {
+        made->tags = tags;
+        if (!made->recipe || !draw_case(worker, target, made))
+            return false;
+        left = features_in(made->text, made->forbidden);
+        bytes += is_sized ? made->text.length : 0;
+    }
+    made->forbidden &= ~left;
+    return gen->shape || gen->with || !(left & ~incidental_features);
+}
+
 /* A shell comment for the finding's "regenerate" commands, which names the seed that a file came from. */
 static const char *seed_remark(Worker *worker, const char *file, uint32_t seed) {
     Buffer line = {0};
@@ -134,6 +159,7 @@ static bool take_seed(Worker *worker, Grade grade, Case *made) {
     made->grade = (Grade)worker->shared->seed_grades[seed];
     made->regenerate = seed_remark(worker, "parent.ll", seed);
     made->parent = made->text;
+    made->from_user = seed < worker->campaign->user_seed_count;
     return true;
 }
 
@@ -145,7 +171,10 @@ static bool take_kept(Worker *worker, const Target *target, Grade grade, bool as
     if (!path || !origin_load(arena, path, &origin) ||
         !file_read_into(arena, path, POOL_LARGEST_INPUT, &made->text, &(Diagnostic){0}))
         return false;
-    made->grade = origin.grade;
+    /* A directory may come from anywhere, so its word is no reason to execute an input. */
+    bool is_vouched_for = !as_it_is || !made->ancestor->input.from_earlier_run || origin.grade < GRADE_SELF_CHECKING ||
+                          answer_holds(arena, made->text);
+    made->grade = is_vouched_for ? origin.grade : GRADE_VALID;
     made->parent = as_it_is ? (Span){0} : made->text;
     made->regenerate = arena_printf(arena, "# %s is the corpus's %s; its first lines say how it was made",
                                     as_it_is ? "case.ll" : "parent.ll", file_base_name(path));
@@ -181,10 +210,9 @@ static bool apply_mutations(Worker *worker, MutateOptions options, Case *made) {
     return mutated;
 }
 
-static bool mutate(Worker *worker, const Method *method, Case *made) {
-    MutateOptions options = {.mode = method->mode, .path = made->parent.length ? "parent.ll" : NULL},
+static bool mutate_in_steps(Worker *worker, const Method *method, uint32_t steps, Case *made) {
+    MutateOptions options = {.mode = method->mode, .steps = steps, .path = made->parent.length ? "parent.ll" : NULL},
                   last = {.mode = method->mode};
-    options.steps = choice_skewed(&worker->choice, 1, method->most_steps);
     if (method->only)
         mutations_parse(method->only, &options.only, &(Diagnostic){0});
     else
@@ -195,6 +223,19 @@ static bool mutate(Worker *worker, const Method *method, Case *made) {
     Grade best = method->mode == MODE_PRESERVE || method->mode == MODE_VALID ? GRADE_VALID : GRADE_TEXT;
     made->grade = made->grade < best ? made->grade : best;
     return apply_mutations(worker, options, made) && (!method->last || apply_mutations(worker, last, made));
+}
+
+/* A mutant that has a forbidden feature gives way to one of fewer steps, which is likelier to be free of it. */
+static bool mutate(Worker *worker, const Method *method, Case *made) {
+    Case parent = *made;
+    for (uint32_t steps = choice_skewed(&worker->choice, 1, method->most_steps); steps; steps /= 2) {
+        *made = parent;
+        if (!mutate_in_steps(worker, method, steps, made))
+            return false;
+        if (!features_in(made->text, made->forbidden))
+            return true;
+    }
+    return false;
 }
 
 /* Even a preserving mutant goes before the interpreter: a fault of the mutator's must not pass for the compiler's. */
@@ -217,6 +258,13 @@ static bool still_suits(const Target *target, const Recipe *recipe, const Requir
            recipe_expects_rejection(recipe) == options.invalid;
 }
 
+/* A front end's output is trusted to suit its own back end, but what a mutation adds to it is not. */
+static bool outgrew_back_end(Worker *worker, const Requirements *requirements, const Case *made) {
+    const BackEnd *back_end = requirements->triple ? back_end_of_triple(requirements->triple) : NULL;
+    return back_end && requirements->names_processor && made->parent.length &&
+           requirements->extras & ~back_end->extras & ~module_requirements(&worker->arena, made->parent).extras;
+}
+
 static void note_recipe(Case *made) {
     tags_add_back_end(&made->tags, made->recipe, made->method);
     tags_add_recipe(&made->tags, made->recipe);
@@ -227,7 +275,10 @@ static bool finish(Worker *worker, const Target *target, RecipeOptions options, 
     Requirements requirements = module_requirements(&worker->arena, made->text);
     if (requirements.rare && made->ancestor && !(target->takes & (TAKES_RARE | TAKES_INVALID)))
         return false;
+    if (outgrew_back_end(worker, &requirements, made))
+        return false;
     options.input = made->text;
+    options.from_user = made->from_user;
     options.requirements = &requirements;
     if (!made->recipe || !still_suits(target, made->recipe, &requirements, options))
         made->recipe = guidance_choose_recipe(worker, target, options, made->grade, made->method);
@@ -250,7 +301,9 @@ static bool take_parent(Worker *worker, const Target *target, const Method *meth
 
 bool case_make(Worker *worker, const Target *target, Case *made) {
     const Method *method = choose_method(worker, target);
-    *made = (Case){.method = method ? method->name : "", .tags = tags_of_target(target->name)};
+    *made = (Case){.method = method ? method->name : "",
+                   .tags = tags_of_target(target->name),
+                   .forbidden = features_forbidden(worker->options, target)};
     if (!method || !take_parent(worker, target, method, made))
         return false;
     tags_add(&made->tags, span_of(method->name));
@@ -258,6 +311,8 @@ bool case_make(Worker *worker, const Target *target, Case *made) {
         note_recipe(made);
         return true;
     }
+    if (method->parent != PARENT_GENERATED && features_in(made->text, made->forbidden))
+        return false;
     bool runnable = made->grade == GRADE_SELF_CHECKING;
     bool must_run = grade_needed(target) == GRADE_SELF_CHECKING || (made->recipe && recipe_needs_answer(made->recipe));
     if (method->most_steps && (!mutate(worker, method, made) || (must_run && !(runnable && give_answer(worker, made)))))
@@ -266,11 +321,15 @@ bool case_make(Worker *worker, const Target *target, Case *made) {
 }
 
 bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made) {
-    *made = (Case){
-        .method = "seed", .tags = tags_of_target(target->name), .regenerate = seed_remark(worker, "case.ll", seed)};
+    *made = (Case){.method = "seed",
+                   .tags = tags_of_target(target->name),
+                   .regenerate = seed_remark(worker, "case.ll", seed),
+                   .from_user = true};
     Grade known = (Grade)worker->shared->seed_grades[seed];
     if (known != GRADE_UNKNOWN && known < grade_needed(target))
         return false;
     made->grade = seed_load(worker, seed, &made->text);
-    return made->grade >= grade_needed(target) && finish(worker, target, (RecipeOptions){.plain = plain}, made);
+    return made->grade >= grade_needed(target) &&
+           !features_in(made->text, features_forbidden(worker->options, target)) &&
+           finish(worker, target, (RecipeOptions){.plain = plain}, made);
 }

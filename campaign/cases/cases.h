@@ -13,6 +13,8 @@ typedef struct {
     const char *regenerate;
     Span parent, donor;
     const Pick *ancestor; /* the kept input that it is a mutant of, or NULL */
+    bool from_user;       /* it is one of the user's seeds, or a mutant of one */
+    FeatureSet forbidden; /* what no mutation may bring in */
 } Case;
 
 /* In the worker's arena. False if this attempt gave nothing; another may. */

@@ -2,6 +2,7 @@
 #include "campaign/cases/seeds.h"
 #include "campaign/triage/record.h"
 #include "core/base/file.h"
+#include "core/interpreter/known_answer.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -61,6 +62,9 @@ static Reach measure(Arena *arena, const Minimizer *minimizer, const char *path)
     Origin origin;
     if (!load(arena, path, &text, &origin))
         return reach;
+    /* A directory may come from anywhere, so its word is no reason to execute an input. */
+    if (origin.grade == GRADE_SELF_CHECKING && !answer_holds(arena, text))
+        origin.grade = GRADE_VALID;
     for (uint32_t i = 0; i < minimizer->targets.count; i++) {
         const Target *target = minimizer->targets.items[i];
         Choice choice = choice_from_seed(0);
@@ -70,7 +74,9 @@ static Reach measure(Arena *arena, const Minimizer *minimizer, const char *path)
                 target_build_recipe(arena, target, minimizer->toolchain, &choice, (RecipeOptions){text, .plain = true}),
                 text, &reach);
     }
-    run_one(minimizer, record_parse_recipe(arena, origin.recipe, &(Diagnostic){0}), text, &reach);
+    const Recipe *stored = record_parse_recipe(arena, origin.recipe, &(Diagnostic){0});
+    if (stored && (origin.grade == GRADE_SELF_CHECKING || !recipe_needs_answer(stored)))
+        run_one(minimizer, stored, text, &reach);
     return reach;
 }
 

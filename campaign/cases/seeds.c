@@ -1,4 +1,5 @@
 #include "campaign/cases/seeds.h"
+#include "campaign/cases/objections.h"
 #include "core/base/clock.h"
 #include "core/base/figure.h"
 #include "core/base/file.h"
@@ -7,6 +8,7 @@
 
 enum {
     SHOWN_SKIPS = 5,        /* unusable files that are named, of each path */
+    NAMED_SEEDS = 100,      /* of those that no target can use */
     PICK_TRIES = 8,         /* at finding a seed of the wanted grade */
     USER_SEED_PERCENT = 75, /* of picks, that leave out the built-in seeds */
 };
@@ -106,14 +108,32 @@ static Grade judge(Worker *worker, uint32_t seed, Span text) {
     return answer_holds(&worker->arena, text) ? GRADE_SELF_CHECKING : GRADE_VALID;
 }
 
+static void name_unusable(const Worker *worker, uint32_t seed, const char *objections) {
+    const Campaign *campaign = worker->campaign;
+    uint32_t count = 0;
+    for (uint32_t each = 0; each < campaign->user_seed_count && count <= NAMED_SEEDS; each++)
+        count += worker->shared->seed_grades[each] == GRADE_UNUSABLE;
+    if (count <= NAMED_SEEDS)
+        campaign_note(campaign, "no target can use the seed %s: %s%s", campaign->seeds.items[seed], objections,
+                      count == NAMED_SEEDS ? "; further such seeds go unnamed" : "");
+}
+
 Grade seed_load(Worker *worker, uint32_t seed, Span *text) {
-    uint8_t *grade = &worker->shared->seed_grades[seed];
+    uint8_t *known = &worker->shared->seed_grades[seed];
     *text = seed_text(worker, seed);
     if (text->length == 0)
-        *grade = GRADE_UNUSABLE;
-    else if (*grade == GRADE_UNKNOWN)
-        *grade = (uint8_t)judge(worker, seed, *text);
-    return (Grade)*grade;
+        *known = GRADE_UNUSABLE;
+    if (*known != GRADE_UNKNOWN)
+        return (Grade)*known;
+    Grade grade = judge(worker, seed, *text);
+    const char *objections = seed < worker->campaign->user_seed_count ? seed_objections(worker, *text, grade) : NULL;
+    shared_lock(&worker->shared->state);
+    bool is_first = *known == GRADE_UNKNOWN;
+    *known = (uint8_t)(objections ? GRADE_UNUSABLE : grade);
+    shared_unlock(&worker->shared->state);
+    if (objections && is_first && !worker_must_stop(worker))
+        name_unusable(worker, seed, objections);
+    return (Grade)*known;
 }
 
 bool seed_pick(Worker *worker, Grade grade, uint32_t *seed, Span *text) {

@@ -15,7 +15,8 @@ bool seeds_add_others(Arena *arena, Campaign *campaign, Strings corpus, Diagnost
 /* The text as a campaign wants it; empty if it is no use. Runs nothing. */
 Span seed_text(Worker *worker, uint32_t seed);
 
-/* The same, with its grade. The first time, that takes a run of LLVM's verifier and of our interpreter. */
+/* The same, with its grade. The first time, that takes a run of LLVM's verifier and of our interpreter. A seed
+ * of the user's that no target can take is named, with the reason, and becomes GRADE_UNUSABLE. */
 Grade seed_load(Worker *worker, uint32_t seed, Span *text);
 
 /* A seed of at least this grade; false if none turns up. */

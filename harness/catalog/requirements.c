@@ -59,6 +59,10 @@ static const struct {
     {SPAN_INIT("vscale_range"), EXTRA_VSCALE_RANGE},
 };
 
+/* The processors and features that clang names when it is given no -march. */
+static const char baseline_processors[] = " x86-64 +cmov +cx8 +fxsr +mmx +sse +sse2 +x87 "
+                                          "generic +v8a +fp-armv8 +neon +outline-atomics -fmv ";
+
 static const char rare_words[] = " fp128 atomic atomicrmw cmpxchg fence ";
 
 static const char plain_debug_nodes[] = " !DICompileUnit !DIFile !DISubprogram !DISubroutineType !DILocation "
@@ -84,9 +88,8 @@ static bool note_extra(Requirements *requirements, Span word) {
 static void note_word(Requirements *requirements, Span word) {
     uint64_t width;
     if (word.data[0] == 'i' && span_to_number(span_slice(word, 1, word.length), &width)) {
-        requirements->features |= width > 64            ? FEATURE_BIT(FEATURE_WIDE_INTS)
-                                  : width & (width - 1) ? FEATURE_BIT(FEATURE_ODD_INTS)
-                                                        : 0;
+        bool is_usual = span_is_listed(word, " i1 i8 i16 i32 i64 ");
+        requirements->features |= width > 64 ? FEATURE_SET(WIDE_INTS) : is_usual ? 0 : FEATURE_SET(ODD_INTS);
         requirements->rare |= width > 128;
         requirements->exotic |= width > 256;
         return;
@@ -178,6 +181,20 @@ static void note_scalable(Requirements *requirements, Lexer lexer, Token user) {
         (span_is(element, "i1") && span_is_listed(user.text, " load store volatile alloca getelementptr "));
 }
 
+static void note_layout(Requirements *requirements, Span layout) {
+    requirements->has_layout = true;
+    requirements->has_other_layout = !span_find(layout, "i64:64");
+    for (Span each; span_next_field(&layout, '-', &each);)
+        requirements->has_other_layout |=
+            span_is(each, "E") || (span_is_listed(span_before(each, ":"), " p p0 ") && !span_find(each, ":64:64"));
+}
+
+static void note_processor(Arena *arena, Requirements *requirements, Token value) {
+    requirements->names_processor = true;
+    for (Span rest = token_name(arena, value), each; span_next_field(&rest, ',', &each);)
+        requirements->beyond_baseline |= !span_is_listed(each, baseline_processors);
+}
+
 /* `before` holds the three tokens before a string, the nearest first. */
 static void note_string(Arena *arena, Requirements *requirements, Token string, const Token before[3]) {
     bool assembly =
@@ -186,9 +203,10 @@ static void note_string(Arena *arena, Requirements *requirements, Token string, 
     if (token_is_word(before[1], "triple"))
         requirements->triple = arena_string(arena, token_name(arena, string));
     else if (token_is_word(before[1], "datalayout"))
-        requirements->has_layout = true;
-    else if (span_starts_with(string.text, "\"target-"))
-        requirements->exotic = requirements->names_processor = true;
+        note_layout(requirements, token_name(arena, string));
+    else if (before[1].kind == TOKEN_STRING && span_starts_with(before[1].text, "\"target-") &&
+             token_is(before[0], '='))
+        note_processor(arena, requirements, string);
     else if (assembly && !token_is(before[0], ','))
         requirements->exotic |= string.text.length > 2;
     else
@@ -220,6 +238,7 @@ Requirements module_requirements(Arena *arena, Span text) {
         before[1] = before[0];
         before[0] = token;
     }
+    requirements.exotic |= requirements.names_processor && !(requirements.triple && *requirements.triple);
     requirements.exotic |= requirements.scalable && span_find(text, " frem ");
     requirements.exotic |= is_strict && (has_plain_floats || requirements.scalable);
     return requirements;

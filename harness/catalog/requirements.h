@@ -29,7 +29,9 @@ typedef struct {
     FeatureSet features; /* the generator's features that it uses, among those that some target lacks */
     const char *triple;  /* NULL if it names none */
     bool has_layout;
-    bool names_processor; /* in its functions' attributes */
+    bool has_other_layout; /* one that is not little-endian with pointers and i64 of 8 aligned bytes */
+    bool names_processor;  /* in its functions' attributes, as a front end's output does */
+    bool beyond_baseline;  /* that processor, or one of its features, is more than every x86-64 or AArch64 has */
 
     /* It uses something that the language reference defines for every target, but that needs a runtime library and a
      * mature back end: atomics, fp128, the mathematical and masked intrinsics. */
@@ -40,7 +42,7 @@ typedef struct {
     uint32_t extras;                 /* the set of Extra that it uses */
 
     /* It uses what only some back ends, or only some front ends' pipelines, support: a target's intrinsics, types or
-     * assembly, coroutines, garbage collection, address spaces, calling conventions. */
+     * assembly, coroutines, garbage collection, address spaces, calling conventions, a processor but no triple. */
     bool exotic;
 } Requirements;
 

@@ -237,9 +237,10 @@ static bool pick_platform(RecipeBuilder *builder, bool for_llc, Platform *platfo
             return !for_llc;
     }
     platform->flags = builder_alternative(builder, platform->back_end->flags);
-    if (requirements->scalable && !requirements->exotic)
+    bool processor_is_open = !requirements->exotic && !requirements->names_processor;
+    if (processor_is_open && requirements->scalable)
         platform->flags = builder_alternative(builder, platform->back_end->scalable);
-    else if (!requirements->exotic && builder_chance(builder, 75))
+    else if (processor_is_open && builder_chance(builder, 75))
         platform->processor = builder_alternative(builder, platform->back_end->processors);
     return builder_without(builder, platform->back_end->without);
 }
@@ -256,9 +257,7 @@ static bool build_opt_recipe(RecipeBuilder *builder) {
 
 static bool build_llc_recipe(RecipeBuilder *builder) {
     Platform platform;
-    /* Target-specific IR compiles only for the right processor, which a front end's output names. */
-    if ((builder->requirements.exotic && !builder->requirements.names_processor) ||
-        !pick_platform(builder, true, &platform))
+    if (!builder_knows_processor(builder) || !pick_platform(builder, true, &platform))
         return false;
     if (platform.back_end->no_stack_slots) {
         /* The stack slots of a case's main are volatile, and cannot be promoted. */

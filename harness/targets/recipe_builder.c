@@ -78,7 +78,21 @@ void builder_knobs(RecipeBuilder *builder, const char *list, uint32_t count) {
 
 bool builder_without(RecipeBuilder *builder, FeatureSet features) {
     builder->recipe->without |= features;
-    return !(builder->requirements.features & features);
+    FeatureSet clash = builder->requirements.features & features;
+    return !clash ||
+           builder_refuse(builder, arena_printf(builder->arena, "it has the feature %s, which the target lacks",
+                                                feature_table[__builtin_ctzll(clash)].name));
+}
+
+bool builder_refuse(RecipeBuilder *builder, const char *objection) {
+    if (builder->options.objection)
+        *builder->options.objection = objection;
+    return false;
+}
+
+bool builder_knows_processor(RecipeBuilder *builder) {
+    return !builder->requirements.exotic || builder->requirements.names_processor ||
+           builder_refuse(builder, "it has target-specific IR, but no \"target-cpu\" attribute to compile that for");
 }
 
 bool builder_has_tool(RecipeBuilder *builder, const char *name) {
@@ -127,6 +141,10 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
                           ? DIALECT_TYPED
                           : DIALECT_PTR;
     without |= features_beyond_dialect(dialect);
+    const char *triple = builder.requirements.triple;
+    builder_refuse(&builder, triple && options.objection
+                                 ? arena_printf(arena, "the target cannot compile it for %s", triple)
+                                 : "none of the target's back ends takes its types, attributes or data layout");
     for (int attempt = 0; attempt < ATTEMPTS && (!options.invalid || target->takes & TAKES_INVALID); attempt++) {
         builder.recipe = ARENA_NEW(arena, Recipe);
         *builder.recipe = (Recipe){.target = target->name,
@@ -137,7 +155,8 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
             VECTOR_PUSH(arena, builder.recipe->tools, target->tools.items[index]);
         for (uint32_t index = 0; index < toolchain->overrides.count; index++)
             VECTOR_PUSH(arena, builder.recipe->tools, toolchain->overrides.items[index]);
-        if (!builder_without(&builder, without) || !target->build(&builder))
+        if (!builder_without(&builder, without) || !target->build(&builder) ||
+            (recipe_needs_answer(builder.recipe) && !builder_can_execute(&builder)))
             continue;
         if (!target->from_user)
             allow_opaque_pointers(&builder);

@@ -45,6 +45,15 @@ void builder_knobs(RecipeBuilder *builder, const char *list, uint32_t count);
 /* Notes that a case for this recipe must not have these features. False if the case exists and has one. */
 bool builder_without(RecipeBuilder *builder, FeatureSet features);
 
+/* Records why the case does not suit, as a clause about it, and returns false. */
+bool builder_refuse(RecipeBuilder *builder, const char *objection);
+
+/* False if the case is exotic and does not say which processor it is for, so that no code generator need take it. */
+bool builder_knows_processor(RecipeBuilder *builder);
+
+/* Whether the case keeps its known answer where the finished recipe runs it. */
+bool builder_can_execute(RecipeBuilder *builder);
+
 bool builder_has_tool(RecipeBuilder *builder, const char *name);
 
 /* The built-in targets, by the file that holds them. Each table ends with a row that has no name. */

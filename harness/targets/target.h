@@ -60,6 +60,7 @@ bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *
 typedef struct {
     Span input;         /* the case, if it exists already: the recipe then suits its triple and its features */
     bool invalid;       /* that case is an `invalid` mutant, which LLVM must reject */
+    bool from_user;     /* that case is one of the user's seeds, or a mutant of one */
     FeatureSet with;    /* features that the case will have */
     const char *triple; /* the user's --triple */
     bool any_dialect;   /* the case will be written in recipe->dialect, which lets LLVM 14 have typed pointers */
@@ -67,6 +68,8 @@ typedef struct {
 
     /* Of `input`, so that many recipes for one case need not each read it; may be NULL. */
     const Requirements *requirements;
+
+    const char **objection; /* receives why the case does not suit, if no recipe is built; may be NULL */
 } RecipeOptions;
 
 /* A recipe for a ready target; NULL if it has none that fits the options. A case generated for it leaves out

@@ -161,6 +161,21 @@ static void pin_tool(RecipeBuilder *builder, const char *name) {
     builder->recipe->llvm = NULL;
 }
 
+/* Of exotic IR, a user's commands get a front end's output and the seeds that the user chose for them, unless they name
+ * another back end. */
+static bool suits_commands(RecipeBuilder *builder) {
+    const Requirements *requirements = &builder->requirements;
+    if (!requirements->exotic && !requirements->names_processor)
+        return true;
+    const BackEnd *named = recipe_back_end(builder->recipe);
+    if (named && requirements->triple && named != back_end_of_triple(requirements->triple))
+        return builder_refuse(builder, arena_printf(builder->arena, "it is specific to %s, and the command names %s",
+                                                    requirements->triple, named->name));
+    uint32_t step;
+    bool is_chosen = builder->options.from_user && !recipe_find_step(builder->recipe, TOOL_CODE_GENERATOR, &step);
+    return is_chosen || builder_knows_processor(builder);
+}
+
 static bool build_user_recipe(RecipeBuilder *builder) {
     const UserTarget *user = builder->target->data;
     bool marked = false;
@@ -179,8 +194,7 @@ static bool build_user_recipe(RecipeBuilder *builder) {
         pin_tool(builder, model->words.items[0]);
         VECTOR_PUSH(builder->arena, builder->recipe->steps, step);
     }
-    /* We cannot know which back end the command reaches, so it gets only portable IR. */
-    return !builder->requirements.exotic;
+    return suits_commands(builder);
 }
 
 UserTarget *user_target_new(Arena *arena, const char *name) {
