@@ -28,6 +28,17 @@ static int check_module(const char *path, const Module *module) {
     return faults ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
+static int check_file(Arena *arena, const char *path) {
+    Source source;
+    bool is_partial;
+    const Module *module =
+        input_load(arena, path, &source) ? input_read_partial(arena, path, &source, &is_partial) : NULL;
+    if (!module)
+        return STATUS_BAD_INPUT;
+    int status = check_module(path, module);
+    return is_partial ? STATUS_CHECK_FAILED : status;
+}
+
 static int run_check(Invocation *invocation) {
     if (!command_parse(invocation, NULL, 0))
         return invocation->status;
@@ -36,9 +47,7 @@ static int run_check(Invocation *invocation) {
     int worst = STATUS_DONE;
     Arena arena = {0};
     for (uint32_t i = 0; i < invocation->operands.count; i++) {
-        const char *path = invocation->operands.items[i];
-        const Module *module = input_module(&arena, path);
-        int status = module ? check_module(path, module) : STATUS_BAD_INPUT;
+        int status = check_file(&arena, invocation->operands.items[i]);
         worst = status > worst ? status : worst;
         arena_reset(&arena);
     }
@@ -49,6 +58,6 @@ static int run_check(Invocation *invocation) {
 const Command command_check = {
     .name = "check",
     .usage = "FILE...",
-    .summary = "Verify control flow, dominance and the phi rules, without LLVM.",
+    .summary = "Verify declarations, control flow, dominance and the phi rules, without LLVM.",
     .run = run_check,
 };

@@ -2,6 +2,7 @@
 #include "cli/common/command.h"
 #include "cli/common/input.h"
 #include "core/emit/emit.h"
+#include "core/text/backport.h"
 #include "core/text/upgrade.h"
 
 typedef struct {
@@ -17,21 +18,23 @@ static const Option options[] = {
     {0},
 };
 
+/* The text as LLVM 22 reads it, whether it is older or newer. */
 static Span upgraded(Arena *arena, const char *path, Span text) {
     Buffer out = {0};
     Strings losses = {0};
     text_upgrade(arena, text, &out, &losses);
+    text = text_backport(arena, buffer_take(arena, &out), &losses);
     for (uint32_t i = 0; i < losses.count; i++)
         command_note("%s: %s", path, losses.items[i]);
-    text = arena_copy(arena, buffer_span(&out));
-    buffer_free(&out);
     return text;
 }
 
-/* Other dialects and languages are all made from the ptr dialect, and from a module that is valid. */
+/* Other dialects and languages are all made from LLVM 22's ptr dialect, and from a module that is valid. */
 static Module *valid_ptr_module(const char *path, Module *module) {
-    if (module->dialect != DIALECT_PTR)
-        module = input_read(module->arena, path, &(Source){.text = upgraded(module->arena, path, module->source)});
+    Arena *arena = module->arena;
+    Span text = module->source;
+    if (module->dialect != DIALECT_PTR || !span_equal(text_backport(arena, text, NULL), text))
+        module = input_read(arena, path, &(Source){.text = upgraded(arena, path, text)});
     Fault fault;
     if (!module || verify_module(module, &fault))
         return module;
@@ -99,14 +102,15 @@ static int run_convert(Invocation *invocation) {
         command_note("%s: this is an excerpt, not whole IR, and is copied as it is", path);
         return command_write(chosen.output, source.bytes);
     }
-    Module *module = input_read(invocation->arena, path, &source);
+    bool is_partial;
+    Module *module = input_read_partial(invocation->arena, path, &source, &is_partial);
     if (!module)
         return STATUS_BAD_INPUT;
     if (chosen.dialect && dialect == DIALECT_PTR)
         return upgrade(invocation->arena, path, source.text, chosen.output);
     if (is_llvm && (!chosen.dialect || dialect == module->dialect))
         return copy(&source, module, &chosen);
-    return translate(path, module, is_llvm ? NULL : language, dialect, chosen.output);
+    return is_partial ? STATUS_BAD_INPUT : translate(path, module, is_llvm ? NULL : language, dialect, chosen.output);
 }
 
 const Command command_convert = {

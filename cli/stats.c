@@ -101,7 +101,9 @@ static int run_stats(Invocation *invocation) {
     Buffer out = {0};
     for (uint32_t i = 0; written && i < invocation->operands.count; i++) {
         const char *path = invocation->operands.items[i];
-        const Module *module = input_module(&arena, path);
+        Source source;
+        const Module *module =
+            input_load(&arena, path, &source) ? input_read_partial(&arena, path, &source, &(bool){0}) : NULL;
         all_read &= module != NULL;
         if (module) {
             Stats stats = stats_of_module(module);

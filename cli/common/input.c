@@ -10,12 +10,35 @@ bool input_load(Arena *arena, const char *path, Source *source) {
     return false;
 }
 
-Module *input_read(Arena *arena, const char *path, const Source *source) {
+/* Each is reported once, but a function that was cut from a large module can lack thousands. */
+enum { MOST_UNDECLARED_SHOWN = 100 };
+
+static bool report_undeclared(const char *path, const Module *module) {
+    UndeclaredList list = text_undeclared(module);
+    for (uint32_t i = 0; i < list.count && i < MOST_UNDECLARED_SHOWN; i++) {
+        Diagnostic report;
+        diagnostic_fail_at(&report, list.items[i].line, "%s %.*s is used but never declared", list.items[i].kind,
+                           SPAN_ARGS(list.items[i].name));
+        command_report(path, &report);
+    }
+    if (list.count > MOST_UNDECLARED_SHOWN)
+        command_note("%s: %u more names are never declared", path, list.count - MOST_UNDECLARED_SHOWN);
+    return list.count > 0;
+}
+
+Module *input_read_partial(Arena *arena, const char *path, const Source *source, bool *is_partial) {
     Diagnostic diagnostic;
     Module *module = source_read(arena, source, &diagnostic);
     if (!module)
         command_report(path, &diagnostic);
+    *is_partial = module && report_undeclared(path, module);
     return module;
+}
+
+Module *input_read(Arena *arena, const char *path, const Source *source) {
+    bool is_partial;
+    Module *module = input_read_partial(arena, path, source, &is_partial);
+    return is_partial ? NULL : module;
 }
 
 Module *input_module(Arena *arena, const char *path) {

@@ -7,9 +7,12 @@
 /* Loads the file as UTF-8 text. It may be an excerpt, or no IR at all. */
 bool input_load(Arena *arena, const char *path, Source *source);
 
-/* Reads that text as a module; NULL if it is an excerpt or does not parse. */
+/* Reads that text as a module; NULL if it is an excerpt, does not parse, or uses what it never declares. */
 Module *input_read(Arena *arena, const char *path, const Source *source);
 Module *input_module(Arena *arena, const char *path);
+
+/* As input_read, but a module that lacks declarations is reported and still returned. */
+Module *input_read_partial(Arena *arena, const char *path, const Source *source, bool *is_partial);
 
 /* Says on standard error which functions are frozen, and why. */
 void input_note_frozen(const char *path, const Module *module);

@@ -95,19 +95,31 @@ static Token lex_metadata(Lexer *lexer, const char *start) {
     return finish(lexer, at > start + 1 ? TOKEN_METADATA : TOKEN_PUNCTUATION, start, at);
 }
 
+/* A sign and then a word: +inf, -qnan, +nan(0x1) or -snan(0x1). */
+static Token lex_special_float(Lexer *lexer, const char *start, const char *stop) {
+    Span word = span_between(start + 1, stop);
+    if (span_is(word, "inf") || span_is(word, "qnan"))
+        return finish(lexer, TOKEN_FLOAT, start, stop);
+    if ((span_is(word, "nan") || span_is(word, "snan")) && stop < lexer->end && *stop == '(') {
+        const char *close = skip_name(stop + 1, lexer->end);
+        if (close < lexer->end && *close == ')')
+            return finish(lexer, TOKEN_FLOAT, start, close + 1);
+    }
+    return finish(lexer, TOKEN_ERROR, start, stop);
+}
+
 /* Consumes the whole run of name characters even where it is no number, so that lexing stays linear in the text. */
 static Token lex_number(Lexer *lexer, const char *start, const char *stop) {
     const char *end = lexer->end, *digits = start + (*start == '-' || *start == '+');
     const char *at = skip_class(digits, stop, DIGIT);
     if (at == digits)
-        return finish(lexer, TOKEN_ERROR, start, stop);
+        return lex_special_float(lexer, start, stop);
     if (at == stop)
         return finish(lexer, TOKEN_INTEGER, start, stop);
-    if (*at == 'x' && at == start + 1 && *start == '0')
-        return finish(lexer, TOKEN_FLOAT, start, stop);
-    if (*at != '.')
+    bool is_hex = *at == 'x' && at == digits + 1 && *digits == '0';
+    if (!is_hex && *at != '.')
         return finish(lexer, TOKEN_INTEGER, start, at); /* as in [4x i8] */
-    if ((stop[-1] == 'e' || stop[-1] == 'E') && stop < end && *stop == '+')
+    if ((stop[-1] | 32) == (is_hex ? 'p' : 'e') && stop < end && *stop == '+')
         stop = skip_class(stop + 1, end, DIGIT);
     return finish(lexer, TOKEN_FLOAT, start, stop);
 }
@@ -117,8 +129,10 @@ static inline Token lex_bare(Lexer *lexer, const char *start) {
     if (stop < end && *stop == ':')
         return finish(lexer, TOKEN_LABEL, start, stop + 1);
     if (has_class(*start, LETTER)) {
-        bool hex = stop - start > 3 && start[1] == '0' && start[2] == 'x' && (*start == 'u' || *start == 's');
-        return finish(lexer, hex ? TOKEN_INTEGER : TOKEN_WORD, start, stop);
+        bool is_hex = stop - start > 3 && start[1] == '0' && start[2] == 'x';
+        if (is_hex && *start == 'f')
+            return finish(lexer, TOKEN_FLOAT, start, stop);
+        return finish(lexer, is_hex && (*start == 'u' || *start == 's') ? TOKEN_INTEGER : TOKEN_WORD, start, stop);
     }
     if (*start == '$')
         return lex_sigil(lexer, TOKEN_COMDAT, start);
@@ -194,6 +208,16 @@ bool token_is_numbered(Token token) {
 
 static unsigned hex_value(char digit) {
     return digit <= '9' ? (unsigned)digit - '0' : ((unsigned)digit | 32) - 'a' + 10;
+}
+
+bool hex_parse(Span digits, Wide *number) {
+    *number = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        if (!has_class(digits.data[i], HEX))
+            return false;
+        *number = *number << 4 | hex_value(digits.data[i]);
+    }
+    return digits.length > 0;
 }
 
 static Span unescape(Arena *arena, Span text) {

@@ -3,7 +3,7 @@
  * White space and comments are skipped; they are whatever lies between two tokens. Nothing is allocated. */
 #pragma once
 
-#include "core/base/arena.h"
+#include "core/ir/ir.h"
 
 typedef enum {
     TOKEN_END,         /* empty, at the end of the text; it repeats */
@@ -16,7 +16,7 @@ typedef enum {
     TOKEN_HASH,        /* #0  #dbg_value */
     TOKEN_COMDAT,      /* $x */
     TOKEN_INTEGER,     /* 5  -5  u0xFF */
-    TOKEN_FLOAT,       /* 1.5e+00  0x3FF0000000000000  0xH3C00 */
+    TOKEN_FLOAT,       /* 1.5e+00  0x3FF0000000000000  0xH3C00  f0x3C00  0x1.8p+3  -inf  +nan(0x1) */
     TOKEN_STRING,      /* "text"; the c of c"text" is a word of its own */
     TOKEN_PUNCTUATION, /* one of = , * ( ) [ ] { } < > ! | ^ : or the three dots */
 } TokenKind;
@@ -57,6 +57,9 @@ bool token_is_numbered(Token token);
 
 /* A name or a string without its sigil, colon, quotes and escapes. It is copied only if it has escapes. */
 Span token_name(Arena *arena, Token token);
+
+/* Reads a whole span of hexadecimal digits, keeping the low bits. */
+bool hex_parse(Span digits, Wide *number);
 
 /* Whether the name can follow a sigil without quotes. */
 bool name_is_plain(Span name);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/ir/ir.h"
+#include "core/text/float/literal.h"
 
 /* A value or a label within a spelling's text, which the writer replaces with what is there now. */
 typedef struct {
@@ -81,6 +82,8 @@ struct Layout {
     uint32_t function_count, global_count;
     VECTOR(Patch) patches; /* in source order */
     Span triple, data_layout;
+    FloatSyntax floats;     /* of new constants: LLVM 23's if some constant that was read needs it */
+    Spans undeclared_types; /* the first mention of each */
 };
 
 /* NULL if the function was not read. */

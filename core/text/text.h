@@ -31,6 +31,17 @@ void text_spell(Instruction *instruction, const char *format);
 /* The line of the module's source that a fault lies on, or failing that its function's; 0 if neither was read. */
 uint32_t text_fault_line(const Fault *fault);
 
+typedef struct {
+    const char *kind; /* "type", "function", "global", "comdat" or "metadata" */
+    Span name;        /* with its sigil */
+    uint32_t line;    /* of its first use */
+} Undeclared;
+typedef VECTOR(Undeclared) UndeclaredList;
+
+/* What the source of a module that was read uses and never declares, in order. It leaves out what current LLVM does
+ * without: attribute groups, and intrinsics that are only called. O(source). */
+UndeclaredList text_undeclared(const Module *module);
+
 /* The word of a function's linkage that names its calling convention, which a direct call repeats; may be empty. */
 Span text_calling_convention(Span linkage);
 

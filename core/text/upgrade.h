@@ -1,4 +1,4 @@
-/* Upgrading assembly of any age to what current LLVM reads: the ptr dialect. */
+/* Upgrading assembly of any age to what LLVM 22 reads: the ptr dialect. */
 #pragma once
 
 #include "core/base/buffer.h"

@@ -198,8 +198,10 @@ static void freeze(Reader *reader, const Pending *pending) {
     function->value_count = function->arguments.count;
     function->block_count = 0;
     reader_seek(reader, pending->body, function->source.data + function->source.length);
+    reader->skips_locals = true;
     while (reader->token.kind != TOKEN_END)
         (token_is_word(reader->token, "uselistorder") ? skip_use_list_order : skip_group)(reader);
+    reader->skips_locals = false;
 }
 
 void read_body(Reader *reader, Pending *pending) {

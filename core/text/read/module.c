@@ -182,6 +182,7 @@ static void read_contents(Reader *reader) {
         if (reader->functions.items[i]->body)
             read_body(reader, reader->functions.items[i]);
     resolve_block_addresses(reader);
+    list_undeclared_types(reader);
     layout->global_count = reader->globals.count;
     layout->function_count = reader->functions.count;
     layout->functions = ARENA_ARRAY(reader->arena, Original *, layout->function_count);

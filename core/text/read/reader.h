@@ -36,6 +36,8 @@ typedef struct {
     bool defined;
 } Local;
 
+typedef struct TypeName TypeName;
+
 /* The instruction being read. */
 typedef struct {
     Instruction fields;
@@ -83,6 +85,7 @@ typedef struct {
     const char *previous_end;
     uint32_t depth;
     bool in_constant;
+    bool skips_locals;    /* otherwise a %name in what is skipped is a type */
     Value **bytes;        /* the i8 constants that strings share */
     uint8_t opcodes[256]; /* a hash table of keywords, for opcode_of */
 
@@ -93,6 +96,7 @@ typedef struct {
     bool opaque_pointers; /* read T* as ptr */
     bool saw_star, saw_ptr, saw_old_syntax;
     Map types, attribute_groups;
+    VECTOR(TypeName *) type_names; /* the values of `types` */
     VECTOR(Type *) named_types;
     Type *recent_pointers[64]; /* by pointee; it saves interning a typed pointer at each use */
     uint32_t unnamed_types;
@@ -234,6 +238,8 @@ static inline bool at_int_type(const Reader *reader) {
 bool at_type(const Reader *reader);
 Type *read_type(Reader *reader);
 void read_type_definition(Reader *reader, Token name);
+void mention_type(Reader *reader, Token name);
+void list_undeclared_types(Reader *reader);
 
 /* Drops the body of each named type that contains itself or nests past the limit, so that no code recurses on it for
  * ever. */

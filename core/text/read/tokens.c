@@ -92,6 +92,8 @@ void skip_group(Reader *reader) {
             return;
         }
         depth += token_nesting(reader->token);
+        if (reader->token.kind == TOKEN_LOCAL && !reader->skips_locals)
+            mention_type(reader, reader->token);
         if (token_is_word(reader->token, "blockaddress") && token_is(peek(reader), '('))
             read_block_address(reader, NULL);
         else
@@ -110,9 +112,12 @@ void skip_attachment(Reader *reader) {
 
 void skip_use_list_order(Reader *reader) {
     const char *start = reader->token.text.data;
+    bool skipped_locals = reader->skips_locals;
+    reader->skips_locals = true;
     while (!reader->failed && !(accept(reader, ',') && token_is(reader->token, '{')))
         skip_group(reader);
     skip_group(reader);
+    reader->skips_locals = skipped_locals;
     if (!reader->failed)
         VECTOR_PUSH(reader->arena, reader->module->layout->patches, (Patch){read_since(reader, start), NULL});
 }

@@ -5,11 +5,12 @@ enum { WIDEST_INT = 1 << 24, HEAVIEST_ALIAS = 256 };
 
 typedef VECTOR(Type *) Types;
 
-typedef struct {
+struct TypeName {
     Type *type;
     uint64_t weight;
-    bool defined;
-} TypeName;
+    Span mention;           /* the first */
+    bool declared, defined; /* the first is also true of an opaque type, and of one whose body cannot be read */
+};
 
 static inline bool has_width(Span word, char letter, uint64_t *bits) {
     if (word.length < 2 || word.length > 9 || word.data[0] != letter)
@@ -120,9 +121,19 @@ static Type *read_keyword_type(Reader *reader) {
 static TypeName *find_type_name(Reader *reader, Token name) {
     Span key = token_is_numbered(name) ? name.text : token_name(&reader->lasting, name);
     void **slot = map_slot(&reader->lasting, &reader->types, key);
-    if (!*slot)
-        *slot = ARENA_NEW(&reader->lasting, TypeName);
+    if (!*slot) {
+        *slot = arena_grow(&reader->lasting, &(TypeName){.mention = name.text}, sizeof(TypeName), sizeof(TypeName));
+        VECTOR_PUSH(&reader->lasting, reader->type_names, *slot);
+    }
     return *slot;
+}
+
+void mention_type(Reader *reader, Token name) { find_type_name(reader, name); }
+
+void list_undeclared_types(Reader *reader) {
+    for (uint32_t i = 0; i < reader->type_names.count; i++)
+        if (!reader->type_names.items[i]->declared)
+            VECTOR_PUSH(reader->arena, reader->module->layout->undeclared_types, reader->type_names.items[i]->mention);
 }
 
 static Type *read_named_type(Reader *reader) {
@@ -237,6 +248,7 @@ Type *read_type(Reader *reader) {
  * that would be huge when spelled out, keeps its name all the same. */
 void read_type_definition(Reader *reader, Token name) {
     TypeName *entry = find_type_name(reader, name);
+    entry->declared = true;
     if (accept_word(reader, "opaque"))
         return;
     bool is_struct = token_is(reader->token, '{') || (token_is(reader->token, '<') && token_is(peek(reader), '{'));

@@ -275,7 +275,8 @@ void write_operation(Writer *writer, const Instruction *instruction) {
     if (instruction->flags & (FLAG_TAIL | FLAG_MUSTTAIL))
         buffer_puts(writer->out, instruction->flags & FLAG_MUSTTAIL ? "musttail " : "tail ");
     buffer_append(writer->out, op_table[op].keyword);
-    write_flags(writer, instruction->flags & ~(uint32_t)(FLAG_TAIL | FLAG_MUSTTAIL));
+    write_flags(writer, instruction->flags & ~(uint32_t)(FLAG_TAIL | FLAG_MUSTTAIL | FLAG_NNEG));
+    write_flags(writer, instruction->flags & FLAG_NNEG); /* a uitofp has it after its fast-math flags */
     if (op_table[op].class == CLASS_COMPARE) {
         PUT(writer, " ");
         buffer_append(writer->out, predicate_keywords[instruction->predicate]);

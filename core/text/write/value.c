@@ -200,9 +200,12 @@ static void write_block_address(Writer *writer, const Block *block) {
 
 static void write_constant(Writer *writer, const Constant *constant) {
     const Type *type = constant->value.type;
+    const Layout *layout = writer->module->layout;
     switch (constant->value.kind) {
     case CONSTANT_INT: write_integer(writer->out, type->bits, constant->bits); break;
-    case CONSTANT_FLOAT: write_float(writer->out, type->kind, (uint64_t)constant->bits); break;
+    case CONSTANT_FLOAT:
+        float_write(writer->out, float_format_of(type), constant->bits, layout ? layout->floats : FLOATS_OF_LLVM_22);
+        break;
     case CONSTANT_ZERO:
         buffer_puts(writer->out, type->kind == TYPE_POINTER ? "null"
                                  : type->kind == TYPE_TOKEN ? "none"

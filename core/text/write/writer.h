@@ -32,7 +32,6 @@ void write_value(Writer *writer, const Value *value);
 void write_typed_value(Writer *writer, const Value *value);
 void write_typed_values(Writer *writer, Value *const *values, uint64_t count);
 void write_block_name(Writer *writer, const Block *block);
-void write_float(Buffer *out, TypeKind kind, uint64_t bits);
 
 /* From the opcode on, without the trailer. An instruction in no block is written as a constant expression. */
 void write_operation(Writer *writer, const Instruction *instruction);

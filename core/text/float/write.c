@@ -1,13 +1,12 @@
-/* Writing floating-point constants: in decimal if six digits give the number back exactly, and otherwise as bits. */
-#include "core/text/write/writer.h"
+/* Writing floating-point literals. */
+#include "core/text/float/format.h"
 
 /* A double holds every power of ten up to this one exactly, so scaling by it rounds just as strtod does. */
 enum { LARGEST_EXACT_POWER = 22 };
 
-static void write_hex(Buffer *out, const char *prefix, uint64_t bits, unsigned digits) {
-    buffer_puts(out, prefix);
-    while (digits--)
-        buffer_putc(out, "0123456789ABCDEF"[bits >> 4 * digits & 15]);
+static void write_hex(Buffer *out, Wide bits, uint32_t width) {
+    for (; width; width -= 4)
+        buffer_putc(out, "0123456789ABCDEF"[bits >> (width - 4) & 15]);
 }
 
 static double scale(double number, int power) {
@@ -35,16 +34,15 @@ static bool find_digits(double magnitude, uint32_t *digits, int *exponent) {
     return scale(*digits, -power) == magnitude;
 }
 
-static void write_double(Buffer *out, uint64_t bits) {
+/* Writes a double if six digits give it exactly. */
+static bool write_decimal(Buffer *out, uint64_t bits) {
     uint64_t magnitude_bits = bits << 1 >> 1;
     double magnitude;
     memcpy(&magnitude, &magnitude_bits, sizeof magnitude);
     uint32_t digits = 0;
     int exponent = 0;
-    if (magnitude_bits && !find_digits(magnitude, &digits, &exponent)) {
-        write_hex(out, "0x", bits, 16);
-        return;
-    }
+    if (magnitude_bits && !find_digits(magnitude, &digits, &exponent))
+        return false;
     char text[] = "-0.000000e+00";
     for (int i = 7; i > 2; i--, digits /= 10)
         text[i] = (char)('0' + digits % 10);
@@ -54,24 +52,21 @@ static void write_double(Buffer *out, uint64_t bits) {
     text[11] = (char)('0' + exponent / 10);
     text[12] = (char)('0' + exponent % 10);
     buffer_puts(out, text + (bits == magnitude_bits));
+    return true;
 }
 
-/* Converts a float's bits to a double's. A NaN is converted bit by bit, because the processor would quiet a signalling
- * one. */
-static uint64_t widen(uint32_t bits) {
-    if ((bits >> 23 & 0xff) == 0xff)
-        return (uint64_t)(bits >> 31) << 63 | (uint64_t)0x7ff << 52 | (uint64_t)(bits & 0x7fffff) << 29;
-    float narrow;
-    memcpy(&narrow, &bits, sizeof narrow);
-    double wide = narrow;
-    uint64_t wide_bits;
-    memcpy(&wide_bits, &wide, sizeof wide_bits);
-    return wide_bits;
-}
-
-void write_float(Buffer *out, TypeKind kind, uint64_t bits) {
-    if (kind == TYPE_HALF || kind == TYPE_BFLOAT)
-        write_hex(out, kind == TYPE_HALF ? "0xH" : "0xR", bits, 4);
-    else
-        write_double(out, kind == TYPE_FLOAT ? widen((uint32_t)bits) : bits);
+void float_write(Buffer *out, const FloatFormat *format, Wide bits, FloatSyntax syntax) {
+    Wide as_double = 0;
+    if (!format->letter && float_convert(format, bits, double_format, &as_double) &&
+        write_decimal(out, (uint64_t)as_double))
+        return;
+    buffer_puts(out, syntax == FLOATS_OF_LLVM_23 ? "f0x" : "0x");
+    if (syntax == FLOATS_OF_LLVM_23) {
+        write_hex(out, bits, format->bits);
+    } else if (format->letter) {
+        buffer_putc(out, format->letter);
+        write_hex(out, float_lettered_order(format, bits), format->bits);
+    } else {
+        write_hex(out, as_double, double_format->bits);
+    }
 }
