@@ -1,6 +1,7 @@
 #include "harness/coverage/breakpoints.h"
 
 #include "harness/coverage/layout.h"
+#include "harness/coverage/map.h"
 
 #if HAVE_BREAKPOINTS
 
@@ -117,17 +118,21 @@ static bool share_code(int map, size_t first) {
     CoverageHeader *header = coverage_view(map, 0, sizeof *header);
     if (!header)
         return false;
-    int slot = coverage_claim(header, image->identity, image->code_size);
-    if (slot < 0) {
-        errno = ENOSPC;
+    int slot = coverage_claim(map, header, image->identity, image->code_size);
+    if (slot < 0)
         return false;
-    }
     state.build = &header->builds[slot];
-    bool is_first = !state.build->code_offset;
-    int64_t offset = is_first ? coverage_code_area(slot) + (int64_t)((uintptr_t)image->code % HUGE_PAGE_SIZE)
-                              : (int64_t)state.build->code_offset;
+    int64_t offset = (int64_t)state.build->code_offset;
+    bool is_first = !offset;
+    if (is_first) {
+        size_t skew = (uintptr_t)image->code % HUGE_PAGE_SIZE;
+        offset = coverage_grow(map, header, skew + image->code_size);
+        if (offset < 0)
+            return false;
+        offset += (int64_t)skew;
+    }
     size_t bits_size = coverage_word_count(image->code_size) * sizeof(CoverageWord);
-    state.reached = coverage_view(map, coverage_bits_offset(slot), bits_size);
+    state.reached = coverage_view(map, state.build->bits_offset, bits_size);
     state.writable = coverage_view(map, offset, image->code_size);
     if (!state.reached || !state.writable || (is_first && !copy_code(map, offset, first)))
         return false;
@@ -164,7 +169,8 @@ bool breakpoints_attach(const Image *image, size_t first, int map, BlockHook *ho
     ZydisDecoderEnableMode(&state.decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     coverage_lock(map, true);
     bool done = (map_original(image) && share_code(map, first) && swap_code(map)) ||
-                diagnostic_fail(diagnostic, "cannot set breakpoints in %s: %s", image->path, strerror(errno));
+                diagnostic_fail(diagnostic, "cannot set breakpoints in %s: %s", image->path,
+                                errno == EFBIG ? COVERAGE_CRAMPED : strerror(errno));
     coverage_lock(map, false);
     return done;
 }

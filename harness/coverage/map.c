@@ -5,7 +5,6 @@
 #include "harness/coverage/layout.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 struct CoverageMap {
@@ -26,17 +25,13 @@ CoverageMap *coverage_map_new(Diagnostic *diagnostic) {
         diagnostic_fail(diagnostic, "breakpoint coverage needs x86-64 Linux and a build with Zydis");
         return NULL;
     }
-    int64_t size = coverage_bits_offset(COVERAGE_MOST_BUILDS);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (uint64_t)size) {
-        diagnostic_fail(diagnostic, "the limit on file size (ulimit -f) is too low for a coverage map");
-        return NULL;
-    }
     CoverageMap map = {.descriptor = memfd_create("phistress-coverage", MFD_CLOEXEC)};
-    if (map.descriptor >= 0 && ftruncate(map.descriptor, (off_t)size) == 0)
+    if (map.descriptor >= 0 && coverage_grow(map.descriptor, &(CoverageHeader){0}, sizeof *map.header) == 0)
         map.header = coverage_view(map.descriptor, 0, sizeof *map.header);
-    if (map.header)
+    if (map.header) {
+        map.header->file_size = sizeof *map.header;
         return memcpy(memory_resize(NULL, sizeof map), &map, sizeof map);
+    }
     diagnostic_fail(diagnostic, "cannot make a coverage map: %s", strerror(errno));
     if (map.descriptor >= 0)
         close(map.descriptor);
@@ -52,6 +47,8 @@ void coverage_map_free(CoverageMap *map) {
 }
 
 int coverage_map_descriptor(const CoverageMap *map) { return map->descriptor; }
+
+bool coverage_map_is_cramped(const CoverageMap *map) { return map->header->is_cramped; }
 
 /* Whether a build's blocks count. Once any build is running, those that were only loaded from a file do not. */
 static bool is_counted(const CoverageMap *map, int slot) {
@@ -78,10 +75,14 @@ static void *must_view(const CoverageMap *map, int64_t offset, size_t size) {
     return view ? view : memory_resize(NULL, PTRDIFF_MAX); /* reports that memory has run out */
 }
 
+static CoverageWord *view_bits(const CoverageMap *map, int slot) {
+    return must_view(map, map->header->builds[slot].bits_offset, bits_size(map, slot));
+}
+
 /* Appends the offset of each reached block, as a uint32_t. */
 static void list_blocks(const CoverageMap *map, int slot, Buffer *out) {
     size_t size = bits_size(map, slot);
-    CoverageWord *bits = must_view(map, coverage_bits_offset(slot), size);
+    CoverageWord *bits = view_bits(map, slot);
     for (uint32_t i = 0; i < size / sizeof *bits; i++) {
         for (uint64_t word = bits[i]; word; word &= word - 1) {
             uint32_t offset = 64 * i + (uint32_t)__builtin_ctzll(word);
@@ -115,7 +116,7 @@ void coverage_map_clear(CoverageMap *map) {
     for (int slot = 0; slot < COVERAGE_MOST_BUILDS && map->header->builds[slot].identity; slot++) {
         if (map->header->builds[slot].code_offset)
             rearm_blocks(map, slot);
-        void *bits = must_view(map, coverage_bits_offset(slot), bits_size(map, slot));
+        void *bits = (void *)view_bits(map, slot);
         munmap(memset(bits, 0, bits_size(map, slot)), bits_size(map, slot));
         map->header->builds[slot].count = 0;
     }
@@ -145,11 +146,11 @@ bool coverage_map_save(const CoverageMap *map, const char *path, Diagnostic *dia
 /* `blocks` holds offsets that are known to be in range. A build for which there is no slot is dropped. */
 static void add_blocks(CoverageMap *map, const SavedBuild *saved, Span blocks) {
     coverage_lock(map->descriptor, true);
-    int slot = coverage_claim(map->header, saved->identity, saved->code_size);
+    int slot = coverage_claim(map->descriptor, map->header, saved->identity, saved->code_size);
     coverage_lock(map->descriptor, false);
     if (slot < 0)
         return;
-    CoverageWord *bits = must_view(map, coverage_bits_offset(slot), bits_size(map, slot));
+    CoverageWord *bits = view_bits(map, slot);
     for (uint32_t offset; take(&blocks, &offset, sizeof offset);)
         coverage_mark(&map->header->builds[slot], bits, offset);
     munmap((void *)bits, bits_size(map, slot));

@@ -16,6 +16,10 @@ void coverage_map_free(CoverageMap *map);
  * left out. O(1). */
 uint64_t coverage_map_count(const CoverageMap *map);
 
+/* Whether some build has gone without coverage because its code did not fit, and the words for that. */
+bool coverage_map_is_cramped(const CoverageMap *map);
+#define COVERAGE_CRAMPED "the limit on file size (ulimit -f) is too low for a copy of LLVM's code"
+
 /* Forgets every block, in running servers too. No run may be in progress. Takes a few milliseconds. */
 void coverage_map_clear(CoverageMap *map);
 
