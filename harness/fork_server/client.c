@@ -3,6 +3,7 @@
 #include "core/base/resource.h"
 #include "harness/coverage/layout.h"
 #include "harness/fork_server/protocol.h"
+#include "harness/process/resources.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -21,6 +22,7 @@ enum { GREETING_MILLISECONDS = 60 * 1000 };
 struct Server {
     pid_t pid;
     int socket;
+    uint64_t memory; /* its bound while it loads */
     ServerTally *tally;
     ServerRequest request;
 };
@@ -54,7 +56,8 @@ static void place_descriptors(Descriptors descriptors) {
             close(i);
 }
 
-static _Noreturn void become_server(pid_t client, const char *tool, char *const *environment, Descriptors descriptors) {
+static _Noreturn void become_server(pid_t client, uint64_t memory, const char *tool, char *const *environment,
+                                    Descriptors descriptors) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -65,7 +68,10 @@ static _Noreturn void become_server(pid_t client, const char *tool, char *const 
     sigprocmask(SIG_SETMASK, &none, NULL);
     descriptors[STDIN_FILENO] = open("/dev/null", O_RDONLY | O_CLOEXEC);
     descriptors[STDOUT_FILENO] = descriptors[STDERR_FILENO] = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    process_make_expendable(EXPENDABLE_TOOL);
     place_descriptors(descriptors);
+    if (memory)
+        process_limit(0, RLIMIT_DATA, memory);
     if (getppid() == client)
         execve(tool, (char *const[]){(char *)tool, "--version", NULL}, environment);
     _exit(127);
@@ -108,16 +114,18 @@ static const char *launch(Arena *arena, Server *server, const char *tool, char *
     pid_t client = getpid();
     server->pid = server->tally ? fork() : -1;
     if (server->pid == 0)
-        become_server(client, tool, environment, descriptors);
+        become_server(client, server->memory, tool, environment, descriptors);
     const char *failure = server->pid < 0 ? strerror(errno) : NULL;
     for (int i = SERVER_SOCKET; i < SERVER_MAP; i++)
         close(descriptors[i]);
     return failure ? failure : await_greeting(arena, server);
 }
 
-Server *server_start(const char *tool, char *const *environment, CoverageMap *map, Diagnostic *diagnostic) {
+Server *server_start(const char *tool, char *const *environment, CoverageMap *map, uint64_t memory,
+                     Diagnostic *diagnostic) {
     Server *server = memory_resize(NULL, sizeof *server);
     server->pid = server->socket = -1;
+    server->memory = memory;
     server->tally = NULL;
     Arena arena = {0};
     int map_descriptor = map ? coverage_map_descriptor(map) : -1;
@@ -192,7 +200,7 @@ pid_t server_spawn(Server *server, const ServerRun *run) {
     size_t size = fill_request(&server->request, run);
     server->tally->new_blocks = 0;
     pid_t pid;
-    if (!size || !send_request(server, size, run->output) || !receive(server, &pid, sizeof pid) || pid < 0)
+    if (!size || !send_request(server, size, run->output) || !receive(server, &pid, sizeof pid) || pid <= 0)
         return -1;
     /* The run sets its own process group too, but the caller may signal that group before the run has been
      * scheduled. */

@@ -15,10 +15,12 @@ typedef struct Server Server;
 
 /* `tool` is the path of a dynamically linked program that holds or links LLVM. `environment` is what every run will
  * see, as for execve; NULL for the caller's. With a NULL `map` no breakpoints are set. Costs about one run of the tool,
- * and 0.1 s more for the first server of a library on a map.
+ * and 0.1 s more for the first server of a library on a map. `memory` bounds the data of the tool as it loads; 0 for
+ * no bound.
  *
  * NULL, with the reason, if it cannot attach (a script, another compiler, the library not built): spawn instead. */
-Server *server_start(const char *tool, char *const *environment, CoverageMap *map, Diagnostic *diagnostic);
+Server *server_start(const char *tool, char *const *environment, CoverageMap *map, uint64_t memory,
+                     Diagnostic *diagnostic);
 
 /* Kills and reaps the server, but not a run in progress. `server` may be NULL. */
 void server_stop(Server *server);
@@ -33,7 +35,7 @@ typedef struct {
 
     /* The kernel's limits on the run; 0 for none. */
     uint64_t cpu_seconds; /* SIGXCPU, and SIGKILL a second later */
-    uint64_t memory;      /* bytes of data (RLIMIT_DATA) */
+    uint64_t memory;      /* bytes of data (RLIMIT_DATA), besides the server's */
     uint64_t file_size;   /* bytes in any one file */
 } ServerRun;
 

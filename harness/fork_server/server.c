@@ -3,6 +3,7 @@
 #include "harness/coverage/breakpoints.h"
 #include "harness/coverage/layout.h"
 #include "harness/fork_server/protocol.h"
+#include "harness/process/resources.h"
 
 #include <dlfcn.h>
 #include <sched.h>
@@ -21,6 +22,7 @@ typedef int StartMain(Main *, int, char **, void (*)(void), void (*)(void), void
 static Main *tool_main;
 static ServerTally *tally;
 static ServerRequest request;
+static uint64_t loaded_size; /* of the data before main, which in a sanitizer's build is terabytes */
 
 static void count_block(uint32_t offset) {
     (void)offset;
@@ -99,7 +101,7 @@ static void enter_run(pid_t client, int output) {
     close(output);
     close(SERVER_SOCKET);
     limit(RLIMIT_CPU, request.cpu_seconds, request.cpu_seconds + 1);
-    limit(RLIMIT_DATA, request.memory, request.memory);
+    process_limit(0, RLIMIT_DATA, request.memory ? loaded_size + request.memory : RLIM_INFINITY);
     limit(RLIMIT_FSIZE, request.file_size, request.file_size);
     if (request.text[0] && chdir(request.text) != 0) {
         perror(request.text);
@@ -136,6 +138,7 @@ static int serve(int count, char **words, char **environment) {
         close(descriptor);
     if (send(SERVER_SOCKET, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0 || !ready)
         _exit(1);
+    loaded_size = process_data_size(getpid());
     pid_t client = getppid();
     int output;
     for (size_t length; (length = receive_request(&output));) {

@@ -3,9 +3,11 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "harness/fork_server/client.h"
+#include "harness/process/child.h"
+#include "harness/process/gate.h"
+#include "harness/process/resources.h"
 #include "harness/process/tree.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -32,6 +34,9 @@ typedef struct {
     int channel, log, signals;
     CoverageMap *map;
     Arena arena;
+    Gate *gate; /* NULL if there is none, and so no ceiling on memory */
+    bool confines;
+    Confiner confiner;
     ServerSlot slots[SERVER_COUNT];
     pid_t server_processes[SERVER_COUNT];
     size_t slot_count;
@@ -60,49 +65,35 @@ static Spared servers_of(const MonitorState *state) { return (Spared){state->ser
 /* The CPU limit that the kernel enforces, in case the monitor is too slow to enforce the real one. */
 static rlim_t cpu_backstop(Limits limits) { return (rlim_t)limits.cpu_seconds + BACKSTOP_MARGIN_SECONDS; }
 
-/* Memory is watched rather than limited, since sanitizers, emulators and V8 reserve far more than they touch. */
-static _Noreturn void become_child(char **words, Limits limits, int log, int errors) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){limits.output, limits.output});
-    setrlimit(RLIMIT_CPU, &(struct rlimit){cpu_backstop(limits), cpu_backstop(limits) + 1});
-    dup2(log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    execv(words[0], words);
-    int cause = errno;
-    file_write_all(errors, (Span){(const char *)&cause, sizeof cause});
-    _exit(127);
-}
+static uint64_t ceiling_of(const Watch *watch) { return watch->state->gate ? limits_memory_ceiling(watch->limits) : 0; }
 
 /* Returns 0 or an errno. */
-static int start(Watch *watch, char **words) {
-    int errors[2], cause = 0;
-    if (pipe2(errors, O_CLOEXEC) != 0)
-        return errno;
-    watch->child = fork();
-    if (watch->child == 0)
-        become_child(words, watch->limits, watch->state->log, errors[1]);
-    if (watch->child < 0)
-        cause = errno;
-    close(errors[1]);
-    if (!cause && read(errors[0], &cause, sizeof cause) != sizeof cause)
-        cause = 0;
-    close(errors[0]);
-    return cause;
+static int start(Watch *watch, char **words, Confinement confinement) {
+    MonitorState *state = watch->state;
+    Child child = {.words = words,
+                   .log = state->log,
+                   .cpu_seconds = cpu_backstop(watch->limits),
+                   .file_size = watch->limits.output,
+                   .memory = ceiling_of(watch),
+                   .confiner = confinement == CONFINE_NOTHING ? NULL : &state->confiner,
+                   .confinement = confinement};
+    if (child.confiner)
+        confiner_prepare(&state->arena, child.confiner, confinement);
+    return child_start(&child, &watch->child);
 }
 
-static ServerSlot *slot_for(MonitorState *state, const char *tool, bool guided) {
+static ServerSlot *slot_for(const Watch *watch, const char *tool, bool guided) {
+    MonitorState *state = watch->state;
     for (size_t index = 0; index < state->slot_count; index++)
         if (state->slots[index].guided == guided && strcmp(state->slots[index].tool, tool) == 0)
             return &state->slots[index];
     if (state->slot_count == SERVER_COUNT)
         return NULL;
     Diagnostic ignored;
-    Server *server = server_start(tool, NULL, guided ? state->map : NULL, &ignored);
+    Server *server = server_start(tool, NULL, guided ? state->map : NULL, ceiling_of(watch), &ignored);
+    if (!server && guided && coverage_map_is_cramped(state->map))
+        server = server_start(tool, NULL, NULL, ceiling_of(watch), &ignored);
+    gate_reset(state->gate);
     state->server_processes[state->slot_count] = server ? server_pid(server) : 0;
     state->slots[state->slot_count] = (ServerSlot){arena_string(&state->arena, span_of(tool)), guided, server};
     return &state->slots[state->slot_count++];
@@ -114,6 +105,7 @@ static bool start_served(Watch *watch, ServerSlot *slot, Strings words) {
     ServerRun run = {.words = words,
                      .output = watch->state->log,
                      .cpu_seconds = cpu_backstop(watch->limits),
+                     .memory = ceiling_of(watch),
                      .file_size = watch->limits.output};
     watch->child = server_spawn(slot->server, &run);
     if (watch->child > 0)
@@ -140,7 +132,7 @@ static bool log_is_full(const Watch *watch) {
 static ProcessEnd broken_limit(const Watch *watch, TreeUsage usage) {
     if (log_is_full(watch))
         return PROCESS_FLOODED;
-    if (usage.memory > watch->limits.memory)
+    if (usage.memory > watch->limits.memory || usage.process_count > GATE_MOST_PROCESSES)
         return PROCESS_OUT_OF_MEMORY;
     if (usage.cpu_seconds > watch->limits.cpu_seconds)
         return PROCESS_OUT_OF_TIME;
@@ -184,7 +176,8 @@ static void await(Watch *watch) {
             watch->result.end = PROCESS_INTERRUPTED;
             return;
         }
-        if (clock_wall() - watch->last_check >= TICK_MILLISECONDS / 1e3 && !check_limits(watch))
+        if (gate_is_crowded(watch->state->gate) ||
+            (clock_wall() - watch->last_check >= TICK_MILLISECONDS / 1e3 && !check_limits(watch)))
             return;
     }
 }
@@ -206,17 +199,23 @@ static void reap(Watch *watch) {
         result->end = PROCESS_FLOODED;
     else if (WIFSIGNALED(status) && result->code == SIGXCPU)
         result->end = PROCESS_OUT_OF_TIME;
-    else if (result->peak_memory > watch->limits.memory)
+    else if (result->peak_memory > watch->limits.memory || (status && gate_refused_memory(watch->state->gate)))
         result->end = PROCESS_OUT_OF_MEMORY;
+    if (gate_is_crowded(watch->state->gate)) {
+        result->end = PROCESS_OUT_OF_MEMORY;
+        dprintf(watch->state->log, "phistress: more than %d processes\n", GATE_MOST_PROCESSES);
+    }
 }
 
-static ProcessResult run(MonitorState *state, const MonitorRequest *request, char **words) {
+static ProcessResult run(MonitorState *state, const MonitorRequest *request, char **words, Confinement confinement) {
     Watch watch = {.state = state, .limits = request->limits};
     bool guided = request->launch == LAUNCH_GUIDED && state->map;
-    ServerSlot *slot = request->launch == LAUNCH_FRESH ? NULL : slot_for(state, words[0], guided);
+    bool wants_server = request->launch == LAUNCH_SERVED || request->launch == LAUNCH_GUIDED;
+    gate_reset(state->gate);
+    ServerSlot *slot = wants_server ? slot_for(&watch, words[0], guided) : NULL;
     double before = children_cpu_seconds();
     bool served = start_served(&watch, slot, (Strings){(const char **)words, request->word_count, 0});
-    int cause = served ? 0 : start(&watch, words);
+    int cause = served ? 0 : start(&watch, words, confinement);
     if (cause) {
         watch.result = (ProcessResult){.end = PROCESS_NOT_STARTED, .code = cause};
     } else {
@@ -227,6 +226,31 @@ static ProcessResult run(MonitorState *state, const MonitorRequest *request, cha
     watch.result.cpu_seconds = children_cpu_seconds() - before;
     watch.result.new_blocks = served && guided ? server_new_blocks(slot->server) : 0;
     return watch.result;
+}
+
+static bool is_script(const char *path) {
+    char start[3];
+    return strcmp(proc_read(start, sizeof start, path), "#!") == 0;
+}
+
+/* A program that is built for profiling or coverage writes a file, and a filter cannot see where. So one that makes a
+ * forbidden call is run again with Landlock alone to guard the files, and excused if it makes one in its directory. */
+static ProcessResult run_program(MonitorState *state, const MonitorRequest *request, char **words) {
+    ProcessResult strict = run(state, request, words, CONFINE_PROGRAM);
+    struct stat directory;
+    if (strict.end != PROCESS_SIGNALLED || strict.code != SIGSYS || state->confiner.ruleset < 0 ||
+        utimensat(AT_FDCWD, ".", (struct timespec[2]){0}, 0) != 0 || ftruncate(state->log, 0) != 0)
+        return strict;
+    ProcessResult lenient = run(state, request, words, CONFINE_WRITER);
+    return lenient.end == PROCESS_INTERRUPTED || (stat(".", &directory) == 0 && directory.st_mtime) ? lenient : strict;
+}
+
+static ProcessResult run_as_asked(MonitorState *state, const MonitorRequest *request, char **words) {
+    if (!state->confines || (request->launch != LAUNCH_PROGRAM && request->launch != LAUNCH_HOST))
+        return run(state, request, words, CONFINE_NOTHING);
+    if (request->launch == LAUNCH_HOST || is_script(words[0]))
+        return run(state, request, words, CONFINE_HOST);
+    return run_program(state, request, words);
 }
 
 static bool receive(const MonitorState *state, void *bytes, size_t size) {
@@ -245,7 +269,7 @@ static bool serve_one(MonitorState *state, Arena *arena) {
     char **words = ARENA_ARRAY(arena, char *, request.word_count + 1);
     for (uint32_t index = 0; index < request.word_count; index++, text += strlen(text) + 1)
         words[index] = text;
-    ProcessResult result = run(state, &request, words);
+    ProcessResult result = run_as_asked(state, &request, words);
     return send(state->channel, &result, sizeof result, MSG_NOSIGNAL) == sizeof result;
 }
 
@@ -277,6 +301,17 @@ static int take_signals(void) {
     return signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
+/* Our owner may have a ceiling on its own memory, which is not meant for the tools. */
+static bool enter_directory(MonitorState *state, const char *directory) {
+    if (chdir(directory) != 0)
+        return false;
+    process_limit(0, RLIMIT_DATA, RLIM_INFINITY);
+    state->confines = !span_is(span_or_empty(getenv("PHISTRESS_CONFINE")), "no");
+    state->confiner = confiner_open();
+    state->gate = state->confines ? gate_open(&state->arena) : NULL;
+    return true;
+}
+
 _Noreturn void monitor_serve(int channel, int log, CoverageMap *map, const char *directory) {
     setpgid(0, 0);
     /* Under a name of its own the monitor survives `killall phistress`, and cleans up after that too. */
@@ -289,7 +324,7 @@ _Noreturn void monitor_serve(int channel, int log, CoverageMap *map, const char 
     setenv("LC_ALL", "C", 1);
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
     Arena arena = {0};
-    if (state.signals >= 0 && chdir(directory) == 0)
+    if (state.signals >= 0 && enter_directory(&state, directory))
         while (serve_one(&state, &arena))
             arena_reset(&arena);
     for (size_t index = 0; index < state.slot_count; index++)

@@ -15,6 +15,8 @@
 
 enum { DEFAULT_CPU_SECONDS = 10, DEFAULT_MEMORY_MEGABYTES = 2048, DEFAULT_OUTPUT_MEGABYTES = 64 };
 
+enum { CEILING_MARGIN_DIVISOR = 16, CEILING_MARGIN_MEGABYTES = 64 };
+
 /* How often a wait for a run looks at the stop flag. */
 enum { STOP_POLL_MILLISECONDS = 100 };
 
@@ -35,6 +37,11 @@ Limits limits_complete(Limits limits) {
     if (!limits.output)
         limits.output = (uint64_t)DEFAULT_OUTPUT_MEGABYTES << 20;
     return limits;
+}
+
+uint64_t limits_memory_ceiling(Limits limits) {
+    uint64_t memory = limits_complete(limits).memory;
+    return memory + memory / CEILING_MARGIN_DIVISOR + ((uint64_t)CEILING_MARGIN_MEGABYTES << 20);
 }
 
 static char *make_scratch_directory(Diagnostic *diagnostic) {

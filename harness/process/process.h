@@ -15,12 +15,16 @@
 typedef struct {
     double cpu_seconds;  /* past this a child has hung */
     double wall_seconds; /* so has one that sleeps this long; time spent waiting for a processor does not count */
-    uint64_t memory;     /* resident bytes */
+    uint64_t memory;     /* resident bytes; no one process may allocate more than limits_memory_ceiling */
     uint64_t output;     /* bytes printed, and bytes in any one file */
 } Limits;
 
 /* Replaces each zero with its default. */
 Limits limits_complete(Limits limits);
+
+/* The bytes of data past which the kernel refuses a process more. It is a little above the limit, since a heap is never
+ * all resident. */
+uint64_t limits_memory_ceiling(Limits limits);
 
 typedef enum {
     PROCESS_EXITED,
@@ -44,6 +48,9 @@ typedef enum {
     LAUNCH_FRESH,  /* a new process, as a user would start it: the only way to confirm a finding */
     LAUNCH_SERVED, /* through a fork server where one attaches, and otherwise fresh */
     LAUNCH_GUIDED, /* the same, counting new blocks if there is a coverage map */
+    /* Fresh and confined (harness/process/confine.h), for the steps that run a case. */
+    LAUNCH_PROGRAM, /* the compiled case, or an emulator or JIT that needs no other process; a script is a host */
+    LAUNCH_HOST,    /* any other command that runs it */
 } Launch;
 
 typedef struct Monitor Monitor;

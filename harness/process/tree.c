@@ -1,5 +1,7 @@
 #include "harness/process/tree.h"
 
+#include "harness/process/resources.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -19,21 +21,11 @@ typedef struct {
 /* Fields of /proc/PID/stat, counted from the state. */
 enum { FIELD_USER = 11, FIELD_SYSTEM, FIELD_CHILDREN_USER, FIELD_CHILDREN_SYSTEM, FIELD_RESIDENT = 21, FIELD_COUNT };
 
-/* An unreadable file gives an empty text: its process has just ended. */
-static char *read_small(char *text, size_t size, const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = descriptor < 0 ? 0 : read(descriptor, text, size - 1);
-    if (descriptor >= 0)
-        close(descriptor);
-    text[length > 0 ? length : 0] = '\0';
-    return text;
-}
-
 /* Reads a /proc stat file, and returns the letter of the process's state, or 0. The program's name comes first, in
  * parentheses, and may hold any character. */
 static char read_status(const char *path, unsigned long long fields[FIELD_COUNT]) {
     char text[1024];
-    char *name_end = strrchr(read_small(text, sizeof text, path), ')');
+    char *name_end = strrchr(proc_read(text, sizeof text, path), ')');
     if (!name_end || strlen(name_end) < 3)
         return 0;
     char *next = name_end + 3;
@@ -42,10 +34,11 @@ static char read_status(const char *path, unsigned long long fields[FIELD_COUNT]
     return name_end[2];
 }
 
+/* A space follows each id. One without it was cut short, and would name some other process. */
 static void add_children(Tree *tree, const char *path) {
     char text[8192];
-    char *next = read_small(text, sizeof text, path);
-    for (long child; tree->count < TREE_SIZE && (child = strtol(next, &next, 10)) > 0;)
+    char *next = proc_read(text, sizeof text, path);
+    for (long child; tree->count < TREE_SIZE && (child = strtol(next, &next, 10)) > 0 && *next == ' ';)
         tree->members[tree->count++] = (pid_t)child;
 }
 
@@ -70,7 +63,8 @@ static bool visit_threads(Tree *tree, pid_t process) {
     return awake;
 }
 
-/* Lists this thread's children, which are all of the process's because the monitor has only one thread. */
+/* Lists this thread's children, which are all of the process's: the monitor's other thread starts none, and
+ * orphans go to the first. */
 static void list_own_children(Tree *tree, Spared spared) {
     tree->count = 0;
     add_children(tree, "/proc/thread-self/children");
@@ -101,6 +95,7 @@ TreeUsage process_tree_usage(Spared spared) {
             usage.busiest = tree.members[index];
         }
     }
+    usage.process_count = tree.count;
     return usage;
 }
 

@@ -9,8 +9,9 @@
 typedef struct {
     double cpu_seconds; /* theirs, and that of the children they have waited for */
     uint64_t memory;    /* resident bytes */
-    bool awake;         /* some thread runs, or waits for a processor or a disk */
-    pid_t busiest;      /* the one with the most time of its own; 0 if there is none */
+    size_t process_count;
+    bool awake;    /* some thread runs, or waits for a processor or a disk */
+    pid_t busiest; /* the one with the most time of its own; 0 if there is none */
 } TreeUsage;
 
 /* Children of the caller that are left alone. */

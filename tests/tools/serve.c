@@ -61,7 +61,7 @@ static void obey(Driver *driver, Strings words) {
         /* Without a map, the diagnostic still says why none could be made. */
         driver->server = covered && !driver->map
                              ? NULL
-                             : server_start(words.items[1], NULL, covered ? driver->map : NULL, &driver->diagnostic);
+                             : server_start(words.items[1], NULL, covered ? driver->map : NULL, 0, &driver->diagnostic);
         answer(driver, driver->server);
     } else if (span_is(verb, "run") || span_is(verb, "spawn")) {
         run(driver, words, span_is(verb, "run"));
