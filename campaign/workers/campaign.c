@@ -3,11 +3,13 @@
 #include "campaign/cases/seeds.h"
 #include "campaign/schedule/reduction_scheduler.h"
 #include "campaign/schedule/scheduler.h"
+#include "campaign/workers/budget.h"
 #include "campaign/workers/checkpoint.h"
 #include "campaign/workers/parser_harness.h"
 #include "campaign/workers/worker_loop.h"
 #include "core/base/clock.h"
 #include "core/base/figure.h"
+#include "harness/process/resources.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,6 +45,7 @@ typedef struct {
     int notes; /* the reading end */
     pid_t *workers;
     uint32_t living, deaths;
+    bool noted_cramped_map;
 } Supervisor;
 
 static void note(const Supervisor *supervisor, const char *line) {
@@ -55,6 +58,8 @@ static bool start_worker(Supervisor *supervisor, uint32_t index, Diagnostic *dia
     if (child < 0)
         return diagnostic_fail(diagnostic, "cannot start a worker: %s", strerror(errno));
     if (child == 0) {
+        process_make_expendable(EXPENDABLE_WORKER);
+        process_bound_growth(budget_for_worker(supervisor->campaign.options->limits));
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
             worker_loop(&supervisor->campaign, index);
         _exit(0);
@@ -97,6 +102,14 @@ static void pass_on_notes(Supervisor *supervisor, double seconds) {
         note(supervisor, line);
 }
 
+static void note_cramped_map(Supervisor *supervisor) {
+    const CoverageMap *map = supervisor->campaign.coverage;
+    if (supervisor->noted_cramped_map || !map || !coverage_map_is_cramped(map))
+        return;
+    note(supervisor, "running without coverage: " COVERAGE_CRAMPED);
+    supervisor->noted_cramped_map = true;
+}
+
 static void supervise(Supervisor *supervisor) {
     const CampaignOptions *options = supervisor->campaign.options;
     SharedState *shared = supervisor->campaign.shared;
@@ -114,6 +127,7 @@ static void supervise(Supervisor *supervisor) {
             next_checkpoint = clock_wall() + fmin(longest_checkpoint_gap, gap);
         }
         pass_on_notes(supervisor, fmin(tick_seconds, deadline - clock_wall()));
+        note_cramped_map(supervisor);
         reap_workers(supervisor, !*options->stop);
     }
 }
@@ -230,6 +244,8 @@ bool campaign_run(Arena *arena, const CampaignOptions *options, Watcher watcher,
     supervisor->watcher = watcher;
     supervisor->workers = ARENA_ARRAY(arena, pid_t, options->jobs);
     *campaign = (Campaign){options, .store.lock = -1};
+    /* If our parent ignored SIGCHLD, a child that ended would vanish, and we would signal whoever got its id. */
+    signal(SIGCHLD, SIG_DFL);
     bool done = prepare(supervisor, diagnostic) && run(supervisor, result, diagnostic);
     coverage_map_free(campaign->coverage);
     store_close(&campaign->store);

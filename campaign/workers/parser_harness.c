@@ -3,10 +3,12 @@
 #include "campaign/cases/seeds.h"
 #include "campaign/schedule/scheduler.h"
 #include "campaign/triage/triage.h"
+#include "campaign/workers/budget.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/resource.h"
 #include "harness/libfuzzer/status.h"
+#include "harness/process/resources.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -114,7 +116,8 @@ static Strings command_of(Worker *worker) {
     return words;
 }
 
-static void become_harness(const Worker *worker, pid_t parent, Strings words) {
+/* The harness sets its own ceiling in place of the worker's, since a build with a sanitizer must start without one. */
+static void become_harness(Worker *worker, pid_t parent, Strings words) {
     struct rlimit no_core = {0, 0};
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || chdir(worker->harness->directory) != 0)
         _exit(1);
@@ -122,6 +125,10 @@ static void become_harness(const Worker *worker, pid_t parent, Strings words) {
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         _exit(1);
     setrlimit(RLIMIT_CORE, &no_core);
+    process_make_expendable(EXPENDABLE_TOOL);
+    process_limit(0, RLIMIT_DATA, RLIM_INFINITY);
+    setenv("PHISTRESS_MEMORY",
+           arena_printf(&worker->arena, "%" PRIu64, budget_for_parser(worker->options->limits) >> 20), 1);
     setenv("PHISTRESS_STATUS", "status", 1);
     setenv("PHISTRESS_CRASHES", worker->harness->crashes, 1);
     if (!worker->options->guided)

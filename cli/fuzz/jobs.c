@@ -1,22 +1,31 @@
 #include "cli/fuzz/jobs.h"
 
-#include "core/base/file.h"
+#include "campaign/workers/budget.h"
+#include "cli/common/command.h"
 
-#include <sched.h>
+#include <inttypes.h>
 
-/* A container may see more processors than its quota lets it use. */
-static uint32_t available_processors(Arena *arena) {
-    cpu_set_t set;
-    uint64_t count = sched_getaffinity(0, sizeof set, &set) == 0 ? (uint64_t)CPU_COUNT(&set) : 1, quota, period;
-    Span text, first;
-    if (file_read_into(arena, "/sys/fs/cgroup/cpu.max", 64, &text, &(Diagnostic){0}) &&
-        span_next_field(&text, ' ', &first) && span_to_number(first, &quota) &&
-        span_to_number(span_trim(text), &period) && quota && period && (quota + period - 1) / period < count)
-        count = (quota + period - 1) / period;
-    return (uint32_t)(count < CAMPAIGN_MOST_JOBS ? count : CAMPAIGN_MOST_JOBS);
+static void explain(Budget wanted, Budget chosen, Machine machine) {
+    uint64_t limit = chosen.memory_limit >> 20, room = machine.free_memory >> 20;
+    bool fewer_jobs = !wanted.jobs && chosen.jobs < machine.processors;
+    bool lower_limit = !wanted.memory_limit && chosen.memory_limit < limits_complete((Limits){0}).memory;
+    if (budget_total(chosen) > machine.free_memory)
+        command_note("warning: -j %u with --memory-limit %" PRIu64 " may take %" PRIu64 " MB of memory, and %" PRIu64
+                     " MB are free",
+                     chosen.jobs, limit, budget_total(chosen) >> 20, room);
+    else if (fewer_jobs || lower_limit)
+        command_note("using -j %u with --memory-limit %" PRIu64 ", to fit the %" PRIu64 " MB of memory that are free",
+                     chosen.jobs, limit, room);
 }
 
 void jobs_fit(Arena *arena, CampaignOptions *options) {
-    if (!options->jobs)
-        options->jobs = available_processors(arena);
+    Machine machine = machine_measure(arena, "");
+    if (machine.processors > CAMPAIGN_MOST_JOBS)
+        machine.processors = CAMPAIGN_MOST_JOBS;
+    Budget wanted = {options->jobs, options->limits.memory,
+                     .has_parser = !options->seeds_only && targets_find(options->targets, "parser")};
+    Budget chosen = budget_fit(wanted, machine);
+    explain(wanted, chosen, machine);
+    options->jobs = chosen.jobs;
+    options->limits.memory = chosen.memory_limit;
 }

@@ -2,9 +2,11 @@
 
 #include <malloc.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
@@ -74,10 +76,19 @@ static char *take_chunk(size_t grains) {
     return chunk;
 }
 
+/* What LLVM has leaked has filled the process's ceiling. That is no fault of this input, and every later one would fail
+ * too. */
+static _Noreturn void leave_exhausted(void) {
+    fputs("phistress: out of memory\n", stderr);
+    _exit(EXIT_FAILURE);
+}
+
 static void *take_large(size_t size) {
     if (size > LARGEST)
         abort();
     void *memory = __libc_malloc(size);
+    if (!memory)
+        leave_exhausted();
     heap.large[heap.large_count++ % MOST_LARGE] = memory;
     return memory;
 }

@@ -7,5 +7,6 @@
 
 #include <stdbool.h>
 
-/* While it is on, this thread allocates from this heap. Freeing twice aborts, and so does asking for over 64 MB. */
+/* While it is on, this thread allocates from this heap. Freeing twice aborts, and so does asking for over 64 MB.
+ * The process exits when there is no memory left. */
 __attribute__((weak)) void heap_switch(bool on);
