@@ -3,6 +3,7 @@
 
 #include "core/base/escape.h"
 #include "core/base/file.h"
+#include "core/ir/answer.h"
 #include "harness/oracle/rules.h"
 
 #include <ctype.h>
@@ -43,7 +44,7 @@ static const char locate_function[] =
     "    if [ -n \"$1\" ]; then set -- \"$1\"; else shift; fi\n"
     "    for tool; do\n"
     "        case $tool in /*) ;; */*) tool=$PWD/$tool ;; *) tool=$(command -v -- \"$tool\") ;; esac\n"
-    "        [ -x \"$tool\" ] && printf '%s\\n' \"$tool\" && return\n"
+    "        [ -f \"$tool\" ] && [ -x \"$tool\" ] && printf '%s\\n' \"$tool\" && return\n"
     "    done\n"
     "    printf 'cannot find %s\\n' \"$1\" >&2\n"
     "    return 1\n"
@@ -72,6 +73,17 @@ static void write_attempt(const Repro *repro, Buffer *out) {
                   failure_tries(&repro->failure, repro->recipe));
 }
 
+/* An emulator or an engine that fails without a word looks like a program that does, unless it cannot even give its
+ * version. */
+static void write_start_check(const Step *step, Buffer *out) {
+    ToolJob job = step_tool(step)->job;
+    if (step_runs_case(step) && (job == TOOL_EMULATOR || job == TOOL_ENGINE)) {
+        buffer_printf(out, "case $status in 0 | %d) ;; *) timeout 60 \"$", ANSWER_MISMATCH_STATUS);
+        write_variable(step->words.items[0], out);
+        buffer_puts(out, "\" --version >version 2>&1 </dev/null || exit 125 ;; esac\n    ");
+    }
+}
+
 static void write_judges(const Repro *repro, Buffer *out) {
     static const JudgeStyle style = {{[SCRIPT_GO_ON] = ":",
                                       [SCRIPT_BUG] = "exit 1",
@@ -85,6 +97,7 @@ static void write_judges(const Repro *repro, Buffer *out) {
         if (!step_is_under_test(&repro->recipe->steps.items[index]))
             continue;
         buffer_printf(out, "\njudge_%u() {\n    ", index + 1);
+        write_start_check(&repro->recipe->steps.items[index], out);
         script_judge(repro, index, &style, out);
         buffer_puts(out, "\n}\n");
     }
