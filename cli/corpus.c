@@ -1,10 +1,11 @@
 /* phistress corpus: finds the subcommand and runs it. */
 #include "cli/corpus/commands.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 
-static const Command *const subcommands[] = {&corpus_add, &corpus_merge, &corpus_minimize, &corpus_replay,
-                                             &corpus_export};
+static const Command *const subcommands[] = {&corpus_add,    &corpus_merge,  &corpus_minimize,
+                                             &corpus_replay, &corpus_export, &corpus_approve};
 
 const Option corpus_output_table[] = {
     {"output", "DIR", "the directory to write to", OPTION_TEXT, .letter = 'o'},
@@ -25,6 +26,12 @@ bool corpus_load_findings(Invocation *invocation, Findings *findings, uint32_t *
     return true;
 }
 
+const char *corpus_finding_name(Arena *arena, const Finding *finding) {
+    const char *id = finding_id(arena, finding), *name = file_base_name(finding->directory);
+    bool numbered = fnmatch(arena_printf(arena, "%s-+([0-9])", id), name, FNM_EXTMATCH) == 0;
+    return numbered ? name : id;
+}
+
 static const char *short_name(const Command *subcommand) { return strchr(subcommand->name, ' ') + 1; }
 
 static void print_help(const Command *command) {
@@ -39,7 +46,7 @@ static void print_help(const Command *command) {
 
 static int run(Invocation *invocation) {
     if (invocation->argument_count == 0)
-        return command_misused(invocation, "name one of add, merge, minimize, replay and export");
+        return command_misused(invocation, "name one of add, merge, minimize, replay, export and approve");
     Span first = span_of(invocation->arguments[0]);
     if (span_is(first, "--help") || span_is(first, "-h")) {
         print_help(invocation->command);
@@ -57,7 +64,7 @@ static int run(Invocation *invocation) {
 
 const Command command_corpus = {
     .name = "corpus",
-    .usage = "add|merge|minimize|replay|export ...",
-    .summary = "Add to, merge or minimize a corpus; replay or export its findings.",
+    .usage = "add|merge|minimize|replay|export|approve ...",
+    .summary = "Add to, merge or minimize a corpus; replay, export or approve its findings.",
     .run = run,
 };

@@ -1,9 +1,10 @@
 /* phistress reduce: shrinks a finding in place, or any file that makes a command fail. */
 #include "campaign/store/store.h"
+#include "campaign/triage/approval.h"
 #include "campaign/triage/record.h"
 #include "cli/common/input.h"
 #include "cli/common/interrupt.h"
-#include "cli/common/target_options.h"
+#include "cli/common/naming.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "harness/interestingness/by_recipe.h"
@@ -24,8 +25,9 @@ typedef struct {
 } Arguments;
 
 static const Option options[] = {
-    {"cmd", "'TOOL ARGS {}'", "the command that fails on FILE; no shell runs it", OPTION_SOLE,
+    {"cmd", "'TOOL ARGS {}'", "the command that fails on FILE, or the finding's own; no shell runs it", OPTION_SOLE,
      .offset = offsetof(Arguments, tools.command)},
+    {"targets", "FILE", "let a finding of these targets run", OPTION_LIST, .offset = offsetof(Arguments, tools.files)},
     {"shorten-cmd", NULL, "also drop passes and flags from that command", OPTION_FLAG,
      .offset = offsetof(Arguments, shortens_command)},
     {"time", "SECONDS", "stop after this long with the smallest case so far", OPTION_NUMBER,
@@ -60,6 +62,29 @@ static int check_tools(const Job *job) {
     return STATUS_DONE;
 }
 
+static const char own_command[] = "--cmd goes with a file; a finding knows its own command, and takes no other";
+
+static const Recipe *recipe_of_command(const Job *job, const Target *target) {
+    Choice choice = choice_from_seed(0);
+    return target_build_recipe(job->arena, target, &job->toolchain, &choice, (RecipeOptions){.plain = true});
+}
+
+/* Opens the toolchain, with the LLVM that the finding was met with unless another is named. */
+static int check_trust(Job *job) {
+    const TargetOptions *tools = &job->arguments.tools;
+    const Recipe *recipe = job->reduction.recipe;
+    Diagnostic diagnostic;
+    if (!naming_toolchain(job->arena, tools, &job->toolchain))
+        return STATUS_BAD_INPUT;
+    const Target *named = tools->command ? target_from_command(job->arena, tools->command, &diagnostic) : NULL;
+    if (named && !trust_is_simpler_than(recipe, recipe_of_command(job, named)))
+        return command_fail("%s", own_command);
+    if (!finding_is_trusted(&job->toolchain, job->finding, tools->llvm.count ? 0 : USES_LLVM, &diagnostic))
+        return command_fail("cannot reduce the finding: %s", diagnostic.message);
+    bool opened = tools->llvm.count || naming_adopt_llvm(job->arena, tools, recipe->llvm, &job->toolchain);
+    return opened ? STATUS_DONE : STATUS_BAD_INPUT;
+}
+
 static int load_finding(Job *job) {
     Diagnostic diagnostic;
     if (store_is_at(job->path))
@@ -72,9 +97,7 @@ static int load_finding(Job *job) {
     if (job->finding->kind == FINDING_SLOW)
         return command_fail("%s: a slow finding is slow because it is large, so it cannot be reduced", job->path);
     job->limits = record_limits(job->finding, job->limits);
-    bool opened =
-        target_options_toolchain(job->arena, &job->arguments.tools, job->reduction.recipe->llvm, &job->toolchain);
-    return opened ? check_tools(job) : STATUS_BAD_INPUT;
+    return check_trust(job) == STATUS_DONE ? check_tools(job) : STATUS_BAD_INPUT;
 }
 
 /* Text is taken byte for byte, since its encoding or its line ends may be what the tool fails on. */
@@ -97,14 +120,11 @@ static int load_file(Job *job) {
     const Target *target = target_from_command(job->arena, job->arguments.tools.command, &diagnostic);
     if (!target)
         return command_report(NULL, &diagnostic);
-    if (load_text(job) != STATUS_DONE ||
-        !target_options_toolchain(job->arena, &job->arguments.tools, NULL, &job->toolchain))
+    if (load_text(job) != STATUS_DONE || !naming_toolchain(job->arena, &job->arguments.tools, &job->toolchain))
         return STATUS_BAD_INPUT;
     if (!target_ready(target, &job->toolchain, &diagnostic))
         return command_report(NULL, &diagnostic);
-    Choice choice = choice_from_seed(0);
-    job->reduction.recipe =
-        target_build_recipe(job->arena, target, &job->toolchain, &choice, (RecipeOptions){.plain = true});
+    job->reduction.recipe = recipe_of_command(job, target);
     job->reduction.keeps_recipe = !job->arguments.shortens_command;
     return STATUS_DONE;
 }
@@ -198,8 +218,8 @@ static int run(Invocation *invocation) {
     if (strcmp(job.path, "-") != 0 && access(job.path, R_OK) != 0)
         return command_fail("cannot read %s: %s", job.path, strerror(errno));
     bool is_finding = file_is_directory(job.path);
-    if (is_finding && job.arguments.tools.command)
-        return command_misused(invocation, "--cmd goes with a file; a finding knows its own command");
+    if (is_finding && job.arguments.tools.command && !finding_is_at(job.arena, job.path))
+        return command_misused(invocation, "%s", own_command);
     if (!is_finding && !job.arguments.tools.command)
         return command_misused(invocation, "%s is not a finding's directory, so --cmd must say how it fails", job.path);
     int status = load_and_reduce(&job, is_finding);

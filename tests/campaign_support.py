@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from support import llvm, phistress, run
+from support import LLVM_BIN, llvm, phistress, run
 
 # Small, so that even a hang is quickly reduced. Only the switch, and the phi of three entries, matter.
 TRIGGER = """\
@@ -130,3 +130,12 @@ def code_lines(path):
 
 def repro_status(path, **variables):
     return run(path / "repro.sh", status=None, memory=None, errors="replace", env=os.environ | variables).returncode
+
+
+def lit(directory, llvm_bin, status, **variables):
+    older = LLVM_BIN.parent / "build/utils/lit/lit.py"
+    command = [sys.executable, older] if older.exists() else [llvm("lit")]
+    environment = {name: value for name, value in os.environ.items() if name != "LLVM_BIN"}
+    named = {"LLVM_BIN": str(llvm_bin)} if llvm_bin else {}
+    command += ["-v", "--show-unsupported", directory]
+    return run(*command, status=status, env=environment | named | variables).stdout

@@ -1,10 +1,14 @@
 #include "campaign/report/export.h"
+#include "campaign/report/homes.h"
+#include "campaign/triage/approval.h"
 #include "campaign/triage/record.h"
 #include "core/base/escape.h"
 #include "core/base/figure.h"
 #include "core/base/file.h"
 #include "core/base/version.h"
-#include "harness/repro/script.h"
+#include "core/interpreter/known_answer.h"
+#include "harness/catalog/emulators.h"
+#include "harness/repro/parts.h"
 
 enum { SHOWN_LOG_LINES = 40, LONGEST_LOG_LINE = 200, LARGEST_SHOWN_CASE = 48 << 10 };
 
@@ -24,6 +28,7 @@ static const char configuration[] =
     "# bin directory. A test whose tools are missing is unsupported.\n"
     "import glob\n"
     "import os\n"
+    "import subprocess\n"
     "import tempfile\n"
     "\n"
     "import lit.formats\n"
@@ -43,7 +48,12 @@ static const char configuration[] =
     "# A linker may come from another LLVM, but no tool under test may.\n"
     "places = [named] if named else [default_llvm, *os.environ.get(\"PATH\", \"\").split(os.pathsep)]\n"
     "config.available_features -= {tool for tool in under_test\n"
-    "                              if not any(os.path.exists(os.path.join(place, tool)) for place in places)}\n";
+    "                              if not any(os.path.exists(os.path.join(place, tool)) for place in places)}\n"
+    "# An emulator, engine or linker that cannot start says nothing about a bug.\n"
+    "for tool in config.available_features & helpers:\n"
+    "    probe = [\"sh\", \"-c\", '\"$0\" --version', tool]\n"
+    "    if subprocess.run(probe, env=config.environment, capture_output=True).returncode:\n"
+    "        config.available_features.remove(tool)\n";
 
 FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     Buffer text = {0};
@@ -54,7 +64,13 @@ FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
         if (tool->from_llvm && tool->job != TOOL_LINKER)
             buffer_printf(&text, "\"%s\", ", tool->name);
-    buffer_printf(&text, "]\n\n%sconfig.suffixes = {", configuration);
+    buffer_puts(&text, "]\nhelpers = {");
+    for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
+        if (tool->job == TOOL_LINKER || tool->job == TOOL_ENGINE)
+            buffer_printf(&text, "\"%s\", ", tool->name);
+    for (const Emulator *emulator = emulator_table; emulator < emulator_table + emulator_count; emulator++)
+        buffer_printf(&text, "\"%s\", ", emulator->program);
+    buffer_printf(&text, "}\n\n%sconfig.suffixes = {", configuration);
     const Language *language;
     for (size_t index = 0; (language = language_at(index)); index++)
         if (language->comment)
@@ -63,42 +79,48 @@ FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     return (FindingFile){"lit.cfg.py", buffer_take(arena, &text)};
 }
 
-const char *export_common_llvm(Arena *arena, Findings findings) {
-    const char *common = NULL;
+const Recipe *export_common_llvm(Arena *arena, Findings findings) {
+    const Recipe *common = NULL;
     for (uint32_t i = 0; i < findings.count; i++) {
         const Recipe *recipe = record_recipe(arena, findings.items[i], &(Diagnostic){0});
         if (!recipe || !recipe->llvm)
             continue;
-        if (common && strcmp(common, recipe->llvm) != 0)
+        if (common && strcmp(common->llvm, recipe->llvm) != 0)
             return NULL;
-        common = recipe->llvm;
+        common = recipe;
     }
-    return common && file_exists(arena_printf(arena, "%s/opt", common)) ? common : NULL;
+    return common && file_exists(arena_printf(arena, "%s/opt", common->llvm)) ? common : NULL;
 }
 
-/* A copy that keeps only those of the user's own binaries which are still there, and which a bare name would miss. */
+/* A copy whose tools are the user's own binaries that its steps run, where they are still there. */
 static const Recipe *with_tools_in_use(Arena *arena, const Toolchain *toolchain, const Recipe *recipe) {
     Recipe *copy = recipe_copy(arena, recipe);
     copy->tools.count = 0;
-    for (uint32_t i = 0; i < recipe->tools.count; i++) {
-        const char *name = recipe->tools.items[i].name, *path = recipe_find_tool(arena, recipe, toolchain, name);
-        const char *usual = toolchain_find(arena, toolchain, name);
-        if (path && (!usual || strcmp(path, usual) != 0))
+    for (uint32_t i = 0; i < recipe->steps.count; i++) {
+        const char *name = recipe->steps.items[i].words.items[0];
+        const char *path = script_first_uses_tool(recipe, i) ? recipe_find_tool(arena, recipe, toolchain, name) : NULL;
+        bool is_usual = path && span_is(span_or_empty(toolchain_find(arena, toolchain, name)), path);
+        if (tool_paths_get(toolchain->overrides, name) ? path != NULL
+                                                       : path && !is_usual && tool_paths_get(recipe->tools, name))
             VECTOR_PUSH(arena, copy->tools, (ToolPath){name, path});
     }
     return copy;
 }
 
+static Span prose(Arena *arena, const char *text) { return homes_hidden(arena, span_of(text), HOMES_IN_PROSE); }
+
 static Span test_text(Arena *arena, const Finding *finding, const Recipe *recipe, Span input) {
     Buffer text = {0};
-    script_lit(&(Repro){recipe, record_failure(finding), record_limits(finding, (Limits){0})}, &text);
+    Failure failure = record_failure(finding);
+    failure.signature = prose(arena, failure.signature).data;
+    script_lit(&(Repro){recipe, failure, record_limits(finding, (Limits){0})}, &text);
     buffer_putc(&text, '\n');
     buffer_append(&text, input);
     return buffer_take(arena, &text);
 }
 
 static void put_log(Arena *arena, Buffer *out, const Finding *finding) {
-    Span log = finding_log(arena, finding), line;
+    Span log = homes_hidden(arena, finding_log(arena, finding), HOMES_IN_PROSE), line;
     Buffer shown = {0};
     if (log.length == 0)
         return;
@@ -114,7 +136,7 @@ static void put_log(Arena *arena, Buffer *out, const Finding *finding) {
     escape_markdown_block(out, "text", buffer_take(arena, &shown));
 }
 
-static void put_remarks(Buffer *out, const Finding *finding) {
+static void put_remarks(Arena *arena, Buffer *out, const Finding *finding) {
     if (finding->kind == FINDING_HANG || finding->kind == FINDING_SLOW)
         buffer_printf(out, " The limit was %s.", figure_duration((double)finding->time_limit).text);
     if (finding->kind == FINDING_MEMORY)
@@ -125,11 +147,11 @@ static void put_remarks(Buffer *out, const Finding *finding) {
         buffer_puts(out, " It was found with options that are not the default.");
     if (finding->compiler) {
         buffer_puts(out, "\n\nVersion: ");
-        escape_markdown_span(out, span_of(finding->compiler));
+        escape_markdown_span(out, prose(arena, finding->compiler));
     }
     if (finding->pass) {
         buffer_puts(out, "\n\nPass: ");
-        escape_markdown_span(out, span_of(finding->pass));
+        escape_markdown_span(out, prose(arena, finding->pass));
     }
 }
 
@@ -147,35 +169,47 @@ static Span report_text(Arena *arena, const Finding *finding, const Recipe *reci
     const char *extension = recipe_extension(recipe), *file = arena_printf(arena, "case%s", extension);
     Buffer text = {0}, command = {0};
     buffer_puts(&text, "# ");
-    escape_markdown_span(&text, span_of(finding->signature));
+    escape_markdown_span(&text, prose(arena, finding->signature));
     buffer_printf(&text, "\n\n%s", symptoms[finding->kind]);
-    put_remarks(&text, finding);
+    put_remarks(arena, &text, finding);
     buffer_puts(&text, "\n\n## To reproduce\n\n");
     script_command(recipe, file, &command);
-    escape_markdown_block(&text, "sh", buffer_take(arena, &command));
-    put_file(&text, file, language_is_llvm(recipe->language) ? "llvm" : extension + 1, input);
+    escape_markdown_block(&text, "sh", homes_hidden(arena, buffer_take(arena, &command), HOMES_IN_COMMAND));
+    put_file(&text, file, language_is_llvm(recipe->language) ? "llvm" : extension + 1,
+             homes_hidden(arena, input, HOMES_IN_CASE));
     for (uint32_t i = 0; i < recipe->files.count; i++)
-        put_file(&text, recipe->files.items[i].name, "text", span_of(recipe->files.items[i].text));
+        put_file(&text, recipe->files.items[i].name, "text", prose(arena, recipe->files.items[i].text));
     put_log(arena, &text, finding);
     buffer_printf(&text, "\nA fuzzer, phistress " PHISTRESS_VERSION ", made this case%s.\n",
                   finding_file(arena, finding, "reduced") ? " and reduced it" : "");
     return buffer_take(arena, &text);
 }
 
-bool export_finding(Arena *arena, const Toolchain *toolchain, const Finding *finding, Export *exported,
+/* What the test's first step reads. A stored translation is taken only if it is approved. */
+static bool load_input(Arena *arena, const Toolchain *toolchain, const Finding *finding, const Reduction *run,
+                       Export *exported, Span *input, Diagnostic *diagnostic) {
+    if (record_translation(arena, finding, run->recipe, input)) {
+        if (finding_is_trusted(toolchain, finding, USES_TRANSLATION, diagnostic))
+            return true;
+        exported->remark = arena_printf(arena, "translating a finding's case afresh: %s", diagnostic->message);
+    }
+    /* A program may compute its answer from a path, which must then stay. */
+    Span hidden = homes_hidden(arena, run->text, HOMES_IN_CASE);
+    bool stays = span_equal(hidden, run->text) || (recipe_needs_answer(run->recipe) && !answer_holds(arena, hidden));
+    Buffer translation = {0};
+    bool translated = recipe_translate(run->recipe, stays ? run->text : hidden, &translation, diagnostic);
+    *input = buffer_take(arena, &translation);
+    return translated;
+}
+
+bool export_finding(Arena *arena, const Toolchain *toolchain, const Finding *finding, const char *id, Export *exported,
                     Diagnostic *diagnostic) {
     Reduction run;
-    Buffer translation = {0};
-    if (!record_load(arena, finding, &run, diagnostic))
+    Span input;
+    *exported = (Export){0};
+    if (!record_load(arena, finding, &run, diagnostic) || !finding_is_trusted(toolchain, finding, 0, diagnostic) ||
+        !load_input(arena, toolchain, finding, &run, exported, &input, diagnostic))
         return false;
-    bool translated = recipe_translate(run.recipe, run.text, &translation, diagnostic);
-    Span input = buffer_take(arena, &translation);
-    Span stored;
-    if (record_translation(arena, finding, run.recipe, &stored))
-        input = stored;
-    else if (!translated)
-        return false;
-    const char *id = finding_id(arena, finding);
     exported->test = (FindingFile){arena_printf(arena, "%s%s", id, recipe_extension(run.recipe)),
                                    test_text(arena, finding, with_tools_in_use(arena, toolchain, run.recipe), input)};
     exported->report = (FindingFile){arena_printf(arena, "%s.md", id), report_text(arena, finding, run.recipe, input)};

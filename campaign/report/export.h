@@ -2,18 +2,20 @@
 #pragma once
 
 #include "campaign/store/finding.h"
-#include "harness/catalog/toolchain.h"
+#include "harness/recipe/recipe.h"
 
 typedef struct {
     FindingFile test;   /* ID.ll, or in the recipe's own language */
     FindingFile report; /* ID.md */
+    const char *remark; /* for the user; may be NULL */
 } Export;
 
-/* The bin directory of the LLVM that the findings were met with; NULL if they differ, or it is not there. */
-const char *export_common_llvm(Arena *arena, Findings findings);
+/* A recipe that names the LLVM that the findings were met with; NULL if they differ, or it is not there. */
+const Recipe *export_common_llvm(Arena *arena, Findings findings);
 
-/* The test runs the programs that a replay with `toolchain` would. False if the finding has no input or no recipe. */
-bool export_finding(Arena *arena, const Toolchain *toolchain, const Finding *finding, Export *exported,
+/* The test runs the programs that a replay with `toolchain` would. False if the finding has no input or no recipe, or
+ * needs approval. Home directories are hidden, except in the test's commands. */
+bool export_finding(Arena *arena, const Toolchain *toolchain, const Finding *finding, const char *id, Export *exported,
                     Diagnostic *diagnostic);
 
 /* lit.cfg.py. `llvm_directory` is where it looks for tools first, unless $LLVM_BIN is set; it may be NULL. */

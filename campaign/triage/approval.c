@@ -7,14 +7,6 @@
 /* So that the rest of the message fits in a diagnostic. */
 enum { LONGEST_ACTION = 600 };
 
-static bool translates_to(const Reduction *run, Span stored) {
-    Buffer fresh = {0};
-    bool same =
-        recipe_translate(run->recipe, run->text, &fresh, &(Diagnostic){0}) && span_equal(buffer_span(&fresh), stored);
-    buffer_free(&fresh);
-    return same;
-}
-
 Doubts finding_doubts(Arena *arena, const Toolchain *toolchain, const Finding *finding, unsigned uses) {
     Doubts doubts = {0};
     Reduction run;
@@ -25,8 +17,7 @@ Doubts finding_doubts(Arena *arena, const Toolchain *toolchain, const Finding *f
     trust_doubt_case(arena, toolchain, run.recipe, run.text, &doubts);
     if (uses & USES_LLVM)
         trust_doubt_llvm(arena, toolchain, run.recipe, &doubts);
-    if (uses & USES_TRANSLATION && record_translation(arena, finding, run.recipe, &stored) &&
-        !translates_to(&run, stored))
+    if (uses & USES_TRANSLATION && record_translation(arena, finding, run.recipe, &stored))
         trust_doubt_translation(arena, toolchain, run.recipe, stored, &doubts);
     return doubts;
 }
@@ -40,8 +31,7 @@ bool finding_is_trusted(const Toolchain *toolchain, const Finding *finding, unsi
         escape_line(&shown, buffer_take(&arena, &word));
         const char *action = doubts.items[0].action;
         bool whole = doubts.count == 1 && strlen(action) <= LONGEST_ACTION;
-        diagnostic_fail(diagnostic,
-                        "a finding needs your approval to %.*s%s\n  if you trust it: phistress corpus approve %s",
+        diagnostic_fail(diagnostic, "it needs your approval to %.*s%s\n  if you trust it: phistress corpus approve %s",
                         LONGEST_ACTION, action, whole ? "" : "\n  and more, which 'corpus approve --dry-run' shows",
                         buffer_take(&arena, &shown).data);
     }

@@ -4,10 +4,13 @@
 #include "campaign/store/finding.h"
 #include "cli/common/command.h"
 
-extern const Command corpus_add, corpus_merge, corpus_minimize, corpus_replay, corpus_export;
+extern const Command corpus_add, corpus_merge, corpus_minimize, corpus_replay, corpus_export, corpus_approve;
 
 /* The findings of every operand, with a note on each that cannot be read. Reports a failure and returns false. */
 bool corpus_load_findings(Invocation *invocation, Findings *findings, uint32_t *unreadable);
+
+/* Its finding_id, with the -2 or -3 that its directory has if that name was taken. */
+const char *corpus_finding_name(Arena *arena, const Finding *finding);
 
 /* The table of the option -o, whose field is a `const char *`. */
 extern const Option corpus_output_table[];

@@ -85,6 +85,8 @@ static int run(Invocation *invocation) {
                 (!output || store_open(arena, &store, output, &diagnostic)) &&
                 choose(arena, &minimizer, target_options_limits(&options), &choices, &diagnostic) &&
                 apply(arena, &store, !output, &choices, &diagnostic);
+    for (uint32_t i = 0; i < store.notes.count; i++)
+        command_note("%s", store.notes.items[i]);
     store_close(&store);
     if (!done)
         return command_report(NULL, &diagnostic);

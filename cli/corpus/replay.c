@@ -1,6 +1,7 @@
 /* phistress corpus replay: a table of findings against compilers. */
 #include "campaign/triage/replay.h"
-#include "cli/common/target_options.h"
+#include "campaign/triage/approval.h"
+#include "cli/common/naming.h"
 #include "cli/corpus/commands.h"
 #include "core/base/escape.h"
 #include "core/base/figure.h"
@@ -21,6 +22,7 @@ typedef struct {
     Runner *runner;
     const char *heading;
     uint32_t ends[COUNT_OF(end_names)];
+    bool refused; /* some finding needs approval */
 } Column;
 
 typedef VECTOR(Column *) Columns;
@@ -32,7 +34,7 @@ static bool open_columns(Arena *arena, const TargetOptions *options, Columns *co
         Diagnostic diagnostic;
         if (options->llvm.count)
             one.llvm = (Strings){&options->llvm.items[i], 1, 1};
-        if (!target_options_toolchain(arena, &one, NULL, &column->toolchain))
+        if (!naming_toolchain(arena, &one, &column->toolchain))
             return false;
         column->runner = runner_open(&column->toolchain, (RunnerOptions){0}, &diagnostic);
         if (!column->runner)
@@ -49,13 +51,29 @@ static int width_of(const Column *column) {
     return length > CELL_WIDTH ? length : CELL_WIDTH;
 }
 
+/* A stored translation needs approval only if it comes to be run. A refusal is explained once for all columns. */
+static Replay replay_in(Arena *arena, Column *column, const Finding *finding, Limits limits, bool *explained) {
+    Diagnostic diagnostic;
+    if (finding_is_trusted(&column->toolchain, finding, 0, &diagnostic)) {
+        Replay replay = replay_finding(arena, column->runner, finding, limits);
+        if (replay.end != FAILURE_UNTESTED ||
+            finding_is_trusted(&column->toolchain, finding, USES_TRANSLATION, &diagnostic))
+            return replay;
+    }
+    if (!*explained)
+        command_note("skipping a finding: %s", diagnostic.message);
+    *explained = column->refused = true;
+    return (Replay){FAILURE_UNTESTED, "it needs your approval"};
+}
+
 static void print_row(const Finding *finding, Columns columns, Limits limits, Buffer *details) {
     Arena arena = {0};
     Buffer row = {0};
-    const char *name = finding_id(&arena, finding);
+    const char *name = corpus_finding_name(&arena, finding);
+    bool explained = false;
     for (uint32_t i = 0; i < columns.count; i++) {
         Column *column = columns.items[i];
-        Replay replay = replay_finding(&arena, column->runner, finding, limits);
+        Replay replay = replay_in(&arena, column, finding, limits, &explained);
         column->ends[replay.end]++;
         buffer_printf(&row, "%-*s  ", width_of(column), end_names[replay.end]);
         if (!replay.detail)
@@ -73,17 +91,19 @@ static void print_row(const Finding *finding, Columns columns, Limits limits, Bu
 
 static int print_totals(Columns columns, uint32_t count) {
     uint32_t failing = 0, passing = 0;
+    bool refused = false;
     for (uint32_t i = 0; i < columns.count; i++) {
         const uint32_t *ends = columns.items[i]->ends;
         uint32_t fails = ends[FAILURE_SAME] + ends[FAILURE_DIFFERENT];
         printf("%s: of %u finding%s, failing %u, passing %u, cannot run %u\n", columns.items[i]->heading, count,
                figure_plural(count), fails, ends[FAILURE_GONE], ends[FAILURE_UNTESTED]);
         failing += fails;
+        refused |= columns.items[i]->refused;
         passing += ends[FAILURE_GONE];
     }
     if (count && !failing && !passing)
         return command_fail("none of the findings could be run");
-    return failing ? STATUS_CHECK_FAILED : STATUS_DONE;
+    return failing ? STATUS_CHECK_FAILED : refused ? STATUS_BAD_INPUT : STATUS_DONE;
 }
 
 static int print_table(Findings findings, Columns columns, Limits limits) {
@@ -103,7 +123,8 @@ static int run(Invocation *invocation) {
     Findings findings = {0};
     Columns columns = {0};
     uint32_t unreadable = 0;
-    if (!command_parse(invocation, &(OptionGroup){toolchain_option_table, &options}, 1))
+    OptionGroup groups[] = {{toolchain_option_table, &options}, {naming_option_table, &options}};
+    if (!command_parse(invocation, groups, COUNT_OF(groups)))
         return invocation->status;
     int status = STATUS_BAD_INPUT;
     if (corpus_load_findings(invocation, &findings, &unreadable) && open_columns(invocation->arena, &options, &columns))

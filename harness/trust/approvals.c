@@ -54,7 +54,7 @@ bool approvals_add(Approvals *approvals, Approval approval, Diagnostic *diagnost
     hash_name(approval.text, hash);
     const char *path = arena_printf(approvals->arena, "%s/%s%s", approvals->directory, prefixes[approval.kind], hash);
     return file_make_directories(approvals->directory, diagnostic) &&
-           file_write_mode(path, approval.text, 0600, diagnostic);
+           file_replace(path, approval.text, FILE_PRIVATE, diagnostic);
 }
 
 /* A relative path would lead into the current directory, which may be someone else's. */

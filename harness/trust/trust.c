@@ -49,7 +49,7 @@ static bool is_part_of(const Step *step, const Step *named) {
            strcmp(step->words.items[0], named->words.items[0]) == 0;
 }
 
-static bool is_simpler_than(const Recipe *recipe, const Recipe *named) {
+bool trust_is_simpler_than(const Recipe *recipe, const Recipe *named) {
     bool simpler = same_text(recipe->language, named->language) && same_text(recipe->triple, named->triple) &&
                    recipe->steps.count <= named->steps.count;
     for (uint32_t index = 0; simpler && index < recipe->steps.count; index++)
@@ -59,7 +59,7 @@ static bool is_simpler_than(const Recipe *recipe, const Recipe *named) {
 
 static bool is_approved(const Approvals *approvals, const Recipe *recipe) {
     for (uint32_t index = 0; approvals && index < approvals->commands.count; index++)
-        if (is_simpler_than(recipe, approvals->commands.items[index]))
+        if (trust_is_simpler_than(recipe, approvals->commands.items[index]))
             return true;
     return false;
 }

@@ -38,3 +38,6 @@ bool trust_run(const Toolchain *toolchain, const Recipe *recipe, Span text, bool
 /* For a recipe that has run and is about to be stored: approves its commands if they would need it, as when the reducer
  * has narrowed a pipeline to a pass that only the user's own LLVM has. */
 void trust_remember(const Toolchain *toolchain, const Recipe *recipe);
+
+/* Whether its commands are those of `named`, or what the reducer may make of them. */
+bool trust_is_simpler_than(const Recipe *recipe, const Recipe *named);

@@ -1,0 +1,13 @@
+/* Hiding home directories in text that will be published: the user's own, /root, and any under /home or
+ * /Users, since the text may come from another user. */
+#pragma once
+
+#include "core/base/arena.h"
+
+typedef enum {
+    HOMES_IN_PROSE,   /* each becomes ~ */
+    HOMES_IN_COMMAND, /* $HOME, in words that script_word quoted */
+    HOMES_IN_CASE,    /* /xxxx/xxxxx, of the same length, since the type of a string constant states that */
+} HomesIn;
+
+Span homes_hidden(Arena *arena, Span text, HomesIn place);
