@@ -28,9 +28,10 @@ static _Noreturn void become_child(const Child *child, int errors) {
     sigprocmask(SIG_SETMASK, &none, NULL);
     dup2(child->log, STDOUT_FILENO);
     dup2(child->log, STDERR_FILENO);
-    /* LeakSanitizer's check at exit forks, and traces the program. */
-    if (child->confiner)
-        setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+    if (child->confiner) {
+        setenv("LD_PRELOAD", child->preload, 1);
+        setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* that check forks, and traces the program */
+    }
     process_make_expendable(EXPENDABLE_TOOL);
     bound_threads();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t memory;                 /* bytes of data in each of its processes; 0 for no ceiling */
     Confiner *confiner;              /* prepared for `confinement`; NULL to leave it free */
     Confinement confinement;
+    const char *preload; /* its LD_PRELOAD if it is confined, when it cannot open the monitor's libraries */
 } Child;
 
 /* Returns 0 or an errno. The child leads a process group, and is killed when the caller ends. If it could not exec, it

@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "harness/backtrace/backtrace.h"
 #include "harness/fork_server/client.h"
 #include "harness/process/child.h"
 #include "harness/process/gate.h"
@@ -37,6 +38,7 @@ typedef struct {
     Gate *gate; /* NULL if there is none, and so no ceiling on memory */
     bool confines;
     Confiner confiner;
+    const char *preload; /* LD_PRELOAD as the user had it */
     ServerSlot slots[SERVER_COUNT];
     pid_t server_processes[SERVER_COUNT];
     size_t slot_count;
@@ -76,7 +78,8 @@ static int start(Watch *watch, char **words, Confinement confinement) {
                    .file_size = watch->limits.output,
                    .memory = ceiling_of(watch),
                    .confiner = confinement == CONFINE_NOTHING ? NULL : &state->confiner,
-                   .confinement = confinement};
+                   .confinement = confinement,
+                   .preload = state->preload};
     if (child.confiner)
         confiner_prepare(&state->arena, child.confiner, confinement);
     return child_start(&child, &watch->child);
@@ -323,6 +326,8 @@ _Noreturn void monitor_serve(int channel, int log, CoverageMap *map, const char 
     setenv("TMPDIR", directory, 1);
     setenv("LC_ALL", "C", 1);
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
+    state.preload = arena_string(&state.arena, span_or_empty(getenv("LD_PRELOAD")));
+    backtrace_enable(directory);
     Arena arena = {0};
     if (state.signals >= 0 && enter_directory(&state, directory))
         while (serve_one(&state, &arena))
