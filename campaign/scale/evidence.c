@@ -121,13 +121,20 @@ static bool describe_growth(ProbeFinding *evidence, Cost cost, Diagnostic *diagn
     return put_case(evidence, "tiny", tiny, diagnostic) && put_case(evidence, "smaller", smaller, diagnostic);
 }
 
+/* Growth that an earlier probe found is only counted again. A crash may be another bug, so its case is kept too. */
 static bool add(ProbeFinding *evidence, const Store *store, Strings *ids, Diagnostic *diagnostic) {
-    bool added;
-    if (!store_add_finding(evidence->arena, store, &evidence->finding, evidence->files.items, evidence->files.count,
-                           &added, diagnostic))
-        return false;
-    VECTOR_PUSH(evidence->arena, *ids, finding_id(evidence->arena, &evidence->finding));
-    return true;
+    Arena *arena = evidence->arena;
+    Finding *finding = &evidence->finding;
+    const char *id = finding_id(arena, finding);
+    Finding *earlier = finding_load(arena, arena_printf(arena, "%s/%s", store->findings, id), &(Diagnostic){0});
+    VECTOR_PUSH(arena, *ids, id);
+    if (earlier && finding->kind == FINDING_SLOW) {
+        store_count_finding(arena, store, earlier, 1);
+        return finding_save(earlier, diagnostic);
+    }
+    return store_add_finding(arena, store, finding, evidence->files.items, evidence->files.count, &(bool){0},
+                             diagnostic) &&
+           (!earlier || finding_fold(arena, earlier, finding, diagnostic));
 }
 
 bool probe_record(Arena *arena, Runner *runner, const Toolchain *toolchain, const Store *store, const Probe *probe,
