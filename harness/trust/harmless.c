@@ -171,8 +171,7 @@ static bool pass_is_harmless(Span pass) {
 
 /* What follows -passes= or --passes=; NULL for any other word. */
 static const char *pipeline_in(const char *word) {
-    return word && fits("[-|--]passes", span_before(span_of(word), "=")) && strchr(word, '=') ? strchr(word, '=') + 1
-                                                                                              : NULL;
+    return fits("[-|--]passes", span_before(span_of(word), "=")) && strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
 }
 
 /* With the same parameters, or with none. */
@@ -183,10 +182,18 @@ static bool names_pass(const char *pipeline, Span pass) {
     return false;
 }
 
-bool pipeline_is_harmless(const char *word, const char *named) {
+bool pipeline_is_part_of(const char *word, const char *whole) {
     const char *rest = pipeline_in(word);
     for (Span pass; rest && next_pass(&rest, &pass);)
-        if (!pass_is_harmless(pass) && !names_pass(pipeline_in(named), pass))
+        if (!names_pass(pipeline_in(whole), pass))
+            return false;
+    return rest && pipeline_in(whole);
+}
+
+bool pipeline_is_harmless(const char *word) {
+    const char *rest = pipeline_in(word);
+    for (Span pass; rest && next_pass(&rest, &pass);)
+        if (!pass_is_harmless(pass))
             return false;
     return rest;
 }
@@ -195,7 +202,7 @@ static bool is_option_of(const Form *form, const char *word) {
     if (!form->knobs)
         return is_in_list(form->options, span_of(word));
     Span option = span_of(word + span_starts_with(span_of(word), "--"));
-    return is_in_list(form->options, option) || pipeline_is_harmless(word, NULL) || is_knob(option);
+    return is_in_list(form->options, option) || pipeline_is_harmless(word) || is_knob(option);
 }
 
 /* As the forms spell it. Many programs that start with "qemu-" are no emulators. */

@@ -11,6 +11,8 @@ bool steps_are_harmless(const Recipe *recipe);
 /* Whether a built-in target writes this very file. */
 bool support_file_is_ours(const SupportFile *file);
 
-/* Whether it is "-passes=LIST", where each pass only changes the module or is one that `named`, another such word,
- * names in the same way. `named` may be NULL. */
-bool pipeline_is_harmless(const char *word, const char *named);
+/* Whether it is "-passes=LIST", where each pass only changes the module. */
+bool pipeline_is_harmless(const char *word);
+
+/* Whether both are "-passes=LIST", and the first names only passes of the second. */
+bool pipeline_is_part_of(const char *word, const char *whole);

@@ -27,10 +27,11 @@ static bool same_text(const char *first, const char *second) {
     return first && second ? strcmp(first, second) == 0 : first == second;
 }
 
-/* The reducer may shorten a list of passes, or put one pass in place of a level such as -O2. */
-static bool stands_for(const char *word, const char *named) {
-    bool is_pipeline = span_starts_with(span_of(named), "-O") || pipeline_is_harmless(named, named);
-    return strcmp(word, named) == 0 || (is_pipeline && pipeline_is_harmless(word, named));
+/* The reducer may shorten any list of passes, and give opt one pass in place of a list or a level such as -O2. */
+static bool stands_for(const Step *step, const char *word, const char *named) {
+    bool is_pipeline = span_starts_with(span_of(named), "-O") || pipeline_is_part_of(named, named);
+    return strcmp(word, named) == 0 || pipeline_is_part_of(word, named) ||
+           (is_pipeline && tool_guess(step->words.items[0])->job == TOOL_OPTIMISER && pipeline_is_harmless(word));
 }
 
 /* Whether `step` is `named` without some of its optional words. It may call no other word optional, or the reducer
@@ -40,7 +41,8 @@ static bool is_part_of(const Step *step, const Step *named) {
     for (uint32_t index = 1; index < named->words.count; index++) {
         const char *word = matched < step->words.count ? step->words.items[matched] : NULL;
         bool optional = step_word_is_optional(named, named->words.items[index]);
-        if (word && stands_for(word, named->words.items[index]) && (optional || !step_word_is_optional(step, word)))
+        if (word && stands_for(step, word, named->words.items[index]) &&
+            (optional || !step_word_is_optional(step, word)))
             matched++;
         else if (!optional)
             return false;
