@@ -33,14 +33,14 @@ static const Option option_table[] = {
     {"shard", "I/N", "use seeds that none of the other N-1 shards does", OPTION_TEXT, .offset = FIELD(shard)},
     {"fail-on-new", NULL, "exit 1 if this run adds a finding", OPTION_FLAG, .offset = FIELD(fail_on_new)},
     {"ignore", "TEXT", "record no finding whose signature contains this", OPTION_LIST, .offset = FIELD(ignore)},
-    {"ignore-from", "PATH", "the same for each line of a file, or each finding of a directory", OPTION_LIST,
-     .offset = FIELD(ignore_from)},
+    {"ignore-from", "PATH", "the same for each line of a file; or record no bug that a directory of findings has",
+     OPTION_LIST, .offset = FIELD(ignore_from)},
     {"reduce-share", "PERCENT", "the most of the time that goes to reducing (40); 0 for none", OPTION_NUMBER,
      FIELD(reduce_share), 0, 100, 0},
     {"unguided", NULL, "do not steer by coverage, and keep no inputs", OPTION_FLAG, .offset = FIELD(unguided)},
     {"seeds-only", NULL, "make no cases: run the seeds as they are, under ever new commands", OPTION_FLAG,
      .offset = FIELD(seeds_only)},
-    {"triple", "T", "test only this target triple", OPTION_TEXT, .offset = FIELD(triple)},
+    {"triple", "T", "test only this target triple", OPTION_SOLE, .offset = FIELD(triple)},
     {0},
 };
 
@@ -57,19 +57,12 @@ static bool parse_shard(const char *text, CampaignOptions *options) {
 }
 
 /* A directory of known findings starts out empty. */
-static bool ignore_findings(Arena *arena, const char *path, Strings *ignored, Diagnostic *diagnostic) {
-    Findings findings = {0};
+static bool ignore_findings(Arena *arena, const char *path, Findings *known, Diagnostic *diagnostic) {
     Strings entries = {0}, skipped = {0};
     if (file_list(arena, path, &entries, diagnostic) && entries.count == 0)
         return true;
-    if (!findings_load(arena, path, &findings, &skipped, diagnostic))
-        return false;
-    for (uint32_t i = 0; i < findings.count; i++) {
-        VECTOR_PUSH(arena, *ignored, findings.items[i]->signature);
-        for (uint32_t alias = 0; alias < findings.items[i]->aliases.count; alias++)
-            VECTOR_PUSH(arena, *ignored, findings.items[i]->aliases.items[alias]);
-    }
-    return skipped.count == 0 || diagnostic_fail(diagnostic, "%s", skipped.items[0]);
+    return findings_load(arena, path, known, &skipped, diagnostic) &&
+           (skipped.count == 0 || diagnostic_fail(diagnostic, "%s", skipped.items[0]));
 }
 
 static bool ignore_lines(Arena *arena, const char *path, Strings *ignored, Diagnostic *diagnostic) {
@@ -126,7 +119,9 @@ static int fuzz(Arena *arena, const CampaignOptions *options, bool fail_on_new) 
     status_clear(&status);
     Buffer summary = {0};
     if (result->started)
-        status_summary(options, result, &summary);
+        status_summary(result, &summary);
+    if (done)
+        status_whereabouts(options, result, &summary);
     int written = command_write(NULL, buffer_take(arena, &summary));
     if (!done)
         return command_report(NULL, &diagnostic);

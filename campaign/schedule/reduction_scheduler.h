@@ -1,7 +1,7 @@
 /* Reduction within a campaign: short turns, of which the next goes to the finding that has had the least time.
  *
  * Reduction takes at most its share of the time while there is fuzzing to do, and all of it in the last stretch of a
- * timed run. Findings that reduce to the same case become one. */
+ * timed run. */
 #pragma once
 
 #include "campaign/workers/worker.h"

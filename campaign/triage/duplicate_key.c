@@ -1,10 +1,12 @@
 #include "campaign/triage/duplicate_key.h"
 
 #include "campaign/store/fingerprint.h"
+#include "campaign/triage/operations.h"
 #include "core/base/hash.h"
 #include "core/text/lexer.h"
 #include "harness/catalog/requirements.h"
 #include "harness/oracle/log.h"
+#include "harness/oracle/signature.h"
 
 static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
 
@@ -47,8 +49,42 @@ static uint64_t hash_options(const Step *step) {
     return hash;
 }
 
+static DuplicateKey key_of_wrong_result(const char *signature, Span text) {
+    Arena arena = {0};
+    DuplicateKey key = {.on_one_back_end = hash_bytes(signature_stem(signature))};
+    Strings operations = operations_of(&arena, text);
+    for (uint32_t i = 0; i < operations.count; i++) {
+        uint64_t bit = hash_bytes(span_of(operations.items[i])) % (OPERATION_WORDS * 64);
+        key.operations[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
+    arena_free(&arena);
+    return key;
+}
+
+/* Reductions of one miscompile differ a little in what they keep, so one set may hold the other and as many again. */
+static bool operations_match(const DuplicateKey *a, const DuplicateKey *b) {
+    int in_a = 0, in_b = 0, in_both = 0;
+    for (size_t i = 0; i < OPERATION_WORDS; i++) {
+        in_a += __builtin_popcountll(a->operations[i]);
+        in_b += __builtin_popcountll(b->operations[i]);
+        in_both += __builtin_popcountll(a->operations[i] & b->operations[i]);
+    }
+    return (in_both == in_a && in_b <= 2 * in_a) || (in_both == in_b && in_a <= 2 * in_b);
+}
+
+bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
+    return (a->on_one_back_end == b->on_one_back_end && operations_match(a, b)) ||
+           (a->on_any && a->on_any == b->on_any);
+}
+
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
     const Step *step = &reduction->recipe->steps.items[0];
+    if (kind == FINDING_WRONG_RESULT)
+        return key_of_wrong_result(signature, reduction->text);
+    /* An assertion says which bug it is. Nor is anything known of what the options of a user's tool select. */
+    if (signature_has_source_line(signature) || !step_tool(step)->name[0])
+        return (DuplicateKey){.on_one_back_end =
+                                  hash_pair(hash_bytes(signature_stem(signature)), fingerprint_of(reduction->text))};
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))
@@ -64,7 +100,11 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
                     : intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
                                        : fingerprint_of(reduction->text);
     what = hash_pair(hash_pair(what, kind), hash_bytes(span_of(step->words.items[0])));
+    /* A back end's passes hand a fault on, but each of opt's that fails on one case has a bug of its own. */
+    if (pass && step_tool(step)->job == TOOL_OPTIMISER)
+        what = hash_pair(what, hash_bytes(span_of(pass)));
     /* Back ends share the code that expands an intrinsic, and each fails in its own way on its output. */
     bool is_shared = intrinsic.length && (kind == FINDING_HANG || strstr(signature, "cannot select"));
-    return (DuplicateKey){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), is_shared ? what : 0};
+    return (DuplicateKey){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})),
+                          .on_any = is_shared ? what : 0};
 }

@@ -1,9 +1,12 @@
 #include "campaign/triage/record.h"
+#include "campaign/store/entry.h"
 #include "campaign/store/json.h"
 #include "core/base/file.h"
 #include "harness/recipe/json.h"
 #include "harness/repro/script.h"
+#include "harness/trust/trust.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 Recipe *record_parse_recipe(Arena *arena, const char *text, Diagnostic *diagnostic) {
@@ -48,7 +51,14 @@ bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Dia
 bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text) {
     const char *stem = finding_file(arena, finding, "reduced") ? "reduced" : "case";
     const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(recipe));
-    return !language_is_llvm(recipe->language) && file_read_into(arena, path, FILE_SIZE_LIMIT, text, &(Diagnostic){0});
+    Span ir;
+    Buffer fresh = {0};
+    Diagnostic ignored;
+    if (language_is_llvm(recipe->language) || !entry_read(arena, path, FILE_SIZE_LIMIT, text, &ignored))
+        return false;
+    bool translated = file_read_into(arena, finding_input(arena, finding), FILE_SIZE_LIMIT, &ir, &ignored) &&
+                      recipe_translate(recipe, ir, &fresh, &ignored);
+    return !span_equal(buffer_take(arena, &fresh), *text) || !translated;
 }
 
 const char *record_recipe_text(Arena *arena, const Recipe *recipe) {
@@ -65,7 +75,10 @@ static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, 
     script_command(run->recipe, file, &command);
     finding->command = buffer_take(arena, &command).data;
     finding->kind = outcome->kind;
-    finding->signature = arena_string(arena, span_of(outcome->signature));
+    if (!finding->directory)
+        finding->signature = arena_string(arena, span_of(outcome->signature));
+    if (finding->kind == FINDING_CRASH && strcmp(outcome->signature, outcome->bucket) != 0)
+        finding->site = arena_printf(arena, "%016" PRIx64, outcome->site);
     finding->target = run->recipe->target;
     finding->pass = outcome->pass[0] ? arena_string(arena, span_of(outcome->pass)) : NULL;
     finding->recipe = record_recipe_text(arena, run->recipe);
@@ -105,6 +118,7 @@ bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, c
     }
     if (finding->directory && !finding->found_command && !finding_file(arena, finding, "reduced"))
         finding->found_command = finding->command;
+    trust_remember(toolchain, run->recipe);
     describe_fields(arena, runner, run, file, finding);
     finding->compiler = compiler_of(arena, runner, toolchain, run, finding->compiler);
     Repro repro = {run->recipe, record_failure(finding), *runner_limits(runner)};

@@ -1,17 +1,24 @@
 #include "campaign/triage/triage.h"
+#include "campaign/triage/dismiss.h"
+#include "campaign/triage/known.h"
 #include "campaign/triage/record.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "harness/oracle/signature.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
+#define VERIFY_EACH "-verify-each"
+
 enum {
-    CONFIRMATION_TRIES = 5, /* fresh runs that a failure gets to show again; it may depend on where memory lies */
-    STEADINESS_RUNS = 4,    /* further runs, any of which can mark it intermittent */
-    HUGE_DIGITS = 7,        /* of a type's size */
-    MOST_FINDINGS =
-        MOST_SIGNATURES / 4, /* the rest of that table is for aliases and for failures that were no findings */
+    CONFIRMATION_TRIES = 5,  /* fresh runs that a failure gets to show again; it may depend on where memory lies */
+    STEADINESS_RUNS = 4,     /* further runs, any of which can mark it intermittent */
+    FREE_WRONG_RESULTS = 16, /* of a target, that are bisected whatever it costs */
+    FREE_DUPLICATES = 6,     /* of one pass in a row, that are reduced whatever it costs */
+    HUGE_DIGITS = 7,         /* of a type's size */
+    MOST_FINDINGS = MOST_SIGNATURES / 4, /* the rest of that table is for aliases and sites */
 };
 
 /* The share of all the time, for each kind, that may go to examining failures which prove to be nothing new. A wrong
@@ -19,53 +26,71 @@ enum {
  * any other new signature is examined whatever it costs. */
 static const double fruitless_share = 0.04, fruitless_share_of_wrong_results = 0.12, first_time_multiple = 3;
 
+/* What it is taken to need to reduce a wrong result, unless one of its pass has needed more. */
+static const double least_reduction_seconds = 3;
+
 /* A run that takes longer is not repeated just to see whether it is intermittent. */
 static const double quick_run_seconds = 0.5;
 
-static bool is_ignored(const Worker *worker, const char *signature) {
+bool triage_ignores(const Worker *worker, const char *signature) {
     const Strings *ignored = &worker->options->ignored;
     for (uint32_t i = 0; i < ignored->count; i++)
         if (strstr(signature, ignored->items[i]))
             return true;
-    for (uint32_t i = 0; i < worker->options->known.count; i++)
-        if (strcmp(signature, worker->options->known.items[i]) == 0)
-            return true;
     return false;
 }
 
-static bool may_examine(const Worker *worker, const SignatureState *entry, FindingKind kind) {
+/* The number after a signature depends on the order in which bugs were found, so it is not held against a text. */
+static bool is_ignored(const Worker *worker, const Outcome *failure) {
+    const Strings *ignored = &worker->options->ignored;
+    for (uint32_t i = 0; i < ignored->count && failure->kind != FINDING_WRONG_RESULT; i++)
+        if (span_is(signature_stem(ignored->items[i]), failure->signature))
+            return true;
+    return triage_ignores(worker, failure->signature) || triage_ignores(worker, failure->bucket);
+}
+
+static bool has_budget(const Worker *worker, FindingKind kind, double multiple) {
     double share = kind == FINDING_WRONG_RESULT ? fruitless_share_of_wrong_results : fruitless_share;
-    if (entry->examinations == 0 && kind != FINDING_HANG)
+    return worker->shared->fruitless_seconds[kind] <= share * multiple * campaign_worker_seconds(worker->campaign);
+}
+
+static bool may_examine(const Worker *worker, const SignatureState *site, FindingKind kind) {
+    if (site->examinations < (kind == FINDING_WRONG_RESULT ? FREE_WRONG_RESULTS : kind != FINDING_HANG))
         return true;
-    return worker->shared->fruitless_seconds[kind] <=
-           share * (entry->examinations ? 1 : first_time_multiple) * campaign_worker_seconds(worker->campaign);
+    return has_budget(worker, kind, site->examinations ? 1 : first_time_multiple);
 }
 
-/* Counts a failure that is a finding already. The caller holds the `state` lock. */
-static bool count_if_known(SharedState *shared, uint32_t queue, SignatureState *entry) {
-    if (!entry || !entry->name[0])
-        return false;
-    entry->unsaved_count++;
-    shared->run.targets[queue].failures++;
-    return true;
-}
-
-/* Claims the failure's signature for this worker, if it deserves a closer look. Otherwise NULL, with the verdict. */
-static SignatureState *claim(Worker *worker, uint32_t queue, const Outcome *seen, Triaged *verdict) {
+/* Counts a failure that `entry` covers, if that is a finding. */
+static bool count_if_known(Worker *worker, uint32_t queue, SignatureState *entry, FailedRun run) {
     SharedState *shared = worker->shared;
-    char key[SIGNATURE_SIZE];
-    snprintf(key, sizeof key, "%s%.250s", seen->provisional ? "?" : "", seen->signature);
     shared_lock(&shared->state);
-    SignatureState *entry = shared_signature(shared, seen->provisional ? key : seen->signature);
-    bool known = count_if_known(shared, queue, entry);
-    bool claimed = !known && entry && !entry->owner && may_examine(worker, entry, seen->kind);
-    if (claimed)
-        entry->owner = worker->index + 1;
+    entry = entry ? shared_resolve(entry) : NULL;
+    bool is_own = entry && entry->name[0];
+    if (is_own) {
+        entry->unsaved_count++;
+        shared->run.targets[queue].failures++;
+    }
     shared_unlock(&shared->state);
-    if (!known && !claimed)
-        shared_dismiss(shared, "%s: like a failure examined before", finding_kind_names[seen->kind]);
-    *verdict = known ? TRIAGED_KNOWN : TRIAGED_NOTHING;
-    return claimed ? entry : NULL;
+    if (entry && entry->outside)
+        dismiss_case(worker, run, "ignored: %s", entry->signature);
+    return is_own || (entry && entry->outside);
+}
+
+static SignatureState *site_of(SharedState *shared, const Outcome *failure) {
+    shared_lock(&shared->state);
+    SignatureState *entry = shared_site(shared, failure);
+    shared_unlock(&shared->state);
+    return entry;
+}
+
+/* Claims a site for this worker, if a failure there deserves a closer look. */
+static bool claim(Worker *worker, SignatureState *site, FindingKind kind) {
+    shared_lock(&worker->shared->state);
+    bool claimed = site && !site->owner && may_examine(worker, site, kind);
+    if (claimed)
+        site->owner = worker->index + 1;
+    shared_unlock(&worker->shared->state);
+    return claimed;
 }
 
 /* Whether the text has a vector, an array or an integer so large that a constant of it really needs gigabytes. */
@@ -100,15 +125,26 @@ static Outcome charged(Worker *worker, uint32_t queue, Outcome outcome) {
     return outcome;
 }
 
-static bool is_intermittent(Worker *worker, uint32_t queue, const Reduction *run) {
+/* The sites at which one case fails. A stray pointer may have several. */
+typedef VECTOR(SignatureState *) Sites;
+
+/* Runs the case a few times more, and appends the sites of other crashes that it shows. */
+static bool is_intermittent(Worker *worker, uint32_t queue, const Reduction *run, Sites *sites) {
     const Outcome *first = &run->outcome;
-    Failure failure = {first->kind, .signature = first->signature};
+    Failure failure = {first->kind, first->signature, .site = first->site};
+    bool varies = false;
     for (int i = 0; i < STEADINESS_RUNS && first->cpu_seconds < quick_run_seconds && first->kind != FINDING_HANG; i++) {
         Outcome again = charged(worker, queue, runner_run(worker->runner, run->recipe, run->text, LAUNCH_FRESH));
-        if (again.verdict != VERDICT_INTERRUPTED && failure_compare(&failure, run->recipe, &again) != FAILURE_SAME)
-            return true;
+        if (again.verdict == VERDICT_INTERRUPTED || failure_compare(&failure, run->recipe, &again) == FAILURE_SAME)
+            continue;
+        varies = true;
+        bool is_crash = again.verdict == VERDICT_FINDING && again.kind == FINDING_CRASH && first->kind == FINDING_CRASH;
+        if (is_crash && !again.provisional && strcmp(again.pass, first->pass) == 0) {
+            known_check_namesakes(worker, run->recipe, &again);
+            VECTOR_PUSH(&worker->arena, *sites, site_of(worker->shared, &again));
+        }
     }
-    return false;
+    return varies;
 }
 
 /* A fault of memory may need several tries; a slow case that was cut short needs only one. */
@@ -125,20 +161,71 @@ static void confirm(Worker *worker, uint32_t queue, FindingKind kind, Reduction 
     run->outcome.log = arena_copy(&worker->arena, run->outcome.log);
 }
 
-static bool is_recorded(Worker *worker, uint32_t queue, const char *signature) {
-    shared_lock(&worker->shared->state);
-    bool known = count_if_known(worker->shared, queue, shared_signature(worker->shared, signature));
-    shared_unlock(&worker->shared->state);
-    return known;
+/* A pass that crashes on the invalid IR which an earlier one made is not at fault. */
+static void blame_invalid_ir(Worker *worker, uint32_t queue, Reduction *run) {
+    const Step *step = &run->recipe->steps.items[run->outcome.step];
+    const Target *target = worker->campaign->queues.items[queue].target;
+    if (run->outcome.kind != FINDING_CRASH || step_tool(step)->job != TOOL_OPTIMISER || target->from_user ||
+        step_has_word(step, VERIFY_EACH))
+        return;
+    Recipe *recipe = recipe_with_word(&worker->arena, run->recipe, run->outcome.step, VERIFY_EACH);
+    VECTOR_PUSH(&worker->arena, recipe->steps.items[run->outcome.step].optional, VERIFY_EACH);
+    Outcome outcome = charged(worker, queue, runner_confirm(worker->runner, recipe, run->text));
+    if (outcome.verdict != VERDICT_FINDING || outcome.kind != FINDING_VERIFIER)
+        return;
+    outcome.log = arena_copy(&worker->arena, outcome.log);
+    run->recipe = recipe;
+    run->outcome = outcome;
 }
 
-static void enter(Worker *worker, uint32_t queue, const Finding *finding, double check_seconds) {
+/* The finding that a wrong result is put down to; NULL if it is to be recorded, so that reducing it can show whether it
+ * is new. That takes long, so one pass has one such finding at a time, and after a few in vain it has a budget. */
+static SignatureState *namesake_of_wrong_result(Worker *worker, const Outcome *failure, const SignatureState *site) {
+    SharedState *shared = worker->shared;
+    SignatureState *namesake = NULL;
+    bool all_are_reduced = true;
+    double seconds = least_reduction_seconds;
+    shared_lock(&shared->state);
+    for (SignatureState *entry = shared->entries; entry < shared->entries + shared->entry_count; entry++) {
+        if (!shared_is_finding(entry) || entry->standing != STANDING_FAILS ||
+            !signature_names(entry->signature, failure))
+            continue;
+        namesake = !namesake || !entry->reduced ? entry : namesake;
+        all_are_reduced &= entry->reduced;
+        seconds = fmax(seconds, entry->reduce_seconds);
+    }
+    bool is_affordable = site && (site->duplicates < FREE_DUPLICATES || has_budget(worker, failure->kind, 1));
+    shared_unlock(&shared->state);
+    bool can_tell = all_are_reduced && worker->options->reduce_share && worker_seconds_left(worker) > 2 * seconds;
+    return can_tell && is_affordable ? NULL : namesake;
+}
+
+static bool count_if_covered(Worker *worker, uint32_t queue, const Reduction *run, Sites sites) {
+    FailedRun failed = {run->recipe, run->text, run->outcome.log};
+    if (run->outcome.kind == FINDING_WRONG_RESULT)
+        return count_if_known(worker, queue, namesake_of_wrong_result(worker, &run->outcome, sites.items[0]), failed);
+    for (uint32_t i = 0; i < sites.count; i++)
+        if (count_if_known(worker, queue, sites.items[i], failed))
+            return true;
+    return false;
+}
+
+static void enter(Worker *worker, uint32_t queue, const Finding *finding, Sites sites, double check_seconds) {
     SharedState *shared = worker->shared;
     shared_lock(&shared->state);
-    SignatureState *entry = shared_signature(shared, finding->signature);
-    snprintf(entry->name, sizeof entry->name, "%s", file_base_name(finding->directory));
-    entry->is_new = true;
-    entry->check_seconds = check_seconds;
+    SignatureState *entry = shared_add(shared, finding->signature);
+    if (entry) {
+        entry->kind = finding->kind;
+        entry->standing = STANDING_FAILS;
+        entry->is_checked = true;
+        entry->site = sites.items[0];
+        entry->is_new = true;
+        entry->check_seconds = check_seconds;
+        snprintf(entry->name, sizeof entry->name, "%s", file_base_name(finding->directory));
+    }
+    for (uint32_t i = 0; i < sites.count && finding->kind != FINDING_WRONG_RESULT; i++)
+        if (sites.items[i] && !shared_is_finding(sites.items[i]))
+            sites.items[i]->same_as = entry;
     shared->run.now.findings++;
     shared->run.targets[queue].findings++;
     shared->run.targets[queue].failures++;
@@ -146,84 +233,113 @@ static void enter(Worker *worker, uint32_t queue, const Finding *finding, double
     campaign_note(worker->campaign, "new%s: %s", finding->intermittent ? ", intermittent" : "", finding->signature);
 }
 
-static bool record(Worker *worker, uint32_t queue, const Case *failing, const Reduction *run, Finding *finding,
-                   double check_seconds) {
+/* The caller holds the `disk` lock. */
+static bool store(Worker *worker, Finding *finding, FindingFiles files) {
+    Diagnostic diagnostic;
+    bool added = false;
+    shared_lock(&worker->shared->state);
+    finding->signature = shared_unused_signature(&worker->arena, worker->shared, finding->signature, NULL);
+    shared_unlock(&worker->shared->state);
+    if (!store_add_finding(&worker->arena, &worker->campaign->store, finding, files.items, files.count, &added,
+                           &diagnostic))
+        shared_fail(worker->shared, &diagnostic);
+    return added;
+}
+
+static Triaged record(Worker *worker, uint32_t queue, const Case *failing, const Reduction *run, Finding *finding,
+                      Sites sites, double check_seconds) {
     Arena *arena = &worker->arena;
     FindingFiles files = {0};
-    Diagnostic diagnostic;
     if (failing->parent.length)
         VECTOR_PUSH(arena, files, (FindingFile){"parent.ll", failing->parent});
     if (failing->donor.length)
         VECTOR_PUSH(arena, files, (FindingFile){"donor.ll", failing->donor});
-    if (!record_describe(arena, worker->runner, worker->options->toolchain, run, "case", finding, &files, &diagnostic))
-        return false;
-    bool added = false;
+    if (!record_describe(arena, worker->runner, worker->options->toolchain, run, "case", finding, &files,
+                         &(Diagnostic){0}))
+        return TRIAGED_NOTHING;
     shared_lock(&worker->shared->disk);
-    if (!is_recorded(worker, queue, finding->signature) &&
-        !store_add_finding(arena, &worker->campaign->store, finding, files.items, files.count, &added, &diagnostic))
-        shared_fail(worker->shared, &diagnostic);
+    bool added = !count_if_covered(worker, queue, run, sites) && store(worker, finding, files);
     if (added)
-        enter(worker, queue, finding, check_seconds);
+        enter(worker, queue, finding, sites, check_seconds);
     shared_unlock(&worker->shared->disk);
-    return added;
+    return added ? TRIAGED_NEW : TRIAGED_KNOWN;
 }
 
-static void dismiss_outcome(SharedState *shared, FindingKind kind, const Outcome *outcome) {
+static void dismiss_outcome(Worker *worker, FailedRun seen, FindingKind kind, const Outcome *outcome) {
     if (outcome->verdict == VERDICT_PASSED && kind == FINDING_HANG)
-        shared_dismiss(shared, "slow, but within the time limit");
+        dismiss_case(worker, seen, "slow, but within the time limit");
     else if (outcome->verdict == VERDICT_PASSED)
-        shared_dismiss(shared, "%s: not repeated by a fresh process", finding_kind_names[kind]);
+        dismiss_case(worker, seen, "%s: not repeated by a fresh process", finding_kind_names[kind]);
     else if (outcome->verdict != VERDICT_INTERRUPTED)
-        shared_dismiss(shared, "%s", outcome->signature);
+        dismiss_case(worker, (FailedRun){seen.recipe, seen.text, outcome->log}, "%s", outcome->signature);
 }
 
-static bool dismiss_if_ignored(Worker *worker, const char *signature) {
-    bool ignored = is_ignored(worker, signature);
+static bool dismiss_if_ignored(Worker *worker, FailedRun run, const Outcome *failure) {
+    bool ignored = is_ignored(worker, failure);
     if (ignored)
-        shared_dismiss(worker->shared, "ignored: %s", signature);
+        dismiss_case(worker, run, "ignored: %s", failure->signature);
     return ignored;
 }
 
-static Triaged examine(Worker *worker, uint32_t queue, const Case *failing, FindingKind kind) {
+static Triaged examine(Worker *worker, uint32_t queue, const Case *failing, FailedRun seen, FindingKind kind) {
     SharedState *shared = worker->shared;
     Reduction run = {.recipe = failing->recipe, .text = failing->text};
     Finding finding = {.count = 1, .regenerate = failing->regenerate};
     double check_seconds = 0;
     const char *reason = objection(worker, queue, failing, kind);
     if (reason) {
-        shared_dismiss(shared, "%s", reason);
+        if (!worker_must_stop(worker))
+            dismiss_case(worker, seen, "%s", reason);
         return TRIAGED_NOTHING;
     }
     if (kind == FINDING_HANG)
         run.recipe = recipe_without_verifiers(&worker->arena, run.recipe); /* saves a second run to clear them */
     confirm(worker, queue, kind, &run, &finding, &check_seconds);
     if (run.outcome.verdict != VERDICT_FINDING) {
-        dismiss_outcome(shared, kind, &run.outcome);
+        dismiss_outcome(worker, seen, kind, &run.outcome);
         return TRIAGED_NOTHING;
     }
-    if (dismiss_if_ignored(worker, run.outcome.signature) || is_recorded(worker, queue, run.outcome.signature))
+    blame_invalid_ir(worker, queue, &run);
+    if (dismiss_if_ignored(worker, (FailedRun){run.recipe, run.text, run.outcome.log}, &run.outcome))
         return TRIAGED_KNOWN;
-    if (shared->run.now.findings >= MOST_FINDINGS || shared->entry_count + CAMPAIGN_MOST_JOBS >= MOST_SIGNATURES) {
-        shared_dismiss(shared, "the directory has as many findings as it can hold");
+    known_check_namesakes(worker, run.recipe, &run.outcome);
+    Sites sites = {0};
+    VECTOR_PUSH(&worker->arena, sites, site_of(shared, &run.outcome));
+    if (count_if_covered(worker, queue, &run, sites))
+        return TRIAGED_KNOWN;
+    if (shared->run.now.findings >= MOST_FINDINGS || shared->entry_count + 2 * CAMPAIGN_MOST_JOBS >= MOST_SIGNATURES) {
+        dismiss_case(worker, seen, "the directory has as many findings as it can hold");
         return TRIAGED_NOTHING;
     }
-    finding.intermittent = finding.intermittent || is_intermittent(worker, queue, &run);
-    return record(worker, queue, failing, &run, &finding, check_seconds) ? TRIAGED_NEW : TRIAGED_KNOWN;
+    finding.intermittent |= is_intermittent(worker, queue, &run, &sites);
+    /* A known finding whose check was cut short might have covered it. */
+    if (worker_must_stop(worker) && known_has_unchecked_namesake(worker, &run.outcome)) {
+        dismiss_case(worker, seen, "no time was left to compare it with a known finding: %s", run.outcome.signature);
+        return TRIAGED_NOTHING;
+    }
+    return record(worker, queue, failing, &run, &finding, sites, check_seconds);
 }
 
 Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcome *seen) {
     SharedState *shared = worker->shared;
-    Triaged verdict = TRIAGED_KNOWN;
-    SignatureState *entry = dismiss_if_ignored(worker, seen->signature) ? NULL : claim(worker, queue, seen, &verdict);
-    if (!entry)
-        return verdict;
+    FailedRun run = {failing->recipe, failing->text, arena_copy(&worker->arena, seen->log)};
+    if (dismiss_if_ignored(worker, run, seen))
+        return TRIAGED_KNOWN;
+    SignatureState *site = site_of(shared, seen);
+    if (count_if_known(worker, queue, site, run))
+        return TRIAGED_KNOWN;
+    if (!claim(worker, site, seen->kind)) {
+        dismiss_case(worker, run, "%s: like a failure examined before", finding_kind_names[seen->kind]);
+        return TRIAGED_NOTHING;
+    }
     double start = clock_wall();
     *runner_limits(worker->runner) = limits_complete(worker->options->limits);
-    verdict = examine(worker, queue, failing, seen->kind);
+    Triaged verdict = examine(worker, queue, failing, run, seen->kind);
     shared_lock(&shared->state);
-    entry->owner = 0;
-    entry->examinations++;
-    shared->fruitless_seconds[seen->kind] += verdict == TRIAGED_NEW ? 0 : clock_wall() - start;
+    site->owner = 0;
+    site->examinations++;
+    /* Finding that a known bug is still there is done once for each, and must not keep a new hang waiting. */
+    shared->fruitless_seconds[seen->kind] += verdict == TRIAGED_NEW || site->same_as ? 0 : clock_wall() - start;
     shared_unlock(&shared->state);
     return verdict;
 }

@@ -1,7 +1,7 @@
 /* From a failed run to a finding.
  *
- * A failure becomes one only if its case is valid where that matters, a fresh process fails on it too, and its final
- * signature is new. Examining failures that prove to be nothing new has a bounded share of the time. */
+ * A failure becomes one only if its case is valid where that matters, a fresh process fails on it too, and no finding
+ * covers its site. Examining failures that prove to be nothing new has a bounded share of the time. */
 #pragma once
 
 #include "campaign/cases/cases.h"
@@ -14,3 +14,6 @@ typedef enum {
 
 /* Counts `seen`, a VERDICT_FINDING of this case, and records it if it is new. */
 Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcome *seen);
+
+/* Whether the signature holds a text of --ignore. */
+bool triage_ignores(const Worker *worker, const char *signature);

@@ -4,6 +4,7 @@
  * and not the whole run, and it keeps the directory's counts, coverage and report up to date. */
 #pragma once
 
+#include "campaign/store/finding.h"
 #include "campaign/store/progress.h"
 #include "harness/targets/target.h"
 
@@ -16,7 +17,7 @@ typedef struct {
     Limits limits;
     Strings seed_paths; /* files and directories */
     Strings ignored;    /* a signature that contains one of these is counted and not recorded */
-    Strings known;      /* and so is one that equals one of these */
+    Findings known;     /* and so is a failure that one of these covers */
     GenOptions gen;     /* shape, sizes, features and triple */
     double deadline;    /* by clock_wall; 0 for none */
     uint64_t cases;     /* after this many, only reduction goes on; 0 for no limit */

@@ -1,5 +1,6 @@
 #include "campaign/workers/shared_state.h"
 #include "core/base/hash.h"
+#include "harness/oracle/signature.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,21 +38,41 @@ void shared_lock(pthread_mutex_t *mutex) {
 
 void shared_unlock(pthread_mutex_t *mutex) { pthread_mutex_unlock(mutex); }
 
-SignatureState *shared_signature(SharedState *shared, const char *signature) {
-    uint64_t hash = hash_bytes(span_of(signature));
-    uint32_t index = 0;
-    while (index < shared->entry_count && shared->entry_hashes[index] != hash)
-        index++;
-    if (index == MOST_SIGNATURES)
+SignatureState *shared_add(SharedState *shared, const char *signature) {
+    if (shared->entry_count == MOST_SIGNATURES)
         return NULL;
-    SignatureState *entry = &shared->entries[index];
-    if (index == shared->entry_count) {
-        snprintf(entry->signature, sizeof entry->signature, "%s", signature);
-        shared->entry_hashes[shared->entry_count++] = hash;
-    }
-    while (entry->same_as)
-        entry = entry->same_as;
+    SignatureState *entry = &shared->entries[shared->entry_count];
+    snprintf(entry->signature, sizeof entry->signature, "%s", signature);
+    shared->entry_count++;
     return entry;
+}
+
+/* Until it has been blamed on a pass, a failure may be any of several that share a site. */
+SignatureState *shared_site(SharedState *shared, const Outcome *failure) {
+    uint64_t site = hash_pair(failure->site, failure->provisional) | 1;
+    for (uint32_t index = 0; index < shared->entry_count; index++)
+        if (shared->entry_sites[index] == site)
+            return shared_resolve(&shared->entries[index]);
+    SignatureState *entry = shared_add(shared, failure->signature);
+    if (entry)
+        shared->entry_sites[entry - shared->entries] = site;
+    return entry;
+}
+
+static bool is_taken(const SharedState *shared, const char *signature, const SignatureState *asker) {
+    for (const SignatureState *entry = shared->entries; entry < shared->entries + shared->entry_count; entry++)
+        if (entry != asker && (entry->name[0] || (entry->outside && entry->standing == STANDING_FAILS)) &&
+            strcmp(entry->signature, signature) == 0)
+            return true;
+    return false;
+}
+
+const char *shared_unused_signature(Arena *arena, const SharedState *shared, const char *signature,
+                                    const SignatureState *asker) {
+    unsigned number = 1;
+    while (is_taken(shared, signature_numbered(arena, signature, number), asker))
+        number++;
+    return signature_numbered(arena, signature, number);
 }
 
 void shared_dismiss(SharedState *shared, const char *format, ...) {

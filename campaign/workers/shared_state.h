@@ -17,15 +17,30 @@ enum { MOST_SIGNATURES = 1 << 14, MOST_POOL_INPUTS = 1 << 14, MOST_SEEDS = 1 << 
 
 typedef struct SignatureState SignatureState;
 
-/* A signature that has been met. */
+/* Whether a finding fails on the compiler under test. */
+typedef enum { STANDING_UNTESTED, STANDING_FAILS, STANDING_GONE } Standing;
+
+/* A finding, one of its aliases, or a site at which a case has failed. Once added, it stays where it is. */
 struct SignatureState {
     char signature[SIGNATURE_SIZE];
-    char name[FINDING_NAME_SIZE]; /* of its directory in findings/; empty unless it is a finding of its own */
-    SignatureState *same_as;      /* the finding that it turned out to be */
-    uint32_t owner;               /* 1 + the worker that is confirming or reducing it; 0 for none */
-    uint32_t examinations;        /* how often triage has looked closely at a failure with this signature */
-    uint64_t unsaved_count;       /* times met that finding.json does not have yet */
-    bool is_new;                  /* found by this run */
+    FindingKind kind;
+    SignatureState *same_as;  /* the finding that covers this site, or that this finding was merged into */
+    SignatureState *alias_of; /* set for an alias */
+    uint32_t owner;           /* 1 + the worker that is confirming or reducing it; 0 for none */
+
+    /* Of a site. */
+    uint32_t examinations; /* how often triage has looked closely at a failure there */
+    uint32_t duplicates;   /* how many of its wrong results in a row were reduced only to be merged */
+
+    /* Of a finding. */
+    char name[FINDING_NAME_SIZE]; /* of its directory in findings/; empty unless it is one of the campaign's own */
+    const Finding *outside;       /* set if it is from --ignore-from */
+    Standing standing;
+    bool is_checked;        /* all of its cases have been run, or found unable to run */
+    bool awaits_check;      /* its standing is worth knowing though no failure has asked for it */
+    SignatureState *site;   /* at which this run found it */
+    uint64_t unsaved_count; /* times met that finding.json does not have yet */
+    bool is_new;            /* found by this run */
     bool reduced, given_up;
     uint32_t failed_reductions;
     double check_seconds;       /* what it takes to confirm it */
@@ -64,12 +79,14 @@ typedef struct {
     double reduction_charged;                     /* run.reduction_seconds, and the turns now in progress */
     double seed_seconds;                          /* spent on running seeds as they are */
     double fruitless_seconds[FINDING_KIND_COUNT]; /* spent on examining failures that were nothing new */
+    double checking_seconds;                      /* spent on seeing whether findings of earlier runs still fail */
+    uint32_t next_check;                          /* the first entry that has not had its turn at that */
     uint32_t next_seed;                           /* the first that has not been run as it is */
     bool failed;
     Diagnostic failure;
     uint64_t input_bytes;
     uint32_t entry_count, input_count;
-    uint64_t entry_hashes[MOST_SIGNATURES];
+    uint64_t entry_sites[MOST_SIGNATURES]; /* 0 for an entry that is no site */
     SignatureState entries[MOST_SIGNATURES];
     PoolInput inputs[MOST_POOL_INPUTS];
     uint8_t seed_grades[MOST_SEEDS];
@@ -82,13 +99,28 @@ void shared_free(SharedState *shared);
 void shared_lock(pthread_mutex_t *mutex);
 void shared_unlock(pthread_mutex_t *mutex);
 
-/* The entry for a signature, or for the finding that it turned out to be. It is added if it is new; NULL if there is
- * no room. The caller holds `state`. */
-SignatureState *shared_signature(SharedState *shared, const char *signature);
+/* The caller of these holds `state`. Those that add an entry give NULL if there is no room. */
+
+SignatureState *shared_add(SharedState *shared, const char *signature);
+
+/* The finding that covers a failure's site, or else the site's own entry, which is added if it is new. */
+SignatureState *shared_site(SharedState *shared, const Outcome *failure);
+
+/* The first of "S", "S (2)", "S (3)" and so on that no other finding of the campaign goes by. */
+const char *shared_unused_signature(Arena *arena, const SharedState *shared, const char *signature,
+                                    const SignatureState *asker);
+
+static inline SignatureState *shared_resolve(SignatureState *entry) {
+    while (entry->same_as)
+        entry = entry->same_as;
+    return entry;
+}
+
+static inline bool shared_is_finding(const SignatureState *entry) { return entry->name[0] || entry->outside; }
 
 /* These take `state` themselves. */
 
-/* Counts a case that failed without making a finding. */
+/* Counts a failure that makes no finding. If there is a case to keep, use campaign/triage/dismiss.h. */
 void shared_dismiss(SharedState *shared, const char *format, ...) PRINTF_LIKE(2);
 
 /* Ends the campaign. The first cause is the one reported. */

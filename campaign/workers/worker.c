@@ -6,6 +6,7 @@
 #include "core/text/text.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -26,6 +27,10 @@ bool campaign_is_steered(const Campaign *campaign) {
     const GenOptions *gen = &campaign->options->gen;
     return gen->shape || gen->fan_in || gen->phis || gen->depth || gen->blocks || gen->regions || gen->with ||
            gen->without;
+}
+
+double worker_seconds_left(const Worker *worker) {
+    return worker->options->deadline > 0 ? worker->options->deadline - clock_wall() : INFINITY;
 }
 
 uint64_t worker_draw_seed(Worker *worker) {

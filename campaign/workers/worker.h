@@ -56,6 +56,9 @@ double campaign_worker_seconds(const Campaign *campaign);
  * choice. */
 bool campaign_is_steered(const Campaign *campaign);
 
+/* Until the deadline; infinite if there is none. */
+double worker_seconds_left(const Worker *worker);
+
 /* A seed that no other case of this directory or of another shard has had. */
 uint64_t worker_draw_seed(Worker *worker);
 

@@ -3,6 +3,8 @@
 #include "campaign/cases/seeds.h"
 #include "campaign/schedule/reduction_scheduler.h"
 #include "campaign/schedule/scheduler.h"
+#include "campaign/triage/dismiss.h"
+#include "campaign/triage/known.h"
 #include "campaign/triage/record.h"
 #include "campaign/triage/triage.h"
 #include "campaign/workers/parser_harness.h"
@@ -49,7 +51,8 @@ static void tally(Worker *worker, uint32_t queue, const Case *tried, const Outco
     row->unsupported += outcome->verdict == VERDICT_UNSUPPORTED || outcome->verdict == VERDICT_CANNOT_RUN;
     shared_unlock(&shared->state);
     if (outcome->verdict != VERDICT_PASSED && outcome->verdict != VERDICT_FINDING && !expected)
-        shared_dismiss(shared, "%s: %s", row->name, outcome->signature);
+        dismiss_case(worker, (FailedRun){tried->recipe, tried->text, outcome->log}, "%s: %s", row->name,
+                     outcome->signature);
 }
 
 static void keep(Worker *worker, const Case *tried, const Outcome *outcome, double seconds) {
@@ -188,7 +191,7 @@ void worker_loop(const Campaign *campaign, uint32_t index) {
         bool over = fuzzing_is_over(&worker);
         wind_watchdog();
         arena_reset(&worker.arena);
-        if (reduction_scheduler_turn(&worker, over))
+        if (known_turn(&worker) || reduction_scheduler_turn(&worker, over))
             continue;
         if (over)
             break;

@@ -118,7 +118,7 @@ Watcher status_watcher(Status *status, const CampaignOptions *options) {
     return (Watcher){note, tick, status};
 }
 
-void status_summary(const CampaignOptions *options, const CampaignResult *result, Buffer *out) {
+void status_summary(const CampaignResult *result, Buffer *out) {
     const Progress *run = &result->run;
     const Strings *signatures = &result->new_signatures;
     buffer_printf(out, "\nSummary of %s: ", figure_duration(round(run->now.seconds)).text);
@@ -136,8 +136,11 @@ void status_summary(const CampaignOptions *options, const CampaignResult *result
         buffer_printf(out, "  %s\n", signatures->items[i]);
     if (signatures->count > SHOWN_SIGNATURES)
         buffer_printf(out, "  and %u more\n", signatures->count - SHOWN_SIGNATURES);
+}
+
+void status_whereabouts(const CampaignOptions *options, const CampaignResult *result, Buffer *out) {
     buffer_printf(out, "\n%s holds ", options->directory);
-    put_findings(out, &run->now);
+    put_findings(out, &result->run.now);
     buffer_printf(out, ". Open %s%sreport.html.\n", options->directory,
                   span_ends_with(span_of(options->directory), "/") ? "" : "/");
 }

@@ -31,7 +31,8 @@ static void map_file(Symbols *symbols, const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return;
-    void *bytes = fstat(file, &status) == 0 ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
+    void *bytes =
+        fstat(file, &status) == 0 ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
     if (bytes && bytes != MAP_FAILED)
         symbols->bytes = (Span){bytes, (size_t)status.st_size};
     close(file);
@@ -39,7 +40,8 @@ static void map_file(Symbols *symbols, const char *path) {
 
 /* Empty unless it lies wholly within `bytes`. */
 static Span part(Span bytes, uint64_t offset, uint64_t size) {
-    return offset <= bytes.length && size <= bytes.length - offset ? span_slice(bytes, offset, offset + size) : SPAN("");
+    return offset <= bytes.length && size <= bytes.length - offset ? span_slice(bytes, offset, offset + size)
+                                                                   : SPAN("");
 }
 
 static Span string_at(Span bytes, uint64_t offset) {

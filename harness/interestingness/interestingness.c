@@ -8,5 +8,9 @@ Recurrence interestingness_check(Interestingness *test, Attempt attempt, Outcome
     test->interrupted |= seen.verdict == VERDICT_INTERRUPTED;
     if (outcome)
         *outcome = seen;
-    return failure_compare(&test->failure, attempt.recipe, &seen);
+    Recurrence end = failure_compare(&test->failure, attempt.recipe, &seen);
+    /* A reduction must not slip to another bug of the same function. A stray pointer fails now here, now there. */
+    if (end == FAILURE_SAME && test->failure.signature && !seen.provisional && !test->failure.intermittent)
+        test->failure.site = seen.site;
+    return end;
 }

@@ -23,6 +23,7 @@
 
 enum {
     INPUTS_PER_SITE = 3,
+    FATAL_ERROR_SIZE = 4096,
     FATAL_ERROR_NAME_SIZE = 128,
     FRAMES_PER_SITE = 2,
     MOST_FRAMES = 64,
@@ -45,6 +46,8 @@ static struct {
     volatile bool abandoning;
     volatile uint32_t ticks; /* since the run began or last reached a new block */
     uint64_t blocks;
+    bool is_giving_up; /* LLVM has reported `fatal_error`, and is about to end the process */
+    char fatal_error[FATAL_ERROR_SIZE];
 } guard;
 
 /* Whether LLVM runs on a heap and a stack of its own, so that its memory bugs cannot reach libFuzzer's. */
@@ -98,14 +101,36 @@ void guard_fail(const char *promise, const char *detail) {
     abort();
 }
 
+/* The C API gives only the message. Whether LLVM holds the error to be its own fault shows in what it does once we
+ * return: it calls abort(), or else exit(). */
 static void on_fatal_error(const char *reason) {
-    if (!guard.input_run)
-        return;
+    snprintf(guard.fatal_error, sizeof guard.fatal_error, "%s", reason);
+    guard.is_giving_up = guard.input_run != NULL;
+}
+
+static _Noreturn void judge_fatal_error(bool aborts) {
     char name[FATAL_ERROR_NAME_SIZE];
-    if (!guard.abandoning && fatal_error_is_finding(guard.input_run, reason, name, sizeof name))
-        guard_fail(name, reason);
-    guard_note(reason);
+    guard.is_giving_up = false;
+    if (!guard.abandoning && fatal_error_is_finding(guard.input_run, guard.fatal_error, aborts, name, sizeof name))
+        guard_fail(name, guard.fatal_error);
+    guard_note(guard.fatal_error);
     abandon(INPUT_FATAL_ERROR);
+}
+
+/* These two replace libc's. */
+
+void exit(int status) {
+    if (guard.is_giving_up)
+        judge_fatal_error(false);
+    ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);
+    __builtin_unreachable();
+}
+
+void abort(void) {
+    if (guard.is_giving_up)
+        judge_fatal_error(true);
+    ((void (*)(void))dlsym(RTLD_NEXT, "abort"))();
+    __builtin_unreachable();
 }
 
 static bool is_in_glibc_allocator(void *address) {

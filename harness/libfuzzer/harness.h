@@ -53,7 +53,7 @@ InputEnd llvm_parse(LLVMContextRef context, Span text, LLVMModuleRef *module, ch
 LLVMContextRef llvm_new_context(void);
 
 /* Whether the verdict rules make a finding of this fatal error, and if so a name for it that does not vary with the
- * input. */
-bool fatal_error_is_finding(const InputRun *input_run, const char *reason, char *name, size_t size);
+ * input. `aborts` is false if LLVM would exit instead, as it does on what it holds to be the user's fault. */
+bool fatal_error_is_finding(const InputRun *input_run, const char *reason, bool aborts, char *name, size_t size);
 
 void input_run_release(InputRun *input_run);

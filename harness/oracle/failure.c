@@ -1,5 +1,7 @@
 #include "harness/oracle/failure.h"
 
+#include "harness/oracle/signature.h"
+
 /* A crash that seemed steady may still rest on a stray pointer, and so on where memory happens to lie. The parser's
  * often do, and its runs are short. */
 enum { TRIES_WHEN_INTERMITTENT = 20, TRIES_FOR_A_PARSER_CRASH = 10, TRIES_FOR_A_CRASH = 4 };
@@ -16,10 +18,12 @@ static bool is_same(const Failure *failure, const Outcome *outcome) {
     /* A slow finding is stored with a limit that it breaks, and a run past a limit is a hang or a memory hog. */
     if (failure->kind == FINDING_SLOW)
         return outcome->kind == FINDING_HANG || outcome->kind == FINDING_MEMORY;
-    if (failure->signature && !outcome->provisional)
-        return strcmp(failure->signature, outcome->signature) == 0 ||
-               strings_contain(failure->aliases, outcome->signature);
-    return failure->kind == FAILURE_ANY_KIND || failure->kind == outcome->kind;
+    if (!failure->signature || outcome->provisional)
+        return failure->kind == FAILURE_ANY_KIND || failure->kind == outcome->kind;
+    bool is_named = signature_names(failure->signature, outcome);
+    for (uint32_t index = 0; index < failure->aliases.count; index++)
+        is_named |= signature_names(failure->aliases.items[index], outcome);
+    return is_named && (!failure->site || failure->site == outcome->site);
 }
 
 Recurrence failure_compare(const Failure *failure, const Recipe *recipe, const Outcome *outcome) {

@@ -22,6 +22,8 @@ static bool ended_so(ProcessResult result, Ending ending) {
     case ENDING_SUCCESS: return status == 0;
     case ENDING_EXIT: return status > 0;
     case ENDING_ERROR: return status > 0 && !process_fatal_signal(result);
+    case ENDING_GIVING_UP:
+        return (status > 0 && !process_fatal_signal(result)) || process_fatal_signal(result) == SIGABRT;
     case ENDING_NOT_FOUND: return status == SHELL_CANNOT_EXECUTE || status == SHELL_NOT_FOUND;
     case ENDING_MISMATCH: return status == ANSWER_MISMATCH_STATUS;
     case ENDING_SIGNAL: return process_fatal_signal(result);

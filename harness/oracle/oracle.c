@@ -4,6 +4,7 @@
 #include "harness/catalog/passes.h"
 #include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
+#include "harness/oracle/site.h"
 #include "harness/oracle/stack_trace.h"
 
 #include <stdio.h>
@@ -21,8 +22,9 @@ typedef struct {
 
 RuleScope oracle_scope(const Recipe *recipe, const Step *step) {
     const BackEnd *back_end = recipe_back_end(recipe);
-    unsigned given = (language_is_llvm(recipe->language) ? GIVEN_LLVM_IR : 0) | (recipe->triple ? GIVEN_TRIPLE : 0) |
-                     (back_end && back_end->complete ? GIVEN_FULL_SUPPORT : 0) |
+    bool is_compiler = step_is_under_test(step) && !step_runs_output(step) && step_tool(step)->job != TOOL_EMULATOR;
+    unsigned given = (language_is_llvm(recipe->language) ? GIVEN_LLVM_IR : 0) | (is_compiler ? GIVEN_COMPILER : 0) |
+                     (back_end && !back_end->complete ? GIVEN_PARTIAL_SUPPORT : 0) |
                      (step->optional.count ? GIVEN_PASS_FLAGS : 0) | (step_runs_output(step) ? 0 : GIVEN_HOST);
     return (RuleScope){step->role, step_tool(step), given};
 }
@@ -88,7 +90,7 @@ static Span error_message(const Reading *reading) {
     return message.length ? message : SPAN("it failed without a word");
 }
 
-/* The pass is the best guide to a crash, so most crashes in one get no detail. */
+/* Most crashes in one pass share a bucket. */
 static void describe_stack(Reading *reading) {
     Span log = reading->evidence->log, frames = log_frames(log);
     int number = process_fatal_signal(reading->evidence->result);
@@ -150,8 +152,13 @@ static void sign(Reading *reading, const char *program, Outcome *outcome) {
     reading->pass = evidence->culprit.length ? evidence->culprit : find_pass(reading);
     /* Any step of the recipe may be behind a wrong result. */
     Span nameless = span_of(kind == FINDING_WRONG_RESULT ? evidence->recipe->target : program);
+    const char *detail = find_detail(reading);
     outcome_sign(outcome, kind, reading->pass.length ? reading->pass : nameless, back_end ? back_end->family : NULL,
-                 find_detail(reading));
+                 detail);
+    Arena arena = {0};
+    Site site = site_read(&arena, evidence, &reading->match, detail);
+    outcome_locate(outcome, detail, site.description, site.instruction);
+    arena_free(&arena);
     outcome->provisional = awaits_blame(reading);
 }
 
@@ -175,7 +182,7 @@ void oracle_judge(const Evidence *evidence, Outcome *outcome) {
         outcome_dismiss(outcome, verdict, program, span_of(find_detail(&reading)));
     } else {
         outcome->verdict = VERDICT_PASSED;
-        outcome->signature[0] = outcome->pass[0] = '\0';
+        outcome->signature[0] = outcome->bucket[0] = outcome->pass[0] = '\0';
         outcome->provisional = false;
     }
 }

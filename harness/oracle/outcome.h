@@ -22,6 +22,15 @@ typedef struct {
     /* One line of printable ASCII. For a finding, "kind: pass: detail", which is the same for one fault under any
      * target, triple or flags. For the other verdicts but VERDICT_PASSED, the reason, without names or numbers. */
     char signature[SIGNATURE_SIZE];
+
+    /* The signature as it is without the place of a crash, which many bugs may share. --ignore matches this too, and it
+     * is all that a finding of release 0.1.0 has for a signature. */
+    char bucket[SIGNATURE_SIZE];
+
+    /* Of a finding: a hash of the signature and of the very instruction that failed, if that is known. Failures with
+     * one site are one bug; it holds for one build of the compiler. */
+    uint64_t site;
+
     char pass[PASS_NAME_SIZE]; /* the pass to blame; empty if it is not known */
     bool provisional;          /* the signature names no pass yet: runner_blame gives the final one */
 

@@ -9,29 +9,44 @@
 #define FATAL "LLVM ERROR: |error in backend: "
 #define CANNOT_SELECT "LLVM ERROR: Cannot select: |error in backend: Cannot select: "
 
-/* A message that holds one of these is taken to refuse its input, not to report a fault. */
-#define REFUSAL                                                                                                        \
-    "upported|support|nable to|mplemented|annot |an't |ould not |ouldn't|only |Only |equire|not allowed|must |"        \
-    "not available|too many|too large|exceed|out of range|ran out of registers|did not reach a fixpoint|"              \
-    "does not preserve MemorySSA|nvalid |libcall|Undefined |nknown |without |disabled|not handle|incompatible|ailed "  \
-    "to "
+/* The C library's words for a machine that has run short. */
+#define SHORTAGE "No space left on device|Disk quota exceeded|Too many open files|Resource temporarily unavailable"
+
+/* A tool that reports its own fault, whether it compiles the case in one step or as it runs it. */
+#define REPORTED_CRASH .roles = ANY_ROLE, .given = GIVEN_COMPILER, CRASH, .place = PLACE_CRASHED_PASS
 
 /* Words that go with a crash, also where a driver catches it and exits. */
 #define CRASH_REPORT "Stack dump:|PLEASE submit a bug report|Sanitizer: |Bad machine code|error after opts"
+
+#define UBSAN_WORDS "runtime error"
 
 #define HEAP_ERROR                                                                                                     \
     "free(): |malloc(): |realloc(): |double free or corruption|corrupted size|corrupted "                              \
     "double-linked|munmap_chunk(): |"                                                                                  \
     "malloc_consolidate(): |Fatal glibc error"
 
+static const char refusals[] =
+#define REFUSAL(words, example) "|" words
+#include "harness/oracle/refusals.def"
+    ;
+
 /* Parts of the examples. */
 #define IN_PASS(name) "Stack dump:\n0.\tRunning pass '" name "' on function '@f'\n"
 #define PARSE_ERROR "llc: case.ll:1:1: error: expected top-level entity\nLLVM ERROR: this line is the case's\n^\n"
 #define BROKEN_MODULE "Instruction does not dominate all uses!\nLLVM ERROR: Broken module found, compilation aborted!\n"
 
-/* Words lack their first letter where tools differ in its case. */
+/* Words lack their first letter where tools differ in its case. Every sign of a crash goes before any row that
+ * dismisses a failure for loose words. */
 const VerdictRule verdict_rules[] = {
-    /* A step that succeeded. */
+    /* A step that succeeded. UndefinedBehaviorSanitizer carries on after its report unless it is built not to. */
+    {.ending = ENDING_SUCCESS,
+     .words = ": " UBSAN_WORDS ": ",
+     CRASH,
+     .detail = DETAIL_MESSAGE,
+     .site = SITE_UBSAN,
+     .text = UBSAN_WORDS,
+     .example = "/src/a.cpp:3:5: runtime error: load of misaligned address 0x1001\n",
+     .example_signature = "crash: llc: runtime error: load of misaligned address at a.cpp:3"},
     {.roles = ROLE(REJECT),
      .ending = ENDING_SUCCESS,
      FINDING(ACCEPTS_INVALID),
@@ -58,6 +73,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = ROLE(COMPILE),
      .given = GIVEN_LLVM_IR,
      .ending = ENDING_ERROR,
+     .not_first = UBSAN_WORDS,
      .ends = "^",
      .verdict = VERDICT_REJECTED,
      .detail = DETAIL_ERROR,
@@ -66,6 +82,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = ROLE(REREAD),
      .given = GIVEN_LLVM_IR,
      .ending = ENDING_ERROR,
+     .not_first = UBSAN_WORDS,
      .ends = "^",
      FINDING(REJECTS_VALID),
      .place = PLACE_TOOL,
@@ -75,6 +92,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = ROLE(REJECT),
      .given = GIVEN_LLVM_IR,
      .ending = ENDING_ERROR,
+     .not_first = UBSAN_WORDS,
      .ends = "^",
      .verdict = VERDICT_PASSED,
      .example = PARSE_ERROR},
@@ -113,12 +131,13 @@ const VerdictRule verdict_rules[] = {
      .example = "",
      .example_signature = "llc: killed from outside"},
     {.roles = ANY_ROLE,
-     .words = "No space left on device|Disk quota exceeded|Too many open files|Resource temporarily unavailable|"
-              "IO failure on output stream",
+     .ending = ENDING_GIVING_UP,
+     .words = FATAL "| what(): |OSError: |BlockingIOError: |java.io.IOException: ",
+     .saying = SHORTAGE "|IO failure on output stream",
      .verdict = VERDICT_CANNOT_RUN,
-     .detail = DETAIL_WORDS,
+     .detail = DETAIL_MESSAGE,
      .example = "LLVM ERROR: IO failure on output stream: No space left on device\n",
-     .example_signature = "llc: No space left on device"},
+     .example_signature = "llc: IO failure on output stream: No space left on device"},
 
     /* A compiler past its limits. */
     {.ending = ENDING_OUT_OF_TIME,
@@ -147,15 +166,16 @@ const VerdictRule verdict_rules[] = {
      .example = "LLVM ERROR: out of memory\n" IN_PASS("CodeGen Prepare"),
      .example_signature = "memory: codegenprepare"},
 
-    /* A command line that this version of the tool does not take. */
-    {.words = "Unknown command line argument|unknown pass name|unknown function pass|unknown module pass|"
-              "unknown loop pass|pass parameter|Cannot find option named|unrecognized command-line option|"
-              "unknown argument|Unknown option|bad option|unable to get target for|No available targets|bad value|"
-              "is not a recognized processor|is not a recognized feature|error while loading shared libraries",
-     .verdict = VERDICT_CANNOT_RUN,
-     .detail = DETAIL_WORDS,
-     .example = "llc: Unknown command line argument '-new'.\n",
-     .example_signature = "llc: Unknown command line argument"},
+    /* A back end that has said that it does not support the case goes on with code that makes no sense. */
+    {.tools = "llc|clang",
+     .words = ": in function ",
+     .saying = "register return with |stack arguments are not supported|too many arguments|"
+               "aggregate returns are not supported|only small returns supported|unsupported dynamic alloca|"
+               "unsupported call to variadic function",
+     .verdict = VERDICT_UNSUPPORTED,
+     .detail = DETAIL_ERROR,
+     .example = "error: <unknown>:0:0: in function f void (): SSE register return with SSE disabled\nStack dump:\n",
+     .example_signature = "llc: SSE register return with SSE disabled"},
 
     /* LLVM's verifiers, on what a pass has made. */
     {.words = "*** Bad machine code: ",
@@ -186,49 +206,79 @@ const VerdictRule verdict_rules[] = {
      .example = "Instruction does not dominate all uses!\nLLVM ERROR: Broken function found after pass \"gvn\"\n",
      .example_signature = "verifier: gvn: Instruction does not dominate all uses"},
 
-    /* Failing to select an instruction is a fault only where the back end means to select them all. Even those lack
-     * other targets' intrinsics and much of half-precision arithmetic. The line also has random addresses, which may
-     * hold the digits f16 but are aligned, so never end in them. */
-    {.words = CANNOT_SELECT,
+    /* Faults that a tool or its language's run time reports, which no other words in the log excuse. */
+    {REPORTED_CRASH, .words = ": Assertion |Assertion failed", .detail = DETAIL_MESSAGE, .site = SITE_ASSERTION,
+     .example = "llc: /src/a.cpp:9: void f(): Assertion `Use && Use->isLive()' failed.\n",
+     .example_signature = "crash: llc: Assertion `Use && Use->isLive()' failed at a.cpp:9"},
+    {REPORTED_CRASH, .words = "UNREACHABLE executed", .detail = DETAIL_MESSAGE, .site = SITE_UNREACHABLE,
+     .example = "unknown argument type\nUNREACHABLE executed at /src/a.cpp:219!\n",
+     .example_signature = "crash: llc: UNREACHABLE: unknown argument type at a.cpp:219"},
+    {REPORTED_CRASH, .words = "SUMMARY: ", .with = "Sanitizer: ", .detail = DETAIL_MESSAGE, .site = SITE_SANITIZER,
+     .example =
+         "    #0 0x55 in erase(int) /src/a.cpp:9:3\nSUMMARY: AddressSanitizer: heap-use-after-free /src/a.cpp:9\n",
+     .example_signature = "crash: llc: AddressSanitizer: heap-use-after-free in erase at a.cpp:9"},
+    {REPORTED_CRASH, .words = "panic: |fatal error: ", .with = "goroutine ", .detail = DETAIL_MESSAGE, .site = SITE_GO,
+     .example = "panic: no free register\n\ngoroutine 1 [running]:\nmain.spill()\n\t/src/alloc.go:12 +0x1d\n",
+     .example_signature = "crash: llc: no free register at alloc.go:12"},
+    {REPORTED_CRASH, .words = ": " UBSAN_WORDS ": ", .detail = DETAIL_MESSAGE, .site = SITE_UBSAN,
+     .example = "/src/a.cpp:3:5: runtime error: signed integer overflow: 2147483647 + 1\n",
+     .example_signature = "crash: llc: runtime error: signed integer overflow at a.cpp:3"},
+    {REPORTED_CRASH, .words = "panicked at", .detail = DETAIL_MESSAGE, .site = SITE_RUST,
+     .example = "thread 'main' panicked at src/alloc.rs:900:9:\nno free register\n",
+     .example_signature = "crash: llc: panic: no free register at alloc.rs:900"},
+    {REPORTED_CRASH, .words = "Traceback (most recent call last):", .site = SITE_PYTHON,
+     .example = "Traceback (most recent call last):\n  File \"/src/cc.py\", line 7, in lower\n    raise E\n"
+                "NotImplementedError: unsupported phi\n",
+     .example_signature = "crash: llc: NotImplementedError: unsupported phi at cc.py:7"},
+    {REPORTED_CRASH, .words = "Exception in thread \"", .site = SITE_JAVA,
+     .example = "Exception in thread \"main\" java.lang.IllegalStateException: unknown option\n"
+                "\tat java.base/java.util.Objects.check(Objects.java:2)\n\tat cc.Lower.phi(Lower.java:31)\n",
+     .example_signature = "crash: llc: java.lang.IllegalStateException: unknown option at Lower.java:31"},
+
+    /* Failing to select an instruction is a fault unless the back end does not mean to select them all, or is not the
+     * one that was asked for. Any lacks other targets' intrinsics and much of half-precision arithmetic. The line also
+     * has random addresses, which may hold the digits f16 but are aligned, so never end in them. */
+    {.ending = ENDING_GIVING_UP,
+     .words = CANNOT_SELECT,
      .saying = "intrinsic|f16 |f16,|f16>|f16_|:f16|:bf16",
      .verdict = VERDICT_UNSUPPORTED,
      .text = "cannot select",
      .example = "LLVM ERROR: Cannot select: intrinsic %llvm.aarch64.hint\n",
      .example_signature = "llc: cannot select"},
-    {.given = GIVEN_FULL_SUPPORT,
+    {.given = GIVEN_PARTIAL_SUPPORT,
+     .ending = ENDING_GIVING_UP,
      .words = CANNOT_SELECT,
-     .saying = " = ",
-     CRASH,
-     .detail = DETAIL_OPERATION,
-     .example = "LLVM ERROR: Cannot select: t5: v4i32 = X86ISD::BLENDV t1, t2\n" IN_PASS("X86 Instruction Selection"),
-     .example_signature = "crash: isel (x86): cannot select X86ISD::BLENDV"},
-    {.words = CANNOT_SELECT,
      .verdict = VERDICT_UNSUPPORTED,
      .text = "cannot select",
      .example = "LLVM ERROR: Cannot select: t3: i16 = bswap t2\n",
      .example_signature = "llc: cannot select"},
+    {.ending = ENDING_GIVING_UP,
+     .words = CANNOT_SELECT,
+     .with = "is not a recognized processor|is not a recognized feature",
+     .verdict = VERDICT_CANNOT_RUN,
+     .text = "cannot select, for a processor that it does not know",
+     .example = "'+v' is not a recognized feature for this target\nLLVM ERROR: Cannot select: t3: i64 = vscale\n",
+     .example_signature = "llc: cannot select, for a processor that it does not know"},
+    {.words = CANNOT_SELECT,
+     .saying = " = ",
+     CRASH,
+     .detail = DETAIL_OPERATION,
+     .example = "LLVM ERROR: Cannot select: t5: v4i32 = X86ISD::BLENDV t1, t2\n" IN_PASS("X86 Instruction Selection"),
+     .example_signature = "crash: isel: cannot select X86ISD::BLENDV"},
 
-    /* LLVM's other fatal errors. First come the faults, however much they sound like refusals. */
+    /* LLVM's other fatal errors. Its own tools exit with no stack on those that they hold to be the user's fault,
+     * though some releases take a few of their own faults for that. */
     {.words = FATAL,
      .saying = "Do not know how to |without invalidating|unexpectedly changed|infinite loop|trying to spill|"
                "Incomplete scavenging|Cannot scavenge|Cannot emit physreg copy|"
-               "Cannot implicitly convert a scalable size",
+               "Cannot implicitly convert a scalable size|Invalid size request on a scalable vector",
      CRASH,
      .detail = DETAIL_MESSAGE,
      .until = ": ",
      .example = "LLVM ERROR: Cannot emit physreg copy instruction\n" IN_PASS("Greedy Register Allocator"),
      .example_signature = "crash: greedy: Cannot emit physreg copy instruction"},
-    /* The parser may give up on any text. */
-    {.tools = "llvm-as",
-     .words = FATAL,
-     .verdict = VERDICT_UNSUPPORTED,
-     .detail = DETAIL_MESSAGE,
-     .until = ": ",
-     .example = "LLVM ERROR: Malformed data layout\n",
-     .example_signature = "llvm-as: Malformed data layout"},
-    /* LLVM's own tools print a stack only for the errors that they hold to be bugs. */
-    {.tools = "llc|opt|clang",
-     .given = GIVEN_TRIPLE,
+    {.tools = "llc|opt|clang|llvm-as",
+     .ending = ENDING_ERROR,
      .words = FATAL,
      .without = "Stack dump:",
      .verdict = VERDICT_UNSUPPORTED,
@@ -236,8 +286,9 @@ const VerdictRule verdict_rules[] = {
      .until = ": ",
      .example = "LLVM ERROR: Variadic functions are off\n",
      .example_signature = "llc: Variadic functions are off"},
-    {.words = FATAL,
-     .saying = REFUSAL,
+    {.ending = ENDING_GIVING_UP,
+     .words = FATAL,
+     .saying = refusals + 1,
      .verdict = VERDICT_UNSUPPORTED,
      .detail = DETAIL_MESSAGE,
      .until = ": ",
@@ -272,8 +323,9 @@ const VerdictRule verdict_rules[] = {
      .place = PLACE_GCC_PASS,
      .detail = DETAIL_MESSAGE,
      .until = ", at ",
+     .site = SITE_MESSAGE,
      .example = "during RTL pass: ira\na.c:3:1: internal compiler error: in assign, at ira.cc:12\n",
-     .example_signature = "crash: gcc ira: in assign"},
+     .example_signature = "crash: gcc ira: in assign at ira.cc:12"},
 
     /* Other crashes. The C library notices a corrupted heap wherever it happens to look. */
     {.ending = ENDING_SIGNAL,
@@ -290,23 +342,11 @@ const VerdictRule verdict_rules[] = {
      .detail = DETAIL_HEAP,
      .example = "free(): invalid size\nStack dump:\n",
      .example_signature = "crash: llc: corrupted memory"},
-    {.words = ": Assertion |Assertion failed|UNREACHABLE executed",
+    {.words = "panic: |nternal error|INTERNAL ERROR|nternal compiler error",
      CRASH,
      .place = PLACE_CRASHED_PASS,
      .detail = DETAIL_MESSAGE,
-     .example = "llc: a.cpp:9: void f(): Assertion `Use && Use->isLive()' failed.\n",
-     .example_signature = "crash: llc: && Use->isLive()' failed"},
-    {.words = "SUMMARY: ",
-     .with = "Sanitizer: ",
-     CRASH,
-     .place = PLACE_CRASHED_PASS,
-     .detail = DETAIL_MESSAGE,
-     .example = "SUMMARY: AddressSanitizer: heap-use-after-free /src/a.cpp:9\n",
-     .example_signature = "crash: llc: AddressSanitizer: heap-use-after-free"},
-    {.words = ": runtime error: |panic: |panicked at|nternal error|INTERNAL ERROR|nternal compiler error",
-     CRASH,
-     .place = PLACE_CRASHED_PASS,
-     .detail = DETAIL_MESSAGE,
+     .site = SITE_MESSAGE,
      .example = "panic: no free register\n",
      .example_signature = "crash: llc: no free register"},
     /* V8 compiles the case in the step that runs it. */
@@ -326,14 +366,34 @@ const VerdictRule verdict_rules[] = {
      CRASH,
      .place = PLACE_CRASHED_PASS,
      .detail = DETAIL_STACK,
+     .site = SITE_STACK,
      .example = IN_PASS("Control Flow Optimizer"),
      .example_signature = "crash: branch-folder"},
     {.ending = ENDING_SIGNAL,
      CRASH,
      .place = PLACE_CRASHED_PASS,
      .detail = DETAIL_STACK,
+     .site = SITE_STACK,
      .example = "",
      .example_signature = "crash: llc: SIGSEGV"},
+
+    /* No step from here on shows any sign of a crash. */
+    {.roles = ANY_ROLE,
+     .words = SHORTAGE,
+     .verdict = VERDICT_CANNOT_RUN,
+     .detail = DETAIL_WORDS,
+     .example = "error: cannot write case.o: No space left on device\n",
+     .example_signature = "llc: No space left on device"},
+    /* A command line that this version of the tool does not take. */
+    {.ending = ENDING_ERROR,
+     .words = "Unknown command line argument|unknown pass name|unknown function pass|unknown module pass|"
+              "unknown loop pass|pass parameter|Cannot find option named|unrecognized command-line option|"
+              "unknown argument|Unknown option|bad option|unable to get target for|No available targets|bad value|"
+              "is not a recognized processor|is not a recognized feature|error while loading shared libraries",
+     .verdict = VERDICT_CANNOT_RUN,
+     .detail = DETAIL_WORDS,
+     .example = "llc: Unknown command line argument '-new'.\n",
+     .example_signature = "llc: Unknown command line argument"},
 
     /* A compiler's ordinary errors. */
     {.ending = ENDING_NOT_FOUND,
@@ -345,7 +405,7 @@ const VerdictRule verdict_rules[] = {
     /* MLIR's verifier reports in the same way as a pass that declines its input. */
     {.tools = "mlir-opt",
      .words = "error: ",
-     .saying = REFUSAL,
+     .saying = "failed to legalize|unsupported|not supported|Cannot transform|cannot convert",
      .verdict = VERDICT_REJECTED,
      .detail = DETAIL_ERROR,
      .example = "a.mlir:2:3: error: failed to legalize operation\na.mlir:2:3: note: see current operation: cf.br\n",
@@ -363,8 +423,8 @@ const VerdictRule verdict_rules[] = {
      .without = "input module ",
      .verdict = VERDICT_UNSUPPORTED,
      .detail = DETAIL_ERROR,
-     .example = "error: <unknown>:0:0: in function f void (): too many arguments\n",
-     .example_signature = "llc: too many arguments"},
+     .example = "error: <unknown>:0:0: in function f void (): no thread-local data\n",
+     .example_signature = "llc: no thread-local data"},
     /* Any other error of llvm-as, such as one of I/O, does not mean that the case is invalid. */
     {.roles = ROLE(COMPILE),
      .tools = "llvm-as",
@@ -423,6 +483,16 @@ const VerdictRule verdict_rules[] = {
      .detail = DETAIL_ERROR,
      .example = "cannot execute binary file\n",
      .example_signature = "llc: cannot execute binary file"},
+    /* `phistress run` prints how the case ended, and exits 1. */
+    {.roles = PROGRAM,
+     .given = GIVEN_HOST,
+     .ending = ENDING_EXIT,
+     .words = "returned 42|undefined: ",
+     .without = "rror",
+     FINDING(WRONG_RESULT),
+     .place = PLACE_BY_BLAME,
+     .example = "checksum 7\nreturned 42\n",
+     .example_signature = "wrong-result: test"},
     {.roles = PROGRAM,
      .given = GIVEN_HOST,
      .ending = ENDING_EXIT,

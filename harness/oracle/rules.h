@@ -14,6 +14,7 @@ typedef enum {
     ENDING_SUCCESS,
     ENDING_EXIT,      /* by exiting, with a status other than 0 */
     ENDING_ERROR,     /* the same, unless the status is a shell's report of a crash */
+    ENDING_GIVING_UP, /* as ENDING_ERROR, or by abort() */
     ENDING_NOT_FOUND, /* with the status by which a shell says that it could not run a program */
     ENDING_MISMATCH,  /* with the status by which a case says that it computed a wrong answer */
     ENDING_SIGNAL,    /* by a signal, or with a shell's report of a crash */
@@ -27,11 +28,11 @@ typedef enum {
 
 /* What is known of a step before it runs. */
 enum Circumstance {
-    GIVEN_LLVM_IR = 1 << 0,      /* the case is LLVM assembly */
-    GIVEN_TRIPLE = 1 << 1,       /* we chose the triple, so this is a built-in target and the tool is LLVM's own */
-    GIVEN_FULL_SUPPORT = 1 << 2, /* the back end means to compile all that the case holds */
-    GIVEN_PASS_FLAGS = 1 << 3,   /* the step has optional words */
-    GIVEN_HOST = 1 << 4,         /* the step starts a tool, and not the compiled case itself */
+    GIVEN_LLVM_IR = 1 << 0,         /* the case is LLVM assembly */
+    GIVEN_COMPILER = 1 << 1,        /* the step's program is under test: no emulator, linker or compiled case */
+    GIVEN_PARTIAL_SUPPORT = 1 << 2, /* the back end is known not to compile all that the case may hold */
+    GIVEN_PASS_FLAGS = 1 << 3,      /* the step has optional words */
+    GIVEN_HOST = 1 << 4,            /* the step starts a tool, and not the compiled case itself */
 };
 
 /* Where a finding's pass comes from. If none is found, the signature has the tool's name. */
@@ -45,7 +46,7 @@ typedef enum {
     PLACE_TOOL,             /* no pass is sought */
 } PlaceSource;
 
-/* Where the rest of the signature, or the reason for a dismissal, comes from. */
+/* Where the rest of the bucket, or the reason for a dismissal, comes from. */
 typedef enum {
     DETAIL_FIXED,     /* the row's `text`, if it has one */
     DETAIL_WORDS,     /* the `words` that matched */
@@ -56,6 +57,21 @@ typedef enum {
     DETAIL_HEAP,      /* nothing but that memory was corrupted */
     DETAIL_STACK,     /* the stack trace, or else the signal */
 } DetailSource;
+
+/* The form of report from which harness/oracle/site.c reads what tells one crash of a bucket from another. */
+typedef enum {
+    SITE_NONE,    /* the signature is the bucket */
+    SITE_MESSAGE, /* the message may name a source file and line */
+    SITE_STACK,   /* there is no report but the stack */
+    SITE_ASSERTION,
+    SITE_UNREACHABLE,
+    SITE_SANITIZER,
+    SITE_UBSAN,
+    SITE_RUST,
+    SITE_GO,
+    SITE_PYTHON,
+    SITE_JAVA,
+} SiteSource;
 
 #define ROLE(name) (1u << STEP_##name)
 #define UNDER_TEST (ROLE(COMPILE) | ROLE(REREAD) | ROLE(REJECT))
@@ -82,7 +98,8 @@ typedef struct {
     FindingKind kind;
     PlaceSource place;
     DetailSource detail;
-    const char *text;
+    SiteSource site;
+    const char *text;  /* a script has a row that finds fault with a success only if its own signature holds this */
     const char *until; /* the detail stops before this */
 
     /* A log that the row matches, and the signature that it must get. The test prints it as the first of `tools`, or

@@ -21,7 +21,7 @@ Span log_frames(Span log) {
 }
 
 /* A frame is "7  libLLVM.so 0x00007f... llvm::Value::getName() const + 54"; only exported functions have names. */
-static Span frame_function(Span frame) {
+Span frame_function(Span frame) {
     /* Debian's LLVM 14 prints "libLLVM.so(_ZN4llvm5Value7getNameEv+0x36)[0x7f...]" instead. */
     if (span_ends_with(frame, "]"))
         return span_before(log_after(frame, "("), "+");
@@ -30,8 +30,6 @@ static Span frame_function(Span frame) {
     Span after_result_type = log_after_last(name, " ");
     return after_result_type.length ? after_result_type : name;
 }
-
-enum { OVERFLOW_FRAMES = 200 };
 
 /* The stack may run out anywhere in a cycle of calls, so the cycle goes by its first name in byte order. */
 static Span function_of_cycle(Span frames) {
@@ -58,7 +56,7 @@ void frames_describe(Span frames, char *out, size_t size) {
     if (count > OVERFLOW_FRAMES)
         snprintf(out, size, "stack overflow %.*s", SPAN_ARGS(function_of_cycle(frames)));
     else if (span_find(frames, "UpgradeIntrinsic")) /* one fault, unchecked types, in hundreds of places */
-        snprintf(out, size, "upgrading an intrinsic");
+        snprintf(out, size, UPGRADING_AN_INTRINSIC);
     else if (span_find(frames, " llvm::Upgrade")) /* each of the other upgrades is one function */
         snprintf(out, size, "llvm::Upgrade%.*s", SPAN_ARGS(span_before(log_after(frames, " llvm::Upgrade"), "(")));
     else if (count < 2 || log_holds_any(first, victims))

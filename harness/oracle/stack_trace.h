@@ -6,10 +6,17 @@
 /* The frames of LLVM's backtrace below the signal handler, one a line. */
 Span log_frames(Span log);
 
-/* The detail of a crash whose place says nothing of its cause. */
-#define CORRUPTED_MEMORY "corrupted memory"
+/* The function of one of those frames; empty if it is not exported. */
+Span frame_function(Span frame);
 
-/* Writes where a crash outside any pass happened, as the detail of its signature. */
+/* A stack that is deeper than this has overflowed. */
+enum { OVERFLOW_FRAMES = 200 };
+
+/* The details of crashes whose places say nothing of their cause. */
+#define CORRUPTED_MEMORY "corrupted memory"
+#define UPGRADING_AN_INTRINSIC "upgrading an intrinsic"
+
+/* Writes where a crash outside any pass happened, as the detail of its bucket. */
 void frames_describe(Span frames, char *out, size_t size);
 
 /* Whether the crash is in a back end's estimate of an instruction's cost, which a dozen passes of opt ask for. */

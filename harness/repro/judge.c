@@ -65,6 +65,9 @@ static Rules rules_for(Arena *arena, const Repro *repro, uint32_t step) {
         /* Nothing in a script watches memory: see may_be_failed_allocation. */
         if (!rule_applies(rule, scope) || rule->ending == ENDING_OUT_OF_MEMORY || is_covered(rule, rules))
             continue;
+        /* Otherwise no test could be a bare command. */
+        if (rule->ending == ENDING_SUCCESS && rule->text && !strstr(repro->failure.signature, rule->text))
+            continue;
         VECTOR_PUSH(arena, rules, rule);
         if (rule->ending == ENDING_FAILURE && !asks_of_log(rule))
             break;
@@ -82,6 +85,7 @@ static const char *ending_test(Arena *arena, const Repro *repro, Ending ending) 
     case ENDING_SUCCESS: return "[ $status = 0 ]";
     case ENDING_EXIT:
     case ENDING_ERROR: return "[ $status -lt 124 ] || [ $status -gt 192 ]";
+    case ENDING_GIVING_UP: return "[ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]";
     case ENDING_NOT_FOUND: return "[ $status = 126 ] || [ $status = 127 ]";
     case ENDING_MISMATCH: return arena_printf(arena, "[ $status = %d ]", ANSWER_MISMATCH_STATUS);
     case ENDING_SIGNAL: return "[ $status -gt 128 ] && [ $status -le 192 ]";

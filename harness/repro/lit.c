@@ -7,6 +7,9 @@
 /* Stands for lit's %s until the percent signs of the words themselves have been doubled. */
 #define CASE_MARK "@CASE@"
 
+/* What a word must not hold even so: it would end the line, or be replaced. */
+static const char *const unfit_texts[] = {"\n", "%(line", "#_MARKER_#", CASE_MARK};
+
 /* A finding from a later release may be in a language that this one lacks. */
 static const char *comment_of(const Recipe *recipe) {
     const Language *language = language_named(recipe->language, &(Diagnostic){0});
@@ -15,9 +18,12 @@ static const char *comment_of(const Recipe *recipe) {
 
 static void write_run_line(const Recipe *recipe, Buffer *command, Buffer *out) {
     buffer_printf(out, "%s RUN: ", comment_of(recipe));
+    bool quoted = false;
     for (const char *at = buffer_string(command); *at; at++) {
         bool mark = strncmp(at, CASE_MARK, strlen(CASE_MARK)) == 0;
-        buffer_append(out, mark ? SPAN("%s") : *at == '%' ? SPAN("%%") : (Span){at, 1});
+        quoted ^= *at == '\'' && (quoted || at == command->data || at[-1] != '\\');
+        /* lit does not quote the paths that it puts in. */
+        buffer_append(out, mark ? span_of(quoted ? "%s" : "\"%s\"") : *at == '%' ? SPAN("%%") : (Span){at, 1});
         at += mark ? strlen(CASE_MARK) - 1 : 0;
     }
     buffer_putc(out, '\n');
@@ -100,20 +106,23 @@ static void write_requirements(const Recipe *recipe, Buffer *out) {
     buffer_puts(out, any ? "\n" : "");
 }
 
-/* lit decodes a RUN line as UTF-8, and ends it at a newline. */
+/* lit decodes a RUN line as UTF-8. */
 static bool fits_run_line(const char *word) {
     Buffer clean = {0};
     escape_utf8(&clean, span_of(word));
-    bool fits = span_is(buffer_span(&clean), word) && !strchr(word, '\n');
+    bool fits = span_is(buffer_span(&clean), word);
+    for (size_t index = 0; index < COUNT_OF(unfit_texts); index++)
+        fits &= !strstr(word, unfit_texts[index]);
     buffer_free(&clean);
     return fits;
 }
 
-/* In printable ASCII, as printf's %b reads it. */
+/* In printable ASCII with none of unfit_texts, as printf's %b reads it. */
 static const char *encoded(Arena *arena, const char *word) {
     Buffer text = {0};
     for (; *word; word++)
-        buffer_printf(&text, *word >= ' ' && *word <= '~' && *word != '\\' ? "%c" : "\\0%03o", (uint8_t)*word);
+        buffer_printf(&text, *word >= ' ' && *word <= '~' && !strchr("\\%#@", *word) ? "%c" : "\\0%03o",
+                      (uint8_t)*word);
     return buffer_take(arena, &text).data;
 }
 
@@ -135,11 +144,12 @@ static void write_decoder(Arena *arena, Strings *words, Buffer *command) {
 
 static void write_step(const Recipe *recipe, const Step *step, Buffer *command) {
     Arena arena = {0};
-    Strings words = step_words(&arena, step, CASE_MARK);
+    Strings words = step_words(&arena, step, "{}");
     const char *chosen = tool_paths_get(recipe->tools, words.items[0]);
     if (chosen)
         words.items[0] = chosen;
     write_decoder(&arena, &words, command);
+    words = step_words(&arena, &(Step){.words = words}, CASE_MARK);
     script_word(words.items[0], command);
     script_arguments(words, command);
     script_redirection(step, command);
@@ -149,7 +159,7 @@ static void write_step(const Recipe *recipe, const Step *step, Buffer *command) 
 void script_lit(const Repro *repro, Buffer *out) {
     const Recipe *recipe = repro->recipe;
     write_requirements(recipe, out);
-    buffer_printf(out, "%s RUN: rm -rf %%t && mkdir %%t && cd %%t\n", comment_of(recipe));
+    buffer_printf(out, "%s RUN: rm -rf \"%%t\" && mkdir \"%%t\" && cd \"%%t\"\n", comment_of(recipe));
     Buffer command = {0};
     for (uint32_t index = 0; index < recipe->files.count; index++)
         write_file(recipe, &recipe->files.items[index], &command, out);

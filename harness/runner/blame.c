@@ -15,7 +15,7 @@ typedef struct {
     Span ir;
     Launch launch;
     Outcome *outcome;        /* the failure, which gets its final signature */
-    Span log;                /* a copy of its log */
+    Span log, backtrace;     /* copies of its own */
     RecipeTest alike;        /* whether a variant fails with the same kind */
     InterpretedTest spoiled; /* whether the variant's opt spoils the case */
 } Blame;
@@ -29,6 +29,7 @@ static Blame blame_start(Runner *runner, const Recipe *recipe, Span ir, Launch l
                    .alike = recipe_test(runner, (Failure){.kind = outcome->kind}),
                    .spoiled = interpreted_test(runner)};
     blame.log = arena_copy(&blame.arena, outcome->log);
+    blame.backtrace = arena_copy(&blame.arena, runner->backtrace);
     return blame;
 }
 
@@ -140,7 +141,8 @@ static void blame_compile_failure(Blame *blame) {
     }
     Span culprit = outcome->kind == FINDING_VERIFIER ? bisect(blame, &blame->alike.test, step)
                                                      : last_pass(blame, step, NO_LIMIT, &number);
-    oracle_judge(&(Evidence){blame->recipe, &blame->recipe->steps.items[step], outcome->process, blame->log, culprit},
+    oracle_judge(&(Evidence){blame->recipe, &blame->recipe->steps.items[step], outcome->process, blame->log, culprit,
+                             blame->backtrace},
                  outcome);
 }
 

@@ -2,8 +2,10 @@
 
 #include "core/base/file.h"
 #include "core/base/hash.h"
+#include "harness/backtrace/backtrace.h"
 #include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
+#include "harness/trust/trust.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -132,8 +134,9 @@ static ProcessResult run_step(Runner *runner, const Recipe *recipe, const Step *
                        step_tool(step)->served ? launch : LAUNCH_FRESH, &runner->log);
 }
 
-Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
+static Outcome run_steps(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
     arena_reset(&runner->scratch);
+    runner->backtrace = SPAN("");
     Outcome outcome = {0};
     const char *file = arena_printf(&runner->scratch, "case%s", recipe_extension(recipe));
     if (!put_inputs(runner, recipe, file, text))
@@ -141,7 +144,9 @@ Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, L
     for (uint32_t index = 0; index < recipe->steps.count && outcome.verdict == VERDICT_PASSED; index++) {
         const Step *step = &recipe->steps.items[index];
         ProcessResult result = outcome.process = run_step(runner, recipe, step, file, launch);
-        oracle_judge(&(Evidence){.recipe = recipe, .step = step, .result = result, .log = buffer_span(&runner->log)},
+        bool failed = result.end != PROCESS_EXITED || result.code != 0;
+        runner->backtrace = failed ? backtrace_take(&runner->scratch, monitor_directory(runner->monitor)) : SPAN("");
+        oracle_judge(&(Evidence){recipe, step, result, buffer_span(&runner->log), .backtrace = runner->backtrace},
                      &outcome);
         outcome.step = index;
         outcome.cpu_seconds += result.cpu_seconds;
@@ -153,13 +158,27 @@ Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, L
     return outcome;
 }
 
+static Outcome refuse(Runner *runner, const Diagnostic *reason) {
+    Outcome outcome = {.log = runner_show_log(runner, span_of(reason->message))};
+    outcome_dismiss(&outcome, VERDICT_CANNOT_RUN, "a stored recipe", SPAN("it needs approval"));
+    return outcome;
+}
+
+Outcome runner_run_translated(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
+    Diagnostic reason;
+    return trust_run(runner->toolchain, recipe, text, true, &reason) ? run_steps(runner, recipe, text, launch)
+                                                                     : refuse(runner, &reason);
+}
+
 Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch) {
-    if (language_is_llvm(recipe->language))
-        return runner_run_translated(runner, recipe, ir, launch);
     Diagnostic diagnostic;
+    if (!trust_run(runner->toolchain, recipe, ir, false, &diagnostic))
+        return refuse(runner, &diagnostic);
+    if (language_is_llvm(recipe->language))
+        return run_steps(runner, recipe, ir, launch);
     runner->text.length = 0;
     if (recipe_translate(recipe, ir, &runner->text, &diagnostic))
-        return runner_run_translated(runner, recipe, buffer_span(&runner->text), launch);
+        return run_steps(runner, recipe, buffer_span(&runner->text), launch);
     Outcome outcome = {.log = runner_show_log(runner, span_of(diagnostic.message))};
     outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, recipe->language, span_of(diagnostic.message));
     return outcome;
@@ -196,7 +215,7 @@ const char *runner_compiler_version(Arena *arena, Runner *runner, const Recipe *
     const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name), option ? option : "--version"};
     Buffer output = {0};
     ProcessResult result = {.end = PROCESS_NOT_STARTED};
-    if (words[0])
+    if (words[0] && trust_recipe(runner->toolchain, recipe, &(Diagnostic){0}))
         result = monitor_run(runner->monitor, (Strings){words, 2, 2}, (Limits){.cpu_seconds = 1, .output = 1 << 20},
                              LAUNCH_FRESH, &output);
     Span line = result.end == PROCESS_EXITED && result.code == 0 ? version_line(buffer_span(&output)) : SPAN("");

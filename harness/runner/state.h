@@ -12,6 +12,7 @@ struct Runner {
     Map kept;      /* from the output of each set-up step to the hash of what made it */
     Arena scratch; /* lasts for one run */
     Buffer text, log, shown_log;
+    Span backtrace; /* of the last step that failed, in `scratch` */
 };
 
 /* Appends a file that the last run made. */

@@ -8,6 +8,8 @@
 #define STRICT_SUM "%b = call half @llvm.experimental.constrained.fadd.f16(half %x, half %x)\n"
 #define FLOOR "%a = call half @llvm.floor.f16(half %x)\n"
 
+static bool match(DuplicateKey a, DuplicateKey b) { return duplicate_keys_match(&a, &b); }
+
 static DuplicateKey key_in_isel(const char *triple, const char *signature, const char *text) {
     const char *tool = "llc";
     Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
@@ -18,20 +20,17 @@ static DuplicateKey key_in_isel(const char *triple, const char *signature, const
 
 TEST(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine) {
     DuplicateKey first = key_in_isel("aarch64", "crash: isel (aarch64): cannot select srl", FREXP);
+    assert_true(match(first, key_in_isel("i686", "crash: isel (x86): cannot select zero_extend", WIDE_FREXP)));
+    assert_true(match(first, key_in_isel("i686", "crash: isel (x86): cannot select srl", FREXP STRICT_SUM)));
+    assert_false(match(first, key_in_isel("i686", "crash: isel (x86): cannot select srl", FLOOR)));
     assert_true(
-        duplicate_keys_match(first, key_in_isel("i686", "crash: isel (x86): cannot select zero_extend", WIDE_FREXP)));
-    assert_true(
-        duplicate_keys_match(first, key_in_isel("i686", "crash: isel (x86): cannot select srl", FREXP STRICT_SUM)));
-    assert_false(duplicate_keys_match(first, key_in_isel("i686", "crash: isel (x86): cannot select srl", FLOOR)));
-    assert_true(duplicate_keys_match(key_in_isel("mips", "hang: isel (mips)", FREXP),
-                                     key_in_isel("i686", "hang: isel (x86)", WIDE_FREXP)));
+        match(key_in_isel("mips", "hang: isel (mips)", FREXP), key_in_isel("i686", "hang: isel (x86)", WIDE_FREXP)));
 }
 
 TEST(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine) {
     DuplicateKey first = key_in_isel("riscv64", "crash: isel (riscv): legalising types", FREXP);
-    assert_true(duplicate_keys_match(first, key_in_isel("riscv64", "crash: isel (riscv): combining", WIDE_FREXP)));
-    assert_false(
-        duplicate_keys_match(first, key_in_isel("wasm32", "crash: isel (webassembly): legalising types", FREXP)));
+    assert_true(match(first, key_in_isel("riscv64", "crash: isel (riscv): combining", WIDE_FREXP)));
+    assert_false(match(first, key_in_isel("wasm32", "crash: isel (webassembly): legalising types", FREXP)));
 }
 
 static DuplicateKey key_under(const char *option, const char *triple, FindingKind kind, const char *text) {
@@ -46,11 +45,10 @@ TEST(an_option_that_fails_on_an_empty_function_is_one_fault) {
     const char *longer = "define internal fastcc void @g() {\n  br label %a\na:\n  ret void\n}\n";
     const char *marked = "define internal void @f() \"backchain\" {\n  ret void\n}\n";
     DuplicateKey first = key_under("-enable-ipra", "riscv64", FINDING_CRASH, empty);
-    assert_true(duplicate_keys_match(first, key_under("-enable-ipra", "armv7a", FINDING_MEMORY, longer)));
-    assert_false(duplicate_keys_match(first, key_under("-enable-ipra", "riscv64", FINDING_CRASH, marked)));
-    assert_false(duplicate_keys_match(first, key_under("-global-isel", "riscv64", FINDING_CRASH, empty)));
-    assert_false(duplicate_keys_match(key_under("-O0", "avr", FINDING_CRASH, empty),
-                                      key_under("-O0", "m68k", FINDING_CRASH, empty)));
+    assert_true(match(first, key_under("-enable-ipra", "armv7a", FINDING_MEMORY, longer)));
+    assert_false(match(first, key_under("-enable-ipra", "riscv64", FINDING_CRASH, marked)));
+    assert_false(match(first, key_under("-global-isel", "riscv64", FINDING_CRASH, empty)));
+    assert_false(match(key_under("-O0", "avr", FINDING_CRASH, empty), key_under("-O0", "m68k", FINDING_CRASH, empty)));
 }
 
 int main(void) {

@@ -48,11 +48,11 @@ TEST(the_shared_stages_of_selection_have_no_family) {
     expect("llc", "mips",
            IN_LLC("MIPS Instruction Selection") HANDLER
            "4  libLLVM.so 0x00007f0000003111 llvm::SelectionDAGBuilder::visit() + 9\n",
-           "crash: isel: building the DAG");
+           "crash: isel: building the DAG in llvm::SelectionDAGBuilder::visit");
     expect("llc", "mips",
            IN_LLC("MIPS Instruction Selection") HANDLER
            "4  libLLVM.so 0x00007f0000003111 llvm::SelectionDAG::Legalize() + 9\n",
-           "crash: isel (mips): legalising operations");
+           "crash: isel (mips): legalising operations in llvm::SelectionDAG::Legalize");
 }
 
 TEST(parameters_and_class_names_do_not_split_a_pass) {
@@ -98,7 +98,7 @@ TEST(a_crash_among_several_loop_passes_awaits_blame) {
 TEST(a_crash_outside_any_pass_goes_by_its_top_frame) {
     expect("llvm-as", NULL,
            DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::LLParser::parsePHI(llvm::Instruction*&) + 9\n" CALLER,
-           "crash: llvm-as: llvm::LLParser::parsePHI");
+           "crash: llvm-as: in llvm::LLParser::parsePHI");
 }
 
 TEST(heap_corruption_does_not_go_by_where_it_is_noticed) {
@@ -206,7 +206,7 @@ TEST(words_count_only_where_their_rule_looks_for_them) {
     assert_string_equal(judge_as(STEP_COMPILE, "cc", NULL, failed,
                                  "internal compiler error: in verify_dominators, at a.cc:1\n0x1 tree_check_failed\n")
                             .signature,
-                        "crash: cc: in verify_dominators");
+                        "crash: cc: in verify_dominators at a.cc:1");
     expect("llc", NULL, "LLVM ERROR: Lost a value\nLLVM ERROR: unsupported\n" DUMP, "crash: llc: Lost a value");
     assert_int_equal(
         judge_as(STEP_RUN, "qemu-arm", NULL, aborted, "Bail out!\nqemu: uncaught target signal 6\n").verdict,

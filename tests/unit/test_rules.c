@@ -18,6 +18,7 @@ static const struct {
     [ENDING_SUCCESS] = {{PROCESS_EXITED, .code = 0}, 0},
     [ENDING_EXIT] = {{PROCESS_EXITED, .code = 3}, 3},
     [ENDING_ERROR] = {{PROCESS_EXITED, .code = 255}, 255},
+    [ENDING_GIVING_UP] = {{PROCESS_SIGNALLED, .code = SIGABRT}, 128 + SIGABRT},
     [ENDING_NOT_FOUND] = {{PROCESS_EXITED, .code = 127}, 127},
     [ENDING_MISMATCH] = {{PROCESS_EXITED, .code = 42}, 42},
     [ENDING_SIGNAL] = {{PROCESS_SIGNALLED, .code = SIGSEGV}, 128 + SIGSEGV},
@@ -40,7 +41,7 @@ static Recipe *recipe_for(Arena *arena, const VerdictRule *rule, const char *too
     if (rule->given & GIVEN_PASS_FLAGS)
         VECTOR_PUSH(arena, step.optional, "--pass");
     *recipe = (Recipe){.target = "test", .language = "llvm"};
-    recipe->triple = rule->given & (GIVEN_TRIPLE | GIVEN_FULL_SUPPORT) ? "x86_64-linux" : NULL;
+    recipe->triple = rule->given & GIVEN_PARTIAL_SUPPORT ? "msp430" : NULL;
     VECTOR_PUSH(arena, recipe->steps, step);
     VECTOR_PUSH(arena, recipe->tools, (ToolPath){step.words.items[0], realpath("tool", arena_alloc(arena, 4096))});
     return recipe;

@@ -1,0 +1,260 @@
+#include "campaign/triage/known.h"
+
+#include "campaign/triage/approval.h"
+#include "campaign/triage/record.h"
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/interpreter/interpreter.h"
+#include "core/text/text.h"
+#include "harness/oracle/signature.h"
+
+#include <stdio.h>
+
+/* Findings that nothing asks about are checked for this many seconds, and then in this share of the time. */
+static const double checking_head_start = 2, checking_share = 0.05;
+
+static bool exhausts(FindingKind kind) {
+    return kind == FINDING_HANG || kind == FINDING_MEMORY || kind == FINDING_SLOW;
+}
+
+static SignatureState *enter(SharedState *shared, const Finding *finding) {
+    SignatureState *entry = shared_add(shared, finding->signature);
+    if (!entry)
+        return NULL;
+    entry->kind = finding->kind;
+    entry->reduced = finding->reduction_done;
+    for (uint32_t i = 0; i < finding->aliases.count; i++) {
+        SignatureState *alias = shared_add(shared, finding->aliases.items[i]);
+        if (alias)
+            alias->alias_of = entry;
+    }
+    Arena arena = {0};
+    Reduction reduction;
+    if (entry->reduced && record_load(&arena, finding, &reduction, &(Diagnostic){0}))
+        entry->duplicate_key = duplicate_key_of(finding->kind, finding->signature, finding->pass, &reduction);
+    arena_free(&arena);
+    return entry;
+}
+
+static void enter_own(const Campaign *campaign, const Finding *finding) {
+    SharedState *shared = campaign->shared;
+    SignatureState *entry = enter(shared, finding);
+    if (!entry)
+        return;
+    snprintf(entry->name, sizeof entry->name, "%s", file_base_name(finding->directory));
+    entry->given_up = finding->kind == FINDING_SLOW;
+    entry->check_seconds = finding->kind == FINDING_HANG ? (double)finding->time_limit : 0;
+    entry->awaits_check =
+        !exhausts(finding->kind) && finding->target && targets_find(campaign->options->targets, finding->target);
+    shared->run.now.findings++;
+    shared->run.now.reduced += entry->reduced;
+}
+
+bool known_open(const Campaign *campaign, Watcher watcher, Diagnostic *diagnostic) {
+    Arena arena = {0};
+    Findings findings = {0};
+    Strings skipped = {0};
+    bool loaded = findings_load(&arena, campaign->store.directory, &findings, &skipped, diagnostic);
+    for (uint32_t i = 0; i < findings.count; i++)
+        enter_own(campaign, findings.items[i]);
+    for (uint32_t i = 0; i < campaign->options->known.count; i++) {
+        SignatureState *entry = enter(campaign->shared, campaign->options->known.items[i]);
+        if (entry)
+            entry->outside = campaign->options->known.items[i];
+    }
+    for (uint32_t i = 0; i < skipped.count; i++)
+        watcher.note(watcher.context, arena_printf(&arena, "skipping a finding: %s", skipped.items[i]));
+    arena_free(&arena);
+    return loaded;
+}
+
+Finding *known_load(Worker *worker, const SignatureState *entry) {
+    const char *path = entry->outside
+                           ? entry->outside->directory
+                           : arena_printf(&worker->arena, "%s/%s", worker->campaign->store.findings, entry->name);
+    return entry->outside || entry->name[0] ? finding_load(&worker->arena, path, &(Diagnostic){0}) : NULL;
+}
+
+/* Whether the words that `step` always has are those of `model`, in order, with only flags of its target among them. */
+static bool follows(const Step *step, const Step *model, bool has_flags) {
+    uint32_t at = 0;
+    for (uint32_t index = 0; index < model->words.count; index++) {
+        const char *word = model->words.items[index];
+        if (step_word_is_optional(model, word))
+            continue;
+        while (at < step->words.count && has_flags && strcmp(step->words.items[at], word) != 0)
+            at++;
+        if (at == step->words.count || strcmp(step->words.items[at++], word) != 0)
+            return false;
+    }
+    return has_flags || at == step->words.count;
+}
+
+/* The stored recipe, with the binaries now under test; NULL if its commands are a user's, and not those of this run. */
+static const Recipe *recipe_under_test(Worker *worker, const Recipe *stored) {
+    Targets built_in = {0};
+    targets_built_in(&worker->arena, &built_in);
+    const Target *target = targets_find(worker->options->targets, stored->target);
+    const Recipe *model = target ? target_build_recipe(&worker->arena, target, worker->options->toolchain,
+                                                       &worker->choice, (RecipeOptions){.plain = true})
+                                 : NULL;
+    bool is_current = model || targets_find(built_in, stored->target);
+    if (model && target->from_user) {
+        is_current = stored->steps.count == model->steps.count;
+        for (uint32_t i = 0; is_current && i < stored->steps.count; i++)
+            is_current = follows(&stored->steps.items[i], &model->steps.items[i], strcmp(target->name, "cmd") != 0);
+    }
+    if (!is_current)
+        return NULL;
+    Recipe *recipe = recipe_copy(&worker->arena, stored);
+    recipe->tools = model ? model->tools : (ToolPaths){0};
+    recipe->llvm = model ? model->llvm : NULL;
+    return recipe;
+}
+
+static void cover(SharedState *shared, SignatureState *entry, const Outcome *outcome) {
+    shared_lock(&shared->state);
+    entry->standing = STANDING_FAILS;
+    /* Wrong results have no site to tell them apart. */
+    SignatureState *site = outcome->kind == FINDING_WRONG_RESULT ? NULL : shared_site(shared, outcome);
+    if (site && !shared_is_finding(site))
+        site->same_as = entry;
+    shared_unlock(&shared->state);
+}
+
+static bool is_self_checking(Arena *arena, Span text) {
+    Module *module = text_read(arena, text, &(Diagnostic){0});
+    RunResult result = module ? run_module(arena, module, (RunOptions){0}) : (RunResult){.end = RUN_UNSUPPORTED};
+    return result.end == RUN_RETURNED && result.status == 0;
+}
+
+/* Runs the case of the finding, or of one of its duplicates. `other` is the recipe to use in place of its own. */
+static Recurrence run_case(Worker *worker, SignatureState *entry, const Finding *finding, const Recipe *other) {
+    Reduction run;
+    Diagnostic diagnostic;
+    if (!record_load(&worker->arena, finding, &run, &diagnostic))
+        return FAILURE_UNTESTED;
+    const Recipe *recipe = other ? other : recipe_under_test(worker, run.recipe);
+    if (!recipe || (other && recipe_needs_answer(other) && !is_self_checking(&worker->arena, run.text)))
+        return FAILURE_UNTESTED;
+    if (!other && !finding_is_trusted(worker->options->toolchain, finding, 0, &diagnostic)) {
+        campaign_note(worker->campaign, "%s", diagnostic.message);
+        return FAILURE_UNTESTED;
+    }
+    *runner_limits(worker->runner) = record_limits(finding, worker->options->limits);
+    Failure failure = record_failure(finding);
+    /* Each run of an intermittent crash may show another of its sites. */
+    bool wanders = finding->intermittent && finding->kind == FINDING_CRASH, has_failed = false;
+    Recurrence end = FAILURE_GONE;
+    for (unsigned tries = failure_tries(&failure, recipe); tries && (end == FAILURE_GONE || wanders); tries--) {
+        Outcome outcome = runner_confirm(worker->runner, recipe, run.text);
+        end = failure_compare(&failure, recipe, &outcome);
+        if (end == FAILURE_SAME)
+            cover(worker->shared, entry, &outcome);
+        has_failed |= end == FAILURE_SAME;
+    }
+    return has_failed ? FAILURE_SAME : end;
+}
+
+/* FAILURE_SAME if any of its cases fails as it did; otherwise what its own does. */
+static Recurrence run_cases(Worker *worker, SignatureState *entry, const Finding *finding, const Recipe *other) {
+    Findings duplicates = {0};
+    finding_duplicates(&worker->arena, finding, &duplicates);
+    Recurrence end = run_case(worker, entry, finding, other);
+    for (uint32_t i = 0; i < duplicates.count && finding->kind != FINDING_WRONG_RESULT; i++)
+        end = run_case(worker, entry, duplicates.items[i], other) == FAILURE_SAME ? FAILURE_SAME : end;
+    return end;
+}
+
+/* `compiler` is NULL if the finding fails. It is read again because the supervisor may have raised its count. */
+static void save_fixed(Worker *worker, const SignatureState *entry, const char *compiler) {
+    Diagnostic diagnostic;
+    shared_lock(&worker->shared->disk);
+    Finding *finding = known_load(worker, entry);
+    if (finding && !finding->fixed_in != !compiler) {
+        finding->fixed_in = compiler;
+        campaign_note(worker->campaign, "%s: %s", compiler ? "fixed" : "failing again", finding->signature);
+        if (!finding_save(finding, &diagnostic))
+            shared_fail(worker->shared, &diagnostic);
+    }
+    shared_unlock(&worker->shared->disk);
+}
+
+bool known_still_fails(Worker *worker, SignatureState *entry) {
+    const Finding *finding = entry->is_checked ? NULL : known_load(worker, entry);
+    if (!finding)
+        return entry->standing == STANDING_FAILS;
+    Limits limits = *runner_limits(worker->runner);
+    Recurrence end = run_cases(worker, entry, finding, NULL);
+    *runner_limits(worker->runner) = limits;
+    bool is_fixed = end != FAILURE_SAME && end != FAILURE_UNTESTED && !finding->intermittent;
+    if (worker_must_stop(worker))
+        return end == FAILURE_SAME;
+    shared_lock(&worker->shared->state);
+    entry->is_checked = true;
+    if (entry->standing != STANDING_FAILS)
+        entry->standing = end == FAILURE_UNTESTED ? STANDING_UNTESTED : STANDING_GONE;
+    entry->given_up |= is_fixed;
+    shared_unlock(&worker->shared->state);
+    if (!entry->outside && end == FAILURE_SAME)
+        save_fixed(worker, entry, NULL);
+    if (!entry->outside && is_fixed) {
+        const Recipe *recipe = recipe_under_test(worker, record_recipe(&worker->arena, finding, &(Diagnostic){0}));
+        save_fixed(worker, entry, runner_compiler_version(&worker->arena, worker->runner, recipe, 0));
+    }
+    return end == FAILURE_SAME;
+}
+
+/* The finding that `entry` is, or is an alias of, if the entry has the failure's signature; otherwise NULL. */
+static SignatureState *as_namesake(SignatureState *entry, const Outcome *failure) {
+    SignatureState *finding = shared_resolve(entry->alias_of ? entry->alias_of : entry);
+    return !entry->same_as && shared_is_finding(finding) && signature_names(entry->signature, failure) ? finding : NULL;
+}
+
+bool known_has_unchecked_namesake(Worker *worker, const Outcome *failure) {
+    SharedState *shared = worker->shared;
+    for (SignatureState *each = shared->entries; each < shared->entries + shared->entry_count; each++) {
+        const SignatureState *entry = as_namesake(each, failure);
+        if (entry && !entry->is_checked)
+            return true;
+    }
+    return false;
+}
+
+void known_check_namesakes(Worker *worker, const Recipe *recipe, const Outcome *failure) {
+    SharedState *shared = worker->shared;
+    const Target *target = targets_find(worker->options->targets, recipe->target);
+    Limits limits = *runner_limits(worker->runner);
+    for (SignatureState *each = shared->entries; each < shared->entries + shared->entry_count; each++) {
+        SignatureState *entry = as_namesake(each, failure);
+        const Finding *finding =
+            entry && !(entry->is_checked && entry->standing == STANDING_FAILS) ? known_load(worker, entry) : NULL;
+        if (!finding)
+            continue;
+        /* The compiler of a built-in target says nothing of a user's own, though both may have had the bug. */
+        bool is_elsewhere =
+            target && target->from_user && (!finding->target || strcmp(finding->target, target->name) != 0);
+        if (is_elsewhere || (!known_still_fails(worker, entry) && entry->standing == STANDING_UNTESTED))
+            run_cases(worker, entry, finding, recipe);
+    }
+    *runner_limits(worker->runner) = limits;
+}
+
+bool known_turn(Worker *worker) {
+    SharedState *shared = worker->shared;
+    SignatureState *entry = NULL;
+    shared_lock(&shared->state);
+    bool is_due =
+        shared->checking_seconds <= checking_head_start + checking_share * campaign_worker_seconds(worker->campaign);
+    while (is_due && !entry && shared->next_check < shared->entry_count)
+        entry = shared->entries[shared->next_check++].awaits_check ? &shared->entries[shared->next_check - 1] : NULL;
+    shared_unlock(&shared->state);
+    if (!entry)
+        return false;
+    double start = clock_wall();
+    known_still_fails(worker, entry);
+    shared_lock(&shared->state);
+    shared->checking_seconds += clock_wall() - start;
+    shared_unlock(&shared->state);
+    return true;
+}

@@ -1,0 +1,60 @@
+#include "campaign/triage/operations.h"
+
+#include "core/base/buffer.h"
+#include "core/ir/answer.h"
+#include "core/text/lexer.h"
+
+#include <stdlib.h>
+
+static const char in_every_case[] = " ret br call ";
+static const char in_most_cases[] =
+    " phi icmp select load store alloca getelementptr zext sext trunc bitcast add mul xor and ";
+
+static bool is_opcode(Span word) {
+    for (size_t op = 0; op < OP_COUNT; op++)
+        if (span_equal(word, op_table[op].keyword))
+            return true;
+    return false;
+}
+
+/* "llvm.smin.v1i7" without its types, each of which holds a digit. */
+static Span intrinsic_stem(Span name) {
+    size_t length = strcspn(name.data, "0123456789");
+    const char *dot = length < name.length ? memrchr(name.data, '.', length) : NULL;
+    return dot ? span_between(name.data, dot) : name;
+}
+
+static void add(Arena *arena, Strings *set, Span word) {
+    for (uint32_t i = 0; i < set->count; i++)
+        if (span_is(word, set->items[i]))
+            return;
+    VECTOR_PUSH(arena, *set, arena_string(arena, word));
+}
+
+static int compare(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
+
+Strings operations_of(Arena *arena, Span text) {
+    Strings telling = {0}, usual = {0};
+    bool in_check = false; /* from the comparison with the known answer to the end of @main */
+    Lexer lexer = lexer_start(text);
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        in_check = (in_check && !token_is(token, '}')) || span_is(token.text, "%" ANSWER_CHECK_NAME);
+        if (token.kind == TOKEN_GLOBAL && span_starts_with(token.text, "@llvm."))
+            add(arena, &telling, intrinsic_stem(arena_copy(arena, token_name(arena, token))));
+        else if (token.kind != TOKEN_WORD || in_check || span_is_listed(token.text, in_every_case))
+            continue;
+        else if (is_opcode(token.text))
+            add(arena, span_is_listed(token.text, in_most_cases) ? &usual : &telling, token.text);
+    }
+    Strings operations = telling.count ? telling : usual;
+    if (operations.count)
+        qsort(operations.items, operations.count, sizeof *operations.items, compare);
+    return operations;
+}
+
+const char *operations_text(Arena *arena, Strings operations) {
+    Buffer text = {0};
+    for (uint32_t i = 0; i < operations.count; i++)
+        buffer_printf(&text, "%s%s", i ? ", " : "", operations.items[i]);
+    return buffer_take(arena, &text).data;
+}
