@@ -6,10 +6,12 @@
 #include "campaign/reduce/reduce.h"
 
 #include "campaign/reduce/candidates.h"
-#include "campaign/reduce/cuts.h"
 #include "campaign/reduce/edit_rules.h"
+#include "campaign/reduce/entities.h"
 #include "core/base/clock.h"
 #include "core/text/text.h"
+
+#include <math.h>
 
 typedef struct {
     const EditRule *edit;
@@ -23,6 +25,7 @@ static bool simplify_recipe(Reducer *reducer);
 static const PlanStep plan[] = {
     {.cut = &cut_comments},
     {.cut = &cut_debug_info},
+    {.cut = &cut_comdats},
     {.edit = &rule_bodies},
     {.cut = &cut_definitions},
     {.cut = &cut_unused},
@@ -50,6 +53,7 @@ static const PlanStep plan[] = {
     {.cut = &cut_decorations, .first_round = 1},
     {.cut = &cut_directives},
     {.cut = &cut_unused},
+    {.cut = &cut_source_paths},
     {.cut = &cut_blank_lines},
     {.edit = &rule_names, .first_round = 1},
     {.edit = &rule_zero_operands, .first_round = 2},
@@ -70,6 +74,12 @@ enum {
     MOST_CAUTION = 4, /* past this, the bug comes and goes too freely to be reduced further */
     FEW_PLACES = 8,   /* for which halving costs more runs than it saves */
 };
+
+/* The last confirmation is allowed this multiple of the time that the one before it took, and this much more. */
+static const double confirming_margin = 1.25, spare_confirming_seconds = 0.5;
+
+/* Nothing interrupts our own work on a candidate: it is read, edited, written, read again, verified and adopted. */
+static const double readings_per_candidate = 6;
 
 static bool simplify_recipe(Reducer *reducer) {
     const Recipe *simpler;
@@ -95,8 +105,10 @@ static Sites find_sites(Arena *arena, const Reducer *reducer, const PlanStep *st
     Sites found = {0};
     Span text = buffer_span(&reducer->text);
     Diagnostic diagnostic;
+    double start = clock_wall();
     Module *module = step->edit ? text_read(arena, text, &diagnostic) : NULL;
     if (module) {
+        reducer->confirmed->reading_seconds = clock_wall() - start;
         found.edit = edit_start(module, step->edit, reducer->valid, reducer->trace);
         found.places = edit_places(&found.edit);
     } else if (step->cut && (reducer->opaque || !step->cut->blind)) {
@@ -106,11 +118,18 @@ static Sites find_sites(Arena *arena, const Reducer *reducer, const PlanStep *st
     return found;
 }
 
-static bool try_chunk(Reducer *reducer, const PlanStep *step, Sites *found, uint32_t first, uint32_t count) {
+static void cut_chunk(Arena *arena, const CutRule *rule, Span text, Spans cuts, Buffer *out) {
+    if (rule == &cut_unused)
+        cuts = cuts_with_referrers(arena, text, cuts.items, cuts.count);
+    cuts_apply(text, cuts.items, cuts.count, out);
+}
+
+static bool try_chunk(Arena *arena, Reducer *reducer, const PlanStep *step, Sites *found, uint32_t first,
+                      uint32_t count) {
     Buffer text = {0};
     bool made = step->cut || edit_apply(&found->edit, found->places.items + first, count);
     if (step->cut)
-        cuts_apply(buffer_span(&reducer->text), found->cuts.items + first, count, &text);
+        cut_chunk(arena, step->cut, buffer_span(&reducer->text), (Spans){found->cuts.items + first, count, 0}, &text);
     else if (made)
         text_write(found->edit.module, &text);
     Gain gain = step->cut || step->edit->unweighed ? GAIN_ANY : GAIN_WEIGHT;
@@ -143,6 +162,8 @@ static bool search(Reducer *reducer, const PlanStep *step, Arena *arena) {
             return false;
         arena_reset(arena);
         Sites found = find_sites(arena, reducer, step);
+        if (reducer_must_pause(reducer)) /* that takes seconds in a huge case */
+            return false;
         if (!progress->chunk || progress->position >= found.count) {
             progress->chunk = next_chunk(step, progress->step / PLAN_STEPS, progress->chunk, found.count);
             progress->position = 0;
@@ -150,7 +171,7 @@ static bool search(Reducer *reducer, const PlanStep *step, Arena *arena) {
         if (!progress->chunk || !found.count)
             break;
         uint32_t left = found.count - progress->position, count = left < progress->chunk ? left : progress->chunk;
-        if (!try_chunk(reducer, step, &found, left - count, count))
+        if (!try_chunk(arena, reducer, step, &found, left - count, count))
             progress->position += count;
     }
     return true;
@@ -185,6 +206,13 @@ static void follow_plan(Reducer *reducer) {
         reducer_check_default(reducer);
     reducer_confirm(reducer);
     arena_free(&arena);
+}
+
+double reduce_seconds_left(const Reduction *reduction) {
+    double needed = reduction->confirming_seconds + reduction->verifying_seconds +
+                    readings_per_candidate * reduction->reading_seconds;
+    double reserved = confirming_margin * needed + spare_confirming_seconds;
+    return reduction->end > 0 ? reduction->end - reserved - clock_wall() : INFINITY;
 }
 
 bool reduce_run(Arena *arena, Interestingness *test, Reduction *reduction, ReduceBudget budget,

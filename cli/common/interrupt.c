@@ -1,8 +1,10 @@
 #include "cli/common/interrupt.h"
 
+#include "core/base/clock.h"
 #include "core/base/span.h"
 
-#include <time.h>
+#include <math.h>
+#include <sys/time.h>
 
 static volatile sig_atomic_t interrupted;
 
@@ -28,4 +30,16 @@ const volatile sig_atomic_t *interrupt_catch(void) {
             sigaction(signals[i], &action, NULL);
     }
     return &interrupted;
+}
+
+static void note_alarm(int number) {
+    if (!interrupted)
+        interrupted = number;
+}
+
+void interrupt_at(double moment) {
+    double seconds = fmax(moment - clock_wall(), 0.001); /* a timer of 0 is off */
+    struct itimerval timer = {.it_value = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)}};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = note_alarm, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &timer, NULL);
 }

@@ -6,3 +6,6 @@
 /* From now on SIGINT, SIGTERM and SIGHUP only set the flag that this returns. Another, seconds later, ends the
  * process. */
 const volatile sig_atomic_t *interrupt_catch(void);
+
+/* Sets that flag too when clock_wall() reaches this. */
+void interrupt_at(double moment);

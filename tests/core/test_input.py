@@ -158,3 +158,13 @@ def test_damaged_files_never_crash_the_reader(tmp_path):
     result = phistress("check", *tmp_path.iterdir(), status=None, errors="replace")
     # A sanitizer's report also ends in status 1.
     assert result.returncode in (1, 2) and "Sanitizer" not in result.stderr
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o755])
+@pytest.mark.parametrize("command", ["convert", "convert --dialect ptr", "mutate --seed 1"])
+def test_writing_over_a_file_keeps_its_mode(command, mode, tmp_path):
+    path = tmp_path / "private.ll"
+    path.write_text("old")
+    path.chmod(mode)
+    phistress(*command.split(), "-", "-o", path, input="define i32 @f(i32 %x) {\n  ret i32 %x\n}\n", umask=0o022)
+    assert "define" in path.read_text() and path.stat().st_mode & 0o777 == mode
