@@ -91,8 +91,8 @@ static int run_probe(Job *job, Runner *runner, const Store *store, uint32_t inde
     probe_print(probe, &text);
     int status = command_write(NULL, buffer_take(job->arena, &text));
     probes_plot(job->probes.items, index + 1, &text);
-    if (!file_write(arena_printf(job->arena, "%s/scale.svg", store->directory), buffer_take(job->arena, &text),
-                    &diagnostic) ||
+    if (!file_replace(arena_printf(job->arena, "%s/scale.svg", store->directory), buffer_take(job->arena, &text), 0,
+                      &diagnostic) ||
         !probe_record(job->arena, runner, &job->toolchain, store, probe, &ids, &diagnostic))
         return command_report(NULL, &diagnostic);
     for (uint32_t i = 0; i < ids.count; i++)
@@ -113,6 +113,8 @@ static int run_probes(Job *job) {
         return command_report(NULL, &diagnostic);
     bool opened = store_open(job->arena, &store, job->arguments.output, &diagnostic);
     int status = opened ? STATUS_DONE : command_report(NULL, &diagnostic);
+    for (uint32_t i = 0; i < store.notes.count; i++)
+        command_note("%s", store.notes.items[i]);
     for (uint32_t i = 0; i < job->probes.count && status == STATUS_DONE && !*runs.stop; i++)
         status = run_probe(job, runner, &store, i);
     if (status == STATUS_DONE)
