@@ -1,5 +1,5 @@
 /* The card for each finding in report.html: its facts, files, command, case, graph and log. */
-#include "campaign/report/privacy.h"
+#include "campaign/report/homes.h"
 #include "campaign/report/sections.h"
 
 enum { SHOWN_CASE_BYTES = 24 << 10, SHOWN_DUPLICATES = 100 };
@@ -28,10 +28,9 @@ void report_remark_tags(Buffer *out, const Finding *finding) {
 static void put_graph(Buffer *out, Span svg) {
     buffer_puts(out, "<div class=\"graph\"><h4>Control flow</h4><div><img alt=\"the control-flow graph\" "
                      "src=\"data:image/svg+xml,");
-    Buffer shown = {0};
-    privacy_hide_homes(&shown, svg);
-    report_url(out, buffer_span(&shown));
-    buffer_free(&shown);
+    Arena scratch = {0};
+    report_url(out, homes_hidden(&scratch, svg, HOMES_IN_PROSE));
+    arena_free(&scratch);
     buffer_puts(out, "\"></div></div>");
 }
 

@@ -1,16 +1,15 @@
 /* Users' and compilers' text, as it appears in report.html. */
-#include "campaign/report/privacy.h"
+#include "campaign/report/homes.h"
 #include "campaign/report/sections.h"
 
 #include <ctype.h>
 
 void report_text(Buffer *out, const char *before, const char *text, const char *after) {
-    Buffer shown = {0};
-    privacy_hide_homes(&shown, span_or_empty(text));
+    Arena arena = {0};
     buffer_puts(out, before);
-    escape_html(out, buffer_span(&shown));
+    escape_html(out, homes_hidden(&arena, span_or_empty(text), HOMES_IN_PROSE));
     buffer_puts(out, after);
-    buffer_free(&shown);
+    arena_free(&arena);
 }
 
 static void put_line(Buffer *out, Span line) {
@@ -22,16 +21,17 @@ static void put_line(Buffer *out, Span line) {
 
 /* The text is cut after its homes are hidden, or the start of one could remain. */
 void report_listing(Buffer *out, Span text, size_t limit) {
-    Buffer hidden = {0};
-    privacy_hide_homes(&hidden, span_slice(text, 0, text.length < 2 * limit ? text.length : 2 * limit));
-    Span shown = span_trim(span_slice(buffer_span(&hidden), 0, hidden.length < limit ? hidden.length : limit));
+    Arena arena = {0};
+    Span start = span_slice(text, 0, text.length < 2 * limit ? text.length : 2 * limit);
+    Span hidden = homes_hidden(&arena, start, HOMES_IN_PROSE);
+    Span shown = span_trim(span_slice(hidden, 0, hidden.length < limit ? hidden.length : limit));
     buffer_puts(out, "<pre>");
     for (Span line; span_next_field(&shown, '\n', &line);)
         put_line(out, line);
     if (hidden.length > limit || text.length > 2 * limit)
         buffer_printf(out, "<span class=\"dim\">[%s bytes in all]</span>", figure_count(text.length).text);
     buffer_puts(out, "</pre>\n");
-    buffer_free(&hidden);
+    arena_free(&arena);
 }
 
 void report_url(Buffer *out, Span text) {
