@@ -8,10 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* MOST_OPEN_DIRECTORIES bounds the descriptors that nftw holds, not the depth that it reaches. */
-enum { READ_STEP = 1 << 16, MOST_OPEN_DIRECTORIES = 16 };
+enum { READ_STEP = 1 << 16, MOST_OPEN_DIRECTORIES = 16, ACL_BYTES = 8 << 10 };
 
 static bool fail_on(Diagnostic *diagnostic, const char *action, const char *path) {
     return diagnostic_fail(diagnostic, "cannot %s %s: %s", action, path, strerror(errno));
@@ -84,9 +85,16 @@ bool file_sync_parent(const char *path, Diagnostic *diagnostic) {
 }
 
 /* Only root can keep the owner. If the group cannot be kept either, its rights must not pass to another group. */
-static void copy_access(int descriptor, const struct stat *old) {
+static void copy_access(int descriptor, const char *old_path, const struct stat *old) {
+    static const char acl_name[] = "system.posix_acl_access";
+    char acl[ACL_BYTES];
     bool same_group =
         fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    ssize_t acl_length = same_group ? lgetxattr(old_path, acl_name, acl, sizeof acl) : 0;
+    if (acl_length > 0)
+        fsetxattr(descriptor, acl_name, acl, (size_t)acl_length, 0);
+    else
+        fremovexattr(descriptor, acl_name); /* the directory may have given it one */
     mode_t mode = old->st_mode & 0777;
     fchmod(descriptor, same_group ? mode : (mode & 0707) | (mode & mode << 3 & 0070));
 }
@@ -101,7 +109,7 @@ bool file_create(const char *path, const char *replaced, Span bytes, unsigned fl
     if (descriptor < 0)
         return false;
     if (inherits)
-        copy_access(descriptor, &old);
+        copy_access(descriptor, replaced, &old);
     bool written = file_write_all(descriptor, bytes) && (!(flags & FILE_SYNCED) || sync_descriptor(descriptor));
     return close(descriptor) == 0 && written;
 }
@@ -135,10 +143,6 @@ bool file_write(const char *path, Span bytes, Diagnostic *diagnostic) {
     if (!S_ISREG(status.st_mode))
         return write_in_place(path, bytes) || fail_on(diagnostic, "write", path);
     return file_replace(realpath(path, resolved) ? resolved : path, bytes, 0, diagnostic);
-}
-
-bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic) {
-    return file_replace(path, bytes, mode & 0077 ? 0 : FILE_PRIVATE, diagnostic);
 }
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }

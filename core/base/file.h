@@ -19,13 +19,13 @@ enum {
 };
 
 /* Writes a temporary file beside `path` and renames it, so that a reader sees the old file or the whole new one. A file
- * that was there keeps its mode, and its owner and group where that is allowed. A symbolic link or a pipe is replaced.
+ * that was there keeps its mode and ACL, and its owner and group where that is allowed. A symbolic link or a pipe is
+ * replaced.
  */
 bool file_replace(const char *path, Span bytes, unsigned flags, Diagnostic *diagnostic);
 
 /* The same for a path that the user named: a symbolic link is followed, and a device or pipe is written in place. */
 bool file_write(const char *path, Span bytes, Diagnostic *diagnostic);
-bool file_write_mode(const char *path, Span bytes, unsigned mode, Diagnostic *diagnostic);
 
 /* Makes a new file that is to be renamed to `replaced`, and is never more open than a file that is there. On failure
  * errno holds the cause. */
