@@ -243,7 +243,9 @@ bool merge_finding(Merge *merge, Finding *finding, Span history, Diagnostic *dia
     Joining joining = {merge, merge->arena, .diagnostic = diagnostic};
     KeptFinding *kept = NULL;
     Findings duplicates = {0};
-    finding_duplicates(merge->arena, finding, &duplicates);
+    const char *nested = arena_printf(merge->arena, "%s/" FINDING_DUPLICATES, finding->directory);
+    if (entry_type(nested) == ENTRY_DIRECTORY)
+        findings_load(merge->arena, nested, &duplicates, &merge->skipped, &(Diagnostic){0});
     bool done =
         gather(&joining, share_a_count, finding, &kept) && (kept || gather(&joining, look_alike, finding, &kept));
     if (done && kept) {
