@@ -4,13 +4,12 @@ import json
 import os
 import shlex
 import shutil
-import sys
 import urllib.parse
 
 import pytest
 
-from campaign_support import (FAULTS, TRIGGER, command_for, faulty_tool, findings, fuzz, progress, repro_status, script,
-                              trigger_seeds)
+from campaign_support import (FAULTS, TRIGGER, command_for, faulty_tool, findings, fuzz, lit, progress, repro_status,
+                              script, trigger_seeds)
 from support import LLVM_BIN, LLVM_VERSION, llvm, phistress, run, tool
 
 
@@ -153,14 +152,6 @@ def test_replay_does_not_call_a_finding_fixed_when_it_cannot_run(tmp_path):
     assert "another signature" in corpus("replay", out, status=1).stdout
     (tmp_path / "tool").unlink()
     assert "cannot run" in corpus("replay", out, status=2).stdout
-
-
-def lit(directory, llvm_bin, status):
-    older = LLVM_BIN.parent / "build/utils/lit/lit.py"
-    command = [sys.executable, older] if older.exists() else [llvm("lit")]
-    environment = {name: value for name, value in os.environ.items() if name != "LLVM_BIN"}
-    named = {"LLVM_BIN": str(llvm_bin)} if llvm_bin else {}
-    return run(*command, "-v", directory, status=status, env={**environment, **named}).stdout
 
 
 def test_an_exported_test_fails_under_lit_while_the_bug_is_there(broken_llvm, tmp_path):
