@@ -27,8 +27,8 @@ static const Option option_table[] = {
      FIELD(directory), .letter = 'o'},
     {"time", "SECONDS", "stop after this long; by default, at Ctrl-C", OPTION_NUMBER, FIELD(time), 1, UINT32_MAX, 0},
     {"cases", "N", "stop after N cases, once the findings are reduced", OPTION_NUMBER, FIELD(cases), 1, UINT64_MAX, 0},
-    {"jobs", "N", "workers; by default, one for each processor", OPTION_NUMBER, FIELD(jobs), 1, CAMPAIGN_MOST_JOBS,
-     'j'},
+    {"jobs", "N", "workers; by default, one for each processor, as far as memory allows", OPTION_NUMBER, FIELD(jobs), 1,
+     CAMPAIGN_MOST_JOBS, 'j'},
     {"seed", "N", "where the cases' seeds start from", OPTION_NUMBER, FIELD(seed), 0, UINT64_MAX, 0},
     {"shard", "I/N", "use seeds that none of the other N-1 shards does", OPTION_TEXT, .offset = FIELD(shard)},
     {"fail-on-new", NULL, "exit 1 if this run adds a finding", OPTION_FLAG, .offset = FIELD(fail_on_new)},
@@ -148,6 +148,7 @@ static int run(Invocation *invocation) {
         !target_options_choose(invocation->arena, &targets, &toolchain, &options.targets))
         return STATUS_BAD_INPUT;
     options.limits = target_options_limits(&targets);
+    options.limits.memory = targets.memory.given ? options.limits.memory : 0;
     jobs_fit(invocation->arena, &options);
     /* Testing the targets counts against the time, but may not eat more than half of it. */
     double seconds = (double)arguments.time.value;

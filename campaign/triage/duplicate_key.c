@@ -81,8 +81,8 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     const Step *step = &reduction->recipe->steps.items[0];
     if (kind == FINDING_WRONG_RESULT)
         return key_of_wrong_result(signature, reduction->text);
-    /* An assertion says which bug it is. Nor is anything known of what the options of a user's tool select. */
-    if (signature_has_source_line(signature) || !step_tool(step)->name[0])
+    /* An assertion says which bug it is. */
+    if (signature_has_source_line(signature))
         return (DuplicateKey){.on_one_back_end =
                                   hash_pair(hash_bytes(signature_stem(signature)), fingerprint_of(reduction->text))};
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
@@ -103,6 +103,9 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     /* A back end's passes hand a fault on, but each of opt's that fails on one case has a bug of its own. */
     if (pass && step_tool(step)->job == TOOL_OPTIMISER)
         what = hash_pair(what, hash_bytes(span_of(pass)));
+    /* The options of a user's own tool may select any part of it. */
+    for (uint32_t i = 1; !step_tool(step)->name[0] && i < step->words.count; i++)
+        what = hash_pair(what, hash_bytes(span_of(step->words.items[i])));
     /* Back ends share the code that expands an intrinsic, and each fails in its own way on its output. */
     bool is_shared = intrinsic.length && (kind == FINDING_HANG || strstr(signature, "cannot select"));
     return (DuplicateKey){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})),

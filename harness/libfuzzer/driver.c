@@ -5,6 +5,7 @@
 #include "harness/libfuzzer/feedback.h"
 #include "harness/libfuzzer/guard.h"
 #include "harness/libfuzzer/mutator.h"
+#include "harness/process/resources.h"
 
 #include <inttypes.h>
 #include <llvm-c/Support.h>
@@ -96,6 +97,13 @@ static void ignore_leaks(int *count, char ***words) {
 const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 const char *__asan_default_options(void) { return "detect_leaks=0"; } // NOLINT
 
+static void bound_memory(const char *text) {
+    uint64_t megabytes;
+    if (!span_to_number(span_of(text), &megabytes) || megabytes > UINT32_MAX)
+        refuse("PHISTRESS_MEMORY", "it must be a number of megabytes");
+    process_bound_growth(megabytes << 20);
+}
+
 int LLVMFuzzerInitialize(int *count, char ***words) {
     Diagnostic diagnostic;
     read_arguments(*count, *words);
@@ -110,6 +118,8 @@ int LLVMFuzzerInitialize(int *count, char ***words) {
     driver.status = variable("PHISTRESS_STATUS") ? open_status(variable("PHISTRESS_STATUS")) : &driver.own_status;
     if (variable("PHISTRESS_BLOCKS") && !feedback_list_blocks(variable("PHISTRESS_BLOCKS")))
         refuse(variable("PHISTRESS_BLOCKS"), strerror(errno));
+    if (variable("PHISTRESS_MEMORY"))
+        bound_memory(variable("PHISTRESS_MEMORY"));
     if (harness.start)
         harness.start();
     if (variable("PHISTRESS_LLVM_OPTIONS"))

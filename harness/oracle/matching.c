@@ -10,7 +10,7 @@ enum { SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127, SHELL_SIGNAL_BASE = 12
 int process_fatal_signal(ProcessResult result) {
     int number = result.end == PROCESS_SIGNALLED ? result.code : result.code - SHELL_SIGNAL_BASE;
     bool fault = number == SIGSEGV || number == SIGABRT || number == SIGILL || number == SIGBUS || number == SIGFPE ||
-                 number == SIGTRAP;
+                 number == SIGTRAP || number == SIGSYS;
     return result.end == PROCESS_SIGNALLED || fault ? number : 0;
 }
 
@@ -20,7 +20,6 @@ static bool ended_so(ProcessResult result, Ending ending) {
     switch (ending) {
     case ENDING_FAILURE: return status != 0;
     case ENDING_SUCCESS: return status == 0;
-    case ENDING_EXIT: return status > 0;
     case ENDING_ERROR: return status > 0 && !process_fatal_signal(result);
     case ENDING_GIVING_UP:
         return (status > 0 && !process_fatal_signal(result)) || process_fatal_signal(result) == SIGABRT;

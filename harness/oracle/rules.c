@@ -486,7 +486,7 @@ const VerdictRule verdict_rules[] = {
     /* `phistress run` prints how the case ended, and exits 1. */
     {.roles = PROGRAM,
      .given = GIVEN_HOST,
-     .ending = ENDING_EXIT,
+     .ending = ENDING_ERROR,
      .words = "returned 42|undefined: ",
      .without = "rror",
      FINDING(WRONG_RESULT),
@@ -495,7 +495,7 @@ const VerdictRule verdict_rules[] = {
      .example_signature = "wrong-result: test"},
     {.roles = PROGRAM,
      .given = GIVEN_HOST,
-     .ending = ENDING_EXIT,
+     .ending = ENDING_ERROR,
      .words = "",
      .verdict = VERDICT_UNSUPPORTED,
      .detail = DETAIL_ERROR,

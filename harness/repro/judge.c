@@ -83,7 +83,6 @@ static const char *ending_test(Arena *arena, const Repro *repro, Ending ending) 
     case ENDING_FAILURE:
     case ENDING_OUT_OF_MEMORY: break;
     case ENDING_SUCCESS: return "[ $status = 0 ]";
-    case ENDING_EXIT:
     case ENDING_ERROR: return "[ $status -lt 124 ] || [ $status -gt 192 ]";
     case ENDING_GIVING_UP: return "[ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]";
     case ENDING_NOT_FOUND: return "[ $status = 126 ] || [ $status = 127 ]";

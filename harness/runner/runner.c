@@ -121,6 +121,18 @@ static ProcessResult run_setup(Runner *runner, const Recipe *recipe, const Step 
     return result;
 }
 
+/* A step that executes the case is confined, whatever its role. An emulator of a whole machine needs a host's rights.
+ */
+static Launch launch_for(const Step *step, Launch wanted) {
+    const Tool *tool = step_tool(step);
+    bool emulates = tool->job == TOOL_EMULATOR && !strstr(file_base_name(step->words.items[0]), "-system-");
+    if (step_runs_output(step) || emulates || span_is_listed(span_of(tool->name), " lli mlir-runner "))
+        return LAUNCH_PROGRAM;
+    if (step->role == STEP_RUN || step->role == STEP_PRINT)
+        return LAUNCH_HOST;
+    return tool->served ? wanted : LAUNCH_FRESH;
+}
+
 static ProcessResult run_step(Runner *runner, const Recipe *recipe, const Step *step, const char *file, Launch launch) {
     Strings words = step_words(&runner->scratch, step, file);
     runner->log.length = 0;
@@ -130,8 +142,7 @@ static ProcessResult run_step(Runner *runner, const Recipe *recipe, const Step *
         return (ProcessResult){.end = PROCESS_NOT_STARTED, .code = ENOENT};
     if (step->role == STEP_SETUP)
         return run_setup(runner, recipe, step, words);
-    return monitor_run(runner->monitor, words, limits_for(runner, step),
-                       step_tool(step)->served ? launch : LAUNCH_FRESH, &runner->log);
+    return monitor_run(runner->monitor, words, limits_for(runner, step), launch_for(step, launch), &runner->log);
 }
 
 static Outcome run_steps(Runner *runner, const Recipe *recipe, Span text, Launch launch) {

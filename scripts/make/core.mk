@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/.*PHISTRESS_VERSION "\(.*\)"/\1/p' core/base/versio
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 # Contraction is off because the interpreter's floating-point answers must not depend on the compiler that built it.
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off
-LIBS := -ljansson -linih -l:libstdc++.so.6 -lm -pthread
+LIBS := -ljansson -linih -lseccomp -l:libstdc++.so.6 -lm -pthread
 
 # The core needs only libc and xxHash's header; the harnesses and the installed library are built from it.
 sources_in = $(sort $(shell find $(1) -name '*.c'))

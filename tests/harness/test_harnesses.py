@@ -72,6 +72,12 @@ def test_the_parser_harness_gives_llvms_verdict(tmp_path, text, verdict, complai
     assert complaint in result.stderr and complaint in llvm_rejection(path)
 
 
+@pytest.mark.parametrize("fault, is_finding", [("internal", True), ("refusal", False), ("usage", False)])
+def test_a_fatal_error_is_a_finding_as_it_would_be_in_a_campaign(tmp_path, plant, fault, is_finding):
+    result = fuzz("opt", corpus(tmp_path / "in", planted(fault)) / "0.ll", preload=plant, cwd=tmp_path, status=None)
+    assert (result.returncode != 0, "phistress: Unable to widen" in result.stderr) == (is_finding, is_finding)
+
+
 def test_fatal_errors_neither_end_a_run_nor_flood_its_log(tmp_path):
     inputs = corpus(tmp_path / "in", *[FATAL + ";" * i for i in range(50)], VALID)
     result = fuzz("parser", "-runs=0", inputs, cwd=tmp_path)
@@ -172,7 +178,7 @@ def test_without_feedback_nothing_is_kept(tmp_path):
 
 def test_where_breakpoints_cannot_be_set_it_says_so_and_uses_structure(tmp_path):
     new = corpus(tmp_path / "new", VALID)
-    result = run("prlimit", "--fsize=100000000", harness("parser"), "-runs=300", "-seed=1", new,
+    result = run("prlimit", "--fsize=10000000", harness("parser"), "-runs=300", "-seed=1", new,
                  memory=None, env={**os.environ, "PHISTRESS_CRASHES": str(tmp_path / "saved")}, errors="replace")
     assert re.search(r"phistress: .*(ulimit -f|x86-64).*\nphistress: coverage from features of the IR", result.stderr)
     assert counts(result)["blocks"] == 0 and len(list(new.iterdir())) > 10

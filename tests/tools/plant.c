@@ -7,6 +7,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
+/* llvm::report_fatal_error(const char *, bool), which aborts if it is given true and otherwise exits. */
+void report_fatal_error(const char *message, _Bool aborts) __asm__("_ZN4llvm18report_fatal_errorEPKcb");
+
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
 static LLVMValueRef planted(LLVMModuleRef module, const char *name) { return LLVMGetNamedFunction(module, name); }
@@ -35,6 +38,12 @@ LLVMBool LLVMVerifyModule(LLVMModuleRef module, LLVMVerifierFailureAction action
 LLVMErrorRef LLVMRunPasses(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef back_end,
                            LLVMPassBuilderOptionsRef options) {
     LLVMErrorRef error = REAL(LLVMRunPasses)(module, passes, back_end, options);
+    if (planted(module, "plant.internal"))
+        report_fatal_error("Unable to widen vector store", 1);
+    if (planted(module, "plant.refusal"))
+        report_fatal_error("Unsupported calling convention", 1);
+    if (planted(module, "plant.usage"))
+        report_fatal_error("Big-endian code is off", 0);
     if (planted(module, "plant.pass"))
         LLVMAppendBasicBlockInContext(LLVMGetModuleContext(module), planted(module, "plant.pass"), "unfinished");
     return error;

@@ -16,7 +16,6 @@ static const struct {
 } endings[] = {
     [ENDING_FAILURE] = {{PROCESS_EXITED, .code = 1}, 1},
     [ENDING_SUCCESS] = {{PROCESS_EXITED, .code = 0}, 0},
-    [ENDING_EXIT] = {{PROCESS_EXITED, .code = 3}, 3},
     [ENDING_ERROR] = {{PROCESS_EXITED, .code = 255}, 255},
     [ENDING_GIVING_UP] = {{PROCESS_SIGNALLED, .code = SIGABRT}, 128 + SIGABRT},
     [ENDING_NOT_FOUND] = {{PROCESS_EXITED, .code = 127}, 127},
@@ -141,6 +140,43 @@ TEST(repro_and_lit_agree_with_the_oracle_on_every_example) {
     }
 }
 
+static const char *const refusals[] = {
+#define REFUSAL(words, example) "LLVM ERROR: " example "\nStack dump:\n",
+#include "harness/oracle/refusals.def"
+};
+
+static Verdict verdict_on(Ending ending, const char *log) {
+    RuleScope scope = {STEP_COMPILE, tool_find("llc"), GIVEN_LLVM_IR | GIVEN_COMPILER};
+    return rules_match(scope, endings[ending].result, span_of(log)).rule->verdict;
+}
+
+TEST(each_refusal_is_dismissed_unless_a_fault_follows_it) {
+    Arena arena = {0};
+    for (size_t index = 0; index < COUNT_OF(refusals); index++) {
+        const char *asserted = arena_printf(&arena, "%sllc: a.cpp:1: f: Assertion `x' failed.\n", refusals[index]);
+        assert_int_equal(verdict_on(ENDING_GIVING_UP, refusals[index]), VERDICT_UNSUPPORTED);
+        assert_int_equal(verdict_on(ENDING_SIGNAL, refusals[index]), VERDICT_FINDING);
+        assert_int_equal(verdict_on(ENDING_GIVING_UP, asserted), VERDICT_FINDING);
+    }
+    arena_free(&arena);
+}
+
+TEST(internal_errors_that_sound_like_refusals_are_findings_also_to_the_scripts) {
+    static const char *const logs[] = {
+        "LLVM ERROR: Cannot lower EFLAGS copy unless it is defined in turn by a copy!\nStack dump:\n",
+        "LLVM ERROR: failed to annotate CFG\nStack dump:\n",
+        "LLVM ERROR: Unable to widen vector store\nStack dump:\n",
+        "LLVM ERROR: Unknown mismatch in getCopyFromParts!\nStack dump:\n",
+        "LLVM ERROR: Invalid size request on a scalable vector.\nStack dump:\n",
+        "warning: No space left on device\n",
+        "llc: Unknown command line argument '-new'\n",
+    };
+    for (size_t index = 0; index < COUNT_OF(logs); index++) {
+        assert_int_equal(verdict_on(ENDING_GIVING_UP, logs[index]), VERDICT_FINDING);
+        expect_scripts_to_agree(&(VerdictRule){.ending = ENDING_GIVING_UP, .example = logs[index]}, "llc");
+    }
+}
+
 TEST(no_rule_holds_what_a_pattern_would_misread) {
     for (const VerdictRule *rule = verdict_rules; rule < verdict_rules + verdict_rule_count; rule++) {
         const char *texts[] = {rule->words, rule->saying,  rule->also_saying,
@@ -180,6 +216,8 @@ int main(void) {
         cmocka_unit_test(each_example_matches_its_own_rule_and_gets_its_signature),
         cmocka_unit_test(every_role_has_a_rule_for_every_ending),
         cmocka_unit_test(repro_and_lit_agree_with_the_oracle_on_every_example),
+        cmocka_unit_test(each_refusal_is_dismissed_unless_a_fault_follows_it),
+        cmocka_unit_test(internal_errors_that_sound_like_refusals_are_findings_also_to_the_scripts),
         cmocka_unit_test(no_rule_holds_what_a_pattern_would_misread),
         cmocka_unit_test(repro_goes_on_trying_after_a_run_that_cannot_tell),
         cmocka_unit_test(an_ordinary_error_fixes_a_crash_of_the_users_command_but_not_of_llvms),
