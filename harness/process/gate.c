@@ -20,6 +20,10 @@ enum {
     MOST_FREE_STACKS = 1024,
 };
 
+/* From Linux 6.6, which Debian 12's headers predate. A kernel that refuses it only answers more slowly. */
+#define SET_LISTENER_FLAGS SECCOMP_IOW(4, __u64)
+#define WAKE_ON_THIS_PROCESSOR 1ul
+
 struct Gate {
     int listener;
     sem_t opened;
@@ -133,6 +137,7 @@ Gate *gate_open(Arena *arena) {
         return NULL;
     gate->listener = filter_install(filter_compile(arena, reported_calls, 0, SCMP_ACT_ALLOW, SCMP_ACT_ALLOW),
                                     SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_TSYNC_ESRCH);
+    ioctl(gate->listener, SET_LISTENER_FLAGS, WAKE_ON_THIS_PROCESSOR);
     sem_post(&gate->opened);
     return gate->listener >= 0 ? gate : NULL;
 }
