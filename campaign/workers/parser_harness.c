@@ -2,6 +2,7 @@
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
 #include "campaign/schedule/scheduler.h"
+#include "campaign/triage/dismiss.h"
 #include "campaign/triage/triage.h"
 #include "campaign/workers/budget.h"
 #include "core/base/clock.h"
@@ -219,7 +220,8 @@ static bool examine_crash(Worker *worker, uint32_t queue, Span text) {
     if (outcome.verdict == VERDICT_FINDING)
         return triage(worker, queue, &crash, &outcome) == TRIAGED_NEW;
     if (outcome.verdict != VERDICT_INTERRUPTED)
-        shared_dismiss(worker->shared, "a failure of " HARNESS_QUEUE " that llvm-as does not repeat");
+        dismiss_case(worker, (FailedRun){crash.recipe, text, outcome.log},
+                     "a failure of " HARNESS_QUEUE " that llvm-as does not repeat");
     return false;
 }
 
