@@ -14,8 +14,14 @@
     "-verify-analysis-invalidation -force-attribute=* -hints-allow-reordering=false -global-isel[|-abort=*] "          \
     "-fast-isel[|=0] -regalloc=* -relocation-model=* -expand-div-rem-bits=*"
 
-/* The knobs that earlier releases drew, and that the catalog does not list. */
-static const char retired_knobs[] = "-loop-interchange-threshold";
+/* The knobs that the catalog's lists lack: one that is only a companion, and those that earlier releases drew. */
+static const char retired_knobs[] =
+    "-allow-unroll-and-jam -loop-interchange-threshold -instcombine-[max-num-phis|code-sinking] "
+    "-simplifycfg-[merge-cond-stores-aggressively|branch-fold-threshold] -jump-threading-implication-search-threshold "
+    "-dfa-early-exit-heuristic -gvn-add-phi-translation -lvi-per-pred-ranges -callsite-splitting-duplication-threshold "
+    "-slp-min-tree-size -loop-distribute-non-if-convertible -lsr-drop-solution -loop-flatten-cost-threshold "
+    "-licm-force-thread-model-single -ppc-[reduce-cr-logicals|gpr-icmps] "
+    "-enable-[phi-of-ops|interleaved-mem-accesses|local-reassign|shrink-wrap]";
 
 static const char c_options[] =
     "-O[0|1|2|3|s|z|g] -g -w -march=* -DSTARTWITH=\"*\" "
