@@ -11,7 +11,6 @@
 #include "harness/repro/script.h"
 
 #include <errno.h>
-#include <math.h>
 #include <unistd.h>
 
 /* The result so far is saved this often, so that a kill loses little. */
@@ -170,17 +169,20 @@ static void summarize(const Job *job, Span original, double seconds) {
 
 static int reduce_in_slices(Job *job) {
     Span original = job->reduction.text;
-    double start = clock_wall(), end = job->arguments.time.given ? start + (double)job->arguments.time.value : INFINITY;
+    double start = clock_wall();
     for (bool last = false; !last;) {
         Diagnostic diagnostic;
-        ReduceBudget budget = {fmax(0.01, fmin(slice_seconds, end - clock_wall())), job->stop};
+        ReduceBudget budget = {slice_seconds, job->stop};
         if (!reduce_run(job->arena, &job->failing.test, &job->reduction, budget, &diagnostic)) {
             command_report(job->path, &diagnostic);
             return STATUS_CHECK_FAILED;
         }
         if (job->reduction.outcome.verdict != VERDICT_FINDING)
-            return command_fail("interrupted before the first run ended");
-        last = job->reduction.progress.done || *job->stop || clock_wall() >= end;
+            return command_fail(
+                *job->stop == SIGALRM
+                    ? "the --time ran out before the first run ended; a hang needs several times its --timeout"
+                    : "interrupted before the first run ended");
+        last = job->reduction.progress.done || *job->stop || reduce_seconds_left(&job->reduction) <= 0;
         if (save(job, last) != STATUS_DONE)
             return STATUS_BAD_INPUT;
         if (!last)
@@ -191,12 +193,15 @@ static int reduce_in_slices(Job *job) {
 }
 
 static int load_and_reduce(Job *job, bool is_finding) {
+    double start = clock_wall();
     job->limits = target_options_limits(&job->arguments.tools);
     int status = is_finding ? load_finding(job) : load_file(job);
     if (status != STATUS_DONE)
         return status;
     Diagnostic diagnostic;
     job->stop = interrupt_catch();
+    if (job->arguments.time.given)
+        interrupt_at(job->reduction.end = start + (double)job->arguments.time.value);
     job->runner = runner_open(&job->toolchain, (RunnerOptions){.limits = job->limits, .stop = job->stop}, &diagnostic);
     if (!job->runner)
         return command_report(NULL, &diagnostic);
