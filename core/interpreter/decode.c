@@ -217,9 +217,19 @@ static void plan(Decoder *decoder, const Function *function) {
     decoder->routes = ARENA_ARRAY(arena, Route, route_count);
 }
 
+/* A slot is dead until its lifetime starts, even if that marker stands in code that never runs. */
+static void find_marked_slots(Decoder *decoder, const Function *function) {
+    FOR_BLOCKS (block, function)
+        FOR_INSTRUCTIONS (instruction, block)
+            if (instruction_intrinsic(instruction) == INTRINSIC_LIFETIME_START && model_marked_slot(instruction))
+                decoder->starts_dead[model_marked_slot(instruction)->value.id] = true;
+}
+
 Code *decode_function(Interpreter *interpreter, const Function *function) {
     Decoder decoder = {.interpreter = interpreter};
     plan(&decoder, function);
+    if (interpreter->marks_lifetimes)
+        find_marked_slots(&decoder, function);
     for (const Block *block = function->first; block && interpreter->cells_left >= 0; block = block->next)
         decode_block(&decoder, block);
     if (interpreter->cells_left < 0) {
@@ -227,12 +237,9 @@ Code *decode_function(Interpreter *interpreter, const Function *function) {
                          SPAN_ARGS(function->value.name));
         return NULL;
     }
-    for (DecodedStep *step = decoder.steps.items; step < decoder.steps.items + decoder.steps.count; step++)
-        if (step->code == STEP_ALLOCATE)
-            step->starts_dead = decoder.starts_dead[step->origin->value.id];
     Code *code = ARENA_NEW(interpreter->arena, Code);
     *code = (Code){decoder.steps.items, decoder.routes, decoder.moves.items, .register_count = decoder.registers.count};
-    code->noundef = function->traits & TRAIT_NOUNDEF;
+    code->attributes = &interpreter->attributes[function->value.id];
     VECTOR_PUSH(interpreter->arena, code->frames, decoder.registers.items);
     return code;
 }

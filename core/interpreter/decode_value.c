@@ -1,4 +1,5 @@
 #include "core/interpreter/decoder.h"
+#include "core/text/text.h"
 
 enum { FLAGS_FLOAT_RANGE = FLAG_NNAN | FLAG_NINF, REMAINDER_COST = 256 };
 
@@ -73,13 +74,6 @@ static void decode_reduction(Decoder *decoder, Operation operation) {
 
 static void decode_lifetime(Decoder *decoder, Intrinsic intrinsic) {
     const Instruction *call = decoder->instruction;
-    const Instruction *slot = as_instruction(instruction_operand(call, call->argument_count));
-    if (slot && slot->op == OP_BITCAST && slot->operands.count)
-        slot = as_instruction(instruction_operand(slot, 0));
-    if (!slot || slot->op != OP_ALLOCA)
-        decoder->objection = "a lifetime marker does not name an alloca";
-    else if (intrinsic == INTRINSIC_LIFETIME_START)
-        decoder->starts_dead[slot->value.id] = true;
     uint32_t pointer = decoder_operand(decoder, call->argument_count);
     decoder_add(decoder, STEP_LIFETIME, 0, pointer, 0)->operation.intrinsic = (uint16_t)intrinsic;
 }
@@ -128,9 +122,29 @@ static void decode_intrinsic(Decoder *decoder, Intrinsic intrinsic) {
     }
 }
 
+/* Intrinsics and inline assembly have no definition to agree with, and noundef on them is left as a promise. */
+static bool read_call_attributes(Decoder *decoder, Attributes *attributes) {
+    const Instruction *call = decoder->instruction;
+    const Interpreter *interpreter = decoder->interpreter;
+    *attributes = attributes_of_call(interpreter->arena, &interpreter->outline, call);
+    if (instruction_intrinsic(call) || instruction_operand(call, 0)->kind == CONSTANT_ASM) {
+        const Function *callee = instruction_callee(call);
+        Span declared = callee ? text_calling_convention(callee->linkage) : (Span){0};
+        if (attributes->noundef)
+            attributes->promise = SPAN("noundef");
+        if (attributes->convention.length || declared.length)
+            attributes->unmodelled = declared.length ? declared : attributes->convention;
+    }
+    decoder->objection = attributes_objection(interpreter, attributes);
+    return !decoder->objection;
+}
+
 static void decode_call(Decoder *decoder) {
     const Instruction *call = decoder->instruction;
     Arena *arena = decoder->interpreter->arena;
+    Attributes attributes;
+    if (!read_call_attributes(decoder, &attributes))
+        return;
     if (instruction_operand(call, 0)->kind == CONSTANT_ASM) {
         if (call->value.type->kind != TYPE_VOID)
             add_moves(decoder, result_register(decoder), decoder_operand(decoder, 1), 1);
@@ -140,7 +154,9 @@ static void decode_call(Decoder *decoder) {
         decode_intrinsic(decoder, instruction_intrinsic(call));
         return;
     }
-    Numbers *arguments = ARENA_NEW(arena, Numbers);
+    DecodedCall *decoded = ARENA_NEW(arena, DecodedCall);
+    *decoded = (DecodedCall){.passing = attributes.passing, .noundef = attributes.noundef};
+    Numbers *arguments = &decoded->arguments;
     for (uint32_t i = 1; i <= call->argument_count && !decoder->objection; i++) {
         uint32_t first = decoder_operand(decoder, i), count = decoder_leaves(decoder, operand_type(decoder, i));
         for (uint32_t leaf = 0; leaf < count; leaf++)
@@ -149,13 +165,14 @@ static void decode_call(Decoder *decoder) {
     }
     decoder->extra_cost += arguments->count;
     uint32_t callee = type_is_leaf(operand_type(decoder, 0)) ? decoder_operand(decoder, 0) : 0;
-    decoder_add(decoder, STEP_CALL, result_register(decoder), callee, 0)->arguments = arguments;
+    decoder_add(decoder, STEP_CALL, result_register(decoder), callee, 0)->call = decoded;
 }
 
 static void decode_address(Decoder *decoder) {
     const Instruction *address = decoder->instruction;
     const TypeLayout *indexed = layout_of(&decoder->interpreter->layouts, address->access_type);
     uint32_t to = result_register(decoder), count = result_leaves(decoder);
+    layout_rely_on(&decoder->interpreter->layouts, indexed, false);
     uint32_t base = decoder_operand(decoder, 0), base_stride = lane_stride(decoder, 0);
     for (uint32_t lane = 0; address->operands.count == 1 && lane < count; lane++)
         add_moves(decoder, to + lane, base + lane * base_stride, 1);
@@ -178,6 +195,7 @@ static void decode_access(Decoder *decoder) {
     const TypeLayout *layout = layout_of(layouts, stores ? operand_type(decoder, 0) : access->value.type);
     uint32_t value = stores ? decoder_operand(decoder, 0) : 0, pointer = decoder_operand(decoder, stores);
     layout_leaves(layouts, layout);
+    layout_rely_on(layouts, layout, !access->alignment);
     decoder->extra_cost += layout->leaf_count > 1 ? layout->leaf_count : 0;
     decoder_add(decoder, stores ? STEP_STORE : STEP_LOAD, result_register(decoder), pointer, value)->layout = layout;
 }
@@ -187,7 +205,9 @@ static void decode_allocation(Decoder *decoder) {
     uint32_t count = slot->operands.count ? decoder_operand(decoder, 0) : decoder_constant(decoder, cell_of(1));
     DecodedStep *step = decoder_add(decoder, STEP_ALLOCATE, result_register(decoder), count, 0);
     step->operation.bits = (uint8_t)(slot->operands.count ? operand_type(decoder, 0)->bits : 32);
+    step->starts_dead = decoder->starts_dead[slot->value.id];
     step->layout = layout_of(&decoder->interpreter->layouts, slot->access_type);
+    layout_rely_on(&decoder->interpreter->layouts, step->layout, !slot->alignment);
 }
 
 static void check_floats(Decoder *decoder, uint32_t a, uint32_t b) {

@@ -44,6 +44,7 @@ static bool evaluate_scalar(Interpreter *interpreter, const Value *constant, Cel
 
 static bool evaluate_address(Interpreter *interpreter, Instruction *address, Cell *cell, uint32_t depth) {
     const TypeLayout *indexed = layout_of(&interpreter->layouts, address->access_type);
+    layout_rely_on(&interpreter->layouts, indexed, false);
     if (!evaluate_scalar(interpreter, instruction_operand(address, 0), cell, depth))
         return false;
     for (uint32_t i = 1; i < address->operands.count; i++) {

@@ -28,14 +28,15 @@ bool interpreter_stop_in_doubt(Interpreter *interpreter, const char *what, const
 
 static Code *code_of(Interpreter *interpreter, const Function *function) {
     Code **code = &interpreter->code[function->value.id];
+    const Attributes *attributes = &interpreter->attributes[function->value.id];
     if (function->frozen)
         interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s could not be read: %.600s",
                          SPAN_ARGS(function->value.name), function->frozen->message);
     else if (!function->first)
         interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s is not defined here", SPAN_ARGS(function->value.name));
-    else if (!*code && promise_of_function(interpreter, function))
+    else if (!*code && attributes_objection(interpreter, attributes))
         interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s: %s", SPAN_ARGS(function->value.name),
-                         promise_of_function(interpreter, function));
+                         attributes_objection(interpreter, attributes));
     else if (!*code)
         *code = decode_function(interpreter, function);
     return *code;
@@ -64,35 +65,84 @@ static bool enter(Interpreter *interpreter, const Function *function) {
     return true;
 }
 
-static bool passes_noundef(Interpreter *interpreter, const Code *callee, const DecodedStep *step, const Cell *cells,
-                           uint32_t count) {
-    for (uint32_t i = 0; i < count && (callee->noundef || step->origin->traits & TRAIT_NOUNDEF); i++)
+static bool is_defined(Interpreter *interpreter, const Cell *cells, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
         if (cells[i].doubts & (DOUBT_UNDEF | DOUBT_POISON))
             return interpreter_stop_in_doubt(interpreter, "a value passed where noundef is stated", &cells[i]);
     return true;
 }
 
+/* Place 0 is the result, and the parameters follow. */
+static bool states_noundef(const Code *callee, const DecodedCall *call, uint32_t place) {
+    return (callee->attributes->noundef && callee->attributes->noundef[place]) ||
+           (call->noundef && call->noundef[place]);
+}
+
+static bool passes_noundef(Interpreter *interpreter, const Type *signature, const DecodedCall *call) {
+    const Activation *callee = &VECTOR_LAST(interpreter->calls);
+    const Cell *cells = callee->registers + 1;
+    for (uint32_t i = 0; i < signature->count; i++) {
+        uint32_t count = layout_leaf_count(&interpreter->layouts, signature->fields[i]);
+        if (states_noundef(callee->code, call, i + 1) && !is_defined(interpreter, cells, count))
+            return false;
+        cells += count;
+    }
+    return true;
+}
+
+/* Whether two functions that are compiled for different processors still pass values of this signature alike. */
+static bool passes_alike(Interpreter *interpreter, const Type *signature, const Attributes *a, const Attributes *b) {
+    enum { WIDEST_UNAFFECTED = 32 };
+    if (a->processor == b->processor && a->vector_width == b->vector_width)
+        return true;
+    for (uint32_t i = 0; i <= signature->count; i++) {
+        const Type *type = i ? signature->fields[i - 1] : signature->element;
+        if (type->kind != TYPE_VOID && type->kind != TYPE_INT && type->kind != TYPE_POINTER &&
+            (a->processor != b->processor || layout_of(&interpreter->layouts, type)->size.wide > WIDEST_UNAFFECTED))
+            return false;
+    }
+    return true;
+}
+
+/* The function that the step calls, or NULL if the run has ended. */
+static const Function *find_callee(Interpreter *interpreter, const Cell *pointer, const DecodedStep *step) {
+    const Module *module = interpreter->module;
+    uint32_t id = pointer->object - FIRST_FUNCTION_OBJECT, global = id - module->functions.count;
+    if (pointer->doubts)
+        interpreter_stop_in_doubt(interpreter, "the callee", pointer);
+    else if (global < module->globals.count && !module->globals.items[global]->initializer)
+        interpreter_stop(interpreter, RUN_UNSUPPORTED, "the callee is an alias or is not defined here");
+    else if (id >= module->functions.count || pointer->low)
+        interpreter_stop(interpreter, RUN_UNDEFINED, "the callee is not a function");
+    else if (module->functions.items[id]->signature != step->origin->access_type)
+        interpreter_stop(interpreter, RUN_UNDEFINED, "@%.*s is of another type",
+                         SPAN_ARGS(module->functions.items[id]->value.name));
+    else
+        return module->functions.items[id];
+    return NULL;
+}
+
 static bool call(Interpreter *interpreter, const DecodedStep *step) {
     Activation *caller = &VECTOR_LAST(interpreter->calls);
-    const Cell *registers = caller->registers, *pointer = &registers[step->a];
-    uint32_t id = pointer->object - FIRST_FUNCTION_OBJECT;
-    if (pointer->doubts)
-        return interpreter_stop_in_doubt(interpreter, "the callee", pointer);
-    if (id >= interpreter->module->functions.count || pointer->low)
-        return interpreter_stop(interpreter, RUN_UNDEFINED, "the callee is not a function");
-    const Function *callee = interpreter->module->functions.items[id];
-    if (callee->signature != step->origin->access_type)
-        return interpreter_stop(interpreter, RUN_UNDEFINED, "@%.*s is of another type", SPAN_ARGS(callee->value.name));
-    if (!instruction_callee(step->origin) && span_find(callee->linkage, "cc"))
-        return interpreter_stop(interpreter, RUN_UNSUPPORTED, "an indirect call's convention is not checked");
+    const Cell *registers = caller->registers;
+    const Attributes *own = caller->code->attributes;
+    const Function *callee = find_callee(interpreter, &registers[step->a], step);
     caller->call = step;
     caller->in_tail_call = step->origin->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
-    if (!enter(interpreter, callee))
+    if (!callee || !enter(interpreter, callee))
         return false;
+    const Attributes *attributes = &interpreter->attributes[callee->value.id];
+    if (attributes->passing != step->call->passing || !passes_alike(interpreter, callee->signature, own, attributes))
+        return interpreter_stop(interpreter, RUN_UNSUPPORTED,
+                                "@%.*s expects another convention, ABI attribute or processor than the call promises",
+                                SPAN_ARGS(callee->value.name));
     Cell *parameters = VECTOR_LAST(interpreter->calls).registers + 1;
-    for (uint32_t i = 0; i < step->arguments->count; i++)
-        parameters[i] = registers[step->arguments->items[i]];
-    return passes_noundef(interpreter, VECTOR_LAST(interpreter->calls).code, step, parameters, step->arguments->count);
+    uint32_t doubts = 0;
+    for (uint32_t i = 0; i < step->call->arguments.count; i++) {
+        parameters[i] = registers[step->call->arguments.items[i]];
+        doubts |= parameters[i].doubts;
+    }
+    return !doubts || passes_noundef(interpreter, callee->signature, step->call);
 }
 
 /* Where the caller goes on; NULL when @main returns. */
@@ -105,7 +155,7 @@ static const DecodedStep *leave(Interpreter *interpreter, const DecodedStep *ste
     caller->in_tail_call = false;
     if (caller->call) {
         memcpy(&caller->registers[caller->call->to], values, step->c * sizeof *values);
-        if (passes_noundef(interpreter, callee->code, caller->call, values, step->c))
+        if (!states_noundef(callee->code, caller->call->call, 0) || is_defined(interpreter, values, step->c))
             return caller->call + 1;
         interpreter->result.at = step->origin;
         return NULL;
@@ -141,9 +191,8 @@ static bool start(Interpreter *interpreter) {
     const Type *status = entry_point->signature->element;
     if (!type_is_int(status) || status->bits != 32)
         return interpreter_stop(interpreter, RUN_UNSUPPORTED, "@main does not return i32");
-    for (uint32_t i = 0; i < module->globals.count; i++)
-        if (model_is_constructor_list(module->globals.items[i]))
-            return interpreter_stop(interpreter, RUN_UNSUPPORTED, "constructors and destructors are not modelled");
+    if (!admit_module(interpreter))
+        return false;
     interpreter->forces_vectors = module_forces_vectors(module);
     interpreter->check = answer_find_check(module);
     interpreter->code = ARENA_ARRAY(interpreter->arena, Code *, module->functions.count);
@@ -167,7 +216,7 @@ static void name_place(RunResult *result) {
     diagnostic_fail(&result->reason, "%s: %s", place, cause.message);
 }
 
-RunResult run_module(Arena *scratch, Module *module, RunOptions options) {
+static Interpreter run_on(Arena *scratch, Module *module, RunOptions options, const Machine *narrow) {
     uint64_t size = 0;
     for (uint32_t i = 0; i < module->functions.count; i++)
         size += module->functions.items[i]->value_count;
@@ -175,7 +224,7 @@ RunResult run_module(Arena *scratch, Module *module, RunOptions options) {
     Interpreter interpreter = {.arena = scratch,
                                .module = module,
                                .options = options,
-                               .layouts.arena = scratch,
+                               .layouts = {scratch, narrow},
                                .fuel = fuel,
                                .cells_left = (int64_t)(SPARE_CELLS + CELLS_PER_VALUE * size)};
     if (start(&interpreter))
@@ -183,5 +232,30 @@ RunResult run_module(Arena *scratch, Module *module, RunOptions options) {
     interpreter.result.steps = fuel - interpreter.fuel;
     if (interpreter.result.at)
         name_place(&interpreter.result);
-    return interpreter.result;
+    return interpreter;
+}
+
+/* Agreement of the two extremes can be chance: the same bytes may lead to one field on both and to padding between
+ * them. So a program that returned runs again on each machine that lays its types out in yet another way. Few do. */
+RunResult run_module(Arena *scratch, Module *module, RunOptions options) {
+    Interpreter first = run_on(scratch, module, options, NULL);
+    uint64_t hashes[MACHINE_COUNT + 1];
+    options.observe = NULL;
+    for (uint32_t i = 0; first.result.end == RUN_RETURNED && i < COUNT_OF(hashes); i++) {
+        const Machine *machine = i < MACHINE_COUNT ? &machine_table[i] : &first.own_machine;
+        hashes[i] = layout_hash_reliances(&first.layouts, machine);
+        bool covered = i <= MACHINE_NARROWEST;
+        for (uint32_t earlier = 0; earlier < i; earlier++)
+            covered |= hashes[earlier] == hashes[i];
+        if (covered)
+            continue;
+        Arena arena = {0};
+        RunResult result = run_on(&arena, module, options, machine).result;
+        arena_free(&arena);
+        if (result.end != RUN_RETURNED) {
+            result.end = RUN_UNSUPPORTED;
+            return result;
+        }
+    }
+    return first.result;
 }

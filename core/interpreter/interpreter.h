@@ -1,6 +1,7 @@
 /* The interpreter: runs @main, tracking undef and poison, and stops at undefined behaviour.
  *
- * A program that "returned" has that one result under every correct compiler, on every target. */
+ * A program that "returned" has that one result under every correct compiler, on every target. So it runs only what
+ * it knows: any other attribute, convention, layout or name is unsupported. */
 #pragma once
 
 #include "core/ir/ir.h"

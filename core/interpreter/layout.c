@@ -1,8 +1,10 @@
 #include "core/interpreter/layout.h"
 
+#include "core/base/hash.h"
 #include "core/ir/constant.h"
 
-enum { WIDE_POINTER = 8, NARROW_POINTER = 4, NARROW_SCALAR_ALIGNMENT = 4, NARROW_VECTOR_ALIGNMENT = 8 };
+/* Every target prefers to align a 64-bit scalar naturally, even if its ABI asks less. */
+enum { MOST_PREFERRED_ALIGNMENT = 8, V128_BYTES = 16 };
 
 static const TypeLayout *find(Layouts *layouts, const Type *type, uint32_t depth);
 
@@ -20,10 +22,16 @@ static uint32_t capped(uint64_t leaves) {
     return leaves > LAYOUT_MOST_LEAVES ? LAYOUT_MOST_LEAVES + 1 : (uint32_t)leaves;
 }
 
+static const Machine *narrow_machine(const Layouts *layouts) {
+    return layouts->narrow ? layouts->narrow : &machine_table[MACHINE_NARROWEST];
+}
+
 static void pad_to_alignment(TypeLayout *layout) {
     layout->size = (Extent){(int32_t)round_up(layout->stored.wide, layout->alignment.wide),
                             (int32_t)round_up(layout->stored.narrow, layout->alignment.narrow)};
     layout->portable &= layout->size.wide == layout->size.narrow;
+    layout->preferred_narrow = greatest(layout->preferred_narrow, layout->alignment.narrow);
+    layout->narrow_hash = hash_pair(layout->narrow_hash, (uint64_t)layout->size.narrow);
 }
 
 static void align_naturally(TypeLayout *layout, int32_t most_narrow) {
@@ -37,11 +45,17 @@ static const TypeLayout *find_leaf(Layouts *layouts, const Type *type) {
     if (*slot)
         return *slot;
     TypeLayout *layout = ARENA_NEW(layouts->arena, TypeLayout);
+    const Machine *machine = narrow_machine(layouts);
     int32_t bytes = (int32_t)(type->bits + 7) / 8;
     *layout = (TypeLayout){.type = type, .stored = {bytes, bytes}, .leaf_count = 1, .portable = true, .storable = true};
     if (type->kind == TYPE_POINTER)
-        layout->stored = (Extent){WIDE_POINTER, NARROW_POINTER};
-    align_naturally(layout, NARROW_SCALAR_ALIGNMENT);
+        layout->stored = (Extent){machine_table[MACHINE_WIDEST].pointer_size, machine->pointer_size};
+    align_naturally(layout, type->kind == TYPE_POINTER  ? machine->pointer_size
+                            : type->kind == TYPE_DOUBLE ? machine->double_alignment
+                            : type->bits > 64           ? machine->i128_alignment
+                                                        : machine->i64_alignment);
+    layout->preferred_narrow =
+        greatest(layout->preferred_narrow, least(power_of_two_from(layout->stored.narrow), MOST_PREFERRED_ALIGNMENT));
     return *slot = layout;
 }
 
@@ -64,8 +78,11 @@ static bool lay_out_sequence(Layouts *layouts, TypeLayout *layout, uint32_t dept
     layout->alignment = element->alignment;
     layout->portable = element->portable;
     layout->storable = element->storable && !(is_vector && type->element->bits % 8);
+    layout->preferred_narrow = is_vector ? 0 : element->preferred_narrow;
+    layout->narrow_hash = element->narrow_hash;
     if (is_vector)
-        align_naturally(layout, NARROW_VECTOR_ALIGNMENT);
+        align_naturally(layout, layout->stored.narrow == V128_BYTES ? narrow_machine(layouts)->v128_alignment
+                                                                    : LAYOUT_MOST_BYTES);
     return true;
 }
 
@@ -83,6 +100,10 @@ static bool add_field(TypeLayout *layout, Member *member, const TypeLayout *fiel
     layout->depth = field->depth < layout->depth ? layout->depth : field->depth + 1;
     layout->portable &= field->portable && wide == narrow;
     layout->storable &= field->storable;
+    layout->narrow_hash = hash_pair(layout->narrow_hash, field->narrow_hash + (uint64_t)narrow);
+    if (!layout->type->packed)
+        layout->preferred_narrow =
+            greatest(layout->preferred_narrow, least(field->preferred_narrow, MOST_PREFERRED_ALIGNMENT));
     return true;
 }
 
@@ -123,6 +144,23 @@ static const TypeLayout *find(Layouts *layouts, const Type *type, uint32_t depth
 }
 
 const TypeLayout *layout_of(Layouts *layouts, const Type *type) { return find(layouts, type, 0); }
+
+void layout_rely_on(Layouts *layouts, const TypeLayout *layout, bool on_alignment) {
+    if (!layout->relied_on[on_alignment])
+        VECTOR_PUSH(layouts->arena, layouts->reliances, (Reliance){layout->type, on_alignment});
+    ((TypeLayout *)layout)->relied_on[on_alignment] = true;
+}
+
+uint64_t layout_hash_reliances(const Layouts *layouts, const Machine *machine) {
+    Layouts there = {layouts->arena, .narrow = machine};
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < layouts->reliances.count; i++) {
+        Reliance reliance = layouts->reliances.items[i];
+        const TypeLayout *layout = layout_of(&there, reliance.type);
+        hash = hash_pair(hash, layout->narrow_hash + (reliance.on_alignment ? (uint64_t)layout->alignment.narrow : 0));
+    }
+    return hash;
+}
 
 Member layout_member(const TypeLayout *layout, uint64_t index) {
     if (layout->fields)

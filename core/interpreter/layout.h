@@ -1,12 +1,11 @@
-/* Where values lie in memory, on two extreme targets at once.
+/* Where values lie in memory, on two targets at once.
  *
- * The wide target has 8-byte pointers and aligns everything naturally. The narrow one has 4-byte pointers, and aligns
- * scalars to at most 4 bytes and vectors to at most 8. What holds on both is taken to hold on every target.
+ * The wide target has 8-byte pointers and aligns everything naturally. The narrow one is any Machine.
  *
  * The leaves of a type are its scalars: its lanes, elements and fields, flattened in order. */
 #pragma once
 
-#include "core/ir/ir.h"
+#include "core/interpreter/machine.h"
 
 enum {
     LAYOUT_MOST_BYTES = 1 << 30,
@@ -38,19 +37,35 @@ struct TypeLayout {
     Member *leaves;            /* filled in by layout_leaves */
     uint32_t leaf_count;       /* the scalars in it; capped just above LAYOUT_MOST_LEAVES */
     uint32_t depth;
-    bool portable; /* the two targets agree on all of it */
-    bool storable; /* it holds no vector whose lanes are not whole bytes */
+    int32_t preferred_narrow; /* the alignment of an object that states none */
+    uint64_t narrow_hash;     /* of the sizes and offsets within it */
+    bool relied_on[2];        /* see layout_rely_on */
+    bool portable;            /* the two targets agree on all of it */
+    bool storable;            /* it holds no vector whose lanes are not whole bytes */
 };
+
+typedef struct {
+    const Type *type;
+    bool on_alignment;
+} Reliance;
 
 /* A zeroed table with an arena is ready to use. */
 typedef struct {
     Arena *arena;
+    const Machine *narrow; /* NULL for the narrowest */
+    VECTOR(Reliance) reliances;
     Map compound;
     const TypeLayout *ints[WIDE_BITS + 1], *others[TYPE_POINTER + 1];
 } Layouts;
 
 /* NULL for a type that is not modelled: void, scalable, too wide, too deep or too large. Amortised O(1). */
 const TypeLayout *layout_of(Layouts *layouts, const Type *type);
+
+/* Notes that a program depends on a type's sizes and offsets, and perhaps on its alignment. */
+void layout_rely_on(Layouts *layouts, const TypeLayout *layout, bool on_alignment);
+
+/* A hash of all that was noted, as it is on `machine`. The program cannot tell two machines with one hash apart. */
+uint64_t layout_hash_reliances(const Layouts *layouts, const Machine *machine);
 
 static inline bool type_is_leaf(const Type *type) {
     return type->kind >= TYPE_INT && type->kind <= TYPE_POINTER && type->bits <= WIDE_BITS && !type->address_space;

@@ -1,18 +1,15 @@
 /* Objects, their lifetimes, and the checks on every access to them. */
 #include "core/interpreter/state.h"
 
-enum { BYTES_PER_FUEL = 16, MOST_PREFERRED_ALIGNMENT = 8 };
+enum { BYTES_PER_FUEL = 16, SLOT_PADDING = 8 };
 
 static const Cell undefined_byte = {.doubts = DOUBT_UNDEF}, zero_byte;
 
 static Extent both(int32_t bytes) { return (Extent){bytes, bytes}; }
 static Extent sum(Extent a, Extent b) { return (Extent){a.wide + b.wide, a.narrow + b.narrow}; }
 
-/* An object with no stated alignment gets the preferred one, which for a 64-bit scalar is 8 even on narrow targets. */
 static Extent object_alignment(const TypeLayout *layout, uint32_t stated) {
-    int32_t wide = layout->alignment.wide;
-    return stated ? both((int32_t)stated)
-                  : (Extent){wide, wide < MOST_PREFERRED_ALIGNMENT ? wide : MOST_PREFERRED_ALIGNMENT};
+    return stated ? both((int32_t)stated) : (Extent){layout->alignment.wide, layout->preferred_narrow};
 }
 
 static bool reserve(Interpreter *interpreter, Object *object, int32_t capacity) {
@@ -55,9 +52,9 @@ static bool initialize(Interpreter *interpreter, Object *object, int32_t offset,
 
 static Object global_object(Interpreter *interpreter, const Global *global) {
     const TypeLayout *layout = global->content_type ? layout_of(&interpreter->layouts, global->content_type) : NULL;
-    if (!layout || !layout->storable || !global->initializer || global->alignment > LAYOUT_MOST_BYTES ||
-        span_find(global->linkage, "externally"))
+    if (!layout || !layout->storable || !global->initializer || global->alignment > LAYOUT_MOST_BYTES)
         return (Object){0};
+    layout_rely_on(&interpreter->layouts, layout, !global->alignment);
     return (Object){.layout = layout,
                     .size = layout->size,
                     .alignment = object_alignment(layout, global->alignment),
@@ -212,7 +209,7 @@ bool memory_allocate(Interpreter *interpreter, const DecodedStep *step, Cell *re
     object->owner = interpreter->calls.count - 1;
     object->live = !step->starts_dead;
     object->writable = true;
-    interpreter->stack_bytes += (uint32_t)object->size.wide + MOST_PREFERRED_ALIGNMENT;
+    interpreter->stack_bytes += (uint32_t)object->size.wide + SLOT_PADDING;
     registers[step->to] = (Cell){.object = interpreter->object_count++, .generation = object->generation};
     return forget_contents(interpreter, object);
 }

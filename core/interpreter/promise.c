@@ -4,22 +4,13 @@
  * them. */
 #include "core/interpreter/state.h"
 
-#define UNCHECKED_ATTRIBUTE "an attribute " RUN_UNCHECKED_PROMISE
-
-static bool is_harmless_attachment(Span attachment) {
-    static const char *const kinds[] = {"!dbg ",    "!prof ",       "!llvm.loop ",     "!DIAssignID ",
-                                        "!srcloc ", "!annotation ", "!unpredictable ", "!nontemporal "};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (span_starts_with(attachment, kinds[i]))
-            return true;
-    return !attachment.length;
-}
-
-static bool has_harmless_trailer(const Instruction *instruction) {
-    for (Span rest = instruction->trailer, attachment; span_next_field(&rest, ',', &attachment);)
-        if (!is_harmless_attachment(span_trim(attachment)))
-            return false;
-    return true;
+const char *attributes_objection(const Interpreter *interpreter, const Attributes *attributes) {
+    Span word = attributes->unknown.length ? attributes->unknown : attributes->unmodelled;
+    if (word.length)
+        return arena_printf(interpreter->arena, "%.*s is not modelled", SPAN_ARGS(word));
+    if (!attributes->promise.length || interpreter->options.trust_promises)
+        return NULL;
+    return arena_printf(interpreter->arena, "%.*s " RUN_UNCHECKED_PROMISE, SPAN_ARGS(attributes->promise));
 }
 
 const char *promise_of_instruction(const Interpreter *interpreter, const Instruction *instruction) {
@@ -29,21 +20,10 @@ const char *promise_of_instruction(const Interpreter *interpreter, const Instruc
         return "fast-math flags on a call are not checked";
     if (interpreter->forces_vectors && op_table[instruction->op].class == CLASS_FLOAT_BINARY)
         return "a loop hint may allow floating-point arithmetic to be reordered";
-    if (interpreter->options.trust_promises)
+    if (!instruction->trailer.length)
         return NULL;
-    if (instruction->traits & TRAIT_PROMISE ||
-        (instruction->traits & TRAIT_NOUNDEF && instruction_intrinsic(instruction)))
-        return UNCHECKED_ATTRIBUTE;
-    return !instruction->trailer.length || has_harmless_trailer(instruction) ? NULL
-                                                                             : "its metadata " RUN_UNCHECKED_PROMISE;
-}
-
-const char *promise_of_function(const Interpreter *interpreter, const Function *function) {
-    if (span_find(function->linkage, "available_externally"))
-        return "another definition may take its place";
-    if (function->traits & MODEL_UNKNOWN_TRAITS)
-        return "its way of taking parameters is not modelled";
-    return function->traits & TRAIT_PROMISE && !interpreter->options.trust_promises ? UNCHECKED_ATTRIBUTE : NULL;
+    Attributes attachments = attributes_of_attachments(instruction);
+    return attributes_objection(interpreter, &attachments);
 }
 
 static bool forces_vectors(Span text) {

@@ -5,6 +5,7 @@
  * reached, so a call neither clears nor copies them. */
 #pragma once
 
+#include "core/interpreter/attributes.h"
 #include "core/interpreter/cell.h"
 #include "core/interpreter/interpreter.h"
 #include "core/interpreter/supported.h"
@@ -61,7 +62,7 @@ typedef enum {
     STEP_JUMP,         /* along route c */
     STEP_BRANCH,       /* along routes[a] */
     STEP_SWITCH,       /* by a, through `table`; an indirectbr too */
-    STEP_CALL,         /* to = the function at a, given `arguments` */
+    STEP_CALL,         /* to = the function at a, as `call` says */
     STEP_RETURN,       /* c registers from a */
     STEP_LOAD,         /* to = the `layout` at a */
     STEP_STORE,        /* the `layout` at a = b */
@@ -103,6 +104,12 @@ typedef struct {
     uint32_t count, otherwise;
 } CaseTable;
 
+typedef struct {
+    Numbers arguments;   /* a register for each scalar */
+    uint64_t passing;    /* as in Attributes */
+    const bool *noundef; /* likewise */
+} DecodedCall;
+
 /* `a` and `b` are always registers; register 0 holds zero. */
 typedef struct {
     uint8_t code;
@@ -117,7 +124,7 @@ typedef struct {
         Extent stride;
         const TypeLayout *layout;
         const CaseTable *table;
-        const Numbers *arguments;
+        const DecodedCall *call;
         const char *objection;
     };
     Instruction *origin;
@@ -131,7 +138,7 @@ typedef struct {
     const Route *routes; /* the first is the function's entry */
     const Move *moves;
     uint32_t register_count;
-    bool noundef;          /* on some parameter or the result; taken to be on all of them */
+    const Attributes *attributes;
     uint32_t active;       /* calls in progress */
     VECTOR(Cell *) frames; /* the registers of each depth of recursion */
 } Code;
@@ -151,7 +158,10 @@ typedef struct {
     RunResult result;
     Layouts layouts;
     const Instruction *check;
-    bool forces_vectors;
+    bool forces_vectors, marks_lifetimes;
+    Outline outline;
+    Attributes *attributes; /* by function id */
+    Machine own_machine;
     uint64_t fuel;      /* what is left */
     int64_t cells_left; /* for registers and steps */
 
@@ -177,6 +187,9 @@ static inline bool interpreter_spend(Interpreter *interpreter, uint64_t fuel) {
     return true;
 }
 
+/* admit.c. Fills in what the state says about the module as a whole. False if the run has ended. */
+bool admit_module(Interpreter *interpreter);
+
 /* execute.c. Runs from `step` to a call or a return, which it gives; NULL if the run has ended. */
 const DecodedStep *execute_steps(Interpreter *interpreter, const Code *code, Cell *registers, const DecodedStep *step);
 
@@ -184,9 +197,11 @@ const DecodedStep *execute_steps(Interpreter *interpreter, const Code *code, Cel
 Code *decode_function(Interpreter *interpreter, const Function *function);
 
 /* promise.c. A promise is an attribute, metadata or flag that a compiler may rely on and that the interpreter does not
- * check. These return a message about one, or NULL if there is none. */
+ * check. This returns a message about one, or NULL if there is none. */
 const char *promise_of_instruction(const Interpreter *interpreter, const Instruction *instruction);
-const char *promise_of_function(const Interpreter *interpreter, const Function *function);
+
+/* The same for attributes, which may also be unknown or not modelled. */
+const char *attributes_objection(const Interpreter *interpreter, const Attributes *attributes);
 
 /* Whether the module has a loop hint that lets the vectorizer reorder floating-point arithmetic. */
 bool module_forces_vectors(const Module *module);

@@ -302,6 +302,13 @@ bool model_folds(Layouts *layouts, const Instruction *expression) {
            type_is_leaf(expression->value.type) && !model_objection(layouts, expression);
 }
 
+const Instruction *model_marked_slot(const Instruction *marker) {
+    const Instruction *slot = as_instruction(instruction_operand(marker, marker->argument_count));
+    if (slot && slot->op == OP_BITCAST && slot->operands.count)
+        slot = as_instruction(instruction_operand(slot, 0));
+    return slot && slot->op == OP_ALLOCA ? slot : NULL;
+}
+
 uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane) {
     const Value *mask = instruction_operand(shuffle, 2);
     Wide index = 0;

@@ -32,6 +32,17 @@ static inline bool model_is_constructor_list(const Global *global) {
     return !global->removed && (span_is(name, "llvm.global_ctors") || span_is(name, "llvm.global_dtors"));
 }
 
+static inline bool intrinsic_marks_lifetime(Intrinsic intrinsic) {
+    return intrinsic == INTRINSIC_LIFETIME_START || intrinsic == INTRINSIC_LIFETIME_END;
+}
+
+static inline bool model_is_lifetime_marker(const Instruction *instruction) {
+    return intrinsic_marks_lifetime(instruction_intrinsic(instruction));
+}
+
+/* The alloca that a lifetime marker names, or NULL. */
+const Instruction *model_marked_slot(const Instruction *marker);
+
 /* The lane of a shufflevector's two inputs that goes to `lane`, or UINT32_MAX for poison. */
 uint32_t model_shuffled_lane(const Instruction *shuffle, uint32_t lane);
 

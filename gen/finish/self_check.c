@@ -1,6 +1,7 @@
 /* @main. It keeps its counters and its checksum in stack slots, so that every phi of a case belongs to a shape and
  * the code that does the checking does not share the risks of the code that it checks. */
 #include "core/ir/answer.h"
+#include "core/ir/library.h"
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
 #include "gen/inputs.h"
@@ -102,10 +103,10 @@ static Function *add_row_hasher(Gen *gen) {
 }
 
 /* Defines the runtime routine that truncates to bfloat, which some back ends call even for a phi of bfloat. The case's
- * own values are exact, so it need not round. */
+ * own values are exact, so it need not round. The interpreter accepts this body and no other. */
 static void add_bfloat_helper(Gen *gen) {
     Type *bfloat = type_plain(&gen->module->types, TYPE_BFLOAT);
-    gen->function = module_add_function(gen->module, SPAN("__truncsfbf2"),
+    gen->function = module_add_function(gen->module, SPAN(LIBRARY_BFLOAT_ROUTINE),
                                         type_function(&gen->module->types, bfloat, &gen->f32, 1));
     gen->function->attributes = SPAN("nounwind");
     gen->at = builder_at_end(gen_block(gen, "entry"));
