@@ -2,14 +2,16 @@
 #include "core/ir/ssa.h"
 #include "mutate/engine/site.h"
 
-enum { MOST_COMPUTED_ENTRIES = 64, MOST_TYPE_PARTS = 64, MOST_ELEMENTS = 1024 };
+enum { MOST_COMPUTED_ENTRIES = 64, MOST_TYPE_PARTS = 64, MOST_ELEMENTS = 1024, LONGEST_RUN = 64 };
 
 /* Whether the instruction stands between a call and a return that must stay together. A plain `tail` counts too: under
- * some calling conventions the stack is promised not to grow. */
+ * some calling conventions the stack is promised not to grow. So does being deep in a run of bitcasts and debug
+ * records, since walking to its end from each of them would be quadratic. */
 static bool is_bound_to_call(const Instruction *instruction) {
     const Instruction *after = instruction, *before = instruction->previous;
-    while (after->next && (after->op == OP_BITCAST || instruction_is_debug(after)))
-        after = after->next;
+    for (uint32_t run = 0; after->next && (after->op == OP_BITCAST || instruction_is_debug(after)); after = after->next)
+        if (++run > LONGEST_RUN)
+            return true;
     if (after->op != OP_RET)
         return false;
     while (before && (before->op == OP_BITCAST || instruction_is_debug(before)))
@@ -21,9 +23,11 @@ static bool is_bound_to_call(const Instruction *instruction) {
 
 bool can_insert_before(const Instruction *instruction) {
     const Instruction *owner = instruction;
+    if (is_bound_to_call(instruction))
+        return false;
     while (owner->op == OP_DEBUG_RECORD && owner->next)
         owner = owner->next;
-    return owner->op != OP_PHI && !instruction_is_pad(owner) && !is_bound_to_call(instruction);
+    return owner->op != OP_PHI && !instruction_is_pad(owner);
 }
 
 /* `budget` bounds the walk, since named structs can nest deeply and share their parts. */

@@ -9,13 +9,19 @@ Block *pick_block(Mutator *mutator, bool (*fits)(Mutator *, Block *)) {
     return found.count ? CHOICE_IN(mutator->choice, found) : NULL;
 }
 
-Instruction *pick_instruction(Mutator *mutator, bool (*fits)(Mutator *, Instruction *)) {
+Instruction *pick_instruction_in(Mutator *mutator, bool (*suits)(Mutator *, Block *),
+                                 bool (*fits)(Mutator *, Instruction *)) {
     Instructions found = {0};
     FOR_BLOCKS (block, mutator->function)
-        FOR_INSTRUCTIONS (instruction, block)
-            if (fits(mutator, instruction))
-                VECTOR_PUSH(&mutator->scratch, found, instruction);
+        if (!suits || suits(mutator, block))
+            FOR_INSTRUCTIONS (instruction, block)
+                if (fits(mutator, instruction))
+                    VECTOR_PUSH(&mutator->scratch, found, instruction);
     return found.count ? CHOICE_IN(mutator->choice, found) : NULL;
+}
+
+Instruction *pick_instruction(Mutator *mutator, bool (*fits)(Mutator *, Instruction *)) {
+    return pick_instruction_in(mutator, NULL, fits);
 }
 
 /* Draws until it gets a free operand, which is cheaper than testing every operand. */

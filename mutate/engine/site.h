@@ -13,6 +13,10 @@ typedef VECTOR(Use) UseVector;
 Block *pick_block(Mutator *mutator, bool (*fits)(Mutator *, Block *));
 Instruction *pick_instruction(Mutator *mutator, bool (*fits)(Mutator *, Instruction *));
 
+/* Only in the blocks that suit, each of which is asked once. */
+Instruction *pick_instruction_in(Mutator *mutator, bool (*suits)(Mutator *, Block *),
+                                 bool (*fits)(Mutator *, Instruction *));
+
 /* Only among operands that are free. The result has no user if there is none. */
 Use pick_use(Mutator *mutator, bool (*fits)(Mutator *, Use));
 

@@ -16,7 +16,12 @@ static Instruction *own_definition(const Instruction *user, uint32_t index) {
     return definition && definition->block == user->block ? definition : NULL;
 }
 
+static bool can_push_from(Mutator *mutator, Block *block) {
+    return block->first->op == OP_PHI && can_compute_entries(block) && can_branch_to(mutator, block);
+}
+
 static bool can_push(Mutator *mutator, Instruction *instruction) {
+    (void)mutator;
     bool uses_phi = false;
     if (!is_harmless(instruction))
         return false;
@@ -26,11 +31,11 @@ static bool can_push(Mutator *mutator, Instruction *instruction) {
             return false;
         uses_phi |= definition != NULL;
     }
-    return uses_phi && can_compute_entries(instruction->block) && can_branch_to(mutator, instruction->block);
+    return uses_phi;
 }
 
 bool mutate_push_through_phi(Mutator *mutator) {
-    Instruction *pushed = pick_instruction(mutator, can_push);
+    Instruction *pushed = pick_instruction_in(mutator, can_push_from, can_push);
     if (!pushed)
         return false;
     Block *block = pushed->block;
@@ -51,9 +56,8 @@ bool mutate_push_through_phi(Mutator *mutator) {
 }
 
 /* Code goes right after the phis, so the block must have room there. */
-static bool can_replace_phi(Mutator *mutator, const Instruction *phi) {
-    return phi->op == OP_PHI && type_is_plain(phi->value.type) && can_branch_to(mutator, phi->block) &&
-           can_insert_before(block_first_non_phi(phi->block));
+static bool can_replace_phis(Mutator *mutator, Block *block) {
+    return block->first->op == OP_PHI && can_branch_to(mutator, block) && can_insert_before(block_first_non_phi(block));
 }
 
 static void replace_phi(Mutator *mutator, Instruction *phi, Value *replacement) {
@@ -63,6 +67,7 @@ static void replace_phi(Mutator *mutator, Instruction *phi, Value *replacement) 
 }
 
 static bool can_pull(Mutator *mutator, Instruction *phi) {
+    (void)mutator;
     const Instruction *model = phi->op == OP_PHI && phi->operands.count ? as_instruction(phi->operands.items[0]) : NULL;
     if (!model || (op_table[model->op].class != CLASS_INT_BINARY && op_table[model->op].class != CLASS_FLOAT_BINARY))
         return false;
@@ -72,11 +77,11 @@ static bool can_pull(Mutator *mutator, Instruction *phi) {
             !operand_is_free((Use){entry, 1}))
             return false;
     }
-    return can_replace_phi(mutator, phi);
+    return type_is_plain(phi->value.type);
 }
 
 bool mutate_pull_through_phi(Mutator *mutator) {
-    Instruction *phi = pick_instruction(mutator, can_pull), *sides[2];
+    Instruction *phi = pick_instruction_in(mutator, can_replace_phis, can_pull), *sides[2];
     if (!phi)
         return false;
     for (uint32_t side = 0; side < 2; side++) {
@@ -91,10 +96,14 @@ bool mutate_pull_through_phi(Mutator *mutator) {
     return true;
 }
 
+static bool can_retype_in(Mutator *mutator, Block *block) {
+    return can_replace_phis(mutator, block) && can_compute_entries(block);
+}
+
 static bool can_retype(Mutator *mutator, Instruction *phi) {
+    (void)mutator;
     const Type *type = phi->value.type;
-    return phi->op == OP_PHI && (type_is_int(type) || type_is_float(type) || type->kind == TYPE_POINTER) &&
-           can_replace_phi(mutator, phi) && can_compute_entries(phi->block);
+    return phi->op == OP_PHI && (type_is_int(type) || type_is_float(type) || type->kind == TYPE_POINTER);
 }
 
 /* A type that holds every value of `type` bit for bit; in member `member`, if it has members. */
@@ -115,7 +124,7 @@ static Type *pick_carrier(Mutator *mutator, Type *type, uint32_t *member) {
 }
 
 bool mutate_retype_phi(Mutator *mutator) {
-    Instruction *phi = pick_instruction(mutator, can_retype);
+    Instruction *phi = pick_instruction_in(mutator, can_retype_in, can_retype);
     if (!phi)
         return false;
     uint32_t member;
@@ -139,16 +148,14 @@ bool mutate_retype_phi(Mutator *mutator) {
 
 static bool is_scalar_select(Mutator *mutator, Instruction *select) {
     (void)mutator;
-    if (select->op != OP_SELECT || select->opaque || !type_is_bool(instruction_operand(select, 0)->type) ||
-        !operand_is_free((Use){select, 1}) || !operand_is_free((Use){select, 2}))
-        return false;
-    return select->block->previous || can_cut_entry_before(select);
+    return select->op == OP_SELECT && !select->opaque && type_is_bool(instruction_operand(select, 0)->type) &&
+           operand_is_free((Use){select, 1}) && operand_is_free((Use){select, 2});
 }
 
 /* The condition is frozen, because a select on poison only gives poison but a branch on it is undefined behaviour. */
 bool mutate_select_to_phi(Mutator *mutator) {
     Instruction *select = mutator_is_modern(mutator) ? pick_instruction(mutator, is_scalar_select) : NULL;
-    if (!select)
+    if (!select || (!select->block->previous && !can_cut_entry_before(select)))
         return false;
     Block *head = select->block, *tail = cut_before(mutator, select, "selected");
     Block *side = block_new(mutator->function, SPAN("select.false"), head);
