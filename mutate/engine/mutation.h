@@ -36,6 +36,8 @@ typedef struct {
     Dominators tree; /* see mutator_tree */
     bool has_tree;
 
+    bool cannot_be_strict; /* strict-floats has found so, and need not search the module again */
+
     Span donor_text;
     Module *donor; /* read when first wanted */
 

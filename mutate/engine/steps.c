@@ -1,4 +1,5 @@
 /* Choosing a function and a mutation for each step. */
+#include "core/ir/library.h"
 #include "core/ir/ssa.h"
 #include "core/text/text.h"
 #include "mutate/engine/limits.h"
@@ -33,12 +34,13 @@ const Dominators *mutator_tree(Mutator *mutator) {
     return &mutator->tree;
 }
 
-static void list_subjects(Walk *walk) {
+/* `spared` is by function id, and may be NULL. */
+static void list_subjects(Walk *walk, const bool *spared) {
     Module *module = walk->mutator->module;
     uint64_t total = 0;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         Function *function = module->functions.items[i];
-        if (!function->first || function->removed)
+        if (!function->first || function->removed || (spared && spared[i]))
             continue;
         uint64_t size = size_of(function);
         total += size < HEAVIEST_FUNCTION ? size : HEAVIEST_FUNCTION;
@@ -153,7 +155,9 @@ bool mutator_run(Mutator *mutator, const MutateOptions *options, MutateResult *r
     Walk walk = {.mutator = mutator};
     uint32_t steps = options->steps ? options->steps : 1;
     const Mutation *last = NULL;
-    list_subjects(&walk);
+    list_subjects(&walk, library_find_routines(mutator->module->arena, mutator->module));
+    if (!walk.subjects.count) /* the file is itself a library, with no program that relies on it */
+        list_subjects(&walk, NULL);
     if (walk.subjects.count && options->mode == MODE_INVALID) {
         take_steps(&walk, MODE_PRESERVE, 0, steps - 1, result);
         last = take_steps(&walk, MODE_INVALID, options->only, 1, result);

@@ -1,5 +1,7 @@
 #include "mutate/text/draft.h"
 
+#include "core/ir/library.h"
+
 enum { PROBES = 48, RANDOM_ATTEMPTS = 32 };
 
 static Sheet sheet_of(Arena *arena, Span text) {
@@ -81,15 +83,59 @@ void draft_insert_line(Draft *draft, uint32_t index, Span text) {
     buffer_append(draft->out, span_slice(whole, margin, start));
 }
 
-static const Mutation *step(Draft *draft, const Menu *menu) {
+/* The first global name from `index` on. */
+static Token next_global(const Sheet *sheet, uint32_t *index) {
+    while (*index < sheet->pieces.count && token_at(sheet, *index).kind != TOKEN_GLOBAL)
+        ++*index;
+    return token_at(sheet, *index);
+}
+
+/* The definitions that library_find_routines would find, unless the text defines nothing else. */
+static Spans find_routines(Arena *arena, const Sheet *sheet) {
+    Map personalities = {0};
+    Spans routines = {0};
+    bool defines_more = false;
+    for (uint32_t i = 0; i < sheet->pieces.count; i++)
+        if (token_is_word(token_at(sheet, i), "personality"))
+            *map_slot(arena, &personalities, next_global(sheet, &i).text) = &routines;
+    for (uint32_t i = 0; i < sheet->pieces.count; i++) {
+        if (!token_is_word(token_at(sheet, i), "define"))
+            continue;
+        uint32_t start = i;
+        Token name = next_global(sheet, &i);
+        if (name.kind != TOKEN_GLOBAL ||
+            !(library_role(token_name(arena, name), LIBRARY_ANY_PARAMETERS) || map_get(&personalities, name.text))) {
+            defines_more = true;
+            continue;
+        }
+        i = entity_end(sheet, i) - 1;
+        VECTOR_PUSH(arena, routines, sheet_span(sheet, start, i + 1));
+    }
+    return defines_more ? routines : (Spans){0};
+}
+
+static bool holds_in_order(Span text, Spans parts) {
+    for (uint32_t i = 0; i < parts.count; i++) {
+        const char *found = span_search(text, parts.items[i]);
+        if (!found)
+            return false;
+        text = span_between(found + parts.items[i].length, span_end(text));
+    }
+    return true;
+}
+
+/* A step that changes one of `routines` is taken back. */
+static const Mutation *step(Draft *draft, const Menu *menu, Spans routines) {
     for (uint32_t i = 0; i < RANDOM_ATTEMPTS + menu->count; i++) {
         const Mutation *mutation =
             i < RANDOM_ATTEMPTS ? menu_draw(menu, draft->choice) : menu->rows[i - RANDOM_ATTEMPTS];
         draft->focus = NOWHERE;
-        if (mutation->retext(draft)) {
-            replace_bytes(draft, draft->sheet.text.length, draft->sheet.text.length, SPAN(""));
+        draft->copied = draft->out->length = 0;
+        if (!mutation->retext(draft))
+            continue;
+        replace_bytes(draft, draft->sheet.text.length, draft->sheet.text.length, SPAN(""));
+        if (holds_in_order(buffer_span(draft->out), routines))
             return mutation;
-        }
     }
     return NULL;
 }
@@ -98,12 +144,14 @@ bool draft_run(Arena *arena, Span text, const MutateOptions *options, Choice *ch
     Menu menu;
     Arena scratch = {0};
     Buffer versions[2] = {{0}};
+    Spans routines = {0};
     menu_fill(&menu, MODE_TEXT, options->only);
     for (uint32_t i = 0; i == 0 || i < options->steps; i++) {
         arena_reset(&scratch);
         Draft draft = {choice, &scratch, sheet_of(&scratch, text), options->donor, .out = &versions[i % 2]};
-        draft.out->length = 0;
-        const Mutation *mutation = step(&draft, &menu);
+        if (i == 0)
+            routines = find_routines(arena, &draft.sheet);
+        const Mutation *mutation = step(&draft, &menu, routines);
         if (!mutation)
             break;
         VECTOR_PUSH(arena, *applied, mutation->name);

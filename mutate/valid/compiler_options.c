@@ -3,6 +3,7 @@
  * Many are for some back ends only. A campaign gives the mutant to one that has them all (harness/catalog/back_ends.c).
  */
 #include "core/base/pattern.h"
+#include "core/ir/library.h"
 #include "mutate/engine/site.h"
 
 enum { MOST_OPTIONS = 3 };
@@ -42,7 +43,8 @@ static const CompilerOption options[] = {
 static bool lacks(const Function *function, const CompilerOption *option) {
     Span own = function->attributes;
     bool is_level = strcmp(option->key, "opt") == 0;
-    return function->first && !(function->traits & TRAIT_NAKED) && !span_find(own, option->key) &&
+    return function->first && !(function->traits & TRAIT_NAKED) && !library_claims(function) &&
+           !span_find(own, option->key) &&
            !(is_level && (span_find(own, "#") || span_find(own, "minsize") || span_find(own, "alwaysinline")));
 }
 

@@ -1,4 +1,5 @@
 /* Rewriting a module's floating-point code as clang does for -ffp-model=strict: with the constrained intrinsics. */
+#include "core/ir/library.h"
 #include "mutate/engine/site.h"
 
 enum { MOST_ARGUMENTS = 5 };
@@ -69,23 +70,29 @@ static bool is_convertible(const Instruction *instruction, StrictForm form) {
            (type->kind != TYPE_VECTOR || !(form & STRICT_SCALARS));
 }
 
+static bool has_floats(const Function *function) {
+    FOR_BLOCKS (block, function)
+        FOR_INSTRUCTIONS (instruction, block)
+            if (form_of(instruction))
+                return true;
+    return false;
+}
+
 /* Plain operations may not stand beside constrained ones, so it is all of the module or nothing. */
 static bool can_convert(const Module *module) {
-    bool has_floats = false;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const Function *function = module->functions.items[i];
+        if (function->first && library_claims(function))
+            continue;
         if (function->frozen || !can_add_attributes(function) || span_find(function->attributes, "strictfp") ||
             span_starts_with(function->value.name, "llvm.experimental.constrained."))
             return false;
         FOR_BLOCKS (block, function)
-            FOR_INSTRUCTIONS (instruction, block) {
-                StrictForm form = form_of(instruction);
-                if (form && !is_convertible(instruction, form))
+            FOR_INSTRUCTIONS (instruction, block)
+                if (form_of(instruction) && !is_convertible(instruction, form_of(instruction)))
                     return false;
-                has_floats |= form != STRICT_NONE;
-            }
     }
-    return has_floats;
+    return true;
 }
 
 /* Constrains the instruction if it can be. In a strictfp function every call must be strictfp too. An ordinary callee
@@ -107,12 +114,18 @@ bool mutate_strict_floats(Mutator *mutator) {
     static const char *const roundings[] = {"round.dynamic", "round.tonearest"};
     static const char *const exceptions[] = {"fpexcept.strict", "fpexcept.maytrap", "fpexcept.ignore"};
     Module *module = mutator->module;
-    if (!mutator_is_modern(mutator) || !can_convert(module))
+    if (!mutator_is_modern(mutator) || mutator->cannot_be_strict || !has_floats(mutator->function) ||
+        library_claims(mutator->function))
+        return false;
+    mutator->cannot_be_strict = !can_convert(module);
+    if (mutator->cannot_be_strict)
         return false;
     Model model = {mutator, CHOICE_OF(mutator->choice, roundings), NULL};
     model.exceptions = CHOICE_OF(mutator->choice, exceptions);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         Function *function = module->functions.items[i];
+        if (function->first && library_claims(function))
+            continue;
         if (!function->intrinsic)
             add_attributes(function, SPAN("strictfp"));
         FOR_BLOCKS (block, function)
