@@ -3,6 +3,7 @@
 #include "campaign/reduce/edit.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
+#include "core/interpreter/attributes.h"
 #include "core/text/text.h"
 
 #include <ctype.h>
@@ -135,6 +136,8 @@ static bool passes_our_checks(Reducer *reducer, Span *text, Gain gain) {
     bool has_empty_group = reducer->llvm_accepts && span_find(*text, " = { }"); /* of attributes, which LLVM forbids */
     if (reducer->valid && (fault || has_empty_group || module_count_frozen(module) > reducer->frozen))
         return false;
+    if (reducer->valid && attributes_count_disagreements(&reducer->scratch, module) > reducer->disagreements)
+        return false;
     return fault || !reducer->test->admit || reducer->test->admit(reducer->test, &reducer->scratch, module, text);
 }
 
@@ -150,6 +153,7 @@ static void adopt(Reducer *reducer, const Recipe *recipe, Span text) {
     Module *module = text_read(&reducer->traced, buffer_span(&reducer->text), &diagnostic);
     reducer->weight = module ? module_weight(module) : 0;
     reducer->frozen = module ? module_count_frozen(module) : 0;
+    reducer->disagreements = module ? attributes_count_disagreements(&reducer->traced, module) : 0;
     reducer->trace = reducer->test->self_checking ? trace_record(&reducer->traced, module) : NULL;
 }
 

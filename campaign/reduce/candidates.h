@@ -17,11 +17,12 @@ typedef struct {
     const volatile sig_atomic_t *stop;
 
     /* What every candidate must have in common with the original. */
-    bool valid;        /* our verifier accepts it */
-    bool llvm_accepts; /* so does llvm-as */
-    const char *fault; /* or else why our verifier rejects it, if the bug is that LLVM does not */
-    uint32_t frozen;   /* it has at most this many functions that we cannot model */
-    bool opaque;       /* edits of the IR may not reach all of it, so it is also cut as text */
+    bool valid;             /* our verifier accepts it */
+    bool llvm_accepts;      /* so does llvm-as */
+    const char *fault;      /* or else why our verifier rejects it, if the bug is that LLVM does not */
+    uint32_t frozen;        /* it has at most this many functions that we cannot model */
+    uint32_t disagreements; /* and at most this many calls that differ from their callee */
+    bool opaque;            /* edits of the IR may not reach all of it, so it is also cut as text */
 
     const Recipe *recipe;
     Buffer text; /* the best so far */

@@ -6,6 +6,7 @@
 #include "core/ir/constant.h"
 #include "core/ir/dominators.h"
 #include "core/ir/edge.h"
+#include "core/ir/library.h"
 
 /* Once a function has this many arguments, stand-ins reuse them rather than add more. */
 enum { MOST_ARGUMENTS = 12 };
@@ -105,9 +106,10 @@ static bool is_well_formed(const Function *function) {
 Places edit_places(const Edit *edit) {
     Places places = {0};
     Edit view = *edit;
+    const bool *routines = library_find_routines(edit->module->arena, edit->module);
     for (uint32_t i = 0; i < edit->module->functions.count; i++) {
         Function *function = edit->module->functions.items[i];
-        if (!is_well_formed(function))
+        if (!is_well_formed(function) || (edit->trace && routines[i] && !edit->rule->whole))
             continue;
         begin_function(&view, function);
         if (edit->rule->at <= AT_ARGUMENT)

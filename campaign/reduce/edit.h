@@ -29,6 +29,7 @@ typedef struct {
     bool constants;  /* stand-ins are constants, rather than new arguments, which hide more from the compiler */
     bool keeps_dead; /* instructions that lose their last use stay */
     bool one_by_one; /* its places conflict, so each is tried alone */
+    bool whole;      /* it removes a function, and never leaves one changed */
     bool unweighed;  /* kept even if module_weight does not fall, so it must not apply twice at one place */
 } EditRule;
 
@@ -49,7 +50,8 @@ struct Edit {
 
 Edit edit_start(Module *module, const EditRule *rule, bool valid, const Trace *trace);
 
-/* In program order. O(module). */
+/* In program order. In a self-checking case, a routine that a compiler may call unasked can only go whole. O(module).
+ */
 Places edit_places(const Edit *edit);
 
 /* Applies the rule at each place, last first, and repairs the module. False if the result is not worth trying. */

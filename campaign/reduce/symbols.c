@@ -2,6 +2,7 @@
 #include "campaign/reduce/edit_rules.h"
 
 #include "campaign/reduce/prototype.h"
+#include "core/interpreter/attributes.h"
 #include "core/ir/constant.h"
 #include "core/ir/uses.h"
 
@@ -12,18 +13,18 @@ static bool has_spare_body(const Edit *edit, Place place) {
     return !edit->trace || (!span_is(function->value.name, "main") && !prototype_is_used(function));
 }
 
-/* What is left is a declaration, which goes once nothing names it. */
+/* What is left is a declaration, which goes once nothing names it. It keeps the convention of its calls. */
 static void remove_body(Edit *edit, Place place) {
-    (void)edit;
     Function *function = place.function;
     function->first = function->last = NULL;
-    function->linkage = function->attributes = (Span){0};
+    function->linkage = attributes_passing_words(edit->module->arena, function->linkage);
+    function->attributes = (Span){0};
     function->personality = NULL;
     function->spelling = NULL;
     function->edited = true;
 }
 
-const EditRule rule_bodies = {AT_FUNCTION, .applies = has_spare_body, .apply = remove_body};
+const EditRule rule_bodies = {AT_FUNCTION, .applies = has_spare_body, .apply = remove_body, .whole = true};
 
 /* Whether the argument is used as an address or a divisor, where zero would be undefined behaviour. */
 static bool is_address_or_divisor(const Function *function, const Value *argument) {
