@@ -55,7 +55,8 @@ static Evaluation from_integer(Operation operation, const Cell *a) {
     if (negative)
         magnitude = -magnitude & wide_mask(operation.bits);
     double value = operation.result_kind == TYPE_FLOAT ? (float)magnitude : (double)magnitude;
-    return (Evaluation){rounded(negative ? -value : value, operation.result_kind), .broken = top_bit ? FLAG_NNEG : 0};
+    Cell result = rounded(negative ? -value : value, operation.result_kind);
+    return (Evaluation){result, .broken = (top_bit ? FLAG_NNEG : 0) | float_breaks(&result, operation.result_kind)};
 }
 
 static Cell compare(Predicate predicate, double x, double y) {
