@@ -38,6 +38,7 @@ static const Shape *draw_sized_shape(Gen *gen, const GenOptions *options) {
 
 static void choose_features(Gen *gen, const GenOptions *options, const Shape *shape) {
     gen->required = options->with;
+    gen->excluded = options->without;
     gen->requested = options->with | (options_shape(options) ? 0 : draw_features(gen));
     if (gen_requested(gen, FEATURE_CONSTANT_EXPRESSIONS)) { /* the ones that we make are pointers */
         gen->requested |= FEATURE_SET(POINTERS);

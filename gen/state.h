@@ -83,6 +83,7 @@ typedef struct {
     Type *i1, *i8, *i16, *i32, *i64, *f32, *f64, *pointer;
 
     FeatureSet allowed;   /* what may appear */
+    FeatureSet excluded;  /* named by --without */
     FeatureSet requested; /* what is put in on purpose: `allowed`, less what the shape has anyway */
     FeatureSet seen;      /* what has been put in so far */
     FeatureSet required;  /* named by --with, so it must be put in somewhere */

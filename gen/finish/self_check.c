@@ -46,11 +46,19 @@ static Value *add_table(Gen *gen) {
     return &table->value;
 }
 
+/* An index below `count`. Without division, the rows past it all take the first value. */
+static Value *wrap_row(Gen *gen, Value *row, uint32_t count) {
+    if (!(gen->excluded & FEATURE_SET(DIVISION)))
+        return build_binary_int(&gen->at, OP_UREM, row, count);
+    Value *fits = build_compare_int(&gen->at, ICMP_ULT, row, count);
+    return build_select(&gen->at, fits, row, gen_int(gen, gen->i32, 0));
+}
+
 static void load_inputs(Gen *gen, Value *row) {
     Value *table = add_table(gen);
     for (uint32_t i = 0, start = 0; i < gen->inputs.count; start += gen->inputs.items[i++]->count) {
         InputColumn *input = gen->inputs.items[i];
-        Value *index = input->count < gen->rows ? build_binary_int(&gen->at, OP_UREM, row, input->count) : row;
+        Value *index = input->count < gen->rows ? wrap_row(gen, row, input->count) : row;
         if (start)
             index = build_binary_int(&gen->at, OP_ADD, index, start);
         input->loaded =
