@@ -1,4 +1,4 @@
-/* What can change a program's result without ever being executed, and so is checked before the run starts. */
+/* What can change a program's result without ever being executed. */
 #include "core/interpreter/state.h"
 #include "core/ir/library.h"
 
@@ -41,13 +41,14 @@ static bool admit_global(Interpreter *interpreter, const Global *global) {
     if (model_is_constructor_list(global))
         return interpreter_stop(interpreter, RUN_UNSUPPORTED, "constructors and destructors are not modelled");
     if (global->removed || span_is_listed(name, " llvm.used llvm.compiler.used ") ||
-        (!global->initializer && span_starts_with(global->linkage, "extern")))
+        (!global->initializer && span_is_listed(span_before(global->linkage, " "), " external extern_weak ")))
         return true;
+    bool is_alias = !global->initializer && !span_starts_with(global->linkage, "extern");
     LibraryRole role =
         span_find(global->linkage, "private") ? LIBRARY_NONE : library_role(name, LIBRARY_ANY_PARAMETERS);
-    if (role == LIBRARY_RUNTIME || (role == LIBRARY_KNOWN && !global->initializer) || span_starts_with(name, "llvm."))
+    if (role == LIBRARY_RUNTIME || (role == LIBRARY_KNOWN && is_alias) || span_starts_with(name, "llvm."))
         return refuse(interpreter, &global->value, "a compiler or a library has its own use for this name");
-    Attributes attributes = global->initializer ? attributes_of_global(&interpreter->outline, global) : (Attributes){0};
+    Attributes attributes = is_alias ? (Attributes){0} : attributes_of_global(&interpreter->outline, global);
     const char *objection = attributes_objection(interpreter, &attributes);
     return !objection || refuse(interpreter, &global->value, objection);
 }
@@ -111,13 +112,18 @@ static bool admit_lifetimes(Interpreter *interpreter, const Function *function) 
     return true;
 }
 
+bool admit_globals(Interpreter *interpreter) {
+    for (uint32_t i = 0; i < interpreter->module->globals.count; i++)
+        if (!admit_global(interpreter, interpreter->module->globals.items[i]))
+            return false;
+    return true;
+}
+
 bool admit_module(Interpreter *interpreter) {
     const Module *module = interpreter->module;
     interpreter->outline = text_outline(interpreter->arena, module);
     interpreter->attributes = ARENA_ARRAY(interpreter->arena, Attributes, module->functions.count);
     bool admitted = admit_outline(interpreter);
-    for (uint32_t i = 0; admitted && i < module->globals.count; i++)
-        admitted = admit_global(interpreter, module->globals.items[i]);
     for (uint32_t i = 0; admitted && i < module->functions.count; i++) {
         admitted = admit_function(interpreter, module->functions.items[i]);
         interpreter->marks_lifetimes |= intrinsic_marks_lifetime(module->functions.items[i]->intrinsic);

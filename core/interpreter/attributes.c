@@ -77,7 +77,7 @@ static void note(Reading *reading, Attribute attribute, uint32_t place) {
     Span word = attribute.token.text;
     unsigned meaning = place == WHOLE && span_is(word, "align") ? HARMLESS : meaning_of(attribute);
     if (!meaning || (meaning & NOUNDEF && place == WHOLE))
-        found->unknown = word;
+        found->unknown = found->unknown.length ? found->unknown : word;
     else if (meaning & NOUNDEF && !found->noundef)
         found->noundef = ARENA_ARRAY(reading->arena, bool, reading->parameter_count + 1);
     if (meaning & NOUNDEF && place != WHOLE)

@@ -229,6 +229,8 @@ static Interpreter run_on(Arena *scratch, Module *module, RunOptions options, co
                                .cells_left = (int64_t)(SPARE_CELLS + CELLS_PER_VALUE * size)};
     if (start(&interpreter))
         run_calls(&interpreter);
+    if (interpreter.result.end != RUN_UNSUPPORTED && !admit_globals(&interpreter))
+        interpreter.result = (RunResult){RUN_UNSUPPORTED, .reason = interpreter.result.reason};
     interpreter.result.steps = fuel - interpreter.fuel;
     if (interpreter.result.at)
         name_place(&interpreter.result);

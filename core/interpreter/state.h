@@ -190,6 +190,9 @@ static inline bool interpreter_spend(Interpreter *interpreter, uint64_t fuel) {
 /* admit.c. Fills in what the state says about the module as a whole. False if the run has ended. */
 bool admit_module(Interpreter *interpreter);
 
+/* Comes after the run, so that an unsupported instruction, which has a place, is named first. */
+bool admit_globals(Interpreter *interpreter);
+
 /* execute.c. Runs from `step` to a call or a return, which it gives; NULL if the run has ended. */
 const DecodedStep *execute_steps(Interpreter *interpreter, const Code *code, Cell *registers, const DecodedStep *step);
 
