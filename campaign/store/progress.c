@@ -149,7 +149,7 @@ bool progress_read(Arena *arena, const char *path, Progress *progress, Span *byt
     json_t *json = json_loadb(bytes->data, bytes->length, 0, &error), *row;
     if (!json)
         return diagnostic_fail(diagnostic, "%s:%d: %s", path, error.line, error.text);
-    bool whole = json_is_number(json_object_get(json, "cases"));
+    bool whole = json_is_number(json_object_get(json, "cases")) && json_is_number(json_object_get(json, "seconds"));
     columns_from_json(json, &progress->now, sample_columns);
     columns_from_json(json, progress, progress_columns);
     json_object_foreach(json_object_get(json, "targets"), name, row)
@@ -161,7 +161,7 @@ bool progress_read(Arena *arena, const char *path, Progress *progress, Span *byt
             columns_from_json(row, &progress->samples[progress->sample_count++], sample_columns);
     }
     json_decref(json);
-    return whole || diagnostic_fail(diagnostic, "%s: it has no count of \"cases\"", path);
+    return whole || diagnostic_fail(diagnostic, "%s: \"cases\" and \"seconds\" must be numbers", path);
 }
 
 bool progress_write(const char *path, const Progress *progress, Diagnostic *diagnostic) {

@@ -129,11 +129,12 @@ def test_damaged_files_are_set_aside_with_a_message_and_the_campaign_goes_on(out
     assert "set aside" not in resume(out, made).stderr and findings(out)[0]["count"] == 2
 
 
-def test_totals_that_cannot_be_recovered_are_not_reset_silently(tmp_path):
+@pytest.mark.parametrize("text", ['{"cases": 4', '{"cases": 4, "seconds": null}'])
+def test_totals_that_cannot_be_recovered_are_not_reset_silently(tmp_path, text):
     out = old_copy("shard-1", tmp_path)
-    (out / "progress.json").write_text('{"cases": 4')
+    (out / "progress.json").write_text(text)
     assert "start from zero" in merge(old_copy("shard-0", tmp_path), into=out).stderr
-    assert (out / "damaged/progress.json").read_text() == '{"cases": 4'
+    assert (out / "damaged/progress.json").read_text() == text
 
 
 def test_what_matters_is_synced_before_it_is_renamed_and_its_directory_after(tmp_path, disk):
