@@ -28,7 +28,8 @@ static const double slower_multiple = 3, spare_seconds = 0.5;
 static const double share_step = 4, share_margin = 1.5, share_after_error = 6;
 
 bool reducer_must_pause(const Reducer *reducer) {
-    return (reducer->stop && *reducer->stop) || (reducer->deadline > 0 && clock_wall() >= reducer->deadline);
+    return (reducer->stop && *reducer->stop) || (reducer->deadline > 0 && clock_wall() >= reducer->deadline) ||
+           reduce_seconds_left(reducer->confirmed) <= 0;
 }
 
 static FindingKind sought_kind(const Reducer *reducer) { return reducer->test->failure.kind; }
@@ -67,6 +68,9 @@ static Limits quick_limits(const Reducer *reducer) {
         limits.memory = (uint64_t)fmin((double)limits.memory, 2 * least_memory);
     if (reducer->progress.run_seconds > 0)
         limits.cpu_seconds = fmin(limits.cpu_seconds, spare_seconds + slower_multiple * reducer->progress.run_seconds);
+    double left = fmax(shortest_seconds, reduce_seconds_left(reducer->confirmed));
+    limits.cpu_seconds = fmin(limits.cpu_seconds, left);
+    limits.wall_seconds = fmin(limits.wall_seconds, left);
     return limits;
 }
 
@@ -88,8 +92,11 @@ Outcome reducer_run_once(Reducer *reducer, const Recipe *recipe, Span text) {
 
 static bool shows_surely(Reducer *reducer, const Recipe *recipe, Span text, Outcome *outcome) {
     for (int run = 0, chances = ends_at_a_limit(reducer) ? 1 : CONFIRMING_RUNS; run < chances; run++) {
-        if (shows_bug(reducer, (Attempt){recipe, text, .effort = EFFORT_CONFIRM}, outcome))
+        double start = clock_wall();
+        if (shows_bug(reducer, (Attempt){recipe, text, .effort = EFFORT_CONFIRM}, outcome)) {
+            reducer->confirmed->confirming_seconds = clock_wall() - start;
             return true;
+        }
         if (hogs_instead(reducer, outcome)) {
             reducer->progress.erratic = true;
             chances = ERRATIC_RUNS;
@@ -103,7 +110,10 @@ static Verdict ask_llvm(Reducer *reducer, Span text) {
     if (!reducer->test->verify)
         return VERDICT_CANNOT_RUN;
     reducer->progress.runs++;
-    return reducer->test->verify(reducer->test, text);
+    double start = clock_wall();
+    Verdict verdict = reducer->test->verify(reducer->test, text);
+    reducer->confirmed->verifying_seconds = clock_wall() - start;
+    return verdict;
 }
 
 static bool llvm_agrees(Reducer *reducer, Span text) {
@@ -148,6 +158,8 @@ static void adopt(Reducer *reducer, const Recipe *recipe, Span text) {
         reducer->text.length = 0;
         buffer_append(&reducer->text, text);
     }
+    if (reducer->stop && *reducer->stop)
+        return; /* the rest serves the next candidate, and takes seconds in a huge case */
     Diagnostic diagnostic;
     arena_reset(&reducer->traced);
     Module *module = text_read(&reducer->traced, buffer_span(&reducer->text), &diagnostic);
@@ -283,6 +295,7 @@ static bool reproduce(Reducer *reducer, Diagnostic *diagnostic) {
     Failure *failure = &reducer->test->failure;
     Outcome outcome;
     bool overruns = failure->signature && (failure->kind == FINDING_HANG || is_hog(reducer));
+    reduction->confirming_seconds = overruns && !is_hog(reducer) ? reducer->test->limits.cpu_seconds : 0;
     if (!overruns) {
         if (!shows_surely(reducer, reduction->recipe, reduction->text, &outcome))
             return explain_failure(&outcome, diagnostic);
@@ -301,7 +314,9 @@ static bool reproduce(Reducer *reducer, Diagnostic *diagnostic) {
 static bool learn_constraints(Reducer *reducer, Diagnostic *diagnostic) {
     Interestingness *test = reducer->test;
     Span text = reducer->confirmed->text;
+    double start = clock_wall();
     Module *module = text_read(&reducer->scratch, text, diagnostic);
+    reducer->confirmed->reading_seconds = clock_wall() - start;
     const char *fault = module ? find_fault(&reducer->kept, module) : "";
     Verdict verdict = fault ? VERDICT_REJECTED : ask_llvm(reducer, text);
     reducer->valid = !fault && verdict != VERDICT_FINDING;
