@@ -66,8 +66,8 @@ static bool truncates_to_bfloat(const Interpreter *interpreter, const Function *
                 {OP_BITCAST, TYPE_BFLOAT, 0},
                 {OP_RET, TYPE_VOID, 0}};
     const Attributes *attributes = &interpreter->attributes[function->value.id];
-    if (!function->first || function->arguments.count != 1 || has_own_linkage(function->linkage) ||
-        attributes->passing || attributes->noundef || attributes_objection(interpreter, attributes))
+    if (function->arguments.count != 1 || has_own_linkage(function->linkage) || attributes->passing ||
+        attributes->noundef || attributes_objection(interpreter, attributes))
         return false;
     const Value *value = function->arguments.items[0];
     const Instruction *each = function->first->first;
@@ -81,9 +81,9 @@ static bool truncates_to_bfloat(const Interpreter *interpreter, const Function *
     return function->arguments.items[0]->type->kind == TYPE_FLOAT;
 }
 
-static bool admit_function(Interpreter *interpreter, const Function *function) {
+static bool admit_header(Interpreter *interpreter, const Function *function) {
     Span name = function->value.name;
-    if (function->removed || (!function->first && !function->frozen))
+    if (!function->first)
         return true;
     Attributes *attributes = &interpreter->attributes[function->value.id];
     *attributes = attributes_of_function(interpreter->arena, &interpreter->outline, function);
@@ -100,14 +100,26 @@ static bool admit_function(Interpreter *interpreter, const Function *function) {
            refuse(interpreter, &function->value, "a compiler may call a library's function unasked, or fold its calls");
 }
 
-/* Once it is inlined, a marker on any other pointer could shorten the life of some caller's slot. */
-static bool admit_lifetimes(Interpreter *interpreter, const Function *function) {
+/* The assembler obeys directives wherever they stand. And once it is inlined, a lifetime marker on any other pointer
+ * could shorten the life of some caller's slot. */
+static const char *lasting_objection(const Instruction *call) {
+    if (instruction_operand(call, 0)->kind == CONSTANT_ASM && !model_assembly_is_empty(instruction_operand(call, 0)))
+        return MODEL_ASSEMBLY_NOT_EMPTY;
+    if (model_is_lifetime_marker(call) && !model_marked_slot(call) &&
+        instruction_operand(call, call->argument_count)->kind != CONSTANT_POISON)
+        return "a lifetime marker does not name an alloca";
+    return NULL;
+}
+
+static bool admit_body(Interpreter *interpreter, const Function *function) {
+    if (function->frozen)
+        return interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s could not be read: %.600s",
+                                SPAN_ARGS(function->value.name), function->frozen->message);
     FOR_BLOCKS (block, function)
         FOR_INSTRUCTIONS (instruction, block)
-            if (model_is_lifetime_marker(instruction) && !model_marked_slot(instruction) &&
-                instruction_operand(instruction, instruction->argument_count)->kind != CONSTANT_POISON) {
+            if (instruction_is_call(instruction) && lasting_objection(instruction)) {
                 interpreter->result.at = instruction;
-                return interpreter_stop(interpreter, RUN_UNSUPPORTED, "a lifetime marker does not name an alloca");
+                return interpreter_stop(interpreter, RUN_UNSUPPORTED, "%s", lasting_objection(instruction));
             }
     return true;
 }
@@ -125,10 +137,9 @@ bool admit_module(Interpreter *interpreter) {
     interpreter->attributes = ARENA_ARRAY(interpreter->arena, Attributes, module->functions.count);
     bool admitted = admit_outline(interpreter);
     for (uint32_t i = 0; admitted && i < module->functions.count; i++) {
-        admitted = admit_function(interpreter, module->functions.items[i]);
-        interpreter->marks_lifetimes |= intrinsic_marks_lifetime(module->functions.items[i]->intrinsic);
+        const Function *function = module->functions.items[i];
+        admitted = function->removed || (admit_body(interpreter, function) && admit_header(interpreter, function));
+        interpreter->marks_lifetimes |= intrinsic_marks_lifetime(function->intrinsic);
     }
-    for (uint32_t i = 0; admitted && interpreter->marks_lifetimes && i < module->functions.count; i++)
-        admitted = admit_lifetimes(interpreter, module->functions.items[i]);
     return admitted;
 }

@@ -29,10 +29,7 @@ bool interpreter_stop_in_doubt(Interpreter *interpreter, const char *what, const
 static Code *code_of(Interpreter *interpreter, const Function *function) {
     Code **code = &interpreter->code[function->value.id];
     const Attributes *attributes = &interpreter->attributes[function->value.id];
-    if (function->frozen)
-        interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s could not be read: %.600s",
-                         SPAN_ARGS(function->value.name), function->frozen->message);
-    else if (!function->first)
+    if (!function->first)
         interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s is not defined here", SPAN_ARGS(function->value.name));
     else if (!*code && attributes_objection(interpreter, attributes))
         interpreter_stop(interpreter, RUN_UNSUPPORTED, "@%.*s: %s", SPAN_ARGS(function->value.name),

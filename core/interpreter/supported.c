@@ -160,12 +160,22 @@ static bool fits_intrinsic(const Instruction *call, const Function *callee) {
     return !flag || instruction_operand(call, (uint32_t)(flag - letters.data) + 1)->kind == CONSTANT_INT;
 }
 
+/* Field 1 of its text is the code, and field 3 the constraints. */
+static Span assembly_field(const Value *assembly, uint32_t index) {
+    Span rest = assembly->name, field = {0};
+    for (uint32_t i = 0; i <= index; i++)
+        if (!span_next_field(&rest, '"', &field))
+            return assembly->name;
+    return field;
+}
+
+bool model_assembly_is_empty(const Value *assembly) { return !assembly_field(assembly, 1).length; }
+
 /* Assembly with no instructions does nothing, and an output tied to the first input gives that back. */
 static const char *assembly_objection(const Instruction *call) {
-    Span rest = instruction_operand(call, 0)->name, skipped, code = {0}, constraints = {0};
-    if (!span_next_field(&rest, '"', &skipped) || !span_next_field(&rest, '"', &code) || code.length ||
-        !span_next_field(&rest, '"', &skipped) || !span_next_field(&rest, '"', &constraints))
-        return "inline assembly is not empty";
+    if (!model_assembly_is_empty(instruction_operand(call, 0)))
+        return MODEL_ASSEMBLY_NOT_EMPTY;
+    Span constraints = assembly_field(instruction_operand(call, 0), 3);
     const Type *result = call->value.type;
     bool gives_nothing = result->kind == TYPE_VOID && !span_find(constraints, "=") && !span_find(constraints, "*");
     bool gives_input = (span_is(constraints, "=r,0") || span_starts_with(constraints, "=r,0,")) &&

@@ -13,6 +13,7 @@ enum {
                            TRAIT_BUNDLES | TRAIT_METADATA,
 };
 
+#define MODEL_ASSEMBLY_NOT_EMPTY "inline assembly is not empty"
 #define MODEL_UNKNOWN_CONSTANT "a constant is not modelled"
 #define MODEL_UNKNOWN_OPERATION "this instruction is not modelled"
 
@@ -23,6 +24,8 @@ const char *model_objection(Layouts *layouts, const Instruction *instruction);
 
 /* Whether a constant expression is within the model and works on scalars. */
 bool model_folds(Layouts *layouts, const Instruction *expression);
+
+bool model_assembly_is_empty(const Value *assembly);
 
 /* Whether the types are equal, counting all pointer types as one. */
 bool model_types_alike(const Type *a, const Type *b);

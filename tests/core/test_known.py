@@ -51,6 +51,7 @@ UNSUPPORTED = {
     "an alias": "@a = alias void (), ptr @f\ndefine void @f() {\nret void\n}\n" + main("call void @a()"),
     "constructors": "@llvm.global_ctors = appending global [0 x { i32, ptr, ptr }] []\n" + MAIN,
     "module asm": "module asm \"nop\"\n" + MAIN,
+    "inline assembly": "define void @f() {\ncall void asm \".set main, 0\", \"\"()\nret void\n}\n" + MAIN,
     "override-stack-alignment":
         "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"override-stack-alignment\", i32 4}\n" + MAIN,
     "!llvm.dependent-libraries": "!llvm.dependent-libraries = !{}\n" + MAIN,
