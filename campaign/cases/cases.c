@@ -7,6 +7,7 @@
 #include "core/base/escape.h"
 #include "core/base/file.h"
 #include "core/interpreter/known_answer.h"
+#include "core/text/backport.h"
 #include "core/text/text.h"
 #include "mutate/mutate.h"
 
@@ -299,7 +300,20 @@ static bool take_parent(Worker *worker, const Target *target, const Method *meth
     return false;
 }
 
-bool case_make(Worker *worker, const Target *target, Case *made) {
+/* LLVM 23 deprecates the old bit patterns of floats. A user's tool, which may be older than the LLVM that is installed,
+ * keeps them for as long as that LLVM reads them; so does a mutant of the text, which is to test the parser. */
+static void respell_floats(Worker *worker, const Target *target, Case *made) {
+    if (worker->options->toolchain->llvm_version <= (uint32_t)LLVM_OF_BACKPORT + target->from_user ||
+        made->grade == GRADE_TEXT || !language_is_llvm(made->recipe->language))
+        return;
+    const char *before = made->text.data;
+    made->text = text_respell_floats(&worker->arena, made->text, FLOATS_OF_LLVM_23);
+    if (made->text.data != before)
+        made->regenerate =
+            arena_printf(&worker->arena, "%s\n# then floats are spelt as LLVM 23 spells them", made->regenerate);
+}
+
+static bool make_by_some_method(Worker *worker, const Target *target, Case *made) {
     const Method *method = choose_method(worker, target);
     *made = (Case){.method = method ? method->name : "",
                    .tags = tags_of_target(target->name),
@@ -318,6 +332,13 @@ bool case_make(Worker *worker, const Target *target, Case *made) {
     if (method->most_steps && (!mutate(worker, method, made) || (must_run && !(runnable && give_answer(worker, made)))))
         return false;
     return finish(worker, target, (RecipeOptions){.invalid = method->mode == MODE_INVALID}, made);
+}
+
+bool case_make(Worker *worker, const Target *target, Case *made) {
+    if (!make_by_some_method(worker, target, made))
+        return false;
+    respell_floats(worker, target, made);
+    return true;
 }
 
 bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool plain, Case *made) {

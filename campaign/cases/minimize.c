@@ -44,7 +44,7 @@ static void run_one(const Minimizer *minimizer, const Recipe *recipe, Span text,
 }
 
 /* A user's input is prepared as a campaign would prepare it. */
-static bool load(Arena *arena, const char *path, Span *text, Origin *origin) {
+static bool load(Arena *arena, const Toolchain *toolchain, const char *path, Span *text, Origin *origin) {
     Source source;
     Diagnostic ignored;
     if (origin_load(arena, path, origin))
@@ -52,7 +52,7 @@ static bool load(Arena *arena, const char *path, Span *text, Origin *origin) {
     origin->grade = GRADE_VALID;
     if (!inputs_load(arena, path, &source, &ignored))
         return false;
-    *text = source_as_seed(arena, &source);
+    *text = seed_prepare(arena, &source, toolchain);
     return true;
 }
 
@@ -60,7 +60,7 @@ static Reach measure(Arena *arena, const Minimizer *minimizer, const char *path)
     Reach reach = {0};
     Span text;
     Origin origin;
-    if (!load(arena, path, &text, &origin))
+    if (!load(arena, minimizer->toolchain, path, &text, &origin))
         return reach;
     /* A directory may come from anywhere, so its word is no reason to execute an input. */
     if (origin.grade == GRADE_SELF_CHECKING && !answer_holds(arena, text))

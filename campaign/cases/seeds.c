@@ -5,6 +5,7 @@
 #include "core/base/file.h"
 #include "core/base/resource.h"
 #include "core/interpreter/known_answer.h"
+#include "core/text/backport.h"
 
 enum {
     SHOWN_SKIPS = 5,        /* unusable files that are named, of each path */
@@ -88,12 +89,17 @@ bool seeds_add_others(Arena *arena, Campaign *campaign, Strings corpus, Diagnost
     return seeds->count <= MOST_SEEDS || diagnostic_fail(diagnostic, "there are more than %d seeds", MOST_SEEDS);
 }
 
+Span seed_prepare(Arena *arena, const Source *source, const Toolchain *toolchain) {
+    Span text = source_as_seed(arena, source);
+    return source->is_excerpt || toolchain->llvm_version > LLVM_OF_BACKPORT ? text : text_backport(arena, text, NULL);
+}
+
 Span seed_text(Worker *worker, uint32_t seed) {
     Source source;
     if (worker->shared->seed_grades[seed] == GRADE_UNUSABLE ||
         !inputs_load(&worker->arena, worker->campaign->seeds.items[seed], &source, &(Diagnostic){0}))
         return (Span){0};
-    return source_as_seed(&worker->arena, &source);
+    return seed_prepare(&worker->arena, &source, worker->options->toolchain);
 }
 
 /* Most built-in seeds are tours of the syntax, full of what no one back end supports. */

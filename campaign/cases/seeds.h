@@ -24,3 +24,6 @@ bool seed_pick(Worker *worker, Grade grade, uint32_t *seed, Span *text);
 
 /* The grade that a target needs of its cases. */
 Grade grade_needed(const Target *target);
+
+/* source_as_seed, in syntax that this LLVM reads. */
+Span seed_prepare(Arena *arena, const Source *source, const Toolchain *toolchain);
