@@ -1,4 +1,4 @@
-"""Choosing compilers: options given twice, target files however they are saved, and tools borrowed from another LLVM."""
+"""Choosing compilers: options given twice, target files however they are saved, and borrowed linkers."""
 import json
 import os
 import shutil
@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from campaign_support import findings, fuzz, repro_status, script
-from support import LLVM_BIN, LLVM_VERSION, ROOT, llvm, phistress, run, tool
+from support import LLVM_BIN, LLVM_VERSION, PHISTRESS, ROOT, llvm, phistress, run, tool
 
 TARGET_FILE = "# mine\n[a]\ncompile = true {}\nsummary = the first\n\n[b]\nlike = a\n"
 
@@ -56,6 +56,14 @@ def test_an_emulator_that_loses_the_status_is_refused():
     tool("qemu-aarch64"), llvm("ld.lld")
     result = phistress("list", "targets", "--target", "cross-aarch64", "--tool", "qemu-aarch64=true", status=2)
     assert "hides the program's exit status" in result.stderr
+
+
+def test_our_interpreter_can_judge_what_opt_makes(tmp_path):
+    opt = script(tmp_path / "spoiling", f'#!/bin/sh\nsed "s/ = xor i32 / = or i32 /" $1 | {llvm("opt")} -S -o $2\n')
+    (tmp_path / "t.ini").write_text(f"[a]\ncompile = {opt} {{}} {{out}}\n"
+                                    f"run = {PHISTRESS} run --trust-promises {{out}}\n")
+    fuzz(tmp_path / "out", "--targets", tmp_path / "t.ini", "--cases", 5, "--regions", 1, "--reduce-share", 0)
+    assert {finding["kind"] for finding in findings(tmp_path / "out")} == {"wrong-result"}
 
 
 def partial_llvm(directory, *names):

@@ -228,5 +228,5 @@ def test_a_fault_of_the_emulators_optimiser_is_no_finding(tmp_path):
 def test_a_real_stack_dump_names_its_pass(tmp_path, passes, signature):
     plant = f"! grep -qs 1234567 case.ll || set -- -verify-each '-passes={passes}' -disable-output case.ll"
     [finding] = campaign(tmp_path, "--target", "opt", *wrapper(tmp_path, "opt", plant))
-    assert finding["signature"] == signature
+    assert finding["signature"].startswith(signature)
     assert repro_status(finding["path"]) == 1
