@@ -36,6 +36,7 @@ const BackEnd back_end_table[] = {
      .complete = true,
      .triples = "i686-unknown-linux-gnu",
      .windows = "i686-pc-windows-msvc",
+     .half_flags = "-mattr=+sse2",
      .processors = "-mcpu=[i486|pentium3|pentium4|atom|penryn|bdver2|haswell|knl|skylake-avx512|sapphirerapids]",
      .knobs = "-x86-cmov-converter-force-all"},
     {.name = "aarch64",
@@ -128,7 +129,7 @@ const BackEnd back_end_table[] = {
      .without = NO_SMALL_FLOATS,
      .triples = "powerpc64le-unknown-linux-gnu|powerpc64-unknown-linux-gnu",
      .processors = "-mcpu=pwr[7|8|9|9|10|10]",
-     .knobs = "-ppc-enable-pipeliner -ppc-reduce-cr-logicals -ppc-gpr-icmps=all"},
+     .knobs = "-ppc-enable-pipeliner"},
     {.name = "ppc32",
      .family = "powerpc",
      .prefixes = "powerpc ppc",
@@ -316,18 +317,34 @@ const size_t back_end_count = COUNT_OF(back_end_table);
 const char code_generator_knobs[] =
     "-phi-elim-split-all-critical-edges -disable-phi-elim-edge-splitting -no-phi-elim-live-out-early-exit "
     "-early-live-intervals "
-    "-join-liveintervals=0 -join-globalcopies -join-splitedges -terminal-rule -twoaddr-reschedule=0 "
-    "-split-spill-mode=[default|size|speed] "
-    "-enable-local-reassign -greedy-reverse-local-assignment -tail-dup-size=[6|20] "
+    "-join-liveintervals=0 -join-globalcopies=0 -join-splitedges -terminal-rule=0 -twoaddr-reschedule=0 "
+    "-split-spill-mode=[default|size] "
+    "-greedy-reverse-local-assignment -tail-dup-size=[6|20] "
     "-tail-dup-placement-threshold=[8|20] "
     "-tail-merge-size=1 -enable-tail-merge=0 -stress-early-ifcvt -disable-cgp -disable-lsr -disable-machine-cse "
     "-disable-machine-sink "
     "-disable-early-taildup -addr-sink-new-phis -sink-insts-to-avoid-spills -enable-misched=0 -misched=[ilpmax|ilpmin] "
-    "-pre-RA-sched=[source|list-burr|list-hybrid|list-ilp] -min-jump-table-entries=[2|1000] -jump-table-density=0 "
+    "-pre-RA-sched=[list-burr|list-hybrid|list-ilp] -min-jump-table-entries=[2|1000] -jump-table-density=0 "
     "-jump-is-expensive "
-    "-enable-ext-tsp-block-placement -enable-shrink-wrap -frame-pointer=all";
+    "-enable-ext-tsp-block-placement -frame-pointer=all";
 
 const char code_generator_modes[] = "-enable-ipra -trap-unreachable -function-sections -frame-pointer=all";
+
+/* Options that llc accepts for any back end, and those that implement them. */
+static const struct {
+    const char *word, *back_ends;
+} partial_options[] = {
+    {"-enable-shrink-wrap", " x86-64 x86 aarch64 arm thumb ppc64 riscv64 riscv32 "},
+    {"-enable-machine-outliner", " x86-64 x86 aarch64 arm thumb riscv64 riscv32 "},
+    {"-fast-isel", " x86-64 x86 aarch64 arm thumb ppc64 mips wasm32 "},
+};
+
+bool back_end_lacks_option(const BackEnd *back_end, const char *word) {
+    for (size_t index = 0; index < COUNT_OF(partial_options); index++)
+        if (strcmp(word, partial_options[index].word) == 0)
+            return !span_is_listed(span_of(back_end->name), partial_options[index].back_ends);
+    return false;
+}
 
 bool back_end_takes(const BackEnd *back_end, const Requirements *requirements) {
     bool takes_rare = !back_end->no_library && !(back_end->without & NO(VECTORS));

@@ -16,6 +16,8 @@ typedef struct {
     uint32_t weight;      /* how often it is drawn, against the others */
     const char *triples;
     const char *flags; /* without which ordinary code is unsupported */
+    const char
+        *half_flags; /* in their place for a case with half or bfloat, which its ABI passes in vector registers */
     const char *processors;
     const char *knobs; /* options that steer its passes */
     const char *modes; /* options that a driver offers, but with which a case may no longer link or give its answer */
@@ -40,6 +42,10 @@ extern const char code_generator_knobs[], code_generator_modes[];
 
 /* Whether it is meant to compile such a module, given the right processor. Exotic parts are not considered. */
 bool back_end_takes(const BackEnd *back_end, const Requirements *requirements);
+
+/* Whether this word of llc's command line forces on the back end something that it does not implement. What then
+ * goes wrong is no bug. */
+bool back_end_lacks_option(const BackEnd *back_end, const char *word);
 
 /* NULL for a triple that is not known. */
 const BackEnd *back_end_of_triple(const char *triple);

@@ -6,36 +6,26 @@
 
 /* Left out: printers, analyses, passes that lower a front end's own intrinsics, and those that need a profile. */
 const Pass pass_table[] = {
-    {.name = "instcombine",
-     .weight = 8,
-     .required_parameter = "no-verify-fixpoint",
-     .knobs = "-instcombine-max-num-phis=[2|4096] -instcombine-code-sinking=0"},
+    {.name = "instcombine", .weight = 8, .required_parameter = "no-verify-fixpoint"},
     {.name = "simplifycfg",
      .weight = 8,
      .parameters = "forward-switch-cond switch-to-lookup switch-range-to-icmp switch-to-arithmetic no-keep-loops "
                    "hoist-common-insts sink-common-insts hoist-loads-stores-with-cond-faulting "
                    "speculate-unpredictables bonus-inst-threshold=[0|4|20]",
-     .knobs = "-phi-node-folding-threshold=[0|10|100] -two-entry-phi-node-folding-threshold=[20|200] "
-              "-simplifycfg-max-small-block-size=100 -simplifycfg-merge-cond-stores-aggressively "
-              "-simplifycfg-branch-fold-threshold=50"},
-    {.name = "jump-threading",
-     .weight = 6,
-     .knobs = "-jump-threading-threshold=[20|100] -jump-threading-implication-search-threshold=20"},
-    {.name = "dfa-jump-threading", .weight = 5, .knobs = "-dfa-cost-threshold=[500|5000] -dfa-early-exit-heuristic=0"},
+     .knobs = "-phi-node-folding-threshold=[10|100] -two-entry-phi-node-folding-threshold=[20|200] "
+              "-simplifycfg-max-small-block-size=100"},
+    {.name = "jump-threading", .weight = 6, .knobs = "-jump-threading-threshold=[20|100]"},
+    {.name = "dfa-jump-threading", .weight = 5, .knobs = "-dfa-cost-threshold=[500|5000]"},
     {.name = "gvn",
      .titles = "Global Value Numbering",
      .weight = 5,
-     .parameters = "no-pre no-load-pre split-backedge-load-pre no-memdep",
-     .knobs = "-gvn-add-phi-translation"},
-    {.name = "newgvn", .weight = 4, .knobs = "-enable-store-refinement -enable-phi-of-ops=0"},
+     .parameters = "no-pre no-load-pre split-backedge-load-pre no-memdep"},
+    {.name = "newgvn", .weight = 4, .knobs = "-enable-store-refinement"},
     {.name = "gvn-hoist", .weight = 3},
     {.name = "gvn-sink", .weight = 3},
     {.name = "early-cse", .weight = 2, .parameters = "memssa"},
     {.name = "sccp", .weight = 3},
-    {.name = "correlated-propagation",
-     .titles = "CorrelatedValuePropagationPass",
-     .weight = 4,
-     .knobs = "-lvi-per-pred-ranges"},
+    {.name = "correlated-propagation", .titles = "CorrelatedValuePropagationPass", .weight = 4},
     {.name = "constraint-elimination", .weight = 4},
     {.name = "sroa", .weight = 4, .parameters = "preserve-cfg"},
     {.name = "mem2reg", .titles = "PromotePass", .weight = 1},
@@ -57,7 +47,7 @@ const Pass pass_table[] = {
      .weight = 1,
      .knobs = "-spec-exec-max-speculation-cost=100 -spec-exec-max-not-hoisted=100"},
     {.name = "tailcallelim", .weight = 2},
-    {.name = "callsite-splitting", .weight = 2, .knobs = "-callsite-splitting-duplication-threshold=100"},
+    {.name = "callsite-splitting", .weight = 2},
     {.name = "consthoist",
      .titles = "ConstantHoistingPass|Constant Hoisting",
      .weight = 2,
@@ -88,15 +78,14 @@ const Pass pass_table[] = {
     {.name = "slp-vectorizer",
      .weight = 9,
      .knobs = "-slp-threshold=[-5|-20|-100|-99999] -slp-threshold=[-10|-1000] -slp-revec -slp-vectorize-non-power-of-2 "
-              "-slp-min-tree-size=1 -slp-min-reg-size=[32|64] -slp-vectorize-hor-store"},
+              "-slp-min-reg-size=64 -slp-vectorize-hor-store"},
     {.name = "loop-vectorize",
      .weight = 9,
-     .knobs =
-         "-force-vector-width=[2|4|8] -force-vector-width=[1|4] -force-vector-interleave=[1|2|4] "
-         "-vectorizer-min-trip-count=1 -prefer-inloop-reductions "
-         "-prefer-predicate-over-epilogue=[predicate-else-scalar-epilogue|predicate-dont-vectorize] "
-         "-epilogue-vectorization-force-VF=2 -enable-interleaved-mem-accesses -enable-masked-interleaved-mem-accesses "
-         "-vectorizer-maximize-bandwidth -force-ordered-reductions -force-target-instruction-cost=1"},
+     .knobs = "-force-vector-width=[2|4|8] -force-vector-width=[1|4] -force-vector-interleave=[1|2|4] "
+              "-vectorizer-min-trip-count=1 -prefer-inloop-reductions "
+              "-prefer-predicate-over-epilogue=[predicate-else-scalar-epilogue|predicate-dont-vectorize] "
+              "-epilogue-vectorization-force-VF=2 -enable-masked-interleaved-mem-accesses "
+              "-vectorizer-maximize-bandwidth -force-ordered-reductions -force-target-instruction-cost=1"},
     {.name = "loop-unroll",
      .weight = 5,
      .parameters = "O[1|3] partial runtime upperbound no-peeling",
@@ -104,9 +93,7 @@ const Pass pass_table[] = {
          "-unroll-count=[2|3|4] -unroll-runtime-multi-exit -unroll-runtime-epilog=[0|1] -unroll-force-peel-count=[1|2] "
          "-unroll-remainder -unroll-add-parallel-reductions -enable-peeling-for-iv"},
     {.name = "loop-fusion", .titles = "LoopFusePass", .weight = 3, .knobs = "-loop-fusion-peel-max-count=3"},
-    {.name = "loop-distribute",
-     .weight = 2,
-     .knobs = "-enable-loop-distribute -enable-loop-distribute -loop-distribute-non-if-convertible"},
+    {.name = "loop-distribute", .weight = 2, .knobs = "-enable-loop-distribute"},
     {.name = "loop-load-elim", .titles = "LoopLoadEliminationPass", .weight = 1},
     {.name = "loop-versioning", .weight = 2},
     {.name = "loop-sink", .weight = 1},
@@ -138,8 +125,7 @@ const Pass pass_table[] = {
      .titles = "LoopStrengthReducePass|Loop Strength Reduction",
      .scope = PASS_LOOP,
      .weight = 5,
-     .knobs = "-lsr-preferred-addressing-mode=[preindexed|postindexed] -lsr-exp-narrow -lsr-insns-cost=0 "
-              "-lsr-drop-solution"},
+     .knobs = "-lsr-preferred-addressing-mode=[preindexed|postindexed] -lsr-exp-narrow -lsr-insns-cost=0"},
     {.name = "loop-term-fold", .scope = PASS_LOOP, .weight = 1},
     {.name = "loop-rotate", .scope = PASS_LOOP, .weight = 4, .knobs = "-rotation-max-header-size=200"},
     {.name = "loop-deletion", .scope = PASS_LOOP, .weight = 3},
@@ -151,12 +137,9 @@ const Pass pass_table[] = {
      .weight = 2,
      .knobs = "-unroll-threshold=1000"},
     {.name = "loop-bound-split", .scope = PASS_LOOP, .weight = 2},
-    {.name = "loop-flatten", .scope = PASS_LOOP, .weight = 2, .knobs = "-loop-flatten-cost-threshold=100"},
-    {.name = "loop-interchange", .scope = PASS_LOOP, .weight = 3, .knobs = "-loop-interchange-threshold=-1000"},
-    {.name = "loop-unroll-and-jam",
-     .scope = PASS_LOOP,
-     .weight = 3,
-     .knobs = "-allow-unroll-and-jam -allow-unroll-and-jam -unroll-and-jam-count=[2|4]"},
+    {.name = "loop-flatten", .scope = PASS_LOOP, .weight = 2},
+    {.name = "loop-interchange", .scope = PASS_LOOP, .weight = 3, .knobs = "-loop-interchange-profitabilities=ignore"},
+    {.name = "loop-unroll-and-jam", .scope = PASS_LOOP, .weight = 3, .knobs = "-unroll-and-jam-count=[2|4]"},
     {.name = "loop-predication", .scope = PASS_LOOP, .weight = 1},
     {.name = "loop-versioning-licm",
      .scope = PASS_LOOP,
@@ -170,7 +153,7 @@ const Pass pass_table[] = {
      .scope = PASS_LOOP_MEMORY_SSA,
      .weight = 5,
      .parameters = "no-allowspeculation",
-     .knobs = "-licm-control-flow-hoisting -licm-force-thread-model-single"},
+     .knobs = "-licm-control-flow-hoisting"},
     {.name = "lnicm", .scope = PASS_LOOP_MEMORY_SSA, .weight = 1},
     {.name = "simple-loop-unswitch",
      .scope = PASS_LOOP_MEMORY_SSA,
@@ -295,3 +278,12 @@ const char pipeline_knobs[] =
     "-inline-threshold=[0|1000] "
     "-jump-threading-threshold=50 -phi-node-folding-threshold=20 -replexitval=always -prefer-inloop-reductions "
     "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue";
+
+const KnobCompanion knob_companions[] = {
+    {"-enable-loopinterchange", "-loop-interchange-profitabilities=ignore"},
+    {"-enable-partial-inlining", "-skip-partial-inlining-cost-analysis"},
+    {"-unroll-and-jam-count", "-allow-unroll-and-jam"},
+    {"-unswitch-threshold", "-enable-nontrivial-unswitch"},
+    {"-funcspec-on-address", "-force-specialization"},
+    {0},
+};

@@ -1,6 +1,7 @@
 /* LLVM's passes: how to run each on its own, what to vary, and the one name that it goes by in a signature.
  *
- * To add one, add a row in passes.c. Campaigns and fuzz-opt both draw from it, leaving out what their LLVM lacks. */
+ * To add one, add a row in passes.c. Campaigns and fuzz-opt both draw from it, leaving out what their LLVM lacks.
+ * tests/harness/test_knobs.py must see each knob take effect. */
 #pragma once
 
 #include "gen/gen.h"
@@ -37,6 +38,13 @@ extern const size_t pass_count;
 
 /* What may follow -passes= for a whole pipeline, as alternatives, and a list of the options that change one. */
 extern const char default_pipelines[], pipeline_knobs[];
+
+/* A knob, by its name, that seldom has an effect unless another is given too. A row of NULLs ends the table. */
+typedef struct {
+    const char *name, *companion;
+} KnobCompanion;
+
+extern const KnobCompanion knob_companions[];
 
 /* The pass as an item of a pipeline: `text`, its name and parameters, inside the adaptors that it needs. In a list of
  * function passes, `in_module` is false; a module pass cannot be in one. */

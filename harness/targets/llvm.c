@@ -155,7 +155,8 @@ static void add_selector(RecipeBuilder *builder, const Platform *platform, bool 
         builder_words(builder, "-global-isel-abort=0");
         builder_optional(builder, "-global-isel");
     } else if (platform->back_end->complete && builder_chance(builder, optimising ? 6 : 30)) {
-        builder_optional(builder, optimising ? "-fast-isel" : "-fast-isel=0");
+        const char *word = optimising ? "-fast-isel" : "-fast-isel=0";
+        builder_optional(builder, back_end_lacks_option(platform->back_end, word) ? NULL : word);
     }
 }
 
@@ -217,6 +218,16 @@ static const char *pick_triple(RecipeBuilder *builder, const BackEnd *back_end) 
     return back_end->windows;
 }
 
+/* Where half and bfloat need flags, a recipe either has those or rules the types out. */
+static void allow_small_floats(RecipeBuilder *builder, Platform *platform) {
+    if (!platform->back_end->half_flags)
+        return;
+    if (builder->requirements.features & NO_SMALL_FLOATS || builder_chance(builder, 25))
+        platform->flags = platform->back_end->half_flags;
+    else
+        builder_without(builder, NO_SMALL_FLOATS);
+}
+
 static bool pick_platform(RecipeBuilder *builder, bool for_llc, Platform *platform) {
     const Requirements *requirements = &builder->requirements;
     if (requirements->triple || requirements->has_layout || requirements->exotic) {
@@ -237,6 +248,7 @@ static bool pick_platform(RecipeBuilder *builder, bool for_llc, Platform *platfo
             return !for_llc;
     }
     platform->flags = builder_alternative(builder, platform->back_end->flags);
+    allow_small_floats(builder, platform);
     bool processor_is_open = !requirements->exotic && !requirements->names_processor;
     if (processor_is_open && requirements->scalable)
         platform->flags = builder_alternative(builder, platform->back_end->scalable);

@@ -3,6 +3,7 @@
 #include "core/base/pattern.h"
 #include "core/emit/emit.h"
 #include "harness/catalog/alternatives.h"
+#include "harness/catalog/passes.h"
 
 #include <stdlib.h>
 
@@ -57,16 +58,22 @@ static Span option_name(const char *word) {
     return (Span){word, strcspn(word, "=")};
 }
 
+static void add_option(RecipeBuilder *builder, const char *word, const Map *known) {
+    const Step *step = &VECTOR_LAST(builder->recipe->steps);
+    bool wanted = !known || toolchain_has(known, option_name(word));
+    for (uint32_t index = 1; index < step->words.count; index++)
+        wanted &= !span_equal(option_name(step->words.items[index]), option_name(word));
+    if (!wanted)
+        return;
+    builder_optional(builder, word);
+    for (const KnobCompanion *row = knob_companions; row->name; row++)
+        if (span_equal(option_name(row->name), option_name(word)))
+            add_option(builder, row->companion, known);
+}
+
 static void add_options(RecipeBuilder *builder, const char *list, uint32_t count, const Map *known) {
-    while (list && count--) {
-        const char *word = builder_item(builder, list);
-        const Step *step = &VECTOR_LAST(builder->recipe->steps);
-        bool wanted = !known || toolchain_has(known, option_name(word));
-        for (uint32_t index = 1; index < step->words.count; index++)
-            wanted &= !span_equal(option_name(step->words.items[index]), option_name(word));
-        if (wanted)
-            builder_optional(builder, word);
-    }
+    while (list && count--)
+        add_option(builder, builder_item(builder, list), known);
 }
 
 void builder_flags(RecipeBuilder *builder, const char *list, uint32_t count) {

@@ -5,7 +5,7 @@
 #include "harness/catalog/alternatives.h"
 #include "harness/catalog/emulators.h"
 #include "harness/catalog/passes.h"
-#include "harness/catalog/toolchain.h"
+#include "harness/targets/target.h"
 
 /* A misspelt row would never be drawn, and nothing else would say so. */
 TEST(the_newest_llvm_knows_every_pass_that_can_be_drawn) {
@@ -80,6 +80,48 @@ TEST(an_intrinsic_without_a_row_is_exotic_unless_it_has_a_portable_relative) {
     arena_free(&arena);
 }
 
+/* How many of 20,000 recipes of a built-in target for this case, or for any, have both words. */
+static uint32_t recipes_with(const char *name, const char *input, const char *word, const char *other) {
+    Arena arena = {0}, scratch = {0};
+    Toolchain toolchain;
+    Targets targets = {0};
+    Choice choice = choice_from_seed(1);
+    assert_true(toolchain_open(&arena, NULL, (Strings){0}, &toolchain, &(Diagnostic){0}));
+    targets_built_in(&arena, &targets);
+    uint32_t count = 0;
+    for (int draw = 0; toolchain.llvm_version && draw < 20000; draw++, arena_reset(&scratch)) {
+        const Recipe *recipe = target_build_recipe(&scratch, targets_find(targets, name), &toolchain, &choice,
+                                                   (RecipeOptions){.input = span_of(input)});
+        for (uint32_t index = 0; recipe && index < recipe->steps.count; index++)
+            count +=
+                step_has_word(&recipe->steps.items[index], word) && step_has_word(&recipe->steps.items[index], other);
+    }
+    arena_free(&scratch);
+    arena_free(&arena);
+    if (!toolchain.llvm_version)
+        skip();
+    return count;
+}
+
+TEST(the_knobs_that_llvms_help_hides_are_drawn) {
+    assert_true(recipes_with("opt", "", "opt", "-ir-outlining-no-cost") > 0);
+    assert_true(recipes_with("opt", "", "opt", "-skip-partial-inlining-cost-analysis") > 0);
+}
+
+TEST(no_option_is_forced_on_a_back_end_that_lacks_it) {
+    assert_int_equal(recipes_with("llc", "", "-mtriple=s390x-unknown-linux-gnu", "-enable-shrink-wrap"), 0);
+    assert_int_equal(recipes_with("llc", "", "-mtriple=riscv64-unknown-linux-gnu", "-fast-isel"), 0);
+    assert_true(recipes_with("llc", "", "-mtriple=x86_64-unknown-linux-gnu", "-fast-isel") > 0);
+    assert_true(back_end_lacks_option(back_end_of_triple("s390x"), "-enable-shrink-wrap"));
+}
+
+TEST(half_goes_to_i686_only_with_sse2) {
+    const char *input = "declare { <4 x half>, ptr } @f()", *triple = "-mtriple=i686-unknown-linux-gnu";
+    uint32_t all = recipes_with("llc", input, triple, triple);
+    assert_true(all > 0);
+    assert_int_equal(recipes_with("llc", input, triple, "-mattr=+sse2"), all);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_newest_llvm_knows_every_pass_that_can_be_drawn),
@@ -88,6 +130,9 @@ int main(void) {
         cmocka_unit_test(an_alternative_for_a_later_llvm_is_not_picked),
         cmocka_unit_test(a_tool_is_known_by_any_path_and_version_but_not_by_a_longer_name),
         cmocka_unit_test(an_intrinsic_without_a_row_is_exotic_unless_it_has_a_portable_relative),
+        cmocka_unit_test(the_knobs_that_llvms_help_hides_are_drawn),
+        cmocka_unit_test(no_option_is_forced_on_a_back_end_that_lacks_it),
+        cmocka_unit_test(half_goes_to_i686_only_with_sse2),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
