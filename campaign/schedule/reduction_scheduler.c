@@ -26,10 +26,6 @@ static const double wrong_result_priority = 4;
 /* In this last share of a timed campaign, up to this many seconds, reduction goes before everything else. */
 static const double last_stretch_share = 0.15, longest_last_stretch = 120;
 
-bool reduction_scheduler_open(const Campaign *campaign, Watcher watcher, Diagnostic *diagnostic) {
-    return known_open(campaign, watcher, diagnostic);
-}
-
 static bool is_due(const Worker *worker) {
     const CampaignOptions *options = worker->options;
     double last_stretch =

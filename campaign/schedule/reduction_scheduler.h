@@ -6,8 +6,5 @@
 
 #include "campaign/workers/worker.h"
 
-/* Enters the directory's findings in the shared state. One that cannot be read is left alone, with a note. */
-bool reduction_scheduler_open(const Campaign *campaign, Watcher watcher, Diagnostic *diagnostic);
-
 /* Gives one finding a turn. False if none is due. */
 bool reduction_scheduler_turn(Worker *worker, bool fuzzing_is_over);

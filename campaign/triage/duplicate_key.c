@@ -8,12 +8,14 @@
 #include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
 
+#include <ctype.h>
+
 static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
 
-/* Which of LLVM's upgrades of old IR is behind a crash of the parser, or NULL. They do not check the types of what they
- * rewrite, and the invalid IR that they leave can crash anywhere later. */
+/* Which of LLVM's upgrades of old IR is behind a failure of the parser, or NULL. They do not check the types of what they
+ * rewrite, and the invalid IR that they leave can crash, hang or use up memory anywhere later. */
 static const char *upgrade_behind(const char *signature, Span text) {
-    if (strstr(signature, "the verifier"))
+    if (strstr(signature, "the verifier") || strstr(signature, "that says"))
         return NULL;
     if (span_find(text, "!nvvm.annotations"))
         return "annotations";
@@ -49,32 +51,49 @@ static uint64_t hash_options(const Step *step) {
     return hash;
 }
 
+static void add_ingredient(DuplicateKey *key, Span name) {
+    uint64_t bit = hash_bytes(name) % (INGREDIENT_WORDS * 64);
+    key->ingredients[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
 static DuplicateKey key_of_wrong_result(const char *signature, Span text) {
     Arena arena = {0};
-    DuplicateKey key = {.on_one_back_end = hash_bytes(signature_stem(signature))};
+    DuplicateKey key = {.place = hash_bytes(signature_stem(signature))};
     Strings operations = operations_of(&arena, text);
-    for (uint32_t i = 0; i < operations.count; i++) {
-        uint64_t bit = hash_bytes(span_of(operations.items[i])) % (OPERATION_WORDS * 64);
-        key.operations[bit / 64] |= UINT64_C(1) << bit % 64;
-    }
+    for (uint32_t i = 0; i < operations.count; i++)
+        add_ingredient(&key, span_of(operations.items[i]));
     arena_free(&arena);
     return key;
 }
 
-/* Reductions of one miscompile differ a little in what they keep, so one set may hold the other and as many again. */
-static bool operations_match(const DuplicateKey *a, const DuplicateKey *b) {
+static DuplicateKey key_of_parser_failure(FindingKind kind, const char *signature, Span text) {
+    const char *upgrade = upgrade_behind(signature, text);
+    DuplicateKey key = {upgrade ? hash_bytes(span_of(upgrade)) : hash_pair(fingerprint_of(text), kind),
+                        .place = hash_bytes(signature_stem(signature)), .loosely_alike = true};
+    /* A function of the verifier that trusts one kind of metadata crashes at each operand that it reads. */
+    Lexer lexer = lexer_start(text);
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;)
+        if (token.kind == TOKEN_METADATA && !isdigit((unsigned char)token.text.data[1]))
+            add_ingredient(&key, token.text);
+    return key;
+}
+
+/* Reductions of one bug differ a little in what they keep, so one set may hold the other and as many again. Loosely,
+ * it need hold only half of the other. */
+static bool are_alike(const DuplicateKey *a, const DuplicateKey *b) {
     int in_a = 0, in_b = 0, in_both = 0;
-    for (size_t i = 0; i < OPERATION_WORDS; i++) {
-        in_a += __builtin_popcountll(a->operations[i]);
-        in_b += __builtin_popcountll(b->operations[i]);
-        in_both += __builtin_popcountll(a->operations[i] & b->operations[i]);
+    for (size_t i = 0; i < INGREDIENT_WORDS; i++) {
+        in_a += __builtin_popcountll(a->ingredients[i]);
+        in_b += __builtin_popcountll(b->ingredients[i]);
+        in_both += __builtin_popcountll(a->ingredients[i] & b->ingredients[i]);
     }
-    return (in_both == in_a && in_b <= 2 * in_a) || (in_both == in_b && in_a <= 2 * in_b);
+    int fewer = in_a < in_b ? in_a : in_b, more = in_a + in_b - fewer;
+    return a->loosely_alike ? in_both && 2 * in_both >= fewer : in_both == fewer && more <= 2 * fewer;
 }
 
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
-    return (a->on_one_back_end == b->on_one_back_end && operations_match(a, b)) ||
-           (a->on_any && a->on_any == b->on_any);
+    return (a->on_one_back_end && a->on_one_back_end == b->on_one_back_end) || (a->on_any && a->on_any == b->on_any) ||
+           (a->place && a->place == b->place && are_alike(a, b));
 }
 
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
@@ -85,20 +104,18 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     if (signature_has_source_line(signature))
         return (DuplicateKey){.on_one_back_end =
                                   hash_pair(hash_bytes(signature_stem(signature)), fingerprint_of(reduction->text))};
+    if (recipe_starts_with_parser(reduction->recipe) && kind != FINDING_ACCEPTS_INVALID && kind != FINDING_REJECTS_VALID)
+        return key_of_parser_failure(kind, signature, reduction->text);
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))
         return (DuplicateKey){.on_one_back_end = hash_options(step)};
     const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
-    const char *upgrade = kind == FINDING_CRASH && recipe_starts_with_parser(reduction->recipe)
-                              ? upgrade_behind(signature, reduction->text)
-                              : NULL;
     bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);
     Span intrinsic = in_pass ? sole_intrinsic(reduction->text) : SPAN("");
     /* A pass that fails on one uncommon intrinsic does so with another message for each type. */
-    uint64_t what = upgrade            ? hash_bytes(span_of(upgrade))
-                    : intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
-                                       : fingerprint_of(reduction->text);
+    uint64_t what = intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
+                                     : fingerprint_of(reduction->text);
     what = hash_pair(hash_pair(what, kind), hash_bytes(span_of(step->words.items[0])));
     /* A back end's passes hand a fault on, but each of opt's that fails on one case has a bug of its own. */
     if (pass && step_tool(step)->job == TOOL_OPTIMISER)

@@ -4,15 +4,16 @@
 
 #include "campaign/reduce/reduce.h"
 
-enum { OPERATION_WORDS = 8 };
+enum { INGREDIENT_WORDS = 8 };
 
-/* Hashes of what a tool fails on: with the back end, and without it. The second is 0 unless code that the back ends
- * share is to blame. */
+/* Each hash is 0 where it does not apply. */
 typedef struct {
-    uint64_t on_one_back_end, on_any;
+    uint64_t on_one_back_end; /* of what a tool fails on */
+    uint64_t on_any;          /* the same without the back end, if code that they all share is to blame */
 
-    /* For a wrong result, the first hash is of its pass, and this has a bit for each of the case's operations. */
-    uint64_t operations[OPERATION_WORDS];
+    /* For findings whose cases need only be alike: a hash of where they fail, and a bit for each ingredient. */
+    uint64_t place, ingredients[INGREDIENT_WORDS];
+    bool loosely_alike;
 } DuplicateKey;
 
 /* `pass` may be NULL. O(text). */

@@ -75,19 +75,22 @@ Finding *known_load(Worker *worker, const SignatureState *entry) {
     return entry->outside || entry->name[0] ? finding_load(&worker->arena, path, &(Diagnostic){0}) : NULL;
 }
 
-/* Whether the words that `step` always has are those of `model`, in order, with only flags of its target among them. */
+/* Whether `step` has the words that `model` always has, in order, and among them only its own optional ones or, if its
+ * target has flags, any. */
 static bool follows(const Step *step, const Step *model, bool has_flags) {
-    uint32_t at = 0;
-    for (uint32_t index = 0; index < model->words.count; index++) {
-        const char *word = model->words.items[index];
-        if (step_word_is_optional(model, word))
-            continue;
-        while (at < step->words.count && has_flags && strcmp(step->words.items[at], word) != 0)
-            at++;
-        if (at == step->words.count || strcmp(step->words.items[at++], word) != 0)
+    uint32_t matched = 0;
+    for (uint32_t index = 0; index <= step->words.count; index++) {
+        while (matched < model->words.count && step_word_is_optional(model, model->words.items[matched]))
+            matched++;
+        if (index == step->words.count)
+            break;
+        const char *word = step->words.items[index];
+        if (matched < model->words.count && strcmp(word, model->words.items[matched]) == 0)
+            matched++;
+        else if (!has_flags && !step_word_is_optional(step, word))
             return false;
     }
-    return has_flags || at == step->words.count;
+    return matched == model->words.count;
 }
 
 /* The stored recipe, with the binaries now under test; NULL if its commands are a user's, and not those of this run. */

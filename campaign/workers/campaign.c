@@ -1,9 +1,9 @@
 /* The supervisor: sets a campaign up, keeps its workers alive, and winds it down. */
 #include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
-#include "campaign/schedule/reduction_scheduler.h"
 #include "campaign/schedule/scheduler.h"
 #include "campaign/workers/budget.h"
+#include "campaign/triage/known.h"
 #include "campaign/workers/checkpoint.h"
 #include "campaign/workers/parser_harness.h"
 #include "campaign/workers/worker_loop.h"
@@ -192,7 +192,7 @@ static bool prepare(Supervisor *supervisor, Diagnostic *diagnostic) {
         !store_open(arena, &campaign->store, options->directory, diagnostic) ||
         !pool_open(arena, campaign, &added_inputs, diagnostic) ||
         !seeds_add_others(arena, campaign, added_inputs, diagnostic) ||
-        !reduction_scheduler_open(campaign, supervisor->watcher, diagnostic))
+        !known_open(campaign, supervisor->watcher, diagnostic))
         return false;
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return diagnostic_fail(diagnostic, "cannot make a pipe: %s", strerror(errno));

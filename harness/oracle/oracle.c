@@ -162,6 +162,16 @@ static void sign(Reading *reading, const char *program, Outcome *outcome) {
     outcome->provisional = awaits_blame(reading);
 }
 
+/* No target draws such an option, but a stored recipe may have one. A user's own command has no triple of ours. */
+static bool forces_missing_feature(const Recipe *recipe) {
+    const BackEnd *back_end = recipe->triple ? recipe_back_end(recipe) : NULL;
+    for (uint32_t step = 0; back_end && step < recipe->steps.count; step++)
+        for (uint32_t word = 1; word < recipe->steps.items[step].words.count; word++)
+            if (back_end_lacks_option(back_end, recipe->steps.items[step].words.items[word]))
+                return true;
+    return false;
+}
+
 void oracle_judge(const Evidence *evidence, Outcome *outcome) {
     const char *program = file_base_name(evidence->step->words.items[0]);
     ProcessResult result = evidence->result;
@@ -176,7 +186,9 @@ void oracle_judge(const Evidence *evidence, Outcome *outcome) {
     RuleScope scope = oracle_scope(evidence->recipe, evidence->step);
     Reading reading = {evidence, scope.tool, rules_match(scope, result, evidence->log), .pass = SPAN("")};
     Verdict verdict = reading.match.rule->verdict;
-    if (verdict == VERDICT_FINDING) {
+    if (verdict == VERDICT_FINDING && forces_missing_feature(evidence->recipe)) {
+        outcome_dismiss(outcome, VERDICT_UNSUPPORTED, program, SPAN("an option forces what the back end lacks"));
+    } else if (verdict == VERDICT_FINDING) {
         sign(&reading, program, outcome);
     } else if (verdict != VERDICT_PASSED) {
         outcome_dismiss(outcome, verdict, program, span_of(find_detail(&reading)));

@@ -177,15 +177,14 @@ static const char *last_words(const Report *report) {
     return aborted && !log_holds_any(line, asides) ? general(report, line) : "";
 }
 
-/* These name a cause, which shows in many places. */
-static const char *const causes[] = {CORRUPTED_MEMORY, UPGRADING_AN_INTRINSIC, "llvm::Upgrade", NULL};
-
 static Site read_stack(const Report *report) {
-    Culprit culprit = culprit_of(report);
-    if (log_holds_any(span_of(report->detail), causes))
+    /* These have one cause, which shows in many places. */
+    bool has_no_dump = !log_frames(report->evidence->log).length;
+    if (strcmp(report->detail, UPGRADING_AN_INTRINSIC) == 0 || (strcmp(report->detail, CORRUPTED_MEMORY) == 0 && has_no_dump))
         return (Site){.description = ""};
+    Culprit culprit = culprit_of(report);
     /* A bucket that goes by the stack is told better by the culprit. */
-    bool is_by_stack = log_frames(report->evidence->log).length && !log_running_pass(report->evidence->log).length;
+    bool is_by_stack = !has_no_dump && !log_running_pass(report->evidence->log).length;
     const char *what = is_by_stack && *culprit.description ? "" : report->detail;
     what = joined(report, what, ": ", span_of(last_words(report)));
     return (Site){joined(report, what, " ", span_of(culprit.description)), hash_bytes(culprit.location)};

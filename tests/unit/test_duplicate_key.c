@@ -51,11 +51,45 @@ TEST(an_option_that_fails_on_an_empty_function_is_one_fault) {
     assert_false(match(key_under("-O0", "avr", FINDING_CRASH, empty), key_under("-O0", "m68k", FINDING_CRASH, empty)));
 }
 
+static DuplicateKey key_for(const char *tool, FindingKind kind, const char *signature, const char *text) {
+    Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
+    Recipe recipe = {.steps = {&step, 1, 1}};
+    return duplicate_key_of(kind, signature, signature, &(Reduction){.recipe = &recipe, .text = span_of(text)});
+}
+
+TEST(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions) {
+    assert_false(match(key_for("opt", FINDING_CRASH, "slsr", FREXP), key_for("opt", FINDING_CRASH, "gvn", FREXP)));
+    assert_true(match(key_for("llc", FINDING_CRASH, "greedy", ""), key_for("llc", FINDING_CRASH, "basic", "")));
+    assert_false(match(key_for("llc", FINDING_CRASH, "x at a.cpp:1", ""), key_for("llc", FINDING_CRASH, "x at a.cpp:2", "")));
+}
+
+TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata) {
+    DuplicateKey first = key_for("llvm-as", FINDING_CRASH, "in f", "ret void, !callee_type !{null}");
+    assert_true(match(first, key_for("llvm-as", FINDING_CRASH, "in f (2)", "ret void, !dbg !1, !callee_type !2")));
+    assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in f (2)", "ret void, !annotation !{null}")));
+    assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in g", "ret void, !callee_type !2")));
+}
+
+static DuplicateKey key_of_miscompile(const char *pass, const char *text) {
+    return key_for("opt", FINDING_WRONG_RESULT, pass, text);
+}
+
+TEST(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations) {
+    DuplicateKey first = key_of_miscompile("wrong-result: gvn: with srem", "srem add");
+    assert_true(match(first, key_of_miscompile("wrong-result: gvn (2)", "phi srem shl mul")));
+    assert_false(match(first, key_of_miscompile("wrong-result: gvn (2)", "urem add")));
+    assert_false(match(first, key_of_miscompile("wrong-result: gvn (2)", "srem shl sub @llvm.abs.i8")));
+    assert_false(match(first, key_of_miscompile("wrong-result: licm", "srem add")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine),
         cmocka_unit_test(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine),
         cmocka_unit_test(an_option_that_fails_on_an_empty_function_is_one_fault),
+        cmocka_unit_test(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions),
+        cmocka_unit_test(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata),
+        cmocka_unit_test(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
