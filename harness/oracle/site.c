@@ -202,7 +202,7 @@ Site site_read(Arena *arena, const Evidence *evidence, const RuleMatch *match, c
     }
     switch (match->rule->site) {
     case SITE_NONE: break;
-    case SITE_MESSAGE: return site_at(&report, detail, source_line(match->message));
+    case SITE_MESSAGE: return site_at(&report, detail + strspn(detail, ": "), source_line(match->message));
     case SITE_STACK: return read_stack(&report);
     case SITE_ASSERTION: return read_assertion(&report);
     case SITE_UNREACHABLE: return read_unreachable(&report);
