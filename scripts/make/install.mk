@@ -25,7 +25,7 @@ install: $(INSTALLED) install-library ## install the program, harnesses, seeds, 
 	@$(call install_files,644,$(HARNESS_LIBRARIES),lib/phistress)
 	@$(call install_files,644,$(HARNESS_DATA),share/phistress)
 	@$(call install_files,644,$(BUILD)/phistress.1,share/man/man1)
-	@$(call install_files,644,$(wildcard README.md) LICENSE,share/doc/phistress)
+	@$(call install_files,644,$(wildcard README.md CHANGELOG.md) LICENSE,share/doc/phistress)
 	@$(call install_tree,corpus/seeds,share/phistress/seeds)
 	@$(call install_tree,corpus/regressions,share/phistress/regressions)
 	@$(call install_tree,docs,share/doc/phistress/docs)

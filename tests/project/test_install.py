@@ -53,6 +53,7 @@ def test_a_staged_installation_works_wherever_it_is_moved_and_uninstalls_cleanly
     installed = files_under(stage / "opt/p")
     assert {"bin/phistress", "share/man/man1/phistress.1", "share/doc/phistress/docs/reducing.md",
             "share/doc/phistress/examples/cluster/fuzz-slurm", "lib/phistress/phistress-server.so",
+            "lib/phistress/phistress-backtrace.so", "share/doc/phistress/CHANGELOG.md",
             "lib/phistress/phistress-afl.so", "include/phistress.h"} <= set(installed)
     assert files_under(stage / "opt/p/share/phistress/seeds") == files_under(ROOT / "corpus/seeds")
     assert all(path.stat().st_mode & 0o004 for path in (stage / "opt/p").rglob("*"))
