@@ -98,8 +98,6 @@ enum {
     TRAIT_BUNDLES = 1 << 7,
     TRAIT_METADATA = 1 << 8, /* it has metadata arguments; the locals inside them follow the arguments as operands */
     TRAIT_NAKED = 1 << 9,
-    TRAIT_NOUNDEF = 1 << 10, /* on a parameter or the result; a call does not have this or the next from its callee */
-    TRAIT_PROMISE = 1 << 11, /* anything else that a run can break: memory(none), nonnull, a call's own convention */
 };
 
 struct Instruction {

@@ -3,50 +3,6 @@
 
 enum { LARGEST_ADDRESS_SPACE = (1 << 24) - 1 };
 
-static bool is_promise(Span word) {
-    static const Span promises[] = {SPAN_INIT("align"),
-                                    SPAN_INIT("allockind"),
-                                    SPAN_INIT("allocsize"),
-                                    SPAN_INIT("argmemonly"),
-                                    SPAN_INIT("captures"),
-                                    SPAN_INIT("dead_on_return"),
-                                    SPAN_INIT("dead_on_unwind"),
-                                    SPAN_INIT("denormal_fpenv"),
-                                    SPAN_INIT("dereferenceable"),
-                                    SPAN_INIT("dereferenceable_or_null"),
-                                    SPAN_INIT("inaccessiblemem_or_argmemonly"),
-                                    SPAN_INIT("inaccessiblememonly"),
-                                    SPAN_INIT("initializes"),
-                                    SPAN_INIT("memory"),
-                                    SPAN_INIT("noalias"),
-                                    SPAN_INIT("nocapture"),
-                                    SPAN_INIT("nocreateundeforpoison"),
-                                    SPAN_INIT("nofpclass"),
-                                    SPAN_INIT("nonnull"),
-                                    SPAN_INIT("norecurse"),
-                                    SPAN_INIT("noreturn"),
-                                    SPAN_INIT("nosync"),
-                                    SPAN_INIT("range"),
-                                    SPAN_INIT("readnone"),
-                                    SPAN_INIT("readonly"),
-                                    SPAN_INIT("returned"),
-                                    SPAN_INIT("speculatable"),
-                                    SPAN_INIT("sret"),
-                                    SPAN_INIT("writable"),
-                                    SPAN_INIT("writeonly"),
-                                    SPAN_INIT("\"approx-func-fp-math\""),
-                                    SPAN_INIT("\"denormal-fp-math\""),
-                                    SPAN_INIT("\"denormal-fp-math-f32\""),
-                                    SPAN_INIT("\"no-infs-fp-math\""),
-                                    SPAN_INIT("\"no-nans-fp-math\""),
-                                    SPAN_INIT("\"no-signed-zeros-fp-math\""),
-                                    SPAN_INIT("\"unsafe-fp-math\"")};
-    for (size_t i = 0; i < COUNT_OF(promises); i++)
-        if (span_equal(promises[i], word))
-            return true;
-    return false;
-}
-
 uint16_t traits_of_word(Span word) {
     static const struct {
         Span word;
@@ -60,12 +16,11 @@ uint16_t traits_of_word(Span word) {
         {SPAN_INIT("inalloca"), TRAIT_INALLOCA},
         {SPAN_INIT("preallocated"), TRAIT_INALLOCA},
         {SPAN_INIT("byval"), TRAIT_BYVAL},
-        {SPAN_INIT("noundef"), TRAIT_NOUNDEF},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (span_equal(table[i].word, word))
             return table[i].traits;
-    return is_promise(word) ? TRAIT_PROMISE : 0;
+    return 0;
 }
 
 uint16_t traits_of_group(const Reader *reader, Token group) {

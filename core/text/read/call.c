@@ -194,8 +194,7 @@ void read_call(Reader *reader) {
     const Function *callee = settle_callee(reader);
     Span convention = callee ? text_calling_convention(callee->linkage) : (Span){0};
     call->opaque |= !span_equal(before.text, convention);
-    call->traits |= before.traits | (span_equal(text_calling_convention(before.text), convention) ? 0 : TRAIT_PROMISE);
-    call->traits |= callee ? callee->traits & (uint16_t) ~(TRAIT_NOUNDEF | TRAIT_PROMISE) : 0;
+    call->traits |= before.traits | (callee ? callee->traits : 0);
     if (call->op == OP_CALL && callee && span_starts_with(callee->value.name, "llvm.dbg.") &&
         has_only_metadata_arguments(&reader->draft))
         become_debug_record(reader);
