@@ -102,7 +102,7 @@ bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *
     const Recipe *recipe = plain_recipe(&arena, target, toolchain);
     bool works = recipe ? passes_trivial_program(&arena, recipe, runner, diagnostic)
                         : diagnostic_fail(diagnostic, "is not ready");
-    if (works && (target->from_user || recipe->tools.count) && recipe_needs_answer(recipe))
+    if (recipe && works && (target->from_user || recipe->tools.count) && recipe_needs_answer(recipe))
         works = sees_wrong_result(&arena, recipe, runner, diagnostic);
     arena_free(&arena);
     return works;

@@ -134,3 +134,10 @@ def test_a_knob_makes_its_pass_do_more_or_take_another_way(inputs, knob):
     trials = [(number, platform) for number in range(3) for platform in platforms[:2]]
     trials += [(number, platforms[number // 3 % len(platforms)]) for number in range(3, BATCHES)]
     assert any(shows_effect(knob, inputs(number), platform) for number, platform in trials)
+
+
+@newest
+def test_a_knob_that_holds_its_pass_back_is_not_taken_for_one_that_forces_it(inputs):
+    [knob] = [knob for knob in KNOBS if knob.owner == "loop-interchange"]
+    blocking = knob._replace(word="-loop-interchange-threshold=-1000")
+    assert not any(shows_effect(blocking, inputs(number), PLATFORMS["x86-64"]) for number in range(3))
