@@ -122,6 +122,13 @@ def test_anything_but_a_known_tool_with_harmless_options_needs_approval(tmp_path
     assert refused(tmp_path / "theirs") == {str(index) for index in range(len(UNKNOWN))}
 
 
+def test_a_case_with_assembly_needs_approval_though_the_assembly_never_runs(tmp_path):
+    unused = 'define void @unused() {\n  call void asm sideeffect ".text", ""()\n  ret void\n}\n'
+    for name, text in ("inline", unused), ("module", 'module asm ".text"\n'), ("none", ""):
+        plant(tmp_path / "theirs" / name, recipe_of(*NATIVE), text + RETURNS)
+    assert refused(tmp_path / "theirs") == {"inline", "module"}
+
+
 def added_step(finding, marker):
     plant(finding, recipe_of(f"setup touch {marker}", OPT))
 
@@ -130,21 +137,20 @@ def own_program(finding, marker):
     plant(finding, recipe_of(OPT, tools={"opt": str(script(marker.with_name("opt"), f"#!/bin/sh\n: >{marker}\n"))}))
 
 
-def own_case(finding, marker):
-    path = f"{marker}\\00"
-    plant(finding, recipe_of("compile llc -relocation-model=static -filetype=obj {} -o case.o", *NATIVE[1:]), f"""\
-@path = constant [{len(os.fsencode(marker)) + 1} x i8] c"{path}"
-declare i32 @creat(ptr, i32)
-define i32 @main() {{
-  %file = call i32 @creat(ptr @path, i32 384)
-  ret i32 0
-}}
+# A program that is run can write no file, so these two show that they ran by failing.
+def own_case(finding, _):
+    plant(finding, recipe_of(*NATIVE), """\
+declare i32 @getpid()
+define i32 @main() {
+  %marker = call i32 @getpid()
+  ret i32 42
+}
 """)
 
 
-def own_translation(finding, marker):
+def own_translation(finding, _):
     plant(finding, recipe_of(*THROUGH_C, language="c"))
-    (finding / "case.c").write_text(f'#include <fcntl.h>\nint main(void) {{ return creat("{marker}", 0600) < 0; }}\n')
+    (finding / "case.c").write_text("int main(void) { return 42; /* marker */ }\n")
 
 
 @pytest.mark.parametrize("prepare", [added_step, own_program, own_case, own_translation])
@@ -162,8 +168,9 @@ def test_a_finding_from_elsewhere_runs_only_once_it_is_approved(tmp_path, prepar
     assert len(files_in(tmp_path / "tests", "*.md")) == 1 + (prepare is own_translation)
     assert not marker.exists() and not (tmp_path / "state").exists()
     phistress(*shlex.split(replay.stderr.split("if you trust it: phistress")[1]))
-    phistress("corpus", "replay", theirs / "bad one", status=0)
-    assert marker.exists()
+    executes = prepare in (own_case, own_translation)
+    phistress("corpus", "replay", theirs / "bad one", status=int(executes))
+    assert executes or marker.exists()
 
 
 def test_a_refusal_shows_the_command_with_its_control_characters_spelt_out(tmp_path):
