@@ -37,9 +37,15 @@ bool span_next_field(Span *rest, char separator, Span *field) {
     return true;
 }
 
+/* strstr, which has nothing to set up, takes a fraction of the time of memmem on lists this short. */
 bool span_is_listed(Span word, const char *list) {
-    for (const char *at = list; word.length && (at = memmem(at + 1, strlen(at + 1), word.data, word.length));)
-        if (at[-1] == ' ' && at[word.length] == ' ')
+    enum { LONGEST_WORD = 126 };
+    char spaced[LONGEST_WORD + 2];
+    if (!word.length || word.length > LONGEST_WORD || memchr(word.data, 0, word.length))
+        return false;
+    memcpy(mempcpy(spaced, word.data, word.length), " ", sizeof " ");
+    for (const char *at = list; (at = strstr(at + 1, spaced));)
+        if (at[-1] == ' ')
             return true;
     return false;
 }

@@ -13,7 +13,9 @@ static bool admit_outline(Interpreter *interpreter) {
         " \"wchar_size\" \"min_enum_size\" \"PIC Level\" \"PIE Level\" \"uwtable\" \"frame-pointer\" \"Dwarf Version\""
         " \"Debug Info Version\" \"debug-info-assignment-tracking\" \"direct-access-external-data\" \"SDK Version\""
         " \"SmallDataLimit\" \"target-abi\" \"riscv-isa\" \"float-abi\" \"cf-protection-branch\""
-        " \"cf-protection-return\" \"NumRegisterParameters\" \"CG Profile\" \"ThinLTO\" \"EnableSplitLTOUnit\" ";
+        " \"cf-protection-return\" \"NumRegisterParameters\" \"CG Profile\" \"ThinLTO\" \"EnableSplitLTOUnit\""
+        " \"branch-target-enforcement\" \"sign-return-address\" \"sign-return-address-all\""
+        " \"sign-return-address-with-bkey\" ";
     const Outline *outline = &interpreter->outline;
     Span part = machine_of_module(interpreter->module, &interpreter->own_machine);
     if (part.length)

@@ -14,7 +14,7 @@ enum {
     VECTOR_WIDTH = 1 << 7,
 };
 
-/* A word that is not here is unknown. So are thread_local, the stack protectors and the sanitizers, which need support
+/* A word that is not here is unknown. So are thread_local, safestack and the sanitizers, which need support
  * at run time, and section, prefix, prologue and gc. */
 static const struct {
     unsigned meaning;
@@ -24,6 +24,7 @@ static const struct {
                " dso_preemptable default hidden protected unnamed_addr local_unnamed_addr comdat ccc alwaysinline"
                " builtin cold convergent hot immarg inlinehint minsize mustprogress nobuiltin nocf_check noduplicate"
                " nofree noimplicitfloat nomerge nonlazybind noprofile noredzone optdebug optnone optsize skipprofile"
+               " ssp sspreq sspstrong"
                " uwtable willreturn !dbg !prof !llvm.loop !DIAssignID !annotation !irr_loop !nontemporal !nosanitize"
                " !srcloc !unpredictable \"disable-tail-calls\" \"frame-pointer\" \"no-builtins\" \"no-jump-tables\""
                " \"no-trapping-math\" \"stack-protector-buffer-size\" \"stackrealign\" \"tune-cpu\" "},

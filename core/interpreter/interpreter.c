@@ -221,7 +221,7 @@ static Interpreter run_on(Arena *scratch, Module *module, RunOptions options, co
     Interpreter interpreter = {.arena = scratch,
                                .module = module,
                                .options = options,
-                               .layouts = {scratch, narrow},
+                               .layouts = {scratch, .narrow = narrow},
                                .fuel = fuel,
                                .cells_left = (int64_t)(SPARE_CELLS + CELLS_PER_VALUE * size)};
     if (start(&interpreter))

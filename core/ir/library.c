@@ -89,7 +89,7 @@ bool *library_find_routines(Arena *arena, const Module *module) {
         const Value *personality = function->personality;
         if (personality && personality->kind == CONSTANT_EXPRESSION) /* a cast of typed pointers */
             personality = instruction_operand(as_constant(personality)->expression, 0);
-        if (as_function(personality))
+        if (personality && personality->kind == VALUE_FUNCTION)
             found[personality->id] = true;
         found[i] |= function->first && library_claims(function);
     }

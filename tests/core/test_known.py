@@ -62,7 +62,7 @@ UNSUPPORTED = {
     "prefix": idle("void @f() prefix i32 1"),
     "gc": idle("void @f() gc \"shadow-stack\""),
     "speculatable": idle("void @f() speculatable"),
-    "sspreq": idle("void @f() #0") + "attributes #0 = { nounwind sspreq }\n",
+    "safestack": idle("void @f() #0") + "attributes #0 = { nounwind safestack }\n",
     "instrument-function-entry": idle("void @f() \"instrument-function-entry\"=\"mcount\""),
     "@main: the C library": MAIN.replace("define", "define fastcc"),
     "@memset": idle("void @memset()"),
@@ -188,10 +188,10 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("flags", ["-x c -O0 -g", "-x c -O2", "-x c++ -O2 -D_Bool=bool",
+@pytest.mark.parametrize("flags", ["-x c -O0 -g", "-x c -O2 -fstack-protector-all", "-x c++ -O2 -D_Bool=bool",
                                    "-x c -O1 --target=armv7a-linux-gnueabihf", "-x c -O1 --target=riscv64-linux-gnu",
                                    "-x c -O1 --target=s390x-linux-gnu", "-x c -O1 --target=i686-linux-gnu"])
 def test_ordinary_output_of_clang_runs(flags):
-    text = run(llvm("clang"), *flags.split(), "-fno-stack-protector", "-S", "-emit-llvm", "-", "-o", "-",
+    text = run(llvm("clang"), *flags.split(), "-S", "-emit-llvm", "-", "-o", "-",
                input=C_PROGRAM).stdout
     assert verdict(text, "--trust-promises") == "returned 0"
