@@ -262,3 +262,28 @@ printf 'Stack dump:\\n0.\\tRunning pass "loop-rotate" on function "f"\\n'; kill 
     run_seeds(tmp_path / "out", opcode_seeds(tmp_path, ["udiv"]), "--target", "opt", "--tool", f"opt={optimiser}",
               "--reduce-share", 0, cases=8)
     assert signatures(tmp_path / "out") == ["verifier: instcombine: Intrinsic has incorrect return type"]
+
+
+def seed_of(directory, path):
+    (directory / "seeds").mkdir()
+    shutil.copy(path, directory / "seeds/seed.ll")
+    return directory / "seeds"
+
+
+@needs_llvm_22
+def test_the_cost_models_crash_on_what_instcombine_broke_is_instcombines_bug(tmp_path):
+    seeds = seed_of(tmp_path, DATA / "invalid-after-instcombine.ll")
+    common = ["--cmd", "opt -mtriple=aarch64_be -passes=default<Oz> -disable-output {}", "--llvm", LLVM_BIN,
+              "--reduce-share", 0]
+    run_seeds(tmp_path / "out", seeds, *common)
+    assert signatures(tmp_path / "out") == ["verifier: instcombine: Intrinsic has incorrect return type"]
+    run_seeds(tmp_path / "out", seeds, *common, status=0)
+
+
+@needs_llvm_22
+def test_a_crash_on_what_the_back_end_does_not_support_is_no_finding(tmp_path):
+    run_seeds(tmp_path / "out", seed_of(tmp_path, DATA / "needs-sse.ll"), "--llvm", LLVM_BIN, "--cmd",
+              "llc -mtriple=i686-linux-gnu -filetype=obj {} -o case.o", status=0)
+    assert "Stack dump" in next(tmp_path.glob("out/dismissed/*/log")).read_text()
+    replayed = phistress("corpus", "replay", DATA / "forced-shrink-wrap", status=2)
+    assert "an option forces what the back end lacks" in replayed.stdout
