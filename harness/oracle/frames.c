@@ -22,13 +22,16 @@ static const char intercepted_functions[] =
 static const char *const run_times[] = {"libc.so",   "libpthread", "libstdc++", "libc++",
                                         "libgcc_s.", "libasan",    "libubsan",  NULL};
 
-/* How the names start of LLVM's containers, numbers and IR. */
-static const char shared_functions[] =
-    "cast dyn_cast isa Cast SmallVector SmallPtrSet DenseMap StringMap StringRef Twine ArrayRef FoldingSet ilist hash "
-    "APInt APFloat detail:: raw_ Type Value User:: Use:: Instruction:: BasicBlock:: Function:: Constant DataLayout "
-    "IntegerType VectorType FixedVectorType StructType PointerType IRBuilder LLVMContext CallBase:: CallInst:: PHINode "
-    "Attribute MDNode MDString MDOperand Metadata ReplaceableMetadata EVT:: MVT:: SDNode SDValue SelectionDAG::get "
-    "MachineInstr:: MachineOperand:: MachineRegisterInfo:: MachineBasicBlock::";
+/* LLVM's casts, containers, numbers and IR: classes and functions in its namespace, and the makers of DAG nodes. */
+static const char shared_names[] =
+    " cast dyn_cast isa isa_impl CastInfo detail SmallVectorBase SmallVectorImpl SmallVectorTemplateBase "
+    "SmallVectorTemplateCommon SmallPtrSetImplBase DenseMapBase StringMapImpl StringRef Twine ArrayRef FoldingSetBase "
+    "APInt APFloat raw_ostream Type IntegerType VectorType FixedVectorType StructType PointerType Value User Use "
+    "ValueHandleBase Instruction BasicBlock Function Constant ConstantInt ConstantFP ConstantVector ConstantExpr "
+    "PoisonValue UndefValue DataLayout IRBuilderBase LLVMContext CallBase CallInst PHINode AttributeList AttributeSet "
+    "MDNode MDString MDOperand MetadataTracking EVT MVT SDNode SDValue MachineInstr MachineOperand "
+    "MachineRegisterInfo MachineBasicBlock ";
+#define NODE_MAKERS "llvm::SelectionDAG::get"
 
 static bool starts_with_any(Span name, const char *prefixes) {
     for (Span rest = span_of(prefixes), prefix; span_next_field(&rest, ' ', &prefix);)
@@ -39,7 +42,8 @@ static bool starts_with_any(Span name, const char *prefixes) {
 
 static bool is_shared(const Frame *frame) {
     Span name = span_of(frame->name);
-    return span_starts_with(name, "llvm::") && starts_with_any(log_after(name, "llvm::"), shared_functions);
+    Span owner = span_starts_with(name, "llvm::") ? span_before(log_after(name, "llvm::"), "::") : SPAN("");
+    return (owner.length && span_is_listed(owner, shared_names)) || span_starts_with(name, NODE_MAKERS);
 }
 
 static bool is_dying(const Frame *frame, Span line) {
@@ -97,26 +101,26 @@ static const char *describe(Arena *arena, const char *relation, const char *name
 }
 
 /* The stack may run out anywhere in a cycle of calls, so the cycle goes by its first name in byte order. */
-static Culprit culprit_of_overflow(Arena *arena, Span frames) {
+static Culprit culprit_of_overflow(Arena *arena, Span frames, bool quotes_messages) {
     Frame least = {.name = ""};
     Span line;
     for (int count = 0; count < CYCLE_END && span_next_field(&frames, '\n', &line); count++) {
         Frame frame = read_frame(arena, line);
-        if (count >= CYCLE_START && *frame.name && (!*least.name || strcmp(frame.name, least.name) < 0))
+        if (count >= CYCLE_START && *frame.name && (quotes_messages || *frame.name != '"') && (!*least.name || strcmp(frame.name, least.name) < 0))
             least = frame;
     }
     return (Culprit){.description = arena_printf(arena, "by a stack overflow%s%s", *least.name ? " " : "",
                                                  describe(arena, "in", least.name))};
 }
 
-Culprit frames_find_culprit(Arena *arena, Span frames) {
+Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages) {
     Culprit culprit = {.description = ""};
     Span line;
     int count = 0;
     for (Span rest = frames; span_next_field(&rest, '\n', &line);)
         count++;
     if (count > OVERFLOW_FRAMES)
-        return culprit_of_overflow(arena, frames);
+        return culprit_of_overflow(arena, frames, quotes_messages);
     while (!*culprit.description && span_next_field(&frames, '\n', &line)) {
         Frame frame = read_frame(arena, line);
         if (is_dying(&frame, line))
@@ -126,7 +130,8 @@ Culprit frames_find_culprit(Arena *arena, Span frames) {
             culprit = (Culprit){"", .calls_shared_code = true};
             continue;
         }
-        culprit.description = describe(arena, culprit.location.length ? "under" : "in", frame.name);
+        if (*frame.name != '"' || (quotes_messages && !culprit.location.length))
+            culprit.description = describe(arena, culprit.location.length ? "under" : "in", frame.name);
         culprit.location = culprit.location.length ? culprit.location : frame.location;
     }
     return culprit;

@@ -12,5 +12,6 @@ typedef struct {
     bool calls_shared_code;  /* it crashed further in, in LLVM's IR or containers */
 } Culprit;
 
-/* `frames` has one a line, innermost first, as a sanitizer, LLVM or harness/backtrace/backtrace.h writes them. */
-Culprit frames_find_culprit(Arena *arena, Span frames);
+/* `frames` has one a line, innermost first, as a sanitizer, LLVM or harness/backtrace/backtrace.h writes them. Unless
+ * `quotes_messages` is set, a function with no symbol is nameless. */
+Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages);

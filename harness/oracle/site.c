@@ -65,9 +65,12 @@ static Site site_at(const Report *report, const char *what, Span place) {
     return (Site){.description = joined(report, what, " at ", place)};
 }
 
+/* A message names a function of the verifier well. In a pass it is mostly that of some inlined check, and would mislead
+ * both the reader and --ignore. */
 static Culprit culprit_of(const Report *report) {
     Span recorded = report->evidence->backtrace;
-    return frames_find_culprit(report->arena, recorded.length ? recorded : log_frames(report->evidence->log));
+    Span log = report->evidence->log;
+    return frames_find_culprit(report->arena, recorded.length ? recorded : log_frames(log), !span_find(log, "\tRunning pass "));
 }
 
 /* A check in a header, or in code that every pass calls, catches the mistakes of many callers. */
@@ -106,8 +109,8 @@ static Site read_sanitizer(const Report *report) {
     if (span_find(report->before, ": runtime error: "))
         return read_ubsan(report);
     const char *stack = span_find(report->before, "#0 ");
-    Culprit culprit = frames_find_culprit(
-        report->arena, stack ? span_before(span_between(stack, span_end(report->before)), "\n\n") : SPAN(""));
+    Span frames = stack ? span_before(span_between(stack, span_end(report->before)), "\n\n") : SPAN("");
+    Culprit culprit = frames_find_culprit(report->arena, frames, false);
     const char *what = general(report, span_before(span_before(span_before(report->message, " /"), " ("), " in "));
     Span place = source_line(stack ? culprit.location : report->message);
     Site site = site_at(report, joined(report, what, " ", span_of(culprit.description)), place);

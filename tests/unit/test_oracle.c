@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "harness/oracle/oracle.h"
+#include "harness/oracle/signature.h"
 
 #define DUMP "PLEASE submit a bug report\nStack dump:\n0.\tProgram arguments: tool case.ll\n"
 #define IN_LLC(pass)                                                                                                   \
@@ -101,11 +102,39 @@ TEST(a_crash_outside_any_pass_goes_by_its_top_frame) {
            "crash: llvm-as: in llvm::LLParser::parsePHI");
 }
 
+static Outcome crash_with_stack(const char *backtrace) {
+    const char *tool = "opt";
+    Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
+    Recipe recipe = {.target = "test", .language = "llvm", .steps = {&step, 1, 1}};
+    Outcome outcome = {0};
+    oracle_judge(&(Evidence){&recipe, &step, aborted, SPAN(IN_OPT("consthoist")), .backtrace = span_of(backtrace)}, &outcome);
+    return outcome;
+}
+
+TEST(a_silent_crash_goes_by_the_first_frame_outside_the_ir_classes) {
+#define HOISTING(offset) "#2 0x100 in llvm::ConstantHoistingPass::rebase(llvm::Use&) const (opt+" offset ")\n"
+    Outcome first = crash_with_stack("#0 0x10 in llvm::Value::getName() const (opt+0x14)\n" HOISTING("0x120"));
+    Outcome same = crash_with_stack("#0 0x20 (opt+0x28)\n#1 0x30 in decltype(auto) llvm::cast<llvm::A, llvm::B>(llvm::B*) (opt+0x31)\n" HOISTING("0x120"));
+    Outcome other = crash_with_stack(HOISTING("0x180"));
+    assert_string_equal(first.signature, "crash: consthoist: in llvm::ConstantHoistingPass::rebase");
+    assert_string_equal(first.bucket, "crash: consthoist");
+    assert_string_equal(other.signature, first.signature);
+    assert_true(first.site == same.site && first.site != other.site);
+    assert_string_equal(crash_with_stack("#0 0x20 in \"Cannot do this or that\" (opt+0x28)\n" HOISTING("0x120")).signature,
+                        "crash: consthoist: under llvm::ConstantHoistingPass::rebase");
+}
+
+TEST(a_stored_signature_names_its_failure_after_the_source_has_moved) {
+    Outcome now = judge_as(STEP_COMPILE, "llc", NULL, aborted, "llc: /b/A.cpp:120: void f(): Assertion `x' failed.\n");
+    assert_true(signature_names("crash: llc: Assertion `x' failed at A.cpp:100 (2)", &now));
+    assert_true(signature_names("crash: llc: failed", &now));
+    assert_false(signature_names("crash: llc: Assertion `y' failed at A.cpp:120", &now));
+    assert_false(signature_names("crash: llc: Assertion `x' failed at B.cpp:120", &now));
+}
+
 TEST(heap_corruption_does_not_go_by_where_it_is_noticed) {
     expect("llvm-as", NULL,
            "free(): invalid size\n" DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::Type::get() + 9\n",
-           "crash: llvm-as: corrupted memory");
-    expect("llvm-as", NULL, DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::Value::getName() const + 9\n" CALLER,
            "crash: llvm-as: corrupted memory");
 }
 
@@ -117,7 +146,7 @@ TEST(mistyped_retired_intrinsics_are_one_fault) {
     expect("llvm-as", NULL,
            DUMP HANDLER "4  libLLVM.so 0x00007f0000003111 llvm::MDString::getString() const + 9\n"
                         "5  libLLVM.so 0x00007f0000003222 llvm::UpgradeNVVMAnnotations(llvm::Module&) + 9\n",
-           "crash: llvm-as: llvm::UpgradeNVVMAnnotations");
+           "crash: llvm-as: in llvm::UpgradeNVVMAnnotations");
 }
 
 TEST(refusals_are_not_findings) {
@@ -226,6 +255,8 @@ int main(void) {
         cmocka_unit_test(a_dump_that_breaks_off_names_no_pass),
         cmocka_unit_test(a_crash_among_several_loop_passes_awaits_blame),
         cmocka_unit_test(a_crash_outside_any_pass_goes_by_its_top_frame),
+        cmocka_unit_test(a_silent_crash_goes_by_the_first_frame_outside_the_ir_classes),
+        cmocka_unit_test(a_stored_signature_names_its_failure_after_the_source_has_moved),
         cmocka_unit_test(heap_corruption_does_not_go_by_where_it_is_noticed),
         cmocka_unit_test(mistyped_retired_intrinsics_are_one_fault),
         cmocka_unit_test(refusals_are_not_findings),
