@@ -12,8 +12,8 @@
 
 static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
 
-/* Which of LLVM's upgrades of old IR is behind a failure of the parser, or NULL. They do not check the types of what they
- * rewrite, and the invalid IR that they leave can crash, hang or use up memory anywhere later. */
+/* Which of LLVM's upgrades of old IR is behind a failure of the parser, or NULL. They do not check the types of what
+ * they rewrite, and the invalid IR that they leave can crash, hang or use up memory anywhere later. */
 static const char *upgrade_behind(const char *signature, Span text) {
     if (strstr(signature, "the verifier") || strstr(signature, "that says"))
         return NULL;
@@ -104,7 +104,8 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     if (signature_has_source_line(signature))
         return (DuplicateKey){.on_one_back_end =
                                   hash_pair(hash_bytes(signature_stem(signature)), fingerprint_of(reduction->text))};
-    if (recipe_starts_with_parser(reduction->recipe) && kind != FINDING_ACCEPTS_INVALID && kind != FINDING_REJECTS_VALID)
+    if (recipe_starts_with_parser(reduction->recipe) && kind != FINDING_ACCEPTS_INVALID &&
+        kind != FINDING_REJECTS_VALID)
         return key_of_parser_failure(kind, signature, reduction->text);
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&

@@ -164,7 +164,8 @@ static void confirm(Worker *worker, uint32_t queue, FindingKind kind, Reduction 
 /* A pass that crashes on the invalid IR which an earlier one made is not at fault. */
 static void blame_invalid_ir(Worker *worker, uint32_t queue, Reduction *run) {
     const Step *step = &run->recipe->steps.items[run->outcome.step];
-    if (run->outcome.kind != FINDING_CRASH || step_tool(step)->job != TOOL_OPTIMISER || step_has_word(step, VERIFY_EACH))
+    if (run->outcome.kind != FINDING_CRASH || step_tool(step)->job != TOOL_OPTIMISER ||
+        step_has_word(step, VERIFY_EACH))
         return;
     Recipe *recipe = recipe_with_word(&worker->arena, run->recipe, run->outcome.step, VERIFY_EACH);
     VECTOR_PUSH(&worker->arena, recipe->steps.items[run->outcome.step].optional, VERIFY_EACH);

@@ -9,7 +9,7 @@ Recurrence interestingness_check(Interestingness *test, Attempt attempt, Outcome
     if (outcome)
         *outcome = seen;
     Recurrence end = failure_compare(&test->failure, attempt.recipe, &seen);
-    /* A reduction must not slip to another bug of the same function. A stray pointer fails now here, now there. */
+    /* A reduction must not slip to another bug of the same function. */
     if (end == FAILURE_SAME && test->failure.signature && !seen.provisional && !test->failure.intermittent)
         test->failure.site = seen.site;
     return end;

@@ -21,6 +21,9 @@ static bool is_same(const Failure *failure, const Outcome *outcome) {
     if (!failure->signature || outcome->provisional)
         return failure->kind == FAILURE_ANY_KIND || failure->kind == outcome->kind;
     bool is_named = signature_names(failure->signature, outcome);
+    /* A stray pointer fails now in one function of the pass, now in another. */
+    if (failure->intermittent && outcome->kind == FINDING_CRASH && !signature_has_source_line(failure->signature))
+        is_named |= span_starts_with(span_of(failure->signature), outcome->bucket);
     for (uint32_t index = 0; index < failure->aliases.count; index++)
         is_named |= signature_names(failure->aliases.items[index], outcome);
     return is_named && (!failure->site || failure->site == outcome->site);

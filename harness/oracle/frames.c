@@ -106,7 +106,8 @@ static Culprit culprit_of_overflow(Arena *arena, Span frames, bool quotes_messag
     Span line;
     for (int count = 0; count < CYCLE_END && span_next_field(&frames, '\n', &line); count++) {
         Frame frame = read_frame(arena, line);
-        if (count >= CYCLE_START && *frame.name && (quotes_messages || *frame.name != '"') && (!*least.name || strcmp(frame.name, least.name) < 0))
+        if (count >= CYCLE_START && *frame.name && (quotes_messages || *frame.name != '"') &&
+            (!*least.name || strcmp(frame.name, least.name) < 0))
             least = frame;
     }
     return (Culprit){.description = arena_printf(arena, "by a stack overflow%s%s", *least.name ? " " : "",

@@ -12,7 +12,7 @@
 typedef enum {
     ENDING_FAILURE, /* in any way but with status 0 */
     ENDING_SUCCESS,
-    ENDING_ERROR, /* by exiting, with a status that is neither 0 nor a shell's report of a crash */
+    ENDING_ERROR,     /* by exiting, with a status that is neither 0 nor a shell's report of a crash */
     ENDING_GIVING_UP, /* as ENDING_ERROR, or by abort() */
     ENDING_NOT_FOUND, /* with the status by which a shell says that it could not run a program */
     ENDING_MISMATCH,  /* with the status by which a case says that it computed a wrong answer */

@@ -70,7 +70,8 @@ static Site site_at(const Report *report, const char *what, Span place) {
 static Culprit culprit_of(const Report *report) {
     Span recorded = report->evidence->backtrace;
     Span log = report->evidence->log;
-    return frames_find_culprit(report->arena, recorded.length ? recorded : log_frames(log), !span_find(log, "\tRunning pass "));
+    return frames_find_culprit(report->arena, recorded.length ? recorded : log_frames(log),
+                               !span_find(log, "\tRunning pass "));
 }
 
 /* A check in a header, or in code that every pass calls, catches the mistakes of many callers. */
@@ -183,7 +184,8 @@ static const char *last_words(const Report *report) {
 static Site read_stack(const Report *report) {
     /* These have one cause, which shows in many places. */
     bool has_no_dump = !log_frames(report->evidence->log).length;
-    if (strcmp(report->detail, UPGRADING_AN_INTRINSIC) == 0 || (strcmp(report->detail, CORRUPTED_MEMORY) == 0 && has_no_dump))
+    if (strcmp(report->detail, UPGRADING_AN_INTRINSIC) == 0 ||
+        (strcmp(report->detail, CORRUPTED_MEMORY) == 0 && has_no_dump))
         return (Site){.description = ""};
     Culprit culprit = culprit_of(report);
     /* A bucket that goes by the stack is told better by the culprit. */

@@ -52,8 +52,8 @@ def test_a_finding_still_fails_both_in_replay_and_by_its_script(path):
     for program in {step["words"][0] for step in finding["recipe"]["steps"]}:
         if not program.startswith("./") and not (LLVM_BIN / program).exists():
             tool(program)
-    # A crash in a function with no exported name is signed by its offset, which differs between builds.
-    verdicts = ["FAILS", "FAILS*"] if " at 0x" in finding["signature"] else ["FAILS"]
+    # Another build may have inlined the function that a crash is signed by.
+    verdicts = ["FAILS", "FAILS*"] if "site" in finding else ["FAILS"]
     assert replay(path) in [(1, verdict, 1) for verdict in verdicts]
 
 

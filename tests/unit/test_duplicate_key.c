@@ -60,7 +60,8 @@ static DuplicateKey key_for(const char *tool, FindingKind kind, const char *sign
 TEST(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions) {
     assert_false(match(key_for("opt", FINDING_CRASH, "slsr", FREXP), key_for("opt", FINDING_CRASH, "gvn", FREXP)));
     assert_true(match(key_for("llc", FINDING_CRASH, "greedy", ""), key_for("llc", FINDING_CRASH, "basic", "")));
-    assert_false(match(key_for("llc", FINDING_CRASH, "x at a.cpp:1", ""), key_for("llc", FINDING_CRASH, "x at a.cpp:2", "")));
+    assert_false(
+        match(key_for("llc", FINDING_CRASH, "x at a.cpp:1", ""), key_for("llc", FINDING_CRASH, "x at a.cpp:2", "")));
 }
 
 TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata) {

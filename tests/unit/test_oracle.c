@@ -107,21 +107,25 @@ static Outcome crash_with_stack(const char *backtrace) {
     Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
     Recipe recipe = {.target = "test", .language = "llvm", .steps = {&step, 1, 1}};
     Outcome outcome = {0};
-    oracle_judge(&(Evidence){&recipe, &step, aborted, SPAN(IN_OPT("consthoist")), .backtrace = span_of(backtrace)}, &outcome);
+    oracle_judge(&(Evidence){&recipe, &step, aborted, SPAN(IN_OPT("consthoist")), .backtrace = span_of(backtrace)},
+                 &outcome);
     return outcome;
 }
 
 TEST(a_silent_crash_goes_by_the_first_frame_outside_the_ir_classes) {
 #define HOISTING(offset) "#2 0x100 in llvm::ConstantHoistingPass::rebase(llvm::Use&) const (opt+" offset ")\n"
     Outcome first = crash_with_stack("#0 0x10 in llvm::Value::getName() const (opt+0x14)\n" HOISTING("0x120"));
-    Outcome same = crash_with_stack("#0 0x20 (opt+0x28)\n#1 0x30 in decltype(auto) llvm::cast<llvm::A, llvm::B>(llvm::B*) (opt+0x31)\n" HOISTING("0x120"));
+    Outcome same = crash_with_stack(
+        "#0 0x20 (opt+0x28)\n#1 0x30 in decltype(auto) llvm::cast<llvm::A, llvm::B>(llvm::B*) (opt+0x31)\n" HOISTING(
+            "0x120"));
     Outcome other = crash_with_stack(HOISTING("0x180"));
     assert_string_equal(first.signature, "crash: consthoist: in llvm::ConstantHoistingPass::rebase");
     assert_string_equal(first.bucket, "crash: consthoist");
     assert_string_equal(other.signature, first.signature);
     assert_true(first.site == same.site && first.site != other.site);
-    assert_string_equal(crash_with_stack("#0 0x20 in \"Cannot do this or that\" (opt+0x28)\n" HOISTING("0x120")).signature,
-                        "crash: consthoist: under llvm::ConstantHoistingPass::rebase");
+    assert_string_equal(
+        crash_with_stack("#0 0x20 in \"Cannot do this or that\" (opt+0x28)\n" HOISTING("0x120")).signature,
+        "crash: consthoist: under llvm::ConstantHoistingPass::rebase");
 }
 
 TEST(a_stored_signature_names_its_failure_after_the_source_has_moved) {
