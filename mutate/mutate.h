@@ -38,6 +38,7 @@ typedef struct {
     Arena arena;
     ArenaSnapshot as_read;
     Module *module;
+    const bool *routines; /* see library_find_routines */
 } ParentCache;
 
 void parent_cache_free(ParentCache *cache);

@@ -1,5 +1,6 @@
 /* From the text of a file to the text of a mutant, with the record of how it was made. */
 #include "core/base/version.h"
+#include "core/ir/library.h"
 #include "core/text/text.h"
 #include "mutate/text/draft.h"
 
@@ -45,21 +46,30 @@ void parent_cache_free(ParentCache *cache) {
     *cache = (ParentCache){0};
 }
 
-static Module *read_parent(Arena *arena, Span text, ParentCache *cache, Diagnostic *diagnostic) {
-    if (!cache)
-        return text_read(arena, text, diagnostic);
-    if (cache->module)
+static void read_parent(Arena *arena, Span text, ParentCache *cache, Mutator *mutator, Diagnostic *diagnostic) {
+    if (cache && cache->module) {
         arena_restore(&cache->arena, &cache->as_read);
-    else if ((cache->module = text_read(&cache->arena, text, diagnostic)))
-        cache->as_read = arena_save(&cache->arena);
-    return cache->module;
+        mutator->module = cache->module;
+        mutator->routines = cache->routines;
+        return;
+    }
+    mutator->module = text_read(cache ? &cache->arena : arena, text, diagnostic);
+    if (!mutator->module)
+        return;
+    mutator->routines = library_find_routines(mutator->module->arena, mutator->module);
+    if (!cache)
+        return;
+    cache->module = mutator->module;
+    cache->routines = mutator->routines;
+    cache->as_read = arena_save(&cache->arena);
 }
 
 static bool write_mutated_module(Arena *arena, Span text, const MutateOptions *options, Choice *choice, Buffer *out,
                                  MutateResult *result, Diagnostic *diagnostic) {
     Mutator mutator = {.choice = choice, .donor_text = options->donor};
     size_t start = out->length;
-    result->module = mutator.module = read_parent(arena, text, options->cache, diagnostic);
+    read_parent(arena, text, options->cache, &mutator, diagnostic);
+    result->module = mutator.module;
     if (!mutator.module || !mutator_run(&mutator, options, result, diagnostic))
         return false;
     text_write(mutator.module, out);

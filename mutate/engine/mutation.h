@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Choice *choice;
     Module *module;
+    const bool *routines; /* by function id: those that stay as they are, since a compiler may call them unasked */
     Function *function;
     Arena scratch;       /* lasts for one attempt */
     bool roomy;          /* the function has not grown much yet, so a step may be large */

@@ -1,5 +1,4 @@
 /* Choosing a function and a mutation for each step. */
-#include "core/ir/library.h"
 #include "core/ir/ssa.h"
 #include "core/text/text.h"
 #include "mutate/engine/limits.h"
@@ -155,7 +154,7 @@ bool mutator_run(Mutator *mutator, const MutateOptions *options, MutateResult *r
     Walk walk = {.mutator = mutator};
     uint32_t steps = options->steps ? options->steps : 1;
     const Mutation *last = NULL;
-    list_subjects(&walk, library_find_routines(mutator->module->arena, mutator->module));
+    list_subjects(&walk, mutator->routines);
     if (!walk.subjects.count) /* the file is itself a library, with no program that relies on it */
         list_subjects(&walk, NULL);
     if (walk.subjects.count && options->mode == MODE_INVALID) {
