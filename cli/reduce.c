@@ -194,7 +194,7 @@ static int reduce_in_slices(Job *job) {
 
 static int load_and_reduce(Job *job, bool is_finding) {
     double start = clock_wall();
-    job->limits = target_options_limits(&job->arguments.tools);
+    job->limits = target_options_given_limits(&job->arguments.tools);
     int status = is_finding ? load_finding(job) : load_file(job);
     if (status != STATUS_DONE)
         return status;

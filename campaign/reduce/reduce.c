@@ -62,6 +62,7 @@ static const PlanStep plan[] = {
     {.edit = &rule_arguments, .first_round = 2},
     {.edit = &rule_types, .first_round = 2},
     {.edit = &rule_small_constants, .first_round = 2},
+    {.edit = &rule_additions, .first_round = 2},
     {.cut = &cut_lines},
     {.cut = &cut_brackets, .first_round = 2},
     {.cut = &cut_tokens, .first_round = 2},

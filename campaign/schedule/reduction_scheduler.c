@@ -112,6 +112,8 @@ bool reduction_scheduler_turn(Worker *worker, bool fuzzing_is_over) {
     entry->owner = 0;
     entry->given_up = !possible;
     entry->reduce_seconds += spent;
+    if (entry->kind == FINDING_WRONG_RESULT && !entry->name[0])
+        shared->duplicate_seconds += entry->reduce_seconds;
     shared->run.reduction_seconds += spent;
     shared->reduction_charged += spent - granted;
     shared_unlock(&shared->state);

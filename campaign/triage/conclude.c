@@ -39,10 +39,6 @@ static void retire(SharedState *shared, SignatureState *entry, SignatureState *k
     entry->unsaved_count = 0;
     entry->name[0] = '\0';
     entry->same_as = kept;
-    if (entry->kind == FINDING_WRONG_RESULT && entry->site) {
-        entry->site->duplicates++;
-        shared->fruitless_seconds[entry->kind] += entry->reduce_seconds;
-    }
     shared->run.now.findings--;
     shared->run.now.reduced--;
     shared_unlock(&shared->state);
@@ -107,8 +103,6 @@ void conclude_reduction(Worker *worker, SignatureState *entry, const Reduction *
         saved = merge(worker, entry, twin, &diagnostic);
     else if (is_done && entry->is_new && ((twin && twin->outside) || triage_ignores(worker, entry->signature)))
         saved = withdraw(worker, entry, twin && twin->outside ? twin : NULL, reduction, &diagnostic);
-    else if (is_done && entry->site)
-        entry->site->duplicates = 0;
     shared_unlock(&shared->disk);
     if (!saved)
         shared_fail(shared, &diagnostic);

@@ -91,6 +91,19 @@ static bool are_alike(const DuplicateKey *a, const DuplicateKey *b) {
     return a->loosely_alike ? in_both && 2 * in_both >= fewer : in_both == fewer && more <= 2 * fewer;
 }
 
+bool duplicate_key_rules_out(const DuplicateKey *key, Span text) {
+    Arena arena = {0};
+    DuplicateKey all = {0};
+    Strings operations = operations_all(&arena, text);
+    for (uint32_t i = 0; i < operations.count; i++)
+        add_ingredient(&all, span_of(operations.items[i]));
+    arena_free(&arena);
+    uint64_t missing = 0;
+    for (size_t i = 0; i < INGREDIENT_WORDS; i++)
+        missing |= key->ingredients[i] & ~all.ingredients[i];
+    return missing != 0;
+}
+
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
     return (a->on_one_back_end && a->on_one_back_end == b->on_one_back_end) || (a->on_any && a->on_any == b->on_any) ||
            (a->place && a->place == b->place && are_alike(a, b));

@@ -19,4 +19,7 @@ typedef struct {
 /* `pass` may be NULL. O(text). */
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction);
 
+/* Whether a case lacks one of the operations of a reduced wrong result. */
+bool duplicate_key_rules_out(const DuplicateKey *key, Span text);
+
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b);

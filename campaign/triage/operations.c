@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 static const char in_every_case[] = " ret br call ";
-static const char in_most_cases[] =
-    " phi icmp select load store alloca getelementptr zext sext trunc bitcast add mul xor and ";
+
+/* What is left of most loops and checksums, whatever the bug. The reducer turns other arithmetic into `add`. */
+static const char carriers[] = " phi icmp select load store alloca getelementptr zext sext trunc bitcast add ";
 
 static bool is_opcode(Span word) {
     for (size_t op = 0; op < OP_COUNT; op++)
@@ -33,23 +34,33 @@ static void add(Arena *arena, Strings *set, Span word) {
 
 static int compare(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
 
-Strings operations_of(Arena *arena, Span text) {
-    Strings telling = {0}, usual = {0};
+Strings operations_all(Arena *arena, Span text) {
+    Strings operations = {0};
     bool in_check = false; /* from the comparison with the known answer to the end of @main */
     Lexer lexer = lexer_start(text);
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         in_check = (in_check && !token_is(token, '}')) || span_is(token.text, "%" ANSWER_CHECK_NAME);
         if (token.kind == TOKEN_GLOBAL && span_starts_with(token.text, "@llvm."))
-            add(arena, &telling, intrinsic_stem(arena_copy(arena, token_name(arena, token))));
-        else if (token.kind != TOKEN_WORD || in_check || span_is_listed(token.text, in_every_case))
-            continue;
-        else if (is_opcode(token.text))
-            add(arena, span_is_listed(token.text, in_most_cases) ? &usual : &telling, token.text);
+            add(arena, &operations, intrinsic_stem(arena_copy(arena, token_name(arena, token))));
+        else if (token.kind == TOKEN_WORD && !in_check && is_opcode(token.text) && !span_is_listed(token.text, in_every_case))
+            add(arena, &operations, token.text);
     }
-    Strings operations = telling.count ? telling : usual;
-    if (operations.count)
-        qsort(operations.items, operations.count, sizeof *operations.items, compare);
     return operations;
+}
+
+Strings operations_of(Arena *arena, Span text) {
+    Strings all = operations_all(arena, text), telling = {0};
+    if (all.count)
+        qsort(all.items, all.count, sizeof *all.items, compare);
+    for (uint32_t i = 0; i < all.count; i++)
+        if (!span_is_listed(span_of(all.items[i]), carriers))
+            VECTOR_PUSH(arena, telling, all.items[i]);
+    if (telling.count)
+        return telling;
+    if (!strings_contain(all, "phi"))
+        return all;
+    VECTOR_PUSH(arena, telling, "phi");
+    return telling;
 }
 
 const char *operations_text(Arena *arena, Strings operations) {

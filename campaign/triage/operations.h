@@ -4,9 +4,13 @@
 
 #include "core/base/vector.h"
 
-/* Opcodes and intrinsics, in byte order: "llvm.smin", "srem". Those that any case needs for its control flow and its
- * checksum are left out, unless it has no others. Accepts any bytes. O(text). */
+/* Opcodes and intrinsics, in byte order: "llvm.smin", "srem". Those that most cases need for their loops and their
+ * checksum are left out. A case that has no others gives "phi", or if it has none, all that it has. Accepts any bytes.
+ * O(text). */
 Strings operations_of(Arena *arena, Span text);
+
+/* All of them, in no order. */
+Strings operations_all(Arena *arena, Span text);
 
 /* With commas between them. */
 const char *operations_text(Arena *arena, Strings operations);

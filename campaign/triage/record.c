@@ -26,12 +26,16 @@ Recipe *record_recipe(Arena *arena, const Finding *finding, Diagnostic *diagnost
     return recipe;
 }
 
+/* A finding may be someone else's, so it cannot ask for more of the machine than the defaults give, but for time. */
+enum { LONGEST_STORED_SECONDS = 600 };
+
 Limits record_limits(const Finding *finding, Limits given) {
+    Limits usual = limits_complete((Limits){0});
     if (given.cpu_seconds == 0)
-        given.cpu_seconds = (double)finding->time_limit;
-    if (!given.memory)
+        given.cpu_seconds = fmin((double)finding->time_limit, LONGEST_STORED_SECONDS);
+    if (!given.memory && finding->memory_limit < usual.memory)
         given.memory = finding->memory_limit;
-    if (!given.output)
+    if (!given.output && finding->output_limit < usual.output)
         given.output = finding->output_limit;
     return limits_complete(given);
 }

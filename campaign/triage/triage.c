@@ -2,12 +2,12 @@
 #include "campaign/triage/dismiss.h"
 #include "campaign/triage/known.h"
 #include "campaign/triage/record.h"
+#include "campaign/triage/wrong_result.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "harness/oracle/signature.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 
 #define VERIFY_EACH "-verify-each"
@@ -15,8 +15,6 @@
 enum {
     CONFIRMATION_TRIES = 5,  /* fresh runs that a failure gets to show again; it may depend on where memory lies */
     STEADINESS_RUNS = 4,     /* further runs, any of which can mark it intermittent */
-    FREE_WRONG_RESULTS = 16, /* of a target, that are bisected whatever it costs */
-    FREE_DUPLICATES = 6,     /* of one pass in a row, that are reduced whatever it costs */
     HUGE_DIGITS = 7,         /* of a type's size */
     MOST_FINDINGS = MOST_SIGNATURES / 4, /* the rest of that table is for aliases and sites */
 };
@@ -26,8 +24,8 @@ enum {
  * any other new signature is examined whatever it costs. */
 static const double fruitless_share = 0.04, fruitless_share_of_wrong_results = 0.12, first_time_multiple = 3;
 
-/* What it is taken to need to reduce a wrong result, unless one of its pass has needed more. */
-static const double least_reduction_seconds = 3;
+/* Seconds that wrong results get besides, so that a short campaign can find a second one. */
+static const double bisection_head_start = 8;
 
 /* A run that takes longer is not repeated just to see whether it is intermittent. */
 static const double quick_run_seconds = 0.5;
@@ -49,15 +47,13 @@ static bool is_ignored(const Worker *worker, const Outcome *failure) {
     return triage_ignores(worker, failure->signature) || triage_ignores(worker, failure->bucket);
 }
 
-static bool has_budget(const Worker *worker, FindingKind kind, double multiple) {
-    double share = kind == FINDING_WRONG_RESULT ? fruitless_share_of_wrong_results : fruitless_share;
-    return worker->shared->fruitless_seconds[kind] <= share * multiple * campaign_worker_seconds(worker->campaign);
-}
-
 static bool may_examine(const Worker *worker, const SignatureState *site, FindingKind kind) {
-    if (site->examinations < (kind == FINDING_WRONG_RESULT ? FREE_WRONG_RESULTS : kind != FINDING_HANG))
+    if (site->examinations == 0 && kind != FINDING_HANG)
         return true;
-    return has_budget(worker, kind, site->examinations ? 1 : first_time_multiple);
+    double seconds = campaign_worker_seconds(worker->campaign);
+    double budget = kind == FINDING_WRONG_RESULT ? bisection_head_start + fruitless_share_of_wrong_results * seconds
+                                                 : fruitless_share * seconds;
+    return worker->shared->fruitless_seconds[kind] <= budget * (site->examinations ? 1 : first_time_multiple);
 }
 
 /* Counts a failure that `entry` covers, if that is a finding. */
@@ -133,12 +129,14 @@ static bool is_intermittent(Worker *worker, uint32_t queue, const Reduction *run
     const Outcome *first = &run->outcome;
     Failure failure = {first->kind, first->signature, .site = first->site};
     bool varies = false;
-    for (int i = 0; i < STEADINESS_RUNS && first->cpu_seconds < quick_run_seconds && first->kind != FINDING_HANG; i++) {
+    /* A size that is read from stray memory makes a crash on one run and a memory hog on the next. */
+    bool may_vary = first->kind == FINDING_MEMORY || (first->cpu_seconds < quick_run_seconds && first->kind != FINDING_HANG);
+    for (int i = 0; i < STEADINESS_RUNS && may_vary; i++) {
         Outcome again = charged(worker, queue, runner_run(worker->runner, run->recipe, run->text, LAUNCH_FRESH));
         if (again.verdict == VERDICT_INTERRUPTED || failure_compare(&failure, run->recipe, &again) == FAILURE_SAME)
             continue;
         varies = true;
-        bool is_crash = again.verdict == VERDICT_FINDING && again.kind == FINDING_CRASH && first->kind == FINDING_CRASH;
+        bool is_crash = again.verdict == VERDICT_FINDING && again.kind == FINDING_CRASH && (first->kind == FINDING_CRASH || first->kind == FINDING_MEMORY);
         if (is_crash && !again.provisional && strcmp(again.pass, first->pass) == 0) {
             known_check_namesakes(worker, run->recipe, &again);
             VECTOR_PUSH(&worker->arena, *sites, site_of(worker->shared, &again));
@@ -177,32 +175,10 @@ static void blame_invalid_ir(Worker *worker, uint32_t queue, Reduction *run) {
     run->outcome = outcome;
 }
 
-/* The finding that a wrong result is put down to; NULL if it is to be recorded, so that reducing it can show whether it
- * is new. That takes long, so one pass has one such finding at a time, and after a few in vain it has a budget. */
-static SignatureState *namesake_of_wrong_result(Worker *worker, const Outcome *failure, const SignatureState *site) {
-    SharedState *shared = worker->shared;
-    SignatureState *namesake = NULL;
-    bool all_are_reduced = true;
-    double seconds = least_reduction_seconds;
-    shared_lock(&shared->state);
-    for (SignatureState *entry = shared->entries; entry < shared->entries + shared->entry_count; entry++) {
-        if (!shared_is_finding(entry) || entry->standing != STANDING_FAILS ||
-            !signature_names(entry->signature, failure))
-            continue;
-        namesake = !namesake || !entry->reduced ? entry : namesake;
-        all_are_reduced &= entry->reduced;
-        seconds = fmax(seconds, entry->reduce_seconds);
-    }
-    bool is_affordable = site && (site->duplicates < FREE_DUPLICATES || has_budget(worker, failure->kind, 1));
-    shared_unlock(&shared->state);
-    bool can_tell = all_are_reduced && worker->options->reduce_share && worker_seconds_left(worker) > 2 * seconds;
-    return can_tell && is_affordable ? NULL : namesake;
-}
-
 static bool count_if_covered(Worker *worker, uint32_t queue, const Reduction *run, Sites sites) {
     FailedRun failed = {run->recipe, run->text, run->outcome.log};
     if (run->outcome.kind == FINDING_WRONG_RESULT)
-        return count_if_known(worker, queue, namesake_of_wrong_result(worker, &run->outcome, sites.items[0]), failed);
+        return count_if_known(worker, queue, wrong_result_namesake(worker, run), failed);
     for (uint32_t i = 0; i < sites.count; i++)
         if (count_if_known(worker, queue, sites.items[i], failed))
             return true;
@@ -217,7 +193,6 @@ static void enter(Worker *worker, uint32_t queue, const Finding *finding, Sites 
         entry->kind = finding->kind;
         entry->standing = STANDING_FAILS;
         entry->is_checked = true;
-        entry->site = sites.items[0];
         entry->is_new = true;
         entry->check_seconds = check_seconds;
         snprintf(entry->name, sizeof entry->name, "%s", file_base_name(finding->directory));

@@ -30,7 +30,6 @@ struct SignatureState {
 
     /* Of a site. */
     uint32_t examinations; /* how often triage has looked closely at a failure there */
-    uint32_t duplicates;   /* how many of its wrong results in a row were reduced only to be merged */
 
     /* Of a finding. */
     char name[FINDING_NAME_SIZE]; /* of its directory in findings/; empty unless it is one of the campaign's own */
@@ -38,7 +37,6 @@ struct SignatureState {
     Standing standing;
     bool is_checked;        /* all of its cases have been run, or found unable to run */
     bool awaits_check;      /* its standing is worth knowing though no failure has asked for it */
-    SignatureState *site;   /* at which this run found it */
     uint64_t unsaved_count; /* times met that finding.json does not have yet */
     bool is_new;            /* found by this run */
     bool reduced, given_up;
@@ -79,6 +77,7 @@ typedef struct {
     double reduction_charged;                     /* run.reduction_seconds, and the turns now in progress */
     double seed_seconds;                          /* spent on running seeds as they are */
     double fruitless_seconds[FINDING_KIND_COUNT]; /* spent on examining failures that were nothing new */
+    double duplicate_seconds; /* spent on reducing wrong results that were nothing new */
     double checking_seconds;                      /* spent on seeing whether findings of earlier runs still fail */
     uint32_t next_check;                          /* the first entry that has not had its turn at that */
     uint32_t next_seed;                           /* the first that has not been run as it is */

@@ -16,6 +16,8 @@ typedef struct {
 extern const Option target_option_table[];    /* --target, --targets, --cmd */
 extern const Option toolchain_option_table[]; /* --llvm, --tool, --timeout, --memory-limit, --output-limit */
 
+/* With zeros, or with the defaults, for those that were not given. */
+Limits target_options_given_limits(const TargetOptions *options);
 Limits target_options_limits(const TargetOptions *options);
 
 /* Takes a comma-separated list as the value of --target, unless the user chose targets in some way. */

@@ -128,7 +128,7 @@ static int run(Invocation *invocation) {
         return invocation->status;
     int status = STATUS_BAD_INPUT;
     if (corpus_load_findings(invocation, &findings, &unreadable) && open_columns(invocation->arena, &options, &columns))
-        status = print_table(findings, columns, target_options_limits(&options));
+        status = print_table(findings, columns, target_options_given_limits(&options));
     for (uint32_t i = columns.count; i > 0; i--)
         runner_close(columns.items[i - 1]->runner);
     return status == STATUS_DONE && unreadable ? STATUS_BAD_INPUT : status;

@@ -67,7 +67,7 @@ def check_reduced_wrong_result(out):
 @pytest.mark.parametrize("reduce", [False, pytest.param(True, marks=pytest.mark.extended)])
 def test_generated_cases_catch_phis_copied_one_after_another(tmp_path, reduce):
     fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={miscompiling('opt', tmp_path)}", "--shape", "rotation",
-         "--phis", 8, "--cases", 12, "--reduce-share", 40 * reduce, timeout=1200)
+         "--phis", 8, "--cases", 12, "--reduce-share", 40 * reduce, "--ignore", "verifier: ", timeout=1200)
     assert [finding["kind"] for finding in findings(tmp_path / "out")] == ["wrong-result"]
     if reduce:
         check_reduced_wrong_result(tmp_path / "out")

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from campaign_support import command_for, findings, fuzz, lit, repro_status, script, trigger_seeds
+from campaign_support import command_for, findings, fuzz, lit, repro_status, script, takes_seconds, trigger_seeds
 from support import LLVM_BIN, LLVM_VERSION, ROOT, llvm, phistress, run, tool
 
 DATA = ROOT / "tests/data/triage"
@@ -287,3 +287,11 @@ def test_a_crash_on_what_the_back_end_does_not_support_is_no_finding(tmp_path):
     assert "Stack dump" in next(tmp_path.glob("out/dismissed/*/log")).read_text()
     replayed = phistress("corpus", "replay", DATA / "forced-shrink-wrap", status=2)
     assert "an option forces what the back end lacks" in replayed.stdout
+
+
+def test_a_hang_is_replayed_under_the_limit_that_it_was_found_with(tmp_path):
+    compiler = script(tmp_path / "cc", f'#!/bin/sh\ngrep -q udiv "$1" && {takes_seconds(8, tmp_path / "runs")}\nexit 0\n')
+    run_seeds(tmp_path / "out", opcode_seeds(tmp_path, ["udiv"]), *command_for(compiler), "--timeout", 1,
+              "--reduce-share", 0)
+    phistress("corpus", "replay", tmp_path / "out", status=1)
+    phistress("corpus", "replay", tmp_path / "out", "--timeout", 10, status=0)

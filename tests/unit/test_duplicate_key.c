@@ -77,7 +77,7 @@ static DuplicateKey key_of_miscompile(const char *pass, const char *text) {
 
 TEST(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations) {
     DuplicateKey first = key_of_miscompile("wrong-result: gvn: with srem", "srem add");
-    assert_true(match(first, key_of_miscompile("wrong-result: gvn (2)", "phi srem shl mul")));
+    assert_true(match(first, key_of_miscompile("wrong-result: gvn (2)", "phi srem shl add")));
     assert_false(match(first, key_of_miscompile("wrong-result: gvn (2)", "urem add")));
     assert_false(match(first, key_of_miscompile("wrong-result: gvn (2)", "srem shl sub @llvm.abs.i8")));
     assert_false(match(first, key_of_miscompile("wrong-result: licm", "srem add")));
