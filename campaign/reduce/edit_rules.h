@@ -14,5 +14,8 @@ extern const EditRule rule_dead, rule_effects, rule_to_arguments, rule_to_consta
 /* symbols.c */
 extern const EditRule rule_bodies, rule_arguments, rule_results, rule_peel, rule_tables, rule_names;
 
+/* operators.c */
+extern const EditRule rule_additions;
+
 /* types.c */
 extern const EditRule rule_types;

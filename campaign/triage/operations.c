@@ -42,7 +42,8 @@ Strings operations_all(Arena *arena, Span text) {
         in_check = (in_check && !token_is(token, '}')) || span_is(token.text, "%" ANSWER_CHECK_NAME);
         if (token.kind == TOKEN_GLOBAL && span_starts_with(token.text, "@llvm."))
             add(arena, &operations, intrinsic_stem(arena_copy(arena, token_name(arena, token))));
-        else if (token.kind == TOKEN_WORD && !in_check && is_opcode(token.text) && !span_is_listed(token.text, in_every_case))
+        else if (token.kind == TOKEN_WORD && !in_check && is_opcode(token.text) &&
+                 !span_is_listed(token.text, in_every_case))
             add(arena, &operations, token.text);
     }
     return operations;

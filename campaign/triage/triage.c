@@ -13,9 +13,9 @@
 #define VERIFY_EACH "-verify-each"
 
 enum {
-    CONFIRMATION_TRIES = 5,  /* fresh runs that a failure gets to show again; it may depend on where memory lies */
-    STEADINESS_RUNS = 4,     /* further runs, any of which can mark it intermittent */
-    HUGE_DIGITS = 7,         /* of a type's size */
+    CONFIRMATION_TRIES = 5, /* fresh runs that a failure gets to show again; it may depend on where memory lies */
+    STEADINESS_RUNS = 4,    /* further runs, any of which can mark it intermittent */
+    HUGE_DIGITS = 7,        /* of a type's size */
     MOST_FINDINGS = MOST_SIGNATURES / 4, /* the rest of that table is for aliases and sites */
 };
 
@@ -130,13 +130,15 @@ static bool is_intermittent(Worker *worker, uint32_t queue, const Reduction *run
     Failure failure = {first->kind, first->signature, .site = first->site};
     bool varies = false;
     /* A size that is read from stray memory makes a crash on one run and a memory hog on the next. */
-    bool may_vary = first->kind == FINDING_MEMORY || (first->cpu_seconds < quick_run_seconds && first->kind != FINDING_HANG);
+    bool may_vary =
+        first->kind == FINDING_MEMORY || (first->cpu_seconds < quick_run_seconds && first->kind != FINDING_HANG);
     for (int i = 0; i < STEADINESS_RUNS && may_vary; i++) {
         Outcome again = charged(worker, queue, runner_run(worker->runner, run->recipe, run->text, LAUNCH_FRESH));
         if (again.verdict == VERDICT_INTERRUPTED || failure_compare(&failure, run->recipe, &again) == FAILURE_SAME)
             continue;
         varies = true;
-        bool is_crash = again.verdict == VERDICT_FINDING && again.kind == FINDING_CRASH && (first->kind == FINDING_CRASH || first->kind == FINDING_MEMORY);
+        bool is_crash = again.verdict == VERDICT_FINDING && again.kind == FINDING_CRASH &&
+                        (first->kind == FINDING_CRASH || first->kind == FINDING_MEMORY);
         if (is_crash && !again.provisional && strcmp(again.pass, first->pass) == 0) {
             known_check_namesakes(worker, run->recipe, &again);
             VECTOR_PUSH(&worker->arena, *sites, site_of(worker->shared, &again));

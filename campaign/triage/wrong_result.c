@@ -26,7 +26,8 @@ SignatureState *wrong_result_namesake(Worker *worker, const Reduction *run) {
         all_are_reduced &= entry->reduced;
         seconds = fmax(seconds, entry->reduce_seconds);
     }
-    double budget = (head_start + share * campaign_worker_seconds(worker->campaign)) * (is_unlike_all ? unlike_multiple : 1);
+    double budget =
+        (head_start + share * campaign_worker_seconds(worker->campaign)) * (is_unlike_all ? unlike_multiple : 1);
     /* One that is left unreduced at the end would count as new. */
     bool can_tell = all_are_reduced && worker->options->reduce_share && worker_seconds_left(worker) > 2 * seconds;
     return can_tell && shared->duplicate_seconds <= budget ? NULL : namesake;

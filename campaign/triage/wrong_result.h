@@ -1,4 +1,5 @@
-/* Whether to look for a second miscompile in a pass that has one. Only reducing a case can tell, and that takes long. */
+/* Whether to look for a second miscompile in a pass that has one. Only reducing a case can tell, and that takes long.
+ */
 #pragma once
 
 #include "campaign/reduce/reduce.h"

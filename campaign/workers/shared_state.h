@@ -77,7 +77,7 @@ typedef struct {
     double reduction_charged;                     /* run.reduction_seconds, and the turns now in progress */
     double seed_seconds;                          /* spent on running seeds as they are */
     double fruitless_seconds[FINDING_KIND_COUNT]; /* spent on examining failures that were nothing new */
-    double duplicate_seconds; /* spent on reducing wrong results that were nothing new */
+    double duplicate_seconds;                     /* spent on reducing wrong results that were nothing new */
     double checking_seconds;                      /* spent on seeing whether findings of earlier runs still fail */
     uint32_t next_check;                          /* the first entry that has not had its turn at that */
     uint32_t next_seed;                           /* the first that has not been run as it is */

@@ -56,10 +56,14 @@ const Option toolchain_option_table[] = {
 };
 
 Limits target_options_given_limits(const TargetOptions *options) {
-    return (Limits){.cpu_seconds = (double)options->timeout.value, .memory = options->memory.value << 20, .output = options->output.value << 20};
+    return (Limits){.cpu_seconds = (double)options->timeout.value,
+                    .memory = options->memory.value << 20,
+                    .output = options->output.value << 20};
 }
 
-Limits target_options_limits(const TargetOptions *options) { return limits_complete(target_options_given_limits(options)); }
+Limits target_options_limits(const TargetOptions *options) {
+    return limits_complete(target_options_given_limits(options));
+}
 
 void target_options_default(Arena *arena, TargetOptions *options, const char *names) {
     if (!options->names.count && !options->files.count && !options->command)

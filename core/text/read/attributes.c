@@ -8,14 +8,10 @@ uint16_t traits_of_word(Span word) {
         Span word;
         uint16_t traits;
     } table[] = {
-        {SPAN_INIT("convergent"), TRAIT_CONVERGENT},
-        {SPAN_INIT("noduplicate"), TRAIT_NO_DUPLICATE},
-        {SPAN_INIT("returns_twice"), TRAIT_RETURNS_TWICE},
-        {SPAN_INIT("naked"), TRAIT_NAKED},
-        {SPAN_INIT("swifterror"), TRAIT_SWIFTERROR},
-        {SPAN_INIT("inalloca"), TRAIT_INALLOCA},
-        {SPAN_INIT("preallocated"), TRAIT_INALLOCA},
-        {SPAN_INIT("byval"), TRAIT_BYVAL},
+        {SPAN_INIT("convergent"), TRAIT_CONVERGENT},       {SPAN_INIT("noduplicate"), TRAIT_NO_DUPLICATE},
+        {SPAN_INIT("returns_twice"), TRAIT_RETURNS_TWICE}, {SPAN_INIT("naked"), TRAIT_NAKED},
+        {SPAN_INIT("swifterror"), TRAIT_SWIFTERROR},       {SPAN_INIT("inalloca"), TRAIT_INALLOCA},
+        {SPAN_INIT("preallocated"), TRAIT_INALLOCA},       {SPAN_INIT("byval"), TRAIT_BYVAL},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (span_equal(table[i].word, word))
