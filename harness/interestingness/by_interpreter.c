@@ -29,7 +29,17 @@ static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt
     uint32_t llc;
     if (recipe_find_step(recipe, TOOL_CODE_GENERATOR, &llc))
         recipe = recipe_unoptimised(arena, recipe, llc);
-    return runner_run(runner, recipe, attempt->text, attempt->launch);
+    Outcome outcome = runner_run(runner, recipe, attempt->text, attempt->launch);
+    /* A code generator that gets the case wrong even without opt is no judge of it. */
+    Recipe *without_opt = recipe_copy(arena, recipe);
+    if (outcome.verdict != VERDICT_FINDING || !recipe_skip_step(without_opt, 0))
+        return outcome;
+    Outcome control = runner_run(runner, without_opt, attempt->text, attempt->launch);
+    outcome.cpu_seconds += control.cpu_seconds;
+    outcome.log = control.log;
+    if (control.verdict == VERDICT_FINDING && control.kind == FINDING_WRONG_RESULT)
+        outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, "llc", SPAN("it is wrong without opt too"));
+    return outcome;
 }
 
 static Outcome run(Interestingness *test, const Attempt *attempt) {

@@ -80,10 +80,11 @@ def test_a_self_checking_seed_runs_as_it_is_and_its_wrong_result_is_reduced(tmp_
     check_reduced_wrong_result(tmp_path / "out")
 
 
-def test_opt_is_not_blamed_for_llc_because_it_added_an_attribute(tmp_path):
+@pytest.mark.parametrize("addition", ["norecurse", 'section ".text.mine"'], ids=["a promise", "unknown"])
+def test_opt_is_not_blamed_for_llc_because_it_added_an_attribute(tmp_path, addition):
     (tmp_path / "swap.ll").write_text(SWAP)
     opt = script(tmp_path / "opt", f"""#!/bin/sh
-case "$*" in *case.ll*) sed 's/@main()/& norecurse/' case.ll >opt.ll ;; *) exec {llvm("opt")} "$@" ;; esac
+case "$*" in *case.ll*) sed 's/@main()/& {addition}/' case.ll >opt.ll ;; *) exec {llvm("opt")} "$@" ;; esac
 """)
     fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={opt}", "--tool",
          f"llc={miscompiling('llc', tmp_path)}", "--cases", 1, "--reduce-share", 0)
