@@ -26,10 +26,11 @@ bool corpus_load_findings(Invocation *invocation, Findings *findings, uint32_t *
     return true;
 }
 
+/* A directory keeps its name when its finding's signature is refined. One that its user has named may be anything. */
 const char *corpus_finding_name(Arena *arena, const Finding *finding) {
-    const char *id = finding_id(arena, finding), *name = file_base_name(finding->directory);
-    bool numbered = fnmatch(arena_printf(arena, "%s-+([0-9])", id), name, FNM_EXTMATCH) == 0;
-    return numbered ? name : id;
+    const char *name = file_base_name(finding->directory);
+    const char *pattern = arena_printf(arena, "%s-+([-a-z0-9])", finding_kind_names[finding->kind]);
+    return fnmatch(pattern, name, FNM_EXTMATCH) == 0 ? name : finding_id(arena, finding);
 }
 
 static const char *short_name(const Command *subcommand) { return strchr(subcommand->name, ' ') + 1; }

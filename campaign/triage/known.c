@@ -10,6 +10,8 @@
 
 #include <stdio.h>
 
+enum { WANDERING_FAILURES = 4 };
+
 /* Findings that nothing asks about are checked for this many seconds, and then in this share of the time. */
 static const double checking_head_start = 2, checking_share = 0.05;
 
@@ -147,16 +149,18 @@ static Recurrence run_case(Worker *worker, SignatureState *entry, const Finding 
     *runner_limits(worker->runner) = record_limits(finding, worker->options->limits);
     Failure failure = record_failure(finding);
     /* Each run of an intermittent crash may show another of its sites. */
-    bool wanders = finding->intermittent && finding->kind == FINDING_CRASH, has_failed = false;
+    unsigned wanted = finding->intermittent && finding->kind == FINDING_CRASH ? WANDERING_FAILURES : 1, failures = 0;
     Recurrence end = FAILURE_GONE;
-    for (unsigned tries = failure_tries(&failure, recipe); tries && (end == FAILURE_GONE || wanders); tries--) {
+    for (unsigned tries = failure_tries(&failure, recipe); tries && failures < wanted; tries--) {
         Outcome outcome = runner_confirm(worker->runner, recipe, run.text);
         end = failure_compare(&failure, recipe, &outcome);
         if (end == FAILURE_SAME)
             cover(worker->shared, entry, &outcome);
-        has_failed |= end == FAILURE_SAME;
+        failures += end == FAILURE_SAME;
+        if (end == FAILURE_UNTESTED)
+            break;
     }
-    return has_failed ? FAILURE_SAME : end;
+    return failures ? FAILURE_SAME : end;
 }
 
 /* FAILURE_SAME if any of its cases fails as it did; otherwise what its own does. */
@@ -208,10 +212,12 @@ bool known_still_fails(Worker *worker, SignatureState *entry) {
     return end == FAILURE_SAME;
 }
 
-/* The finding that `entry` is, or is an alias of, if the entry has the failure's signature; otherwise NULL. */
+/* The finding that `entry` is, or is an alias of, if the entry has the failure's signature or place; otherwise NULL. */
 static SignatureState *as_namesake(SignatureState *entry, const Outcome *failure) {
     SignatureState *finding = shared_resolve(entry->alias_of ? entry->alias_of : entry);
-    return !entry->same_as && shared_is_finding(finding) && signature_names(entry->signature, failure) ? finding : NULL;
+    bool is_alike =
+        signature_names(entry->signature, failure) || signatures_share_place(entry->signature, failure->signature);
+    return !entry->same_as && shared_is_finding(finding) && is_alike ? finding : NULL;
 }
 
 bool known_has_unchecked_namesake(Worker *worker, const Outcome *failure) {

@@ -24,8 +24,8 @@ enum {
  * any other new signature is examined whatever it costs. */
 static const double fruitless_share = 0.04, fruitless_share_of_wrong_results = 0.12, first_time_multiple = 3;
 
-/* Seconds that wrong results get besides, so that a short campaign can find a second one. */
-static const double bisection_head_start = 8;
+/* Seconds that each kind but hangs gets besides, so that a short campaign can tell a second bug from the first. */
+static const double fruitless_head_start = 8;
 
 /* A run that takes longer is not repeated just to see whether it is intermittent. */
 static const double quick_run_seconds = 0.5;
@@ -51,8 +51,8 @@ static bool may_examine(const Worker *worker, const SignatureState *site, Findin
     if (site->examinations == 0 && kind != FINDING_HANG)
         return true;
     double seconds = campaign_worker_seconds(worker->campaign);
-    double budget = kind == FINDING_WRONG_RESULT ? bisection_head_start + fruitless_share_of_wrong_results * seconds
-                                                 : fruitless_share * seconds;
+    double budget = (kind == FINDING_WRONG_RESULT ? fruitless_share_of_wrong_results : fruitless_share) * seconds;
+    budget += kind == FINDING_HANG ? 0 : fruitless_head_start;
     return worker->shared->fruitless_seconds[kind] <= budget * (site->examinations ? 1 : first_time_multiple);
 }
 

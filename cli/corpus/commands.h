@@ -9,7 +9,7 @@ extern const Command corpus_add, corpus_merge, corpus_minimize, corpus_replay, c
 /* The findings of every operand, with a note on each that cannot be read. Reports a failure and returns false. */
 bool corpus_load_findings(Invocation *invocation, Findings *findings, uint32_t *unreadable);
 
-/* Its finding_id, with the -2 or -3 that its directory has if that name was taken. */
+/* The name of its directory if that is like a finding_id, and otherwise its finding_id. */
 const char *corpus_finding_name(Arena *arena, const Finding *finding);
 
 /* The table of the option -o, whose field is a `const char *`. */

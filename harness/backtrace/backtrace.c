@@ -38,13 +38,16 @@ static size_t first_of_crash(const FrameRecord *frames, size_t count) {
     return first;
 }
 
-Span backtrace_take(Arena *arena, const char *directory) {
+Span backtrace_take(Arena *arena, const char *directory, int *signal) {
     const char *path = arena_printf(arena, "%s/" RECORD_NAME, directory);
     Buffer bytes = {0}, text = {0};
     if (file_read(path, BACKTRACE_MOST_FRAMES * sizeof(FrameRecord), &bytes, &(Diagnostic){0}))
         unlink(path);
     FrameRecord *frames = (FrameRecord *)(void *)bytes.data;
     size_t count = bytes.length / sizeof *frames, first = first_of_crash(frames, count);
+    *signal = count ? frames[0].signal : 0;
+    if (count - first > NAMED_FRAMES && !frames[first].overflowed)
+        count = first + NAMED_FRAMES;
     Symbols symbols = {0};
     for (size_t index = first; index < count; index++) {
         FrameRecord *frame = &frames[index];

@@ -12,6 +12,6 @@ void backtrace_enable(const char *directory);
  *
  *     #0 0x1a40 in llvm::Loop::getExitBlock() const (libLLVM.so+0x1a7c)
  *
- * Only the innermost frames have a name. A function with no symbol goes by a message that it holds, in double quotes.
- */
-Span backtrace_take(Arena *arena, const char *directory);
+ * Only the innermost frames have a name, and the others are there only if the stack overflowed. A function with no
+ * symbol goes by a message that it holds, in double quotes. `signal` is 0 if there is no record. */
+Span backtrace_take(Arena *arena, const char *directory, int *signal);

@@ -4,6 +4,7 @@
  * the program's own, so it runs when that has done its work and lets the signal take its course. */
 #include "harness/backtrace/record.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <signal.h>
@@ -15,6 +16,8 @@
 /* LLVM adopts a signal stack that it finds, if that is large enough. */
 enum { SIGNAL_STACK_SIZE = 256 << 10 };
 
+enum { SMALLEST_PAGE = 4096, STACK_END_DISTANCE = 4 * SMALLEST_PAGE };
+
 /* libgcc has this function in no header. A frame description holds its function's size in its fourth word. */
 typedef struct {
     void *text, *data, *function;
@@ -23,7 +26,7 @@ const uint32_t *_Unwind_Find_FDE(void *address, UnwindBases *bases); // NOLINT(b
 enum { FDE_SIZE_WORD = 3 };
 
 typedef struct {
-    int file, count;
+    int file, signal, count;
 } Writer;
 
 static const char *path;
@@ -43,6 +46,14 @@ static int enter_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
+/* The kernel extends a stack that has room when a system call reads beyond it, and otherwise says EFAULT. */
+static bool is_near_stack_end(uintptr_t pointer) {
+    for (uintptr_t distance = 0; distance <= STACK_END_DISTANCE; distance += SMALLEST_PAGE)
+        if (access((const char *)(pointer - distance), F_OK) != 0 && errno == EFAULT)
+            return true;
+    return false;
+}
+
 /* Each frame is written at once, because the next step of unwinding a damaged stack may be our last. */
 static _Unwind_Reason_Code write_frame(struct _Unwind_Context *context, void *data) {
     Writer *writer = data;
@@ -51,8 +62,12 @@ static _Unwind_Reason_Code write_frame(struct _Unwind_Context *context, void *da
     address -= !interrupted; /* from the return address, which may lie in the next function, into the call */
     UnwindBases bases = {0};
     const uint32_t *description = _Unwind_Find_FDE((void *)address, &bases);
-    FrameRecord frame = {address, description ? (uintptr_t)bases.function : address,
-                         description ? description[FDE_SIZE_WORD] : 0, .interrupted = interrupted};
+    FrameRecord frame = {address,
+                         description ? (uintptr_t)bases.function : address,
+                         description ? description[FDE_SIZE_WORD] : 0,
+                         .signal = writer->signal,
+                         .overflowed = interrupted && is_near_stack_end(_Unwind_GetCFA(context)),
+                         .interrupted = interrupted};
     dl_iterate_phdr(enter_module, &frame);
     bool written = write(writer->file, &frame, sizeof frame) == sizeof frame;
     return written && ++writer->count < BACKTRACE_MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -61,7 +76,8 @@ static _Unwind_Reason_Code write_frame(struct _Unwind_Context *context, void *da
 /* The first process to die is the one that counts. A signal sent by `kill` says nothing of the code that it stops. */
 static void on_signal(int number, siginfo_t *information, void *context) {
     (void)context;
-    Writer writer = {.file = information->si_code == SI_USER ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL, 0600)};
+    Writer writer = {.file = information->si_code == SI_USER ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL, 0600),
+                     number};
     if (writer.file >= 0)
         _Unwind_Backtrace(write_frame, &writer);
     signal(number, SIG_DFL);

@@ -15,6 +15,8 @@ enum { BACKTRACE_MOST_FRAMES = 256, BACKTRACE_PATH_SIZE = 1024 };
 /* Innermost first. Addresses are those of the module's own symbol table. */
 typedef struct {
     uint64_t address, function, function_size;
+    int signal;       /* that the process died of */
+    bool overflowed;  /* the stack ends just beyond this frame */
     bool interrupted; /* by a signal; the frames before it belong to handlers */
     char module[BACKTRACE_PATH_SIZE];
 } FrameRecord;

@@ -52,9 +52,8 @@ static bool is_dying(const Frame *frame, Span line) {
            (name.length && span_is_listed(name, intercepted_functions));
 }
 
-/* Without its result type, template arguments, parameters and anonymous namespaces. */
-static const char *plain_name(Arena *arena, Span text) {
-    static const char *const skipped[] = {"(anonymous namespace)::", "decltype(auto) "};
+const char *function_plain_name(Arena *arena, Span text) {
+    static const char *const skipped[] = {"(anonymous namespace)::", "{anonymous}::", "decltype(auto) "};
     Buffer name = {0};
     int depth = 0;
     for (size_t at = 0; at < text.length; at++) {
@@ -65,7 +64,7 @@ static const char *plain_name(Arena *arena, Span text) {
         if (!depth && (byte == '(' || byte == '[' || (in_operator && !isalnum((unsigned char)byte))))
             break;
         depth += (byte == '<') - (byte == '>');
-        if (!depth && byte == ' ')
+        if (!depth && strchr(" *&", byte))
             name.length = 0;
         else if (!depth && byte != '>')
             buffer_putc(&name, byte);
@@ -81,7 +80,7 @@ static Frame read_numbered_frame(Arena *arena, Span line) {
         span_trim(log_after(span_between(rest.data, frame.location.length ? frame.location.data : rest.data), " in "));
     if (span_find(frame.location, "/"))
         frame.location = log_after_last(frame.location, "/");
-    frame.name = span_starts_with(name, "\"") ? arena_string(arena, name) : plain_name(arena, name);
+    frame.name = span_starts_with(name, "\"") ? arena_string(arena, name) : function_plain_name(arena, name);
     return frame;
 }
 
@@ -89,7 +88,7 @@ static Frame read_numbered_frame(Arena *arena, Span line) {
 static Frame read_llvm_frame(Arena *arena, Span line) {
     Span address = span_before(log_after(line, " 0x"), " ");
     Span in_page = span_slice(address, address.length > 3 ? address.length - 3 : 0, address.length);
-    return (Frame){plain_name(arena, frame_function(line)), in_page};
+    return (Frame){function_plain_name(arena, frame_function(line)), in_page};
 }
 
 static Frame read_frame(Arena *arena, Span line) {
@@ -114,7 +113,7 @@ static Culprit culprit_of_overflow(Arena *arena, Span frames, bool quotes_messag
                                                  describe(arena, "in", least.name))};
 }
 
-Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages) {
+Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages, const char *check) {
     Culprit culprit = {.description = ""};
     Span line;
     int count = 0;
@@ -126,7 +125,7 @@ Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages) {
         Frame frame = read_frame(arena, line);
         if (is_dying(&frame, line))
             continue;
-        if (is_shared(&frame)) {
+        if (is_shared(&frame) || (*check && strcmp(frame.name, check) == 0)) {
             /* Nameless frames further in were its own helpers. */
             culprit = (Culprit){"", .calls_shared_code = true};
             continue;

@@ -13,5 +13,9 @@ typedef struct {
 } Culprit;
 
 /* `frames` has one a line, innermost first, as a sanitizer, LLVM or harness/backtrace/backtrace.h writes them. Unless
- * `quotes_messages` is set, a function with no symbol is nameless. */
-Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages);
+ * `quotes_messages` is set, a function with no symbol is nameless. `check` names a function that is shared too, or is
+ * "". */
+Culprit frames_find_culprit(Arena *arena, Span frames, bool quotes_messages, const char *check);
+
+/* A function's name without its result type, template arguments, parameters and anonymous namespaces. */
+const char *function_plain_name(Arena *arena, Span text);

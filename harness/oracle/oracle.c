@@ -1,6 +1,7 @@
 #include "harness/oracle/oracle.h"
 
 #include "core/base/file.h"
+#include "core/base/hash.h"
 #include "harness/catalog/passes.h"
 #include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
@@ -157,7 +158,8 @@ static void sign(Reading *reading, const char *program, Outcome *outcome) {
                  detail);
     Arena arena = {0};
     Site site = site_read(&arena, evidence, &reading->match, detail);
-    outcome_locate(outcome, detail, site.description, site.instruction);
+    const char *identity = site.identity ? site.identity : site.description;
+    outcome_locate(outcome, detail, site.description, hash_pair(hash_bytes(span_of(identity)), site.instruction));
     arena_free(&arena);
     outcome->provisional = awaits_blame(reading);
 }

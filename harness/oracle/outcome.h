@@ -27,8 +27,8 @@ typedef struct {
      * is all that a finding of release 0.1.0 has for a signature. */
     char bucket[SIGNATURE_SIZE];
 
-    /* Of a finding: a hash of the signature and of the very instruction that failed, if that is known. Failures with
-     * one site are one bug; it holds for one build of the compiler. */
+    /* Of a finding: a hash of its pass, of what the signature says of the bug, and of the very instruction that failed.
+     * Failures with one site are one bug; it holds for one build of the compiler. */
     uint64_t site;
 
     char pass[PASS_NAME_SIZE]; /* the pass to blame; empty if it is not known */

@@ -19,6 +19,9 @@
 #define CRASH_REPORT "Stack dump:|PLEASE submit a bug report|Sanitizer: |Bad machine code|error after opts"
 
 #define UBSAN_WORDS "runtime error"
+#define PYTHON_TRACEBACK "Traceback (most recent call last):"
+#define JAVA_EXCEPTION "Exception in thread \""
+#define UNCAUGHT PYTHON_TRACEBACK "|" JAVA_EXCEPTION "|' panicked at"
 
 #define HEAP_ERROR                                                                                                     \
     "free(): |malloc(): |realloc(): |double free or corruption|corrupted size|corrupted "                              \
@@ -38,7 +41,8 @@ static const char refusals[] =
 /* Words lack their first letter where tools differ in its case. Every sign of a crash goes before any row that
  * dismisses a failure for loose words. */
 const VerdictRule verdict_rules[] = {
-    /* A step that succeeded. UndefinedBehaviorSanitizer carries on after its report unless it is built not to. */
+    /* A step that succeeded. UndefinedBehaviorSanitizer carries on after its report unless it is built not to, and so
+     * does a program whose other thread has died. */
     {.ending = ENDING_SUCCESS,
      .words = ": " UBSAN_WORDS ": ",
      CRASH,
@@ -47,6 +51,31 @@ const VerdictRule verdict_rules[] = {
      .text = UBSAN_WORDS,
      .example = "/src/a.cpp:3:5: runtime error: load of misaligned address 0x1001\n",
      .example_signature = "crash: llc: runtime error: load of misaligned address at a.cpp:3"},
+    {.ending = ENDING_SUCCESS,
+     .words = "Exception in thread ",
+     .with = PYTHON_TRACEBACK,
+     CRASH,
+     .detail = DETAIL_WORDS,
+     .site = SITE_PYTHON,
+     .text = ".py:",
+     .example = "Exception in thread a:\n" PYTHON_TRACEBACK "\n  File \"cc.py\", line 7, in f\nKeyError: 3\n",
+     .example_signature = "crash: llc: KeyError at cc.py:7"},
+    {.ending = ENDING_SUCCESS,
+     .words = JAVA_EXCEPTION,
+     CRASH,
+     .detail = DETAIL_WORDS,
+     .site = SITE_JAVA,
+     .text = ".java:",
+     .example = JAVA_EXCEPTION "a\" java.lang.Error\n\tat Cc.run(Cc.java:3)\n",
+     .example_signature = "crash: llc: java.lang.Error at Cc.java:3"},
+    {.ending = ENDING_SUCCESS,
+     .words = "panicked at",
+     CRASH,
+     .detail = DETAIL_WORDS,
+     .site = SITE_RUST,
+     .text = ".rs:",
+     .example = "thread 'a' panicked at 'no free register', src/alloc.rs:9:5\n",
+     .example_signature = "crash: llc: panic: no free register at alloc.rs:9"},
     {.roles = ROLE(REJECT),
      .ending = ENDING_SUCCESS,
      FINDING(ACCEPTS_INVALID),
@@ -73,6 +102,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = ROLE(COMPILE),
      .given = GIVEN_LLVM_IR,
      .ending = ENDING_ERROR,
+     .without = UNCAUGHT,
      .not_first = UBSAN_WORDS,
      .ends = "^",
      .verdict = VERDICT_REJECTED,
@@ -82,6 +112,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = ROLE(REREAD),
      .given = GIVEN_LLVM_IR,
      .ending = ENDING_ERROR,
+     .without = UNCAUGHT,
      .not_first = UBSAN_WORDS,
      .ends = "^",
      FINDING(REJECTS_VALID),
@@ -92,6 +123,7 @@ const VerdictRule verdict_rules[] = {
     {.roles = ROLE(REJECT),
      .given = GIVEN_LLVM_IR,
      .ending = ENDING_ERROR,
+     .without = UNCAUGHT,
      .not_first = UBSAN_WORDS,
      .ends = "^",
      .verdict = VERDICT_PASSED,
@@ -209,7 +241,7 @@ const VerdictRule verdict_rules[] = {
     /* Faults that a tool or its language's run time reports, which no other words in the log excuse. */
     {REPORTED_CRASH, .words = ": Assertion |Assertion failed", .detail = DETAIL_MESSAGE, .site = SITE_ASSERTION,
      .example = "llc: /src/a.cpp:9: void f(): Assertion `Use && Use->isLive()' failed.\n",
-     .example_signature = "crash: llc: Assertion `Use && Use->isLive()' failed at a.cpp:9"},
+     .example_signature = "crash: llc: Assertion `Use && Use->isLive()' failed in f at a.cpp:9"},
     {REPORTED_CRASH, .words = "UNREACHABLE executed", .detail = DETAIL_MESSAGE, .site = SITE_UNREACHABLE,
      .example = "unknown argument type\nUNREACHABLE executed at /src/a.cpp:219!\n",
      .example_signature = "crash: llc: UNREACHABLE: unknown argument type at a.cpp:219"},
@@ -220,17 +252,17 @@ const VerdictRule verdict_rules[] = {
     {REPORTED_CRASH, .words = "panic: |fatal error: ", .with = "goroutine ", .detail = DETAIL_MESSAGE, .site = SITE_GO,
      .example = "panic: no free register\n\ngoroutine 1 [running]:\nmain.spill()\n\t/src/alloc.go:12 +0x1d\n",
      .example_signature = "crash: llc: no free register at alloc.go:12"},
-    {REPORTED_CRASH, .words = ": " UBSAN_WORDS ": ", .detail = DETAIL_MESSAGE, .site = SITE_UBSAN,
-     .example = "/src/a.cpp:3:5: runtime error: signed integer overflow: 2147483647 + 1\n",
+    {REPORTED_CRASH, .ending = ENDING_GIVING_UP, .words = ": " UBSAN_WORDS ": ", .detail = DETAIL_MESSAGE,
+     .site = SITE_UBSAN, .example = "/src/a.cpp:3:5: runtime error: signed integer overflow: 2147483647 + 1\n",
      .example_signature = "crash: llc: runtime error: signed integer overflow at a.cpp:3"},
     {REPORTED_CRASH, .words = "panicked at", .detail = DETAIL_MESSAGE, .site = SITE_RUST,
      .example = "thread 'main' panicked at src/alloc.rs:900:9:\nno free register\n",
      .example_signature = "crash: llc: panic: no free register at alloc.rs:900"},
-    {REPORTED_CRASH, .words = "Traceback (most recent call last):", .site = SITE_PYTHON,
+    {REPORTED_CRASH, .words = PYTHON_TRACEBACK, .site = SITE_PYTHON,
      .example = "Traceback (most recent call last):\n  File \"/src/cc.py\", line 7, in lower\n    raise E\n"
                 "NotImplementedError: unsupported phi\n",
      .example_signature = "crash: llc: NotImplementedError: unsupported phi at cc.py:7"},
-    {REPORTED_CRASH, .words = "Exception in thread \"", .site = SITE_JAVA,
+    {REPORTED_CRASH, .words = JAVA_EXCEPTION, .site = SITE_JAVA,
      .example = "Exception in thread \"main\" java.lang.IllegalStateException: unknown option\n"
                 "\tat java.base/java.util.Objects.check(Objects.java:2)\n\tat cc.Lower.phi(Lower.java:31)\n",
      .example_signature = "crash: llc: java.lang.IllegalStateException: unknown option at Lower.java:31"},
@@ -376,6 +408,13 @@ const VerdictRule verdict_rules[] = {
      .site = SITE_STACK,
      .example = "",
      .example_signature = "crash: llc: SIGSEGV"},
+
+    /* A shell's report, in a wrapper that then exits with a status of its own. */
+    {.words = "Segmentation fault|Bus error| (core dumped)",
+     CRASH,
+     .detail = DETAIL_WORDS,
+     .example = "Segmentation fault\n",
+     .example_signature = "crash: llc: Segmentation fault"},
 
     /* No step from here on shows any sign of a crash. */
     {.roles = ANY_ROLE,

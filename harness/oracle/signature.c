@@ -77,13 +77,15 @@ void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *fam
     outcome->site = hash_bytes(span_of(outcome->signature));
 }
 
-void outcome_locate(Outcome *outcome, const char *detail, const char *finer, uint64_t instruction) {
+void outcome_locate(Outcome *outcome, const char *detail, const char *finer, uint64_t identity) {
     size_t length = strlen(outcome->bucket), tail = *detail ? strlen(": ") + strlen(detail) : 0;
-    if (*finer && tail < length)
+    if (!*finer || tail >= length)
+        tail = 0;
+    if (*finer)
         snprintf(outcome->signature, sizeof outcome->signature - NUMBER_ROOM, "%.*s: %s", (int)(length - tail),
                  outcome->bucket, finer);
     make_printable(outcome->signature);
-    outcome->site = hash_pair(hash_bytes(span_of(outcome->signature)), instruction);
+    outcome->site = hash_pair(hash_bytes((Span){outcome->bucket, length - tail}), identity);
 }
 
 static Span without_final_digits(Span text) {
@@ -122,4 +124,14 @@ const char *signature_with_operations(Arena *arena, const char *signature, const
 
 bool signature_has_source_line(const char *signature) {
     return without_source_line(signature_stem(signature)).length < signature_stem(signature).length;
+}
+
+static Span place_of(const char *signature) {
+    Span stem = without_source_line(signature_stem(signature));
+    const char *marker = signature_has_source_line(signature) ? " at " : span_find(stem, "SIGABRT: ") ? " " : NULL;
+    return marker ? log_after_last(stem, marker) : SPAN("");
+}
+
+bool signatures_share_place(const char *stored, const char *signature) {
+    return place_of(stored).length && span_equal(place_of(stored), place_of(signature));
 }

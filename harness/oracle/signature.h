@@ -13,9 +13,9 @@ void outcome_dismiss(Outcome *outcome, Verdict verdict, const char *tool, Span m
  * NULL, is added if the pass does each back end's own work and `detail` does not point at code that they share. */
 void outcome_sign(Outcome *outcome, FindingKind kind, Span pass, const char *family, const char *detail);
 
-/* Gives a finding, which was signed with `detail`, a signature that has `finer` in its place. `instruction` is a hash
- * of where it failed, or 0. */
-void outcome_locate(Outcome *outcome, const char *detail, const char *finer, uint64_t instruction);
+/* Gives a finding, which was signed with `detail`, a signature that has `finer` in its place unless that is empty, and
+ * a site. `identity` is a hash of what tells it from the other failures of its pass. */
+void outcome_locate(Outcome *outcome, const char *detail, const char *finer, uint64_t identity);
 
 /* Whether an outcome is what a stored signature names, also if a line number has changed since. The stored one may be
  * a bucket, or have what signature_numbered or signature_with_operations added. */
@@ -29,6 +29,9 @@ const char *signature_with_operations(Arena *arena, const char *signature, const
 
 /* Without what either of those added. */
 Span signature_stem(const char *stored);
+
+/* Whether the two end in the same source file or function, so that they may be one bug in two wordings. */
+bool signatures_share_place(const char *stored, const char *signature);
 
 /* Whether it names a line of the compiler's source. */
 bool signature_has_source_line(const char *signature);

@@ -65,55 +65,88 @@ static Site site_at(const Report *report, const char *what, Span place) {
     return (Site){.description = joined(report, what, " at ", place)};
 }
 
+/* How a message opens: a title that ends in a colon, and two words, but never its last. What follows is often a name
+ * from the case, which cannot be told from a word. */
+static Span opening_of(const char *message) {
+    const char *end = message + strcspn(message, " ");
+    int words = end > message && end[-1] == ':' ? 2 : 1;
+    for (; words && *end && strchr(end + 1, ' '); words--)
+        end = strchr(end + 1, ' ');
+    return span_between(message, end);
+}
+
+/* For a panic or an exception, whose message is put together as it is raised. */
+static Site site_of_raise(const Report *report, const char *what, Span place) {
+    Site site = site_at(report, what, place);
+    if (place.length)
+        site.identity = joined(report, arena_string(report->arena, opening_of(what)), " at ", place);
+    return site;
+}
+
 /* A message names a function of the verifier well. In a pass it is mostly that of some inlined check, and would mislead
  * both the reader and --ignore. */
-static Culprit culprit_of(const Report *report) {
+static Culprit culprit_of(const Report *report, const char *check) {
     Span recorded = report->evidence->backtrace;
     Span log = report->evidence->log;
     return frames_find_culprit(report->arena, recorded.length ? recorded : log_frames(log),
-                               !span_find(log, "\tRunning pass "));
+                               !span_find(log, "\tRunning pass "), check);
 }
 
 /* A check in a header, or in code that every pass calls, catches the mistakes of many callers. */
-static Site site_of_check(const Report *report, const char *what, Span place) {
+static Site site_of_check(const Report *report, const char *what, const char *function, Span place) {
     Span file = span_before(place, ":");
-    Culprit culprit = culprit_of(report);
-    bool is_shared = span_ends_with(file, ".h") || span_ends_with(file, ".hpp") || culprit.calls_shared_code;
-    return site_at(report, is_shared || !place.length ? joined(report, what, " ", span_of(culprit.description)) : what,
-                   place);
+    bool in_header = span_ends_with(file, ".h") || span_ends_with(file, ".hpp");
+    Culprit culprit = culprit_of(report, in_header ? function : "");
+    bool is_shared = in_header || culprit.calls_shared_code;
+    if (!is_shared && place.length)
+        return site_at(report, joined(report, what, " in ", span_of(function)), place);
+    Site site = site_at(report, joined(report, what, " ", span_of(culprit.description)), place);
+    site.instruction = hash_bytes(culprit.location);
+    return site;
 }
 
 /* "llc: /src/a.cpp:9: void f(): Assertion `x' failed." The condition is source text, so all of it is kept. */
 static Site read_assertion(const Report *report) {
-    Span words = span_between(span_find(report->line, "Assertion "), span_end(report->line));
-    words = span_before(words, "' failed");
-    const char *what = span_starts_with(words, "Assertion `")
-                           ? arena_printf(report->arena, "%.*s' failed",
-                                          (int)(words.length < MESSAGE_SIZE ? words.length : MESSAGE_SIZE), words.data)
-                           : general(report, words);
-    return site_of_check(report, what, source_line(report->line));
+    const char *start = span_find(report->line, "Assertion ");
+    Span words = span_before(span_between(start, span_end(report->line)), "' failed"),
+         place = source_line(report->line);
+    if (!span_starts_with(words, "Assertion `"))
+        return site_of_check(report, general(report, words), "", place);
+    Span prototype =
+        place.length ? span_before(span_between(span_end(place), span_end(report->line)), ": Assertion") : place;
+    words.length = words.length < MESSAGE_SIZE ? words.length : MESSAGE_SIZE;
+    return site_of_check(report, arena_printf(report->arena, "%.*s' failed", SPAN_ARGS(words)),
+                         function_plain_name(report->arena, prototype), place);
 }
 
 static Site read_unreachable(const Report *report) {
-    return site_of_check(report, titled(report, "UNREACHABLE", last_line(report->before)), source_line(report->line));
+    return site_of_check(report, titled(report, "UNREACHABLE", last_line(report->before)), "",
+                         source_line(report->line));
 }
 
-/* "/src/a.cpp:3:5: runtime error: signed integer overflow: 1 + 2147483647 cannot be represented" */
+/* "/src/a.cpp:3:5: runtime error: signed integer overflow: 1 + 2147483647 cannot be represented". A program may carry
+ * on after such a report, so of a run that failed the last one counts. */
 static Site read_ubsan(const Report *report) {
-    Span line = span_before(report->evidence->log, ": runtime error: ");
-    Span message = span_before(span_before(log_after(report->evidence->log, ": runtime error: "), ":"), " 0x");
-    return site_at(report, titled(report, "runtime error", message), source_line(last_line(line)));
+    static const char words[] = ": runtime error: ";
+    Span log = report->evidence->log;
+    ProcessResult result = report->evidence->result;
+    Span message = result.end == PROCESS_EXITED && !result.code ? log_after(log, words) : log_after_last(log, words);
+    Span place = source_line(last_line(span_between(log.data, message.data)));
+    return site_at(report, titled(report, "runtime error", span_before(span_before(message, ":"), " 0x")), place);
 }
 
-/* "SUMMARY: AddressSanitizer: heap-use-after-free /src/a.cpp:9 in f", after the stack. */
+/* A stack, and then "SUMMARY: AddressSanitizer: heap-use-after-free /src/a.cpp:9 in f". */
 static Site read_sanitizer(const Report *report) {
-    if (span_find(report->before, ": runtime error: "))
+    Span log = report->evidence->log, summary = log_after_last(log, "SUMMARY: ");
+    const char *heading = span_find(log, "==ERROR: ");
+    if (!heading && span_find(log, ": runtime error: "))
         return read_ubsan(report);
-    const char *stack = span_find(report->before, "#0 ");
-    Span frames = stack ? span_before(span_between(stack, span_end(report->before)), "\n\n") : SPAN("");
-    Culprit culprit = frames_find_culprit(report->arena, frames, false);
-    const char *what = general(report, span_before(span_before(span_before(report->message, " /"), " ("), " in "));
-    Span place = source_line(stack ? culprit.location : report->message);
+    log = heading ? span_between(heading, span_end(log)) : log;
+    const char *stack = span_find(log, "#0 ");
+    Span frames = stack ? span_before(span_between(stack, span_end(log)), "\n\n") : SPAN("");
+    Culprit culprit = frames_find_culprit(report->arena, frames, false, "");
+    const char *what = general(report, span_before(span_before(span_before(summary, " /"), " ("), " in "));
+    Span place = source_line(stack ? culprit.location : summary);
     Site site = site_at(report, joined(report, what, " ", span_of(culprit.description)), place);
     site.instruction = place.length ? 0 : hash_bytes(culprit.location);
     return site;
@@ -124,7 +157,7 @@ static Site read_sanitizer(const Report *report) {
 static Site read_rust(const Report *report) {
     bool is_quoted = span_starts_with(report->message, " '");
     Span message = is_quoted ? span_before(log_after(report->message, " '"), "', ") : span_before(report->after, "\n");
-    return site_at(report, titled(report, "panic", message), source_line(report->message));
+    return site_of_raise(report, titled(report, "panic", message), source_line(report->message));
 }
 
 /* The first line of a stack that has a place outside the language's own library. */
@@ -137,7 +170,7 @@ static Span first_own_place(Span lines, const char *const *library) {
 
 static Site read_go(const Report *report) {
     static const char *const library[] = {"/src/runtime/", "/src/log/", "\truntime/", NULL};
-    return site_at(report, general(report, report->message), first_own_place(report->after, library));
+    return site_of_raise(report, general(report, report->message), first_own_place(report->after, library));
 }
 
 static Site read_java(const Report *report) {
@@ -148,13 +181,14 @@ static Site read_java(const Report *report) {
     Span message = has_cause ? span_before(rest, "\n") : log_after(report->message, "\" ");
     /* The stack may run out anywhere in a cycle of calls. */
     Span place = span_find(message, "StackOverflowError") ? SPAN("") : first_own_place(rest, library);
-    return site_at(report, general(report, message), place);
+    return site_of_raise(report, general(report, message), place);
 }
 
 /* Frames, innermost last, as '  File "/src/a.py", line 7, in f', and then "KeyError: 3". Of a chain, the last counts.
  */
 static Site read_python(const Report *report) {
-    Span rest = report->after, place = SPAN(""), exception = SPAN("");
+    const char *first = span_find(report->evidence->log, "Traceback (");
+    Span rest = span_between(first, span_end(report->evidence->log)), place = SPAN(""), exception = SPAN("");
     bool in_frames = true;
     for (Span line; span_next_field(&rest, '\n', &line);) {
         in_frames |= span_starts_with(line, "Traceback (");
@@ -168,8 +202,8 @@ static Site read_python(const Report *report) {
             in_frames = false;
         }
     }
-    return site_at(report, general(report, exception),
-                   span_starts_with(exception, "RecursionError") ? SPAN("") : place);
+    return site_of_raise(report, general(report, exception),
+                         span_starts_with(exception, "RecursionError") ? SPAN("") : place);
 }
 
 /* What a program said just before it called abort(), as the C++ run time does for an uncaught exception. */
@@ -187,12 +221,14 @@ static Site read_stack(const Report *report) {
     if (strcmp(report->detail, UPGRADING_AN_INTRINSIC) == 0 ||
         (strcmp(report->detail, CORRUPTED_MEMORY) == 0 && has_no_dump))
         return (Site){.description = ""};
-    Culprit culprit = culprit_of(report);
+    Culprit culprit = culprit_of(report, "");
     /* A bucket that goes by the stack is told better by the culprit. */
     bool is_by_stack = !has_no_dump && !log_running_pass(report->evidence->log).length;
     const char *what = is_by_stack && *culprit.description ? "" : report->detail;
-    what = joined(report, what, ": ", span_of(last_words(report)));
-    return (Site){joined(report, what, " ", span_of(culprit.description)), hash_bytes(culprit.location)};
+    const char *words = last_words(report);
+    return (Site){joined(report, joined(report, what, ": ", span_of(words)), " ", span_of(culprit.description)),
+                  joined(report, what, ": ", opening_of(words)),
+                  hash_pair(hash_bytes(culprit.location), hash_bytes(span_of(culprit.description)))};
 }
 
 Site site_read(Arena *arena, const Evidence *evidence, const RuleMatch *match, const char *detail) {
@@ -205,7 +241,10 @@ Site site_read(Arena *arena, const Evidence *evidence, const RuleMatch *match, c
         report.before = span_between(log.data, report.line.data);
         report.after = span_between(end + (end < span_end(log)), span_end(log));
     }
-    switch (match->rule->site) {
+    /* A wrapper that raises an exception because the compiler died says nothing of where that was. */
+    bool is_wrapper =
+        evidence->backtrace.length && (match->rule->site == SITE_PYTHON || match->rule->site == SITE_JAVA);
+    switch (is_wrapper ? SITE_STACK : match->rule->site) {
     case SITE_NONE: break;
     case SITE_MESSAGE: return site_at(&report, detail + strspn(detail, ": "), source_line(match->message));
     case SITE_STACK: return read_stack(&report);

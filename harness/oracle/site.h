@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *description; /* the detail of the signature, much the same in any build; "" to keep the bucket's */
+    const char *identity;    /* the part of that which one bug always has; NULL for all of it */
     uint64_t instruction;    /* a hash of the place in this build, where the description does not pin it down; or 0 */
 } Site;
 

@@ -76,7 +76,8 @@ static Rules rules_for(Arena *arena, const Repro *repro, uint32_t step) {
 }
 
 /* A shell gives a signal as a status above 128, and `timeout` gives 124. Its limit on CPU time sends SIGKILL or
- * SIGXCPU, which GCC's driver reports in words, and its limit on files SIGXFSZ. Every step's rules decide on success
+ * SIGXCPU, which GCC's driver reports in words, and its limit on files SIGXFSZ. A wrapper in Python passes on
+ * SIGSEGV and SIGABRT as 245 and 250. Every step's rules decide on success
  * first, so ENDING_FAILURE needs no test. */
 static const char *ending_test(Arena *arena, const Repro *repro, Ending ending) {
     switch (ending) {
@@ -87,7 +88,7 @@ static const char *ending_test(Arena *arena, const Repro *repro, Ending ending) 
     case ENDING_GIVING_UP: return "[ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]";
     case ENDING_NOT_FOUND: return "[ $status = 126 ] || [ $status = 127 ]";
     case ENDING_MISMATCH: return arena_printf(arena, "[ $status = %d ]", ANSWER_MISMATCH_STATUS);
-    case ENDING_SIGNAL: return "[ $status -gt 128 ] && [ $status -le 192 ]";
+    case ENDING_SIGNAL: return "[ $status -gt 128 ] && [ $status -le 192 ] || [ $status = 245 ] || [ $status = 250 ]";
     case ENDING_ILLEGAL_INSTRUCTION: return "[ $status = 132 ]";
     case ENDING_KILLED: return "[ $status = 129 ] || [ $status = 130 ] || [ $status = 143 ]";
     case ENDING_OUT_OF_TIME: return "[ $status = 137 ] || [ $status = 152 ] || grep -q \"Killed signal\" log";

@@ -145,6 +145,19 @@ static ProcessResult run_step(Runner *runner, const Recipe *recipe, const Step *
     return monitor_run(runner->monitor, words, limits_for(runner, step), launch_for(step, launch), &runner->log);
 }
 
+/* Takes the record of a crash. A wrapper that fails because its compiler died may exit with any status. */
+static ProcessResult with_crash_record(Runner *runner, ProcessResult result) {
+    int signal = 0;
+    bool failed = result.end != PROCESS_EXITED || result.code != 0;
+    runner->backtrace =
+        failed ? backtrace_take(&runner->scratch, monitor_directory(runner->monitor), &signal) : SPAN("");
+    if (signal && result.end == PROCESS_EXITED) {
+        result.end = PROCESS_SIGNALLED;
+        result.code = signal;
+    }
+    return result;
+}
+
 static Outcome run_steps(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
     arena_reset(&runner->scratch);
     runner->backtrace = SPAN("");
@@ -154,9 +167,8 @@ static Outcome run_steps(Runner *runner, const Recipe *recipe, Span text, Launch
         outcome_dismiss(&outcome, VERDICT_CANNOT_RUN, "the scratch directory", span_of(strerror(errno)));
     for (uint32_t index = 0; index < recipe->steps.count && outcome.verdict == VERDICT_PASSED; index++) {
         const Step *step = &recipe->steps.items[index];
-        ProcessResult result = outcome.process = run_step(runner, recipe, step, file, launch);
-        bool failed = result.end != PROCESS_EXITED || result.code != 0;
-        runner->backtrace = failed ? backtrace_take(&runner->scratch, monitor_directory(runner->monitor)) : SPAN("");
+        ProcessResult result = outcome.process =
+            with_crash_record(runner, run_step(runner, recipe, step, file, launch));
         oracle_judge(&(Evidence){recipe, step, result, buffer_span(&runner->log), .backtrace = runner->backtrace},
                      &outcome);
         outcome.step = index;

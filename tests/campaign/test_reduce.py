@@ -371,6 +371,7 @@ def test_a_fault_of_a_default_pipeline_is_filed_as_one_however_it_was_found(tmp_
     finding = json.loads((found / "finding.json").read_text())
     finding["recipe"]["steps"][0]["optional"] = options
     (found / "finding.json").write_text(json.dumps({**finding, "non_default": True}))
+    phistress("corpus", "approve", found)
     phistress("reduce", found)
     finding = json.loads((found / "finding.json").read_text())
     assert "-passes=instsimplify " in finding["command"] and finding["non_default"] == non_default

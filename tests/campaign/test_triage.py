@@ -50,8 +50,8 @@ def compile_c(path, source, *flags, compiler="gcc"):
     ("cannot", "crash: register-coalescer: Cannot find the incoming value of a phi"),
     ("must", "crash: register-coalescer: Loops must remain in LCSSA form"),
     ("warning", "crash: fake-compiler: SIGSEGV"),
-    ("assert-1", "crash: register-coalescer: Assertion `VNI' failed at Coalescer.cpp:100"),
-    ("assert-2", "crash: register-coalescer: Assertion `isValid()' failed at Interval.cpp:900"),
+    ("assert-1", "crash: register-coalescer: Assertion `VNI' failed in join at Coalescer.cpp:100"),
+    ("assert-2", "crash: register-coalescer: Assertion `isValid()' failed in split at Interval.cpp:900"),
     ("unreachable-1", "crash: register-coalescer: UNREACHABLE: No subrange to join at Coalescer.cpp:3610"),
     ("unreachable-2", "crash: register-coalescer: UNREACHABLE: unknown argument type at Lowering.cpp:219"),
     ("ubsan-1", "crash: fake-compiler: runtime error: signed integer overflow at A.cpp:3"),
@@ -150,12 +150,51 @@ int main(int count, char **words) {
     ([],
      "int first(int n) { return first(n + 1) + 1; }\nint second(int n) { return second(n + 1) + 1; }",
      ["SIGSEGV by a stack overflow in first", "SIGSEGV by a stack overflow in second"]),
-], ids=["address", "undefined", "abort", "overflow"])
+    ([],
+     "int *none; int first(int n) { return n < 500 ? first(n + 1) + 1 : *none; }\n"
+     "int second(int n) { return n < 500 ? second(n + 1) + 1 : none[1]; }",
+     ["SIGSEGV in first", "SIGSEGV in second"]),
+    (["-fsanitize=undefined,address"],
+     "void first(int n) { char *p = malloc(1); n += 2147483647; free(p); p[0] = 1; }\n"
+     "int second(int n) { return n * 2147483647; }",
+     ["AddressSanitizer: heap-use-after-free in first at cc.c:6", "runtime error: signed integer overflow at cc.c:7"]),
+    ([],
+     '#include <assert.h>\n#line 9 "check.h"\nvoid check(int n) { assert(n == 0); }\n#line 20 "cc.c"\n'
+     "void first(int n) { check(n); }\nvoid second(int n) { check(n); }",
+     ["Assertion `n == 0' failed in first at check.h:9", "Assertion `n == 0' failed in second at check.h:9"]),
+], ids=["address", "undefined", "abort", "overflow", "deep", "after a report", "header"])
 def test_two_faults_of_a_c_program_are_told_apart(tmp_path, flags, functions, expected):
     compiler = compile_c(tmp_path / "cc", READS_CASE % functions, *flags)
     run_seeds(tmp_path / "out", opcode_seeds(tmp_path, ["udiv", "urem"]), *command_for(compiler), "--reduce-share", 0)
     assert signatures(tmp_path / "out") == [f"crash: cc: {detail}" for detail in expected]
     assert [repro_status(finding["path"]) for finding in findings(tmp_path / "out")] == [1, 1]
+
+
+@pytest.mark.parametrize("wrapper", [
+    '#!/bin/sh\n{compiler} "$1" || exit 1\n',
+    "#!{python} -IS\nimport subprocess, sys\nsys.exit(subprocess.run(['{compiler}', sys.argv[1]]).returncode)\n",
+    "#!{python} -IS\nimport subprocess, sys\nsubprocess.run(['{compiler}', sys.argv[1]], check=True)\n",
+], ids=["shell", "status", "exception"])
+def test_a_wrapper_hides_neither_a_crash_nor_its_place(tmp_path, wrapper):
+    compiler = compile_c(tmp_path / "cc", READS_CASE % "int *none; int first(int n) { return *none; }\n"
+                                                       "int second(int n) { return none[1]; }")
+    wrapped = script(tmp_path / "wrapper", wrapper.format(compiler=compiler, python=sys.executable))
+    run_seeds(tmp_path / "out", opcode_seeds(tmp_path, ["udiv", "urem"]), *command_for(wrapped), "--reduce-share", 0)
+    assert [signature.split()[-1] for signature in signatures(tmp_path / "out")] == ["first", "second"]
+    assert [repro_status(finding["path"]) for finding in findings(tmp_path / "out")] == [1, 1]
+
+
+def test_a_name_from_the_case_does_not_split_one_exception(tmp_path):
+    compiler = script(tmp_path / "cc.py", f"""#!{sys.executable} -IS
+import re, sys
+for name in re.findall(r"= ([su]\\w+) i32 %x", open(sys.argv[1]).read()):
+    raise ValueError("cannot place the value " + name)
+""")
+    seeds = opcode_seeds(tmp_path)
+    run_seeds(tmp_path / "out", seeds, *command_for(compiler), "--reduce-share", 0)
+    (seeds / "sdiv.ll").unlink()
+    run_seeds(tmp_path / "out", seeds, *command_for(compiler), "--reduce-share", 0, status=0)
+    assert [finding["count"] for finding in findings(tmp_path / "out")] == [7]
 
 
 def test_uncaught_python_exceptions_are_findings_in_the_campaign_and_in_lit(tmp_path):

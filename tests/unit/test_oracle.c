@@ -130,10 +130,11 @@ TEST(a_silent_crash_goes_by_the_first_frame_outside_the_ir_classes) {
 
 TEST(a_stored_signature_names_its_failure_after_the_source_has_moved) {
     Outcome now = judge_as(STEP_COMPILE, "llc", NULL, aborted, "llc: /b/A.cpp:120: void f(): Assertion `x' failed.\n");
-    assert_true(signature_names("crash: llc: Assertion `x' failed at A.cpp:100 (2)", &now));
+    assert_true(signature_names("crash: llc: Assertion `x' failed in f at A.cpp:100 (2)", &now));
     assert_true(signature_names("crash: llc: failed", &now));
-    assert_false(signature_names("crash: llc: Assertion `y' failed at A.cpp:120", &now));
-    assert_false(signature_names("crash: llc: Assertion `x' failed at B.cpp:120", &now));
+    assert_false(signature_names("crash: llc: Assertion `y' failed in f at A.cpp:120", &now));
+    assert_false(signature_names("crash: llc: Assertion `x' failed in g at A.cpp:100", &now));
+    assert_false(signature_names("crash: llc: Assertion `x' failed in f at B.cpp:120", &now));
 }
 
 TEST(heap_corruption_does_not_go_by_where_it_is_noticed) {
