@@ -185,6 +185,8 @@ static bool take_step(Reducer *reducer, Arena *arena) {
     uint32_t round = progress->step / PLAN_STEPS;
     reducer->taken_back = false;
     bool skipped = round < step->first_round || (step->change_recipe && reducer->confirmed->keeps_recipe);
+    /* Naming adds the entry block's label, which cutting lines takes away again. */
+    skipped |= step->edit == &rule_names && reducer->opaque && round > step->first_round;
     if (!skipped && !(step->change_recipe ? step->change_recipe(reducer) : search(reducer, step, arena)))
         return false;
     if (reducer->taken_back)

@@ -10,16 +10,18 @@
 
 #include <ctype.h>
 
-static const char *const retired_families[] = {"@llvm.x86.", "@llvm.nvvm.", "@llvm.arm.", "@llvm.aarch64.", NULL};
+static const char *const retired_families[] = {"@llvm.x86.",    "@llvm.nvvm.",  "@llvm.arm.", "@llvm.aarch64.",
+                                               "@llvm.amdgcn.", "@llvm.riscv.", NULL};
 
 /* Which of LLVM's upgrades of old IR is behind a failure of the parser, or NULL. They do not check the types of what
- * they rewrite, and the invalid IR that they leave can crash, hang or use up memory anywhere later. */
-static const char *upgrade_behind(const char *signature, Span text) {
-    if (strstr(signature, "the verifier") || strstr(signature, "that says"))
-        return NULL;
+ * they rewrite, and the invalid IR that they leave can crash, hang or use up memory anywhere later. Nothing else looks
+ * at an intrinsic that is only declared. */
+static const char *upgrade_behind(Span text, bool has_metadata) {
     if (span_find(text, "!nvvm.annotations"))
         return "annotations";
-    return log_holds_any(text, retired_families) && !span_find(text, "!") ? "intrinsic" : NULL;
+    bool is_retired =
+        log_holds_any(text, retired_families) || (span_find(text, "@llvm.") && !span_find(text, "define "));
+    return is_retired && !has_metadata ? "intrinsic" : NULL;
 }
 
 /* The one uncommon intrinsic that the case needs; empty if there is none, or more. */
@@ -66,15 +68,24 @@ static DuplicateKey key_of_wrong_result(const char *signature, Span text) {
     return key;
 }
 
+/* A function of the verifier that trusts one intrinsic or kind of metadata crashes at each operand that it reads. */
 static DuplicateKey key_of_parser_failure(FindingKind kind, const char *signature, Span text) {
-    const char *upgrade = upgrade_behind(signature, text);
-    DuplicateKey key = {upgrade ? hash_bytes(span_of(upgrade)) : hash_pair(fingerprint_of(text), kind),
-                        .place = hash_bytes(signature_stem(signature)), .loosely_alike = true};
-    /* A function of the verifier that trusts one kind of metadata crashes at each operand that it reads. */
+    DuplicateKey key = {.place = hash_bytes(signature_stem(signature)), .loosely_alike = true};
+    bool has_metadata = false;
     Lexer lexer = lexer_start(text);
-    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;)
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        has_metadata |= token.kind == TOKEN_METADATA;
         if (token.kind == TOKEN_METADATA && !isdigit((unsigned char)token.text.data[1]))
             add_ingredient(&key, token.text);
+    }
+    Arena arena = {0};
+    Strings operations = has_metadata ? (Strings){0} : operations_all(&arena, text);
+    for (uint32_t i = 0; i < operations.count; i++)
+        if (span_starts_with(span_of(operations.items[i]), "llvm."))
+            add_ingredient(&key, span_of(operations.items[i]));
+    arena_free(&arena);
+    const char *upgrade = upgrade_behind(text, has_metadata);
+    key.on_one_back_end = upgrade ? hash_bytes(span_of(upgrade)) : hash_pair(fingerprint_of(text), kind);
     return key;
 }
 
@@ -139,6 +150,10 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
         what = hash_pair(what, hash_bytes(span_of(step->words.items[i])));
     /* Back ends share the code that expands an intrinsic, and each fails in its own way on its output. */
     bool is_shared = intrinsic.length && (kind == FINDING_HANG || strstr(signature, "cannot select"));
-    return (DuplicateKey){hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})),
-                          .on_any = is_shared ? what : 0};
+    /* Code that only an unusual option of llc reaches has seldom been run, and fails at one place after another. */
+    bool needs_options = kind == FINDING_CRASH && step_tool(step)->job == TOOL_CODE_GENERATOR &&
+                         recipe_has_unusual_options(reduction->recipe);
+    return (DuplicateKey){
+        hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), .on_any = is_shared ? what : 0,
+        .place = needs_options ? hash_pair(hash_bytes(signature_stem(signature)), hash_options(step)) : 0};
 }

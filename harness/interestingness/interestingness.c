@@ -1,5 +1,7 @@
 #include "harness/interestingness/interestingness.h"
 
+#include "harness/oracle/stack_trace.h"
+
 Recurrence interestingness_check(Interestingness *test, Attempt attempt, Outcome *outcome) {
     if (attempt.limits.cpu_seconds <= 0)
         attempt.limits = test->limits;
@@ -10,7 +12,8 @@ Recurrence interestingness_check(Interestingness *test, Attempt attempt, Outcome
         *outcome = seen;
     Recurrence end = failure_compare(&test->failure, attempt.recipe, &seen);
     /* A reduction must not slip to another bug of the same function. */
-    if (end == FAILURE_SAME && test->failure.signature && !seen.provisional && !test->failure.intermittent)
+    if (end == FAILURE_SAME && test->failure.signature && !seen.provisional && !test->failure.intermittent &&
+        !strstr(seen.signature, CORRUPTED_MEMORY))
         test->failure.site = seen.site;
     return end;
 }

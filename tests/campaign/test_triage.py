@@ -334,3 +334,13 @@ def test_a_hang_is_replayed_under_the_limit_that_it_was_found_with(tmp_path):
               "--reduce-share", 0)
     phistress("corpus", "replay", tmp_path / "out", status=1)
     phistress("corpus", "replay", tmp_path / "out", "--timeout", 10, status=0)
+
+
+def test_the_reduction_of_a_parser_crash_in_a_function_comes_to_an_end(tmp_path):
+    (tmp_path / "case.ll").write_text("define void @f() {\n  ret void, !noalias !{null}\n}\n")
+    parser = script(tmp_path / "llvm-as", """#!/bin/sh
+for word; do tr -d ' \\n' <"$word" | grep -q '^definevoid@f(){.*retvoid,!noalias!{null}}$' && kill -SEGV $$; done
+exit 1
+""")
+    said = phistress("reduce", tmp_path / "case.ll", *command_for(parser), "--tool", f"llvm-as={parser}", "--time", 60)
+    assert "phistress: reduced from" in said.stderr
