@@ -24,21 +24,32 @@ static RunResult interpret_file(Arena *arena, Runner *runner, const char *name) 
     return result;
 }
 
+/* opt itself stays, since it writes the processor's features into each function. */
+static Recipe *without_passes(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    Step *step = &copy->steps.items[0];
+    for (uint32_t index = step->words.count; --index;) {
+        Span word = span_of(step->words.items[index]);
+        if (span_starts_with(word, "-passes=") || span_starts_with(word, "-O"))
+            step_remove_word(step, index);
+    }
+    return copy;
+}
+
 static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt) {
     const Recipe *recipe = attempt->recipe;
     uint32_t llc;
     if (recipe_find_step(recipe, TOOL_CODE_GENERATOR, &llc))
         recipe = recipe_unoptimised(arena, recipe, llc);
     Outcome outcome = runner_run(runner, recipe, attempt->text, attempt->launch);
-    /* A code generator that gets the case wrong even without opt is no judge of it. */
-    Recipe *without_opt = recipe_copy(arena, recipe);
-    if (outcome.verdict != VERDICT_FINDING || !recipe_skip_step(without_opt, 0))
+    if (outcome.verdict != VERDICT_FINDING)
         return outcome;
-    Outcome control = runner_run(runner, without_opt, attempt->text, attempt->launch);
+    /* A code generator that gets the case wrong even without opt's passes is no judge of them. */
+    Outcome control = runner_run(runner, without_passes(arena, recipe), attempt->text, attempt->launch);
     outcome.cpu_seconds += control.cpu_seconds;
     outcome.log = control.log;
     if (control.verdict == VERDICT_FINDING && control.kind == FINDING_WRONG_RESULT)
-        outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, "llc", SPAN("it is wrong without opt too"));
+        outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, "llc", SPAN("it is wrong without passes too"));
     return outcome;
 }
 
