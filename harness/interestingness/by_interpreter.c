@@ -36,6 +36,20 @@ static Recipe *without_passes(Arena *arena, const Recipe *recipe) {
     return copy;
 }
 
+/* Runs opt alone, and interprets what it wrote. */
+static RunResult interpret_output(Arena *arena, Runner *runner, const Attempt *attempt, const Recipe *recipe,
+                                  Outcome *outcome) {
+    Recipe alone = *recipe;
+    alone.steps.count = 1;
+    *outcome = runner_run(runner, &alone, attempt->text, attempt->launch);
+    return outcome->verdict == VERDICT_PASSED ? interpret_file(arena, runner, VECTOR_LAST(alone.steps.items[0].words))
+                                              : (RunResult){.end = RUN_UNSUPPORTED};
+}
+
+static bool is_wrong(RunResult result) {
+    return result.end == RUN_UNDEFINED || (result.end == RUN_RETURNED && result.status != 0);
+}
+
 static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt) {
     const Recipe *recipe = attempt->recipe;
     uint32_t llc;
@@ -45,25 +59,23 @@ static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt
     if (outcome.verdict != VERDICT_FINDING)
         return outcome;
     /* A code generator that gets the case wrong even without opt's passes is no judge of them. */
-    Outcome control = runner_run(runner, without_passes(arena, recipe), attempt->text, attempt->launch);
+    const Recipe *plain = without_passes(arena, recipe);
+    Outcome control = runner_run(runner, plain, attempt->text, attempt->launch);
     outcome.cpu_seconds += control.cpu_seconds;
-    outcome.log = control.log;
-    if (control.verdict == VERDICT_FINDING && control.kind == FINDING_WRONG_RESULT)
+    bool fails = control.verdict == VERDICT_FINDING && control.kind == FINDING_WRONG_RESULT;
+    if (fails && !is_wrong(interpret_output(arena, runner, attempt, plain, &control)))
         outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, "llc", SPAN("it is wrong without passes too"));
+    outcome.log = control.log; /* its own has been overwritten */
     return outcome;
 }
 
 static Outcome run(Interestingness *test, const Attempt *attempt) {
     Runner *runner = ((InterpretedTest *)test)->runner;
     Arena arena = {0};
-    Recipe alone = *attempt->recipe;
-    alone.steps.count = 1;
-    Outcome outcome = runner_run(runner, &alone, attempt->text, attempt->launch);
-    RunResult result = {.end = RUN_UNSUPPORTED};
-    if (outcome.verdict == VERDICT_PASSED)
-        result = interpret_file(&arena, runner, VECTOR_LAST(alone.steps.items[0].words));
-    if (result.end == RUN_UNDEFINED || (result.end == RUN_RETURNED && result.status != 0)) {
-        outcome_sign(&outcome, FINDING_WRONG_RESULT, span_of(alone.target), NULL, "");
+    Outcome outcome;
+    RunResult result = interpret_output(&arena, runner, attempt, attempt->recipe, &outcome);
+    if (is_wrong(result)) {
+        outcome_sign(&outcome, FINDING_WRONG_RESULT, span_of(attempt->recipe->target), NULL, "");
         outcome.provisional = true;
     } else if (result.end != RUN_RETURNED) {
         double seconds = outcome.cpu_seconds;
