@@ -18,8 +18,17 @@ Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limi
                        .launch = LAUNCH_FRESH};
     Recurrence end = FAILURE_GONE;
     Outcome outcome = {0};
-    for (unsigned tries = failure_tries(failure, run.recipe); tries && end == FAILURE_GONE; tries--)
-        end = interestingness_check(&replay.test, attempt, &outcome);
+    for (unsigned tries = failure_tries(failure, run.recipe); tries && end != FAILURE_SAME; tries--) {
+        Outcome again;
+        Recurrence this_end = interestingness_check(&replay.test, attempt, &again);
+        if (this_end != FAILURE_GONE || end == FAILURE_GONE) {
+            end = this_end;
+            outcome = again;
+        }
+        /* An intermittent one may fail in another way on one run, and in its own on the next. */
+        if (end == FAILURE_UNTESTED || (end == FAILURE_DIFFERENT && !finding->intermittent))
+            break;
+    }
 
     /* Our writer may have changed since, so that only the translation which was stored still fails. */
     Span stored;

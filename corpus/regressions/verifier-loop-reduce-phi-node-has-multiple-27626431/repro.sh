@@ -40,7 +40,8 @@ check() {
 # Each step's judge reads its status and its output as phistress does.
 judge_1() {
     if [ $status = 0 ]; then :
-    elif { { [ $status -lt 124 ] || [ $status -gt 192 ]; } && ! head -n 1 log | grep -qF -e "runtime error" && [ "$(tail -c 2 log)" = "^" ]; } ||
+    elif { { [ $status -lt 124 ] || [ $status -gt 192 ]; } && ! grep -qF -e "Traceback (most recent call last):" -e "Exception in thread \"" \
+            -e "' panicked at" log && ! head -n 1 log | grep -qF -e "runtime error" && [ "$(tail -c 2 log)" = "^" ]; } ||
         { grep -aF -e ": Broken " log | head -n 1 | grep -qF -e " found" && grep -qF -e "llvm::UpgradeDebugInfo" log; } ||
         [ $status = 129 ] || [ $status = 130 ] || [ $status = 143 ] ||
         { { [ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]; } && grep -aF -e "LLVM ERROR: " -e "error in backend: " -e " what(): " -e "OSError: " \
@@ -63,7 +64,7 @@ judge_1() {
         grep -qF -e "UNREACHABLE executed" log ||
         { grep -qF -e "SUMMARY: " log && grep -qF -e "Sanitizer: " log; } ||
         { grep -qF -e "panic: " -e "fatal error: " log && grep -qF -e "goroutine " log; } ||
-        grep -qF -e ": runtime error: " log ||
+        { { [ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]; } && grep -qF -e ": runtime error: " log; } ||
         grep -qF -e "panicked at" log ||
         grep -qF -e "Traceback (most recent call last):" log ||
         grep -qF -e "Exception in thread \"" log; then exit 1
@@ -76,34 +77,44 @@ judge_1() {
             -e "Cannot scavenge" -e "Cannot emit physreg copy" \
             -e "Cannot implicitly convert a scalable size" -e "Invalid size request on a scalable vector"; then exit 1
     elif { { [ $status -lt 124 ] || [ $status -gt 192 ]; } && grep -qF -e "LLVM ERROR: " -e "error in backend: " log && ! grep -qF -e "Stack dump:" log; } ||
-        { { [ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]; } && grep -aF -e "LLVM ERROR: " -e "error in backend: " log | head -n 1 | grep -qF -e "unable to legalize instruction" -e "unable to translate " \
-            -e "unable to lower " -e "unable to map instruction" -e ": cannot select: " \
-            -e "nsupported calling convention" -e "GHC call" -e "GHC functions return void only" \
-            -e "unable to allocate function " -e "stack arguments are not supported" \
+        { { [ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]; } && grep -aF -e "LLVM ERROR: " -e "error in backend: " log | head -n 1 | grep -qF -e "unable to legalize instruction" \
+            -e "unable to translate instruction" -e "unable to translate constant" \
+            -e "unable to translate memop" -e "unable to translate basic block" \
+            -e "unable to translate in big endian" -e "unable to lower arguments" \
+            -e "unable to lower function" -e "unable to map instruction" -e ": cannot select: " \
+            -e "nsupported calling convention" -e "in GHC calling convention" \
+            -e "GHC functions return void only" -e "unable to allocate function argument #" \
+            -e "unable to allocate function return #" -e "stack arguments are not supported" \
             -e "stack return values are not supported" -e "Can't return value from vararg function" \
-            -e "sparc only supports sret" -e "register return with " \
+            -e "sparc only supports sret" -e "return with SSE disabled" -e "return with X87 disabled" \
             -e "Empty parameter types are not supported" -e "Passing SVE types to variadic" \
-            -e "on a call site marked musttail" -e "interrupts may not " -e "Segmented stacks " \
-            -e "Stack realignment in presence of" -e "unsupported library call operation" \
-            -e "no libcall available" -e "Undefined external symbol " -e "Cannot generate unaligned atomic" \
+            -e "on a call site marked musttail" -e "interrupts may not be called directly" \
+            -e "Segmented stacks do not support" -e "emitPrologue unsupported alignment" \
+            -e "does not support variadic functions" -e "Unsupported variadic calling convention" \
+            -e "with alignment greater than 16 are not" -e "Stack realignment in presence of" \
+            -e "unsupported library call operation" -e "no libcall available" \
+            -e "Undefined external symbol " -e "Cannot generate unaligned atomic" \
             -e "Unsupported stack frame traversal count" -e "Code generator does not support intrinsic" \
             -e "Scalarization of scalable vectors is not" -e "for scalable vectors is undefined" \
+            -e "Alignment of scalable vectors > 16" -e "two non-generic address spaces" \
+            -e "memory intrinsic in address space" -e "Aggregate globals not yet implemented" \
             -e "Invalid register name" -e "Unsupported expression in static init" \
             -e "Unsupported instruction : " -e " in PTX ISA version" -e "following SPIR-V extension" \
-            -e "SPIR-V requirements" -e "doesn't support COMDATs" -e "COMDATs only support" -e "on AIX" \
-            -e "supported by AIX" -e "EH is not implemented for this target" \
+            -e "Unable to meet SPIR-V requirements" -e "doesn't support COMDATs" -e "COMDATs only support" \
+            -e "unimplemented on AIX" -e "not yet supported on AIX" -e "COMDAT not yet supported by AIX" \
+            -e "EH is not implemented for this target" -e "visitCatchSwitch not yet implemented" \
             -e "WinEH not implemented for this target" -e "Cleanup funclets for the " \
-            -e "is not supported by this target" -e "only supported on 64-bit" \
+            -e "TLS is not supported by this target" -e "only supported on 64-bit targets" \
             -e "on a subtarget that doesn't support it" -e "unsupported GC: " -e "did not reach a fixpoint" \
-            -e "does not preserve MemorySSA" -e "LICM requires MemorySSA" \
-            -e "Must use fast (default) register" -e "ran out of registers" \
+            -e "does not preserve MemorySSA" -e "Coroutines cannot handle" -e "LICM requires MemorySSA" \
+            -e "Must use fast (default) register" -e "ran out of registers during register allocation" \
             -e "Cycle found in TBAA metadata" -e "in datalayout string" -e "Invalid alignment argument" \
             -e "Invalid llvm.vector.splice offset"; }; then unsure=1
     elif grep -qF -e "LLVM ERROR: " -e "error in backend: " log ||
         { grep -aF -e "internal compiler error: " log | head -n 1 | grep -qF -e "verif" && grep -aF -e "internal compiler error: " log | head -n 1 | grep -qF -e "failed"; }; then exit 1
     elif grep -aF -e "internal compiler error: " log | head -n 1 | grep -qF -e "error: Killed" -e "limit exceeded"; then unsure=1
     elif grep -qF -e "internal compiler error: " log ||
-        { [ $status -gt 128 ] && [ $status -le 192 ] && grep -qF -e "free(): " -e "malloc(): " -e "realloc(): " -e "double free or corruption" \
+        { { [ $status -gt 128 ] && [ $status -le 192 ] || [ $status = 245 ] || [ $status = 250 ]; } && grep -qF -e "free(): " -e "malloc(): " -e "realloc(): " -e "double free or corruption" \
             -e "corrupted size" -e "corrupted double-linked" -e "munmap_chunk(): " \
             -e "malloc_consolidate(): " -e "Fatal glibc error" log; } ||
         { grep -qF -e "free(): " -e "malloc(): " -e "realloc(): " -e "double free or corruption" \
@@ -115,7 +126,8 @@ judge_1() {
         grep -qF -e "# Fatal error in" log ||
         grep -qF -e "Stack dump:" -e "PLEASE submit a bug report" -e "Sanitizer: " -e "Bad machine code" \
             -e "error after opts" log ||
-        { [ $status -gt 128 ] && [ $status -le 192 ]; }; then exit 1
+        { [ $status -gt 128 ] && [ $status -le 192 ] || [ $status = 245 ] || [ $status = 250 ]; } ||
+        grep -qF -e "Segmentation fault" -e "Bus error" -e " (core dumped)" log; then exit 1
     else unsure=1
     fi
 }
