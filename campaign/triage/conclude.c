@@ -40,15 +40,16 @@ static void retire(SharedState *shared, SignatureState *entry, SignatureState *k
     entry->name[0] = '\0';
     entry->same_as = kept;
     shared->run.now.findings--;
-    shared->run.now.reduced--;
+    shared->run.now.reduced -= entry->reduced;
     shared_unlock(&shared->state);
 }
 
-/* The older finding is the one that stays. */
+/* The older finding is the one that stays, unless both are new and only the other is reduced. */
 static bool merge(Worker *worker, SignatureState *one, SignatureState *other, Diagnostic *diagnostic) {
-    SignatureState *kept = other < one ? other : one, *duplicate = other < one ? one : other;
+    bool keeps_other = one->is_new && other->is_new && one->reduced != other->reduced ? other->reduced : other < one;
+    SignatureState *kept = keeps_other ? other : one, *duplicate = keeps_other ? one : other;
     Finding *first = known_load(worker, kept), *second = known_load(worker, duplicate);
-    if (!first || !second)
+    if (!first || !second || (duplicate->owner && duplicate->owner != worker->index + 1))
         return true;
     if (!finding_fold(&worker->arena, first, second, diagnostic))
         return false;
@@ -88,8 +89,11 @@ void conclude_reduction(Worker *worker, SignatureState *entry, const Reduction *
     Diagnostic diagnostic;
     shared_lock(&shared->disk);
     bool saved = save(worker, entry, reduction, &diagnostic), is_done = saved && reduction->progress.done;
+    DuplicateKey key = duplicate_key_of(entry->kind, entry->signature, reduction->outcome.pass, reduction);
+    bool has_key = is_done || (saved && key.is_early);
+    if (has_key)
+        entry->duplicate_key = key;
     if (is_done) {
-        entry->duplicate_key = duplicate_key_of(entry->kind, entry->signature, reduction->outcome.pass, reduction);
         shared_lock(&shared->state);
         entry->reduced = true;
         shared->run.now.reduced++;
@@ -97,11 +101,11 @@ void conclude_reduction(Worker *worker, SignatureState *entry, const Reduction *
     }
     shared_unlock(&shared->disk);
 
-    SignatureState *twin = is_done && entry->standing == STANDING_FAILS ? find_twin(worker, entry) : NULL;
+    SignatureState *twin = has_key && entry->standing == STANDING_FAILS ? find_twin(worker, entry) : NULL;
     shared_lock(&shared->disk);
     if (twin && twin->name[0])
         saved = merge(worker, entry, twin, &diagnostic);
-    else if (is_done && entry->is_new && ((twin && twin->outside) || triage_ignores(worker, entry->signature)))
+    else if (has_key && entry->is_new && ((twin && twin->outside) || triage_ignores(worker, entry->signature)))
         saved = withdraw(worker, entry, twin && twin->outside ? twin : NULL, reduction, &diagnostic);
     shared_unlock(&shared->disk);
     if (!saved)

@@ -2,27 +2,11 @@
 
 #include "campaign/store/fingerprint.h"
 #include "campaign/triage/operations.h"
+#include "campaign/triage/parser_key.h"
 #include "core/base/hash.h"
 #include "core/text/lexer.h"
 #include "harness/catalog/requirements.h"
-#include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
-
-#include <ctype.h>
-
-static const char *const retired_families[] = {"@llvm.x86.",    "@llvm.nvvm.",  "@llvm.arm.", "@llvm.aarch64.",
-                                               "@llvm.amdgcn.", "@llvm.riscv.", NULL};
-
-/* Which of LLVM's upgrades of old IR is behind a failure of the parser, or NULL. They do not check the types of what
- * they rewrite, and the invalid IR that they leave can crash, hang or use up memory anywhere later. Nothing else looks
- * at an intrinsic that is only declared. */
-static const char *upgrade_behind(Span text, bool has_metadata) {
-    if (span_find(text, "!nvvm.annotations"))
-        return "annotations";
-    bool is_retired =
-        log_holds_any(text, retired_families) || (span_find(text, "@llvm.") && !span_find(text, "define "));
-    return is_retired && !has_metadata ? "intrinsic" : NULL;
-}
 
 /* The one uncommon intrinsic that the case needs; empty if there is none, or more. */
 static Span sole_intrinsic(Span text) {
@@ -53,7 +37,7 @@ static uint64_t hash_options(const Step *step) {
     return hash;
 }
 
-static void add_ingredient(DuplicateKey *key, Span name) {
+void duplicate_key_add_ingredient(DuplicateKey *key, Span name) {
     uint64_t bit = hash_bytes(name) % (INGREDIENT_WORDS * 64);
     key->ingredients[bit / 64] |= UINT64_C(1) << bit % 64;
 }
@@ -63,29 +47,8 @@ static DuplicateKey key_of_wrong_result(const char *signature, Span text) {
     DuplicateKey key = {.place = hash_bytes(signature_stem(signature))};
     Strings operations = operations_of(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)
-        add_ingredient(&key, span_of(operations.items[i]));
+        duplicate_key_add_ingredient(&key, span_of(operations.items[i]));
     arena_free(&arena);
-    return key;
-}
-
-/* A function of the verifier that trusts one intrinsic or kind of metadata crashes at each operand that it reads. */
-static DuplicateKey key_of_parser_failure(FindingKind kind, const char *signature, Span text) {
-    DuplicateKey key = {.place = hash_bytes(signature_stem(signature)), .loosely_alike = true};
-    bool has_metadata = false;
-    Lexer lexer = lexer_start(text);
-    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
-        has_metadata |= token.kind == TOKEN_METADATA;
-        if (token.kind == TOKEN_METADATA && !isdigit((unsigned char)token.text.data[1]))
-            add_ingredient(&key, token.text);
-    }
-    Arena arena = {0};
-    Strings operations = has_metadata ? (Strings){0} : operations_all(&arena, text);
-    for (uint32_t i = 0; i < operations.count; i++)
-        if (span_starts_with(span_of(operations.items[i]), "llvm."))
-            add_ingredient(&key, span_of(operations.items[i]));
-    arena_free(&arena);
-    const char *upgrade = upgrade_behind(text, has_metadata);
-    key.on_one_back_end = upgrade ? hash_bytes(span_of(upgrade)) : hash_pair(fingerprint_of(text), kind);
     return key;
 }
 
@@ -107,7 +70,7 @@ bool duplicate_key_rules_out(const DuplicateKey *key, Span text) {
     DuplicateKey all = {0};
     Strings operations = operations_all(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)
-        add_ingredient(&all, span_of(operations.items[i]));
+        duplicate_key_add_ingredient(&all, span_of(operations.items[i]));
     arena_free(&arena);
     uint64_t missing = 0;
     for (size_t i = 0; i < INGREDIENT_WORDS; i++)
@@ -130,7 +93,7 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
                                   hash_pair(hash_bytes(signature_stem(signature)), fingerprint_of(reduction->text))};
     if (recipe_starts_with_parser(reduction->recipe) && kind != FINDING_ACCEPTS_INVALID &&
         kind != FINDING_REJECTS_VALID)
-        return key_of_parser_failure(kind, signature, reduction->text);
+        return parser_key_of(kind, signature, reduction);
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))

@@ -14,6 +14,8 @@ typedef struct {
     /* For findings whose cases need only be alike: a hash of where they fail, and a bit for each ingredient. */
     uint64_t place, ingredients[INGREDIENT_WORDS];
     bool loosely_alike;
+
+    bool is_early; /* it holds though the case is not fully reduced */
 } DuplicateKey;
 
 /* `pass` may be NULL. O(text). */
@@ -21,5 +23,7 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
 
 /* Whether a case lacks one of the operations of a reduced wrong result. */
 bool duplicate_key_rules_out(const DuplicateKey *key, Span text);
+
+void duplicate_key_add_ingredient(DuplicateKey *key, Span name);
 
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b);

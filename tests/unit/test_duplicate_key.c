@@ -71,6 +71,14 @@ TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_met
     assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in g", "ret void, !callee_type !2")));
 }
 
+TEST(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries_metadata_is_not) {
+#define RETIRED "define void @f() { call void @llvm.x86.sse2.pshuf.d()"
+    DuplicateKey first = key_for("llvm-as", FINDING_CRASH, "upgrading an intrinsic", RETIRED);
+    DuplicateKey hog = key_for("llvm-as", FINDING_MEMORY, "memory: llvm-as", RETIRED ", !dbg !1");
+    assert_true(match(first, hog) && hog.is_early);
+    assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in f", RETIRED ", !alloc_token !{null}")));
+}
+
 static DuplicateKey key_of_miscompile(const char *pass, const char *text) {
     return key_for("opt", FINDING_WRONG_RESULT, pass, text);
 }
@@ -90,6 +98,7 @@ int main(void) {
         cmocka_unit_test(an_option_that_fails_on_an_empty_function_is_one_fault),
         cmocka_unit_test(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions),
         cmocka_unit_test(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata),
+        cmocka_unit_test(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries_metadata_is_not),
         cmocka_unit_test(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
