@@ -75,8 +75,8 @@ def test_a_new_bug_does_not_hide_behind_a_fixed_one(tmp_path, first, second):
     fault.write_text(second)
     run_seeds(tmp_path / "other", seeds, *fake(fault), "--ignore-from", out)
     run_seeds(out, seeds, *fake(fault))
-    assert {finding["path"] == old["path"]: "fixed_in" in finding for finding in findings(out)} == {True: True,
-                                                                                                   False: False}
+    assert len(findings(out)) == 2
+    assert [finding["path"] for finding in findings(out) if "fixed_in" in finding] == [old["path"]]
     assert all((finding["path"] / "case.ll").exists() for finding in findings(out))
     fault.write_text(first)
     run_seeds(out, seeds, *fake(fault), status=0)
@@ -110,7 +110,8 @@ def test_five_faults_of_one_pass_are_five_findings_and_the_fifth_is_new(tmp_path
     run_seeds(out, seeds, *command_for(compiler), status=0)
     build("12345")
     run_seeds(tmp_path / "other", seeds, *command_for(compiler), "--ignore-from", out)
-    assert ["ashr" in (finding["path"] / "reduced.ll").read_text() for finding in findings(tmp_path / "other")] == [True]
+    [fifth] = findings(tmp_path / "other")
+    assert "ashr" in (fifth["path"] / "reduced.ll").read_text()
     run_seeds(out, seeds, *command_for(compiler))
     needed = [re.search(r"= (\w+)", (finding["path"] / "reduced.ll").read_text())[1] for finding in findings(out)]
     assert sorted(needed) == sorted(OPCODES) and not any("fixed_in" in finding for finding in findings(out))
@@ -329,7 +330,8 @@ def test_a_crash_on_what_the_back_end_does_not_support_is_no_finding(tmp_path):
 
 
 def test_a_hang_is_replayed_under_the_limit_that_it_was_found_with(tmp_path):
-    compiler = script(tmp_path / "cc", f'#!/bin/sh\ngrep -q udiv "$1" && {takes_seconds(8, tmp_path / "runs")}\nexit 0\n')
+    slow = takes_seconds(8, tmp_path / "runs")
+    compiler = script(tmp_path / "cc", f'#!/bin/sh\ngrep -q udiv "$1" && {slow}\nexit 0\n')
     run_seeds(tmp_path / "out", opcode_seeds(tmp_path, ["udiv"]), *command_for(compiler), "--timeout", 1,
               "--reduce-share", 0)
     phistress("corpus", "replay", tmp_path / "out", status=1)

@@ -12,8 +12,10 @@ typedef float Floats __attribute__((vector_size(16)));
         return count ? best : (Type)__builtin_nan("");                                                                 \
     }
 
+#if __clang_major__ >= 17 /* the linter is older than these types */
 TABLE(_Float16, halves, F16, 0x1p-24F16)
 TABLE(__bf16, brains, F, 0x1p-133F)
+#endif
 TABLE(float, singles, F, 0x1p-149F)
 TABLE(double, doubles, , 0x1p-1074)
 TABLE(long double, longs, L, __LDBL_DENORM_MIN__)
