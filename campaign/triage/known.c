@@ -4,8 +4,7 @@
 #include "campaign/triage/record.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
-#include "core/interpreter/interpreter.h"
-#include "core/text/text.h"
+#include "core/interpreter/known_answer.h"
 #include "harness/oracle/signature.h"
 
 #include <stdio.h>
@@ -127,12 +126,6 @@ static void cover(SharedState *shared, SignatureState *entry, const Outcome *out
     shared_unlock(&shared->state);
 }
 
-static bool is_self_checking(Arena *arena, Span text) {
-    Module *module = text_read(arena, text, &(Diagnostic){0});
-    RunResult result = module ? run_module(arena, module, (RunOptions){0}) : (RunResult){.end = RUN_UNSUPPORTED};
-    return result.end == RUN_RETURNED && result.status == 0;
-}
-
 /* Runs the case of the finding, or of one of its duplicates. `other` is the recipe to use in place of its own. */
 static Recurrence run_case(Worker *worker, SignatureState *entry, const Finding *finding, const Recipe *other) {
     Reduction run;
@@ -140,7 +133,7 @@ static Recurrence run_case(Worker *worker, SignatureState *entry, const Finding 
     if (!record_load(&worker->arena, finding, &run, &diagnostic))
         return FAILURE_UNTESTED;
     const Recipe *recipe = other ? other : recipe_under_test(worker, run.recipe);
-    if (!recipe || (other && recipe_needs_answer(other) && !is_self_checking(&worker->arena, run.text)))
+    if (!recipe || (other && recipe_needs_answer(other) && !answer_holds(&worker->arena, run.text)))
         return FAILURE_UNTESTED;
     if (!other && !finding_is_trusted(worker->options->toolchain, finding, 0, &diagnostic)) {
         campaign_note(worker->campaign, "%s", diagnostic.message);

@@ -249,7 +249,8 @@ const VerdictRule verdict_rules[] = {
      .example =
          "    #0 0x55 in erase(int) /src/a.cpp:9:3\nSUMMARY: AddressSanitizer: heap-use-after-free /src/a.cpp:9\n",
      .example_signature = "crash: llc: AddressSanitizer: heap-use-after-free in erase at a.cpp:9"},
-    {REPORTED_CRASH, .words = "panic: |fatal error: ", .with = "goroutine ", .detail = DETAIL_MESSAGE, .site = SITE_GO,
+    {REPORTED_CRASH, .words = ": " UBSAN_WORDS ": |panic: |fatal error: ", .with = "goroutine ",
+     .detail = DETAIL_MESSAGE, .site = SITE_GO,
      .example = "panic: no free register\n\ngoroutine 1 [running]:\nmain.spill()\n\t/src/alloc.go:12 +0x1d\n",
      .example_signature = "crash: llc: no free register at alloc.go:12"},
     {REPORTED_CRASH, .ending = ENDING_GIVING_UP, .words = ": " UBSAN_WORDS ": ", .detail = DETAIL_MESSAGE,
