@@ -13,6 +13,11 @@
 static const char *const retired_families[] = {"@llvm.x86.",    "@llvm.nvvm.",  "@llvm.arm.", "@llvm.aarch64.",
                                                "@llvm.amdgcn.", "@llvm.riscv.", NULL};
 
+/* Constructs that LLVM goes on reading after it should have rejected them, and so fails on in several functions. A
+ * reduced case holds one only if it needs it. */
+static const char *const unchecked_constructs[] = {"!nvvm.annotations", "@llvm.experimental.gc.relocate",
+                                                   "!DIGlobalVariableExpression(", "!\"CG Profile\""};
+
 /* Kinds of metadata that one function of the verifier checks alike. */
 static const char *const alike_kinds[] = {" !range !absolute_symbol !noalias.addrspace ", " !noalias !alias.scope "};
 
@@ -78,8 +83,9 @@ DuplicateKey parser_key_of(FindingKind kind, const char *signature, const Reduct
     bool only_declares = span_find(text, "@llvm.") && !span_find(text, "define ");
     if (strstr(signature, "stack overflow in llvm::LLParser::"))
         return key_of_cause("deep nesting", true);
-    if (span_find(text, "!nvvm.annotations"))
-        return key_of_cause("upgrading annotations", false);
+    for (size_t i = 0; i < COUNT_OF(unchecked_constructs); i++)
+        if (span_find(text, unchecked_constructs[i]))
+            return key_of_cause(unchecked_constructs[i], false);
     if ((has_retired && is_damage) || ((has_retired || only_declares) && !metadata.any))
         return key_of_cause(UPGRADING_AN_INTRINSIC, has_retired && is_damage);
     /* A call that has an attachment may be there only to carry that. */

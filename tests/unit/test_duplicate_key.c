@@ -69,6 +69,8 @@ TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_met
     assert_true(match(first, key_for("llvm-as", FINDING_CRASH, "in f (2)", "ret void, !dbg !1, !callee_type !2")));
     assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in f (2)", "ret void, !annotation !{null}")));
     assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in g", "ret void, !callee_type !2")));
+    assert_true(match(key_for("llvm-as", FINDING_CRASH, "in f", "!0 = !{i32 1, !\"CG Profile\", i32 1}"),
+                      key_for("llvm-as", FINDING_CRASH, "in g", "!0 = !{i32 1, !\"CG Profile\", null}")));
 }
 
 TEST(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries_metadata_is_not) {
