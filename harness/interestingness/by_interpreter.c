@@ -50,6 +50,20 @@ static bool is_wrong(RunResult result) {
     return result.end == RUN_UNDEFINED || (result.end == RUN_RETURNED && result.status != 0);
 }
 
+static bool gives_wrong_result(Runner *runner, const Attempt *attempt, const Recipe *recipe) {
+    Outcome outcome = runner_run(runner, recipe, attempt->text, attempt->launch);
+    return outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_WRONG_RESULT;
+}
+
+/* Whether the code generator gets wrong a program that is known to be right, and so is no judge of opt's passes. */
+static bool is_bad_judge(Arena *arena, Runner *runner, const Attempt *attempt, const Recipe *recipe) {
+    Recipe *control = without_passes(arena, recipe);
+    Outcome ignored;
+    RunResult result = interpret_output(arena, runner, attempt, control, &ignored);
+    bool is_right = result.end == RUN_RETURNED && result.status == 0;
+    return (is_right || recipe_skip_step(control, 0)) && gives_wrong_result(runner, attempt, control);
+}
+
 static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt) {
     const Recipe *recipe = attempt->recipe;
     uint32_t llc;
@@ -58,14 +72,9 @@ static Outcome run_natively(Arena *arena, Runner *runner, const Attempt *attempt
     Outcome outcome = runner_run(runner, recipe, attempt->text, attempt->launch);
     if (outcome.verdict != VERDICT_FINDING)
         return outcome;
-    /* A code generator that gets the case wrong even without opt's passes is no judge of them. */
-    const Recipe *plain = without_passes(arena, recipe);
-    Outcome control = runner_run(runner, plain, attempt->text, attempt->launch);
-    outcome.cpu_seconds += control.cpu_seconds;
-    bool fails = control.verdict == VERDICT_FINDING && control.kind == FINDING_WRONG_RESULT;
-    if (fails && !is_wrong(interpret_output(arena, runner, attempt, plain, &control)))
+    outcome.log = SPAN(""); /* the next runs overwrite it */
+    if (is_bad_judge(arena, runner, attempt, recipe))
         outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, "llc", SPAN("it is wrong without passes too"));
-    outcome.log = control.log; /* its own has been overwritten */
     return outcome;
 }
 
