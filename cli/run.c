@@ -1,7 +1,7 @@
 /* phistress run: interprets a file's @main. */
 #include "cli/common/command.h"
 #include "cli/common/input.h"
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/ir/verify.h"
 
 #include <inttypes.h>

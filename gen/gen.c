@@ -2,7 +2,7 @@
 #include "gen/gen.h"
 
 #include "core/base/version.h"
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/ir/answer.h"
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"

@@ -6,7 +6,7 @@
 #include "campaign/triage/record.h"
 #include "core/base/escape.h"
 #include "core/base/file.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/known_answer.h"
 #include "core/text/backport.h"
 #include "core/text/text.h"
 #include "mutate/mutate.h"

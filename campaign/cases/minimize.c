@@ -2,7 +2,7 @@
 #include "campaign/cases/seeds.h"
 #include "campaign/triage/record.h"
 #include "core/base/file.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/known_answer.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

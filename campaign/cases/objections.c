@@ -2,7 +2,7 @@
 
 #include "campaign/cases/features.h"
 #include "campaign/cases/seeds.h"
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/text/text.h"
 
 static const char *why_invalid(Worker *worker, Span text) {

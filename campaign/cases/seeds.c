@@ -4,7 +4,7 @@
 #include "core/base/figure.h"
 #include "core/base/file.h"
 #include "core/base/resource.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/known_answer.h"
 #include "core/text/backport.h"
 
 enum {

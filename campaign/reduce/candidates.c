@@ -3,7 +3,7 @@
 #include "campaign/reduce/edit.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
-#include "core/interpreter/attributes.h"
+#include "core/interpreter/portable/attributes.h"
 #include "core/text/text.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #include "campaign/reduce/edit_rules.h"
 
 #include "campaign/reduce/prototype.h"
-#include "core/interpreter/attributes.h"
+#include "core/interpreter/portable/attributes.h"
 #include "core/ir/constant.h"
 #include "core/ir/uses.h"
 

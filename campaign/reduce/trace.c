@@ -1,6 +1,6 @@
 #include "campaign/reduce/trace.h"
 
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 
 typedef VECTOR(Observation) Observations;
 

@@ -6,7 +6,7 @@
 #include "core/base/figure.h"
 #include "core/base/file.h"
 #include "core/base/version.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/known_answer.h"
 #include "harness/catalog/emulators.h"
 #include "harness/repro/parts.h"
 

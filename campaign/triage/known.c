@@ -4,7 +4,7 @@
 #include "campaign/triage/record.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/known_answer.h"
 #include "harness/oracle/signature.h"
 
 #include <stdio.h>

@@ -9,7 +9,7 @@
  *   - An i1 meets only and, or, xor, icmp eq and ne, zext, select, phis, calls and branches.
  *   - fcmp is oeq, une, olt, ole, ogt or oge, and pointers are compared only with eq and ne. There is no frem.
  *   - Conversions to and from floats take integers of 32 bits or more; those to and from pointers take i64.
- *   - A getelementptr adds one i64 of bytes, in the wide layout of core/interpreter/layout.h.
+ *   - A getelementptr adds one i64 of bytes, in the wide layout of core/interpreter/portable/layout.h.
  *     Accesses may be misaligned.
  *   - An alloca is an array of i8 in the entry block. Calls are direct, and there are no intrinsics.
  *   - A block ends in ret, br, or a switch that has cases and a selector of 8 to 64 bits. */

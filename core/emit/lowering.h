@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/emit/lower.h"
-#include "core/interpreter/supported.h"
+#include "core/interpreter/portable/supported.h"
 #include "core/ir/builder.h"
 
 #define LOWER_TOO_LARGE "the vectors and aggregates are too many or too large"

@@ -1,6 +1,6 @@
 #include "harness/interestingness/by_interpreter.h"
 
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/text/text.h"
 #include "harness/oracle/signature.h"
 #include "harness/runner/state.h"

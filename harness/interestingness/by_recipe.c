@@ -1,7 +1,7 @@
 #include "harness/interestingness/by_recipe.h"
 
-#include "core/interpreter/interpreter.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/interpreter.h"
+#include "core/interpreter/portable/known_answer.h"
 
 /* An edit may lengthen a run a little, but a candidate that runs far longer than the original is not worth having. */
 enum { FUEL_MULTIPLE = 4, SPARE_FUEL = 10000 };

@@ -3,7 +3,7 @@
 #include "core/base/choice.h"
 #include "core/base/hash.h"
 #include "core/emit/emit.h"
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/text/text.h"
 #include "core/text/upgrade.h"
 #include "harness/library/phistress.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/escape.h"
 #include "core/base/file.h"
-#include "core/interpreter/known_answer.h"
+#include "core/interpreter/portable/known_answer.h"
 #include "harness/repro/parts.h"
 #include "harness/trust/harmless.h"
 

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/text/text.h"
 #include "gen/gen.h"
 #include "mutate/mutate.h"

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/emit/emit.h"
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/text/text.h"
 #include "gen/gen.h"
 

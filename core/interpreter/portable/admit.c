@@ -1,5 +1,5 @@
 /* What can change a program's result without ever being executed. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 #include "core/ir/library.h"
 
 static bool refuse(Interpreter *interpreter, const Value *symbol, const char *objection) {

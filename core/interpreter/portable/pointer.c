@@ -1,5 +1,5 @@
 /* Pointers: an object, and an offset into it on each of the two targets of layout.h. Addresses are never known. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 
 enum { FLAGS_IN_BOUNDS = FLAG_INBOUNDS | FLAG_NUSW | FLAG_NUW };
 

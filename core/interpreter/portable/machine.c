@@ -1,4 +1,4 @@
-#include "core/interpreter/machine.h"
+#include "core/interpreter/portable/machine.h"
 
 const Machine machine_table[MACHINE_COUNT] = {
     {8, 8, 8, 16, 16}, /* x86-64, AArch64, RISC-V 64, PowerPC 64, MIPS64, LoongArch */

@@ -1,4 +1,4 @@
-#include "core/interpreter/decoder.h"
+#include "core/interpreter/portable/decoder.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Running the steps of one call, up to the next call or return. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 
 #include <assert.h>
 

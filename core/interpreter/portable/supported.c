@@ -1,4 +1,4 @@
-#include "core/interpreter/supported.h"
+#include "core/interpreter/portable/supported.h"
 
 #include "core/ir/constant.h"
 

@@ -1,4 +1,4 @@
-#include "core/interpreter/layout.h"
+#include "core/interpreter/portable/layout.h"
 
 #include "core/base/hash.h"
 #include "core/ir/constant.h"

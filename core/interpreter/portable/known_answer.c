@@ -1,5 +1,5 @@
-#include "core/interpreter/known_answer.h"
-#include "core/interpreter/interpreter.h"
+#include "core/interpreter/portable/known_answer.h"
+#include "core/interpreter/portable/interpreter.h"
 #include "core/ir/answer.h"
 #include "core/ir/verify.h"
 #include "core/text/text.h"

@@ -1,5 +1,5 @@
 /* Objects, their lifetimes, and the checks on every access to them. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 
 enum { BYTES_PER_FUEL = 16, SLOT_PADDING = 8 };
 

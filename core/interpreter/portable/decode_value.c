@@ -1,4 +1,4 @@
-#include "core/interpreter/decoder.h"
+#include "core/interpreter/portable/decoder.h"
 #include "core/text/text.h"
 
 enum { FLAGS_FLOAT_RANGE = FLAG_NNAN | FLAG_NINF, REMAINDER_COST = 256 };

@@ -1,5 +1,5 @@
 /* Bitcasts that change the number of lanes, whose result may depend on the byte order. */
-#include "core/interpreter/cell.h"
+#include "core/interpreter/portable/cell.h"
 
 static uint32_t lane_count(const Type *type) { return type->kind == TYPE_VECTOR ? (uint32_t)type->count : 1; }
 

@@ -1,5 +1,5 @@
 /* Floating-point operations. The sign and payload of a NaN differ between targets, so nothing may observe them. */
-#include "core/interpreter/cell.h"
+#include "core/interpreter/portable/cell.h"
 
 #include <math.h>
 

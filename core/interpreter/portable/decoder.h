@@ -1,7 +1,7 @@
 /* Decoding one function: decode.c has its registers and control flow, and decode_value.c the other instructions. */
 #pragma once
 
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 
 typedef struct {
     Interpreter *interpreter;

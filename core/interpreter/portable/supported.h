@@ -2,7 +2,7 @@
  * message that says why something lies outside it. */
 #pragma once
 
-#include "core/interpreter/layout.h"
+#include "core/interpreter/portable/layout.h"
 
 enum {
     MODEL_STACK_BYTES = 1 << 21,

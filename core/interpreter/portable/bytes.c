@@ -1,7 +1,7 @@
 /* The contents of an object. Every store goes to a little-endian and a big-endian image, and a load is known only if
  * both give the same value. So reading at another width than was written works exactly where byte order does not
  * matter. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 
 #include <endian.h>
 

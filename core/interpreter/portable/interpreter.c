@@ -1,5 +1,5 @@
 /* A run from start to end: calls and returns, the limits, and the result. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 #include "core/ir/answer.h"
 
 #include <stdio.h>

@@ -5,10 +5,10 @@
  * reached, so a call neither clears nor copies them. */
 #pragma once
 
-#include "core/interpreter/attributes.h"
-#include "core/interpreter/cell.h"
-#include "core/interpreter/interpreter.h"
-#include "core/interpreter/supported.h"
+#include "core/interpreter/portable/attributes.h"
+#include "core/interpreter/portable/cell.h"
+#include "core/interpreter/portable/interpreter.h"
+#include "core/interpreter/portable/supported.h"
 
 enum {
     MOST_CALL_DEPTH = 1000,
@@ -210,7 +210,6 @@ const char *attributes_objection(const Interpreter *interpreter, const Attribute
 bool module_forces_vectors(const Module *module);
 
 /* evaluate.c. Any scalar operation. */
-Operation operation_of(const Instruction *instruction);
 Evaluation evaluate(const Interpreter *interpreter, Operation operation, const Cell *a, const Cell *b, const Cell *c);
 
 /* Applies the instruction's flags: the result is poison if one is violated. With RunOptions.clear_broken_flags, that

@@ -5,7 +5,7 @@
  * The leaves of a type are its scalars: its lanes, elements and fields, flattened in order. */
 #pragma once
 
-#include "core/interpreter/machine.h"
+#include "core/interpreter/portable/machine.h"
 
 enum {
     LAYOUT_MOST_BYTES = 1 << 30,

@@ -1,8 +1,8 @@
 /* A Cell is one scalar of the interpreted program. This also declares the operations on integers and floats. */
 #pragma once
 
-#include "core/interpreter/supported.h"
-#include "core/ir/constant.h"
+#include "core/interpreter/operation.h"
+#include "core/interpreter/portable/supported.h"
 
 /* A scalar's doubts are the ways in which its value is not one known number. A result inherits the doubts of its
  * operands. */
@@ -35,17 +35,6 @@ static inline Cell cell_in_doubt(uint32_t doubts) { return (Cell){.doubts = doub
 static inline Wide cell_bits(const Cell *cell, uint32_t bits) {
     return bits > 64 ? (Wide)cell->high << 64 | cell->low : cell->low;
 }
-
-/* One lane of an instruction. `kind` and `bits` are those of its first operand. */
-typedef struct {
-    uint16_t intrinsic;
-    uint8_t op;
-    union {
-        uint8_t predicate; /* of a compare */
-        bool second;       /* it gives the second of an intrinsic's two results */
-    };
-    uint8_t kind, bits, result_kind, result_bits;
-} Operation;
 
 typedef struct {
     Cell cell;         /* the result, were there no flags */

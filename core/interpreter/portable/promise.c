@@ -2,7 +2,7 @@
  *
  * A mutant can break any of them, and its result would then prove nothing. The writers of other languages just drop
  * them. */
-#include "core/interpreter/state.h"
+#include "core/interpreter/portable/state.h"
 
 const char *attributes_objection(const Interpreter *interpreter, const Attributes *attributes) {
     Span word = attributes->unknown.length ? attributes->unknown : attributes->unmodelled;

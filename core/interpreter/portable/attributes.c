@@ -1,4 +1,4 @@
-#include "core/interpreter/attributes.h"
+#include "core/interpreter/portable/attributes.h"
 
 #include "core/base/hash.h"
 #include "core/text/text.h"
