@@ -7,6 +7,7 @@ import os
 import resource
 import shutil
 import subprocess
+import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from comparison import Comparison, Measure
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PHISTRESS_BUILD", ROOT / "build"))
 PHISTRESS = BUILD / "phistress"
+SHARED = ROOT.parent / "shared"
 
 
 class Unavailable(Exception):
@@ -28,6 +30,7 @@ class Bench:
     quick: bool  # run at a fraction of the usual size, to try the benchmark out
     long: bool  # run for hours, with more cases and repeats
     comparison: Comparison
+    keep: Path | None = None  # where to leave files that are worth a look, and to find them next time
 
     def size(self, usual: int, quick: int, long: int | None = None) -> int:
         return quick if self.quick else long if self.long and long else usual
@@ -61,6 +64,19 @@ def cpu_seconds(*command: object, **options: Any) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def cost(*command: object) -> tuple[float, int]:
+    """The least CPU seconds of three runs, and the peak memory in bytes."""
+    usages = []
+    for _ in range(3):
+        with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, str(command))
+        usages.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
+    return min(usages)
+
+
 def tool(name: object) -> str:
     path = shutil.which(str(name))
     if not path:
@@ -75,3 +91,20 @@ def llvm_config(*options: str) -> str:
 
 def llvm(name: str) -> str:
     return tool(Path(llvm_config("--bindir")) / name)
+
+
+def shared(name: str) -> Path:
+    """Other projects' tests, which may not be copied into this one, lie beside the clone."""
+    if not (SHARED / name).exists():
+        raise Unavailable(f"../shared/{name} is missing")
+    return SHARED / name
+
+
+def unpack(archive: Path, directory: Path) -> list[Path]:
+    """Its .ll files, in one directory, each named after its path below the archive's top folder."""
+    directory.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(archive) as members:
+        for member in members:
+            if member.name.endswith(".ll") and member.isfile() and (text := members.extractfile(member)):
+                (directory / ".".join(Path(member.name).parts[1:])).write_bytes(text.read())
+    return sorted(directory.iterdir())

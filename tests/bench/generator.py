@@ -1,10 +1,9 @@
 """The generator: how its costs grow with the size of a case, and how many of its cases each pass changes."""
-import os
 import re
 import subprocess
 from pathlib import Path
 
-from common import PHISTRESS, Bench, llvm, run
+from common import PHISTRESS, Bench, cost, llvm, run
 
 GROWN = [("loop-nest", "--depth"), ("mesh", "--fan-in"), ("induction", "--depth"), ("induction", "--phis"),
          ("state-machine", "--fan-in"), ("wide-join", "--fan-in"), ("wide-join", "--phis"), ("rotation", "--phis"),
@@ -17,19 +16,6 @@ PASSES = ["instcombine<no-verify-fixpoint>", "simplifycfg", "jump-threading", "d
 def generate(directory: Path, count: int, *options: object, seed: int = 1) -> list[Path]:
     run(PHISTRESS, "gen", "--seed", seed, "--count", count, "-o", directory, *options)
     return sorted(directory.iterdir())
-
-
-def cost(*command: object) -> tuple[float, int]:
-    """The least CPU seconds of three runs, and the peak memory in bytes."""
-    usages = []
-    for _ in range(3):
-        with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, str(command))
-        usages.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
-    return min(usages)
 
 
 def costs(path: Path, *options: object) -> list[float]:

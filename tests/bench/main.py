@@ -17,6 +17,7 @@ def main() -> None:
     sizes = parser.add_mutually_exclusive_group()
     sizes.add_argument("--quick", action="store_true", help="run at a fraction of the usual size")
     sizes.add_argument("--long", action="store_true", help="run for hours, with more cases and repeats")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the files that are compared, and reuse them")
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(NAMES):
         parser.error(f"there is no benchmark named {name}")
@@ -25,7 +26,7 @@ def main() -> None:
         print(name, flush=True)
         with tempfile.TemporaryDirectory(prefix="phistress-bench-") as scratch:
             try:
-                bench = Bench(Path(scratch), arguments.quick, arguments.long, comparison)
+                bench = Bench(Path(scratch), arguments.quick, arguments.long, comparison, arguments.keep)
                 importlib.import_module(name).measure(bench)
             except Unavailable as reason:
                 print(f"  skipped: {reason}")
