@@ -1,6 +1,7 @@
 /* phistress list: prints the tables that the other commands draw on. */
 #include "cli/common/command.h"
 #include "cli/common/target_options.h"
+#include "gen/bare.h"
 #include "gen/gen.h"
 #include "mutate/mutate.h"
 
@@ -25,6 +26,15 @@ static int list_shapes(Invocation *invocation) {
         printf("%-14s %s (%s)\n", name, summary, buffer_string(&sizes));
     }
     buffer_free(&sizes);
+    return STATUS_DONE;
+}
+
+static int list_patterns(Invocation *invocation) {
+    if (!command_parse_options(invocation, NULL, 0))
+        return invocation->status;
+    const BarePatternInfo *pattern;
+    for (size_t i = 0; (pattern = bare_pattern_at(i)); i++)
+        printf("%-20s %s (%s)\n", pattern->name, pattern->summary, pattern->passes);
     return STATUS_DONE;
 }
 
@@ -84,10 +94,8 @@ typedef struct {
 } Topic;
 
 static const Topic topics[] = {
-    {"shapes", list_shapes},
-    {"features", list_features},
-    {"mutations", list_mutations},
-    {"targets", list_targets},
+    {"shapes", list_shapes},       {"patterns", list_patterns}, {"features", list_features},
+    {"mutations", list_mutations}, {"targets", list_targets},
 };
 
 static int run(Invocation *invocation) {
@@ -104,7 +112,7 @@ static int run(Invocation *invocation) {
 
 const Command command_list = {
     .name = "list",
-    .usage = "shapes|features|mutations|targets",
-    .summary = "Describe the shapes, features, mutations or targets.",
+    .usage = "shapes|patterns|features|mutations|targets",
+    .summary = "Describe the shapes, patterns, features, mutations or targets.",
     .run = run,
 };

@@ -151,6 +151,7 @@ struct Function {
 
     Span linkage;       /* printed before the result type: "internal fastcc" */
     Span attributes;    /* printed after the parameters: "noinline nounwind" */
+    Span *parameters;   /* the attributes of each, by id; NULL while they are as they were read */
     Value *personality; /* NULL if it has none */
     uint16_t traits;    /* by its attributes and its parameters' */
     bool removed;       /* left out of the output */

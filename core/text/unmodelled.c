@@ -46,6 +46,8 @@ bool attribute_next(Lexer *lexer, Attribute *attribute) {
 Span text_parameter_attributes(const Function *function, uint32_t index) {
     const Original *original = function_original(function);
     uint32_t id = function->arguments.items[index]->id;
+    if (function->parameters)
+        return function->parameters[id];
     return original && original->parameters && id < original->type->count ? original->parameters[id] : (Span){0};
 }
 

@@ -34,6 +34,9 @@ typedef struct {
     bool roomy;          /* the function has not grown much yet, so a step may be large */
     MutationLimit limit; /* the function's, which may be more than the row asks */
 
+    bool probing;          /* see mutate/probe.h: undef is avoided, since LLVM knowingly mishandles it */
+    uint32_t llvm_version; /* for the rows of valid/probe/, the version that must read the mutant; 0 for the newest */
+
     Dominators tree; /* see mutator_tree */
     bool has_tree;
 
@@ -62,6 +65,16 @@ typedef struct {
 #undef MUTATION
 #undef TEXT_MUTATION
 
+typedef enum {
+#define MUTATION(id, ...) ROW_##id,
+#define TEXT_MUTATION(id, ...) ROW_##id,
+#include "mutate/mutations.def"
+#undef MUTATION
+#undef TEXT_MUTATION
+} MutationRow;
+
+const Mutation *mutation_of_row(MutationRow row);
+
 /* The mutations that a step may choose from. */
 typedef struct {
     const Mutation *rows[WIDE_BITS];
@@ -79,6 +92,11 @@ bool mutator_run(Mutator *mutator, const MutateOptions *options, MutateResult *r
 const Dominators *mutator_tree(Mutator *mutator);
 
 static inline TypeTable *mutator_types(const Mutator *mutator) { return &mutator->module->types; }
+
+/* Whether what came with this major version of LLVM may be used. */
+static inline bool mutator_may_use(const Mutator *mutator, uint32_t since) {
+    return !mutator->llvm_version || mutator->llvm_version >= since;
+}
 
 /* Whether the file is new enough for freeze, poison and intrinsics to be added to it. */
 static inline bool mutator_is_modern(const Mutator *mutator) { return mutator->module->dialect == DIALECT_PTR; }

@@ -13,6 +13,8 @@ static const Mutation table[] = {
 };
 _Static_assert(COUNT_OF(table) <= WIDE_BITS, "a MutationSet has a bit for each row");
 
+const Mutation *mutation_of_row(MutationRow row) { return &table[row]; }
+
 static bool set_has(MutationSet set, size_t row) { return set >> row & 1; }
 
 static bool mode_has(Mode mode, const Mutation *row) {

@@ -67,7 +67,7 @@ Value *any_constant(Mutator *mutator, Type *type) {
     uint32_t kind = choice_below(mutator->choice, 16);
     if (kind == 0 && mutator_is_modern(mutator))
         return constant_poison(mutator->module, type);
-    if (kind <= 1)
+    if (kind <= 1 && !mutator->probing)
         return constant_undef(mutator->module, type);
     if (type->kind != TYPE_VECTOR || type->scalable || type->count > MOST_LISTED_LANES)
         return any_scalar(mutator, type);

@@ -13,6 +13,10 @@ static bool is_reachable_branch(Mutator *mutator, Instruction *terminator) {
     return is_plain_branch(terminator) && dominators_reach(mutator_tree(mutator), terminator->block);
 }
 
+static void repair(const Mutator *mutator) {
+    ssa_repair_with(mutator->function, (RepairOptions){.suffix = ".new", .zero_for_undef = mutator->probing});
+}
+
 bool mutate_retarget_edge(Mutator *mutator) {
     for (uint32_t i = 0; i < TARGET_ATTEMPTS; i++) {
         Instruction *branch = pick_instruction(mutator, is_reachable_branch);
@@ -24,7 +28,7 @@ bool mutate_retarget_edge(Mutator *mutator) {
             continue;
         Values scope = scope_before(mutator, branch);
         fill_entries(mutator, scope, edge_retarget(branch, label, target));
-        ssa_repair(mutator->function, ".new");
+        repair(mutator);
         return true;
     }
     return false;
@@ -51,7 +55,7 @@ bool mutate_add_edge(Mutator *mutator) {
     Builder builder = builder_before(head->last);
     Value *condition = build_any_condition(mutator, &builder, scope);
     fill_entries(mutator, scope, branch_aside(head->last, condition, target));
-    ssa_repair(mutator->function, ".new");
+    repair(mutator);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* Writing a module: its source with whatever changed put in place, then whatever was added. */
+#include "core/text/unmodelled.h"
 #include "core/text/write/writer.h"
 
 static void write_word(Writer *writer, Span word) {
@@ -8,17 +9,17 @@ static void write_word(Writer *writer, Span word) {
     PUT(writer, " ");
 }
 
-static void write_parameters(Writer *writer, const Function *function, const Original *original) {
+static void write_parameters(Writer *writer, const Function *function) {
     PUT(writer, "(");
     for (uint32_t i = 0; i < function->arguments.count; i++) {
         const Value *argument = function->arguments.items[i];
         if (i)
             PUT(writer, ", ");
         text_write_type(argument->type, writer->out);
-        if (original && original->parameters && argument->id < original->type->count &&
-            original->parameters[argument->id].length) {
+        Span attributes = text_parameter_attributes(function, i);
+        if (attributes.length) {
             PUT(writer, " ");
-            buffer_append(writer->out, original->parameters[argument->id]);
+            buffer_append(writer->out, attributes);
         }
         if (function->first &&
             !(writer->module->dialect == DIALECT_LEGACY && name_is_number(writer->names.values[argument->id]))) {
@@ -64,13 +65,13 @@ static Span declared_linkage(Span linkage) {
     return linkage;
 }
 
-static void write_new_header(Writer *writer, const Function *function, const Original *original) {
+static void write_new_header(Writer *writer, const Function *function) {
     buffer_puts(writer->out, function->first ? "define " : "declare ");
     write_word(writer, function->first ? function->linkage : declared_linkage(function->linkage));
     text_write_type(function->signature->element, writer->out);
     PUT(writer, " ");
     write_symbol(writer->out, function->value.name);
-    write_parameters(writer, function, original);
+    write_parameters(writer, function);
     write_attributes(writer, function);
     if (function->first)
         PUT(writer, " {\n");
@@ -99,7 +100,7 @@ static bool header_is_as_read(const Function *function, const Original *original
     return original && function->signature == original->type && function->personality == original->operand &&
            function->arguments.count == original->type->count && span_equal(function->value.name, original->name) &&
            span_equal(function->linkage, original->linkage) && span_equal(function->attributes, original->attributes) &&
-           !function->first == !original->block_count;
+           !function->first == !original->block_count && !function->parameters;
 }
 
 static void write_function(Writer *writer, const Function *function) {
@@ -114,7 +115,7 @@ static void write_function(Writer *writer, const Function *function) {
     if (as_read && function->spelling && function->first)
         write_spelled_header(writer, function);
     else
-        write_new_header(writer, function, original);
+        write_new_header(writer, function);
     if (function->first) {
         write_blocks(writer);
         write_source(writer, original && original->ending.length ? original->ending : SPAN("}"));

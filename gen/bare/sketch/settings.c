@@ -1,0 +1,52 @@
+/* The statements of a sketch that build nothing themselves. */
+#include "gen/bare/sketch/state.h"
+
+void statement_type(Sketch *sketch) {
+    Settings *settings = &sketch->settings;
+    char letter = expect_kind(sketch, WORD_TYPE).text.data[0];
+    Type **slot = letter == 'N'   ? &settings->narrow
+                  : letter == 'T' ? &settings->plain
+                  : letter == 'W' ? &settings->wide
+                  : letter == 'F' ? &settings->real
+                                  : &settings->vector;
+    *slot = sketch_type_name(sketch);
+}
+
+void statement_params(Sketch *sketch) {
+    do
+        variable_parameter(sketch, sketch_variable_name(sketch));
+    while (accept_mark(sketch, ','));
+}
+
+void statement_form(Sketch *sketch) { sketch->settings.form = (Keyword)expect_kind(sketch, WORD_KEYWORD).number; }
+
+void statement_index(Sketch *sketch) {
+    sketch->settings.index_cast = accept_key(sketch, KEY_PLAIN) ? OP_UNKNOWN : (Op)expect_kind(sketch, WORD_OP).number;
+}
+
+void statement_address(Sketch *sketch) { sketch->settings.address_flags = sketch_flags(sketch); }
+void statement_phis(Sketch *sketch) { sketch->settings.phi_flags = sketch_flags(sketch); }
+void statement_tidy(Sketch *sketch) {
+    sketch->settings.tidy_percent = (uint32_t)expect_kind(sketch, WORD_NUMBER).number;
+}
+void statement_shuffled(Sketch *sketch) { sketch->settings.shuffled = true; }
+
+void statement_hint(Sketch *sketch) {
+    Span name = expect_kind(sketch, WORD_STRING).text, type = {0}, value = {0};
+    if (sketch->word->kind == WORD_NUMBER || at_word(sketch, WORD_KEYWORD, KEY_TRUE)) {
+        type = sketch->word->kind == WORD_NUMBER ? SPAN(", i32 ") : SPAN(", i1 ");
+        value = sketch->word++->text;
+    }
+    VECTOR_PUSH(sketch_arena(sketch), sketch->hints,
+                arena_printf(sketch_arena(sketch), ", !{!\"%.*s\"%.*s%.*s}", SPAN_ARGS(name), SPAN_ARGS(type),
+                             SPAN_ARGS(value)));
+}
+
+void statement_promise(Sketch *sketch) {
+    uint32_t variable = sketch_variable_name(sketch);
+    sketch->variables[variable].promise = expect_kind(sketch, WORD_STRING).text;
+}
+
+void statement_attribute(Sketch *sketch) {
+    add_attributes(sketch->mutator.function, expect_kind(sketch, WORD_STRING).text);
+}
