@@ -6,10 +6,11 @@
 #include "core/emit/emit.h"
 #include "core/text/text.h"
 #include "gen/bare.h"
+#include "mutate/probe.h"
 
 #include <inttypes.h>
 
-enum { MOST_CASES = 100000000, MOST_FUNCTIONS = 100000, OLDEST_LLVM = 14, NEWEST_LLVM = 99 };
+enum { MOST_CASES = 100000000, MOST_FUNCTIONS = 100000 };
 
 typedef struct {
     NumberOption seed, count;
@@ -32,7 +33,7 @@ static const Option option_table[] = {
     {"passes", "LIST", "draw them mostly from the patterns that aim at these passes", OPTION_SOLE,
      .offset = offsetof(Arguments, passes)},
     {"llvm-version", "N", "give them only the flags and attributes that LLVM N reads (default: 22)", OPTION_NUMBER,
-     offsetof(Arguments, llvm_version), OLDEST_LLVM, .maximum = NEWEST_LLVM},
+     offsetof(Arguments, llvm_version), PROBE_OLDEST_LLVM, .maximum = UINT8_MAX},
     {"count", "N", "write N cases into the directory that -o names", OPTION_NUMBER, offsetof(Arguments, count), 1,
      .maximum = MOST_CASES},
     {"output", "PATH", "write here rather than to standard output", OPTION_TEXT, offsetof(Arguments, output),

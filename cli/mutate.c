@@ -5,15 +5,16 @@
 #include "core/base/choice.h"
 #include "core/base/file.h"
 #include "core/base/hash.h"
+#include "mutate/probe.h"
 
 #include <inttypes.h>
 
 enum { MOST_MUTANTS = 100000000, LONGEST_STEM = 100, MOST_CACHED_TEXT = 8 << 20 };
 
 typedef struct {
-    const char *mode, *donor, *output;
+    const char *mode, *donor, *output, *probe;
     Strings only;
-    NumberOption steps, seed, count;
+    NumberOption steps, seed, count, llvm_version;
 } Arguments;
 
 static const Option options[] = {
@@ -21,8 +22,12 @@ static const Option options[] = {
      .offset = offsetof(Arguments, mode)},
     {"only", "M,...", "use only these mutations; 'phistress list mutations' names them", OPTION_LIST,
      .offset = offsetof(Arguments, only)},
-    {"steps", "N", "mutations in each mutant (default 1)", OPTION_NUMBER, offsetof(Arguments, steps), 1,
-     .maximum = MUTATE_MOST_STEPS},
+    {"probe", "FUNCTION", "make a few small edits to this function, for 'phistress compare'", OPTION_SOLE,
+     .offset = offsetof(Arguments, probe)},
+    {"llvm-version", "N", "add only the flags and attributes that LLVM N reads (default: 22)", OPTION_NUMBER,
+     offsetof(Arguments, llvm_version), PROBE_OLDEST_LLVM, .maximum = UINT8_MAX},
+    {"steps", "N", "mutations in each mutant (default 1, or 1 to 7 with --probe)", OPTION_NUMBER,
+     offsetof(Arguments, steps), 1, .maximum = MUTATE_MOST_STEPS},
     {"seed", "N", "the first mutant's seed; the rest count up from it (default: a random one)", OPTION_NUMBER,
      offsetof(Arguments, seed), 0, .maximum = UINT64_MAX},
     {"count", "N", "write N mutants into the directory that -o names, taking the files in turn", OPTION_NUMBER,
@@ -63,10 +68,14 @@ static int settle_options(Invocation *invocation, Job *job) {
         return command_misused(invocation, "--only names mutations of different modes");
     if (!mutate_options_check(settled, &diagnostic))
         return command_misused(invocation, "%s", diagnostic.message);
+    if (given->probe && (settled->only || settled->mode != MODE_VALID))
+        return command_misused(invocation, "--probe takes no --only, and no mode but valid");
     if (!invocation->operands.count)
         return command_misused(invocation, "name a file to mutate");
     if (given->count.given && (!given->output || strcmp(given->output, "-") == 0))
         return command_misused(invocation, "--count needs -o DIRECTORY");
+    settled->probed = given->probe && given->probe[0] == '@' ? given->probe + 1 : given->probe;
+    settled->llvm_version = (uint32_t)given->llvm_version.value;
     settled->steps = (uint32_t)given->steps.value;
     settled->seed = given->seed.given ? given->seed.value : choice_fresh_seed();
     return STATUS_DONE;
@@ -91,7 +100,8 @@ static bool load_parent(const Job *job, const char *path, Parent *parent) {
     if (!load_source(job, path, &source))
         return false;
     *parent = (Parent){path, source.text, .mode = job->options.mode};
-    if (source.is_excerpt && (parent->mode == MODE_TEXT || (!job->arguments.mode && !job->options.only))) {
+    if (source.is_excerpt &&
+        (parent->mode == MODE_TEXT || (!job->arguments.mode && !job->options.only && !job->options.probed))) {
         command_note(
             "%s is an excerpt, not whole IR: its header and line numbers are stripped, and it is mutated as text",
             path);
@@ -135,7 +145,7 @@ static MutateOptions options_for(const Job *job, uint32_t index, uint64_t seed) 
     settled.seed = seed;
     settled.path = parent->path;
     settled.cache = parent->cache;
-    if (parent->mode == MODE_VALID || parent->mode == MODE_TEXT) {
+    if ((parent->mode == MODE_VALID && !settled.probed) || parent->mode == MODE_TEXT) {
         settled.donor = donor->text;
         settled.donor_path = donor->path;
     }

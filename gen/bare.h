@@ -21,8 +21,8 @@ typedef struct {
 
 /* Appends a module, with no triple or data layout, that defines each case's function and declares the globals, unknown
  * functions and metadata that they share. A function may have internal helpers, named NAME.SOMETHING. `llvm_version` is
- * the major version that must read it, from 15 on; 0 for the newest. Working memory comes from `arena`. Costs some tens
- * of microseconds a function. False only for an unknown pattern. */
+ * the major version that must read it, from 14 (with opaque pointers) on; 0 for the newest. Working memory comes from
+ * `arena`. Costs some tens of microseconds a function. False only for an unknown pattern. */
 bool bare_write(Arena *arena, BareCase *cases, uint32_t count, uint32_t llvm_version, Buffer *out,
                 Diagnostic *diagnostic);
 

@@ -50,6 +50,11 @@ typedef struct {
     uint64_t seed;
     Span donor; /* another file's text, to splice from; may be empty */
 
+    /* If not NULL, the function of this name gets the edits of mutate/probe.h instead: `steps` of them, or if that is 0
+     * as many as the seed chooses. The mode is MODE_VALID and `only` is 0. */
+    const char *probed;
+    uint32_t llvm_version; /* that must read the mutant; 0 for the newest. Only the rows of valid/probe/ ask. */
+
     const char *path, *donor_path; /* as the recorded command names them; a NULL `path` is "-" */
     bool unrecorded;               /* leave out the opening comment, as a fuzzer's inner loop wants */
     ParentCache *cache;            /* may be NULL; if not, the result lives there until its next use */

@@ -1,7 +1,9 @@
 /* From the text of a file to the text of a mutant, with the record of how it was made. */
+#include "core/base/hash.h"
 #include "core/base/version.h"
 #include "core/ir/library.h"
 #include "core/text/text.h"
+#include "mutate/probe.h"
 #include "mutate/text/draft.h"
 
 #include <stdlib.h>
@@ -64,13 +66,30 @@ static void read_parent(Arena *arena, Span text, ParentCache *cache, Mutator *mu
     cache->as_read = arena_save(&cache->arena);
 }
 
+static bool probe_named(Module *module, const MutateOptions *options, MutateResult *result, Diagnostic *diagnostic) {
+    Function *function = as_function(module_find(module, span_of(options->probed)));
+    Fault fault;
+    if (module->dialect != DIALECT_PTR)
+        return diagnostic_fail(diagnostic, "probing needs opaque pointers; 'phistress convert' upgrades the file");
+    if (!function || !function->first)
+        return diagnostic_fail(diagnostic, "nothing to mutate: @%s is %s", options->probed,
+                               function && function->frozen ? "frozen" : "not a function that the file defines");
+    if (!verify_function(function, &fault))
+        return diagnostic_fail_at(diagnostic, text_fault_line(&fault),
+                                  "nothing to mutate, as the code is not valid: %s", fault.diagnostic.message);
+    return mutate_probe(function, (ProbeOptions){options->seed, options->steps, options->llvm_version},
+                        &result->applied) ||
+           diagnostic_fail(diagnostic, "nothing to mutate: no edit that was tried has a place in @%s", options->probed);
+}
+
 static bool write_mutated_module(Arena *arena, Span text, const MutateOptions *options, Choice *choice, Buffer *out,
                                  MutateResult *result, Diagnostic *diagnostic) {
-    Mutator mutator = {.choice = choice, .donor_text = options->donor};
+    Mutator mutator = {.choice = choice, .donor_text = options->donor, .llvm_version = options->llvm_version};
     size_t start = out->length;
     read_parent(arena, text, options->cache, &mutator, diagnostic);
     result->module = mutator.module;
-    if (!mutator.module || !mutator_run(&mutator, options, result, diagnostic))
+    if (!mutator.module || !(options->probed ? probe_named(mutator.module, options, result, diagnostic)
+                                             : mutator_run(&mutator, options, result, diagnostic)))
         return false;
     text_write(mutator.module, out);
     for (uint32_t i = 0; i < mutator.misspellings.count; i++) {
@@ -82,17 +101,15 @@ static bool write_mutated_module(Arena *arena, Span text, const MutateOptions *o
     return true;
 }
 
-/* Writes the path as a shell word. A line break would end the comment, so control characters need the $'...' form. */
-static void write_path(const char *path, Buffer *out) {
+/* Writes the text as a shell word. A line break would end the comment, so control characters need the $'...' form. */
+static void write_word(const char *text, Buffer *out) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@";
-    if (path[0] == '-' && path[1])
-        buffer_puts(out, "./");
-    if (*path && !path[strspn(path, plain)]) {
-        buffer_puts(out, path);
+    if (*text && !text[strspn(text, plain)]) {
+        buffer_puts(out, text);
         return;
     }
     buffer_putc(out, '\'');
-    for (const char *at = path; *at; at++) {
+    for (const char *at = text; *at; at++) {
         if (*at == '\'')
             buffer_puts(out, "'\\''");
         else if ((unsigned char)*at < ' ')
@@ -101,6 +118,12 @@ static void write_path(const char *path, Buffer *out) {
             buffer_putc(out, *at);
     }
     buffer_putc(out, '\'');
+}
+
+static void write_path(const char *path, Buffer *out) {
+    if (path[0] == '-' && path[1])
+        buffer_puts(out, "./");
+    write_word(path, out);
 }
 
 static void write_command(const MutateOptions *options, Buffer *out) {
@@ -119,8 +142,16 @@ static void write_command(const MutateOptions *options, Buffer *out) {
             buffer_printf(out, "%s%s", separator, name);
             separator = ",";
         }
-    buffer_puts(out, " --steps ");
-    buffer_unsigned(out, options->steps ? options->steps : 1);
+    if (options->probed) {
+        buffer_puts(out, " --probe=");
+        write_word(options->probed, out);
+    }
+    if (options->llvm_version)
+        buffer_printf(out, " --llvm-version %u", options->llvm_version);
+    if (options->steps || !options->probed) {
+        buffer_puts(out, " --steps ");
+        buffer_unsigned(out, options->steps ? options->steps : 1);
+    }
     buffer_puts(out, " --seed ");
     buffer_unsigned(out, options->seed);
 }
@@ -148,6 +179,8 @@ static bool write_mutant(Arena *arena, Span text, const MutateOptions *asked, Bu
     for (uint32_t i = 0; i < MOST_TRIES; i++, out->length = start) {
         if (i == MOST_TRIES / 2 && adjusted.steps > 1)
             adjusted.steps--; /* two steps may always cancel, as when there are only two things to swap */
+        if (i)
+            adjusted.seed = hash_pair(asked->seed, i); /* a probe draws from the seed, not from `choice` */
         *result = (MutateResult){0};
         if (options->mode != MODE_TEXT && !write_mutated_module(arena, text, options, &choice, out, result, diagnostic))
             return false;
