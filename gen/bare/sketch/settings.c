@@ -29,6 +29,7 @@ void statement_phis(Sketch *sketch) { sketch->settings.phi_flags = sketch_flags(
 void statement_tidy(Sketch *sketch) {
     sketch->settings.tidy_percent = (uint32_t)expect_kind(sketch, WORD_NUMBER).number;
 }
+void statement_closed(Sketch *sketch) { sketch->settings.closed = true; }
 void statement_shuffled(Sketch *sketch) { sketch->settings.shuffled = true; }
 
 void statement_hint(Sketch *sketch) {

@@ -18,7 +18,7 @@
  *     a!                              gives the load or call some metadata or attribute
  *     smax(a, b)   use(a)             an intrinsic, or an unknown function of mutate/valid/probe/unknown_calls.c
  *     alloca(N)   shuffle(v, v1)   self(a, b)   helper(a, b)
- *     12   min   max   bits   poison   undef       constants take the type that they meet; `bits` is its width
+ *     12   min   max   poison   undef  constants, of the type that they meet; `bits` is its width, `sign` one less
  *
  * Statements, which semicolons may separate:
  *
@@ -36,7 +36,7 @@
  *                    guard) or late (the same, but testing the counter before its step)
  *     index sext     how indices become i64: sext, zext or plain      address inbounds     their flags
  *     phis nnan      flags of phis        tidy 80     the percentage of empty blocks that are bypassed
- *     shuffled       phis list their entries in random orders
+ *     shuffled       phis list their entries in random orders      closed      phis of one entry stay, as in LCSSA
  *     hint "llvm.loop.unroll.count" 2     for the next loop
  *     promise p "noalias"                 attribute "mustprogress"      of a parameter; of the function */
 #pragma once

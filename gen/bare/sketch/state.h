@@ -61,7 +61,7 @@ typedef struct {
     Keyword form;
     Op index_cast; /* OP_UNKNOWN for none */
     uint32_t address_flags, phi_flags, tidy_percent;
-    bool shuffled;
+    bool shuffled, closed;
 } Settings;
 
 typedef struct {

@@ -30,8 +30,10 @@ static Value *settle_literal(Sketch *sketch, const Value *literal, Type *type) {
         return (literal->id == KEY_POISON + 1 ? constant_poison : constant_undef)(module, type);
     if (type->kind == TYPE_POINTER)
         return constant_zero(module, type);
-    if (!literal->id || literal->id == KEY_BITS + 1)
-        return constant_int(module, type, literal->id ? bits : literal_value(sketch, literal));
+    if (!literal->id)
+        return constant_int(module, type, literal_value(sketch, literal));
+    if (literal->id == KEY_BITS + 1 || literal->id == KEY_SIGN + 1)
+        return constant_int(module, type, bits - (literal->id == KEY_SIGN + 1));
     if (type_is_float(type_scalar(type)))
         return constant_float(module, type, literal->id == KEY_MIN + 1 ? -__builtin_inf() : __builtin_inf());
     return constant_bits(module, type, literal->id == KEY_MIN + 1 ? (Wide)1 << (bits - 1) : wide_mask(bits - 1));

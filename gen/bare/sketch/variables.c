@@ -111,6 +111,8 @@ static void remove_trivial_phis(Sketch *sketch, const bool *reached) {
         changed = false;
         for (uint32_t i = sketch->open_phis.count; i--;) {
             Instruction *phi = sketch->open_phis.items[i].phi;
+            if (sketch->settings.closed && phi->operands.count == 1 && as_instruction(instruction_operand(phi, 0)))
+                continue;
             if (phi->block && reached[phi->block->id] &&
                 (replacements[phi->value.id] = sole_entry(replacements, phi))) {
                 instruction_remove(phi);

@@ -100,7 +100,9 @@ bool mutate_change_intrinsic(Mutator *mutator) {
 
 bool mutate_add_assumption(Mutator *mutator) {
     Instruction *place = mutator_is_modern(mutator) ? pick_cut(mutator, NULL) : NULL;
-    Values scope = place ? scope_before(mutator, place) : (Values){0};
+    if (!place)
+        return false;
+    Values scope = scope_before(mutator, place);
     Value *fact = scope_pick(mutator, scope, type_is_int);
     if (!fact)
         return false;
