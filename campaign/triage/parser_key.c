@@ -61,6 +61,37 @@ static uint64_t sole_intrinsic(Span text) {
     return count == 1 ? hash : 0;
 }
 
+/* An upgrade rewrites the calls of a retired intrinsic and then frees it, which leaves any other use dangling. */
+static bool takes_address_of_retired(Span text) {
+    Lexer lexer = lexer_start(text);
+    for (Token token = lexer_next(&lexer), next; token.kind != TOKEN_END; token = next) {
+        next = lexer_next(&lexer);
+        if (token.kind == TOKEN_GLOBAL && log_holds_any(token.text, retired_families) && !token_is(next, '('))
+            return true;
+    }
+    return false;
+}
+
+/* The parser lets any constant be the bound of a subrange, but the code that hashes, prints and stores one takes it
+ * for an integer. Returns the kind of the first node with another constant, or else an empty span. */
+static Span subrange_with_odd_bound(Span text) {
+    Lexer lexer = lexer_start(text);
+    Span node = SPAN("");
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        if (span_is_listed(token.text, " !DISubrange !DIGenericSubrange !DISubrangeType "))
+            node = token.text;
+        if (!span_is_listed(token.text, " count: lowerBound: upperBound: stride: bias: "))
+            continue;
+        Lexer ahead = lexer;
+        Token first = lexer_next(&ahead), second = lexer_next(&ahead);
+        bool is_integer = first.kind == TOKEN_INTEGER || (first.kind == TOKEN_WORD && second.kind == TOKEN_INTEGER);
+        bool is_metadata = first.kind == TOKEN_METADATA || token_is(first, '!') || token_is_word(first, "null");
+        if (node.length && !is_integer && !is_metadata)
+            return node;
+    }
+    return SPAN("");
+}
+
 /* LLVM's upgrades of old IR do not check the types of what they rewrite, and the invalid IR that they leave can crash,
  * hang or use up memory anywhere later. Such a failure comes and goes, so its reduction may never end. */
 static bool looks_like_damage(FindingKind kind, const char *signature, const Reduction *reduction) {
@@ -86,8 +117,12 @@ DuplicateKey parser_key_of(FindingKind kind, const char *signature, const Reduct
     for (size_t i = 0; i < COUNT_OF(unchecked_constructs); i++)
         if (span_find(text, unchecked_constructs[i]))
             return key_of_cause(unchecked_constructs[i], false);
-    if ((has_retired && is_damage) || ((has_retired || only_declares) && !metadata.any))
+    if ((has_retired && is_damage) || ((has_retired || only_declares) && !metadata.any) ||
+        takes_address_of_retired(text))
         return key_of_cause(UPGRADING_AN_INTRINSIC, has_retired && is_damage);
+    Span subrange = subrange_with_odd_bound(text);
+    if (subrange.length)
+        return (DuplicateKey){.on_one_back_end = hash_bytes(subrange)};
     /* A call that has an attachment may be there only to carry that. */
     key.on_any = metadata.attached ? 0 : sole_intrinsic(text);
     return key;

@@ -81,6 +81,25 @@ TEST(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries
     assert_false(match(first, key_for("llvm-as", FINDING_CRASH, "in f", RETIRED ", !alloc_token !{null}")));
 }
 
+static bool crashes_of_parser_match(const char *one, const char *other) {
+    return match(key_for("llvm-as", FINDING_CRASH, "in f", one), key_for("llvm-as", FINDING_CRASH, "in g", other));
+}
+
+TEST(every_use_of_the_address_of_a_retired_intrinsic_is_one_bug) {
+    const char *stored = "@g = global ptr @llvm.x86.sse2.pshuf.d, !associated !{}";
+    assert_true(crashes_of_parser_match(stored, "define void @f() personality ptr @llvm.arm.rbit !a !{} {"));
+    assert_false(crashes_of_parser_match(stored, RETIRED ", !associated !{}"));
+    assert_false(crashes_of_parser_match(stored, "@g = global ptr @llvm.trap, !associated !{}"));
+}
+
+TEST(a_bound_that_is_no_integer_is_one_bug_for_each_kind_of_subrange) {
+    const char *odd = "!0 = !DISubrange(count: 4, stride: ptr null)";
+    assert_true(crashes_of_parser_match(odd, "!a = !{!DISubrange(count: !DIFile(), lowerBound: <2 x i8> undef)}"));
+    assert_false(crashes_of_parser_match(odd, "!0 = !DISubrangeType(stride: ptr null)"));
+    assert_false(crashes_of_parser_match(odd, "!0 = !DISubrange(count: i32 4, stride: null, lowerBound: !{})"));
+    assert_false(crashes_of_parser_match(odd, "!0 = !DISubrange(count: -1, upperBound: !1)"));
+}
+
 static DuplicateKey key_of_miscompile(const char *pass, const char *text) {
     return key_for("opt", FINDING_WRONG_RESULT, pass, text);
 }
@@ -101,6 +120,8 @@ int main(void) {
         cmocka_unit_test(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions),
         cmocka_unit_test(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata),
         cmocka_unit_test(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries_metadata_is_not),
+        cmocka_unit_test(every_use_of_the_address_of_a_retired_intrinsic_is_one_bug),
+        cmocka_unit_test(a_bound_that_is_no_integer_is_one_bug_for_each_kind_of_subrange),
         cmocka_unit_test(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
