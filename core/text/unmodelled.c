@@ -90,6 +90,7 @@ static void note_group(Survey *survey, Token name, Lexer lexer) {
 /* A module flag is !{i32 1, !"key", value}. */
 static void note_node(Survey *survey, Token name, Lexer lexer) {
     enum { TOKENS_BEFORE_KEY = 6 };
+    *map_slot(survey->arena, &survey->outline.nodes, name.text) = (void *)lexer.next;
     if (!token_is(lexer_next(&lexer), '!'))
         return;
     for (int i = 1; i < TOKENS_BEFORE_KEY; i++)

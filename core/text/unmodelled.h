@@ -17,11 +17,12 @@ bool attribute_next(Lexer *lexer, Attribute *attribute);
 Span text_parameter_attributes(const Function *function, uint32_t index);
 
 /* The text of an opaque call that holds the attributes of its result (place 0), of an argument (from 1) or of the call
- * as a whole (after those). The call has no bundles and no metadata arguments. */
+ * as a whole (after those). The call has no metadata arguments. */
 Span text_call_attributes(const Instruction *call, uint32_t place);
 
 typedef struct {
     Map groups;           /* from "#0" to the Span of its attributes */
+    Map nodes;            /* from "!0" to where its definition goes on after the = sign; see core/text/metadata.h */
     Span *global_endings; /* by id, what follows a variable's initializer */
     Spans metadata_names; /* "!llvm.ident" */
     Spans flags;          /* the keys of the module flags, with their quotes */

@@ -30,9 +30,6 @@ bool float_round(const FloatFormat *format, Real number, Wide *bits);
 /* A NaN, or with no fraction an infinity. */
 Wide float_special(const FloatFormat *format, bool negative, Wide fraction);
 
-/* Converts between formats no wider than a double, keeping a NaN's payload. False if that loses something. */
-bool float_convert(const FloatFormat *from, Wide bits, const FloatFormat *to, Wide *converted);
-
 /* 0xL and 0xM are followed by the low half first. */
 static inline Wide float_lettered_order(const FloatFormat *format, Wide bits) {
     return format->bits == WIDE_BITS ? bits << 64 | bits >> 64 : bits;

@@ -21,6 +21,9 @@ const FloatFormat *float_format_of(const Type *type);
  * than 800 characters. */
 bool float_parse(Span literal, const FloatFormat *format, Wide *bits);
 
+/* Converts between formats no wider than a double, keeping a NaN's payload. False if it had to round. */
+bool float_convert(const FloatFormat *from, Wide bits, const FloatFormat *to, Wide *converted);
+
 /* Whether a literal that parses is in that syntax, and not deprecated there. */
 bool float_is_in_syntax(Span literal, const FloatFormat *format, FloatSyntax syntax);
 

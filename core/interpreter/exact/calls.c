@@ -1,0 +1,298 @@
+/* Calling, returning and unwinding, and the promises that a call keeps or breaks on the way. */
+#include "core/interpreter/exact/state.h"
+
+#include "core/ir/library.h"
+#include "core/text/text.h"
+
+enum {
+    PROMISES_INHERITED = PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS | PROMISE_NOFREE | PROMISE_SPECULATABLE | PROMISE_FLUSHES_SUBNORMALS,
+    PROMISES_OF_USE = PROMISE_NOALIAS | PROMISE_NO_READ | PROMISE_NO_WRITE | PROMISE_NO_CAPTURE |
+                      PROMISE_NO_RETURN_CAPTURE | PROMISE_INITIALIZES | PROMISE_NOFREE,
+};
+
+const Contract *exact_contract(Program *program, const Function *function) {
+    const Contract **contract = &program->contracts[function->value.id];
+    return *contract ? *contract : (*contract = contract_read(&program->promises, function, NULL));
+}
+
+static bool has_same_convention(const Instruction *call, const Function *callee) {
+    Span stated = call->opaque && !(call->traits & TRAIT_METADATA) ? text_call_attributes(call, 0) : callee->linkage;
+    Span own = text_calling_convention(callee->linkage), used = text_calling_convention(stated);
+    return span_equal(span_is(own, "ccc") ? (Span){0} : own, span_is(used, "ccc") ? (Span){0} : used);
+}
+
+/* What LLVM adds to the declaration of an intrinsic only repeats its meaning. */
+const Binding *exact_bind(Program *program, const Action *action, const Function *callee) {
+    CallSite *site = action->site;
+    const Instruction *call = action->instruction;
+    for (uint32_t i = 0; i < site->bindings.count; i++)
+        if (site->bindings.items[i]->callee == callee)
+            return site->bindings.items[i];
+    Binding *binding = ARENA_NEW(program->arena, Binding);
+    const Function *declared = callee && !callee->intrinsic ? callee : NULL;
+    binding->callee = callee;
+    binding->contract = declared && !call->opaque && declared->arguments.count == action->count
+                            ? exact_contract(program, declared)
+                            : contract_read(&program->promises, declared, call);
+    binding->result = attachments_read(&program->promises, call, binding->contract->result).result;
+    if (declared && (declared->signature != call->access_type || !has_same_convention(call, declared)))
+        binding->objection = "a call differs in type or convention from @";
+    else if (declared && !site->builtin && !symbol_is_local(&declared->value) && library_claims(declared))
+        binding->objection = "a library function is not modelled: @";
+    VECTOR_PUSH(program->arena, site->bindings, binding);
+    return binding;
+}
+
+static bool copy_by_value(Program *program, const ValuePromises *promises, Cell *pointer) {
+    Access from = {*pointer, .alignment = promises->alignment}, to = {.size = promises->byval->size};
+    if (!exact_allocate(program, REGION_STACK, to.size, promises->alignment > 16 ? promises->alignment : 16, &to.pointer) ||
+        !exact_copy(program, to, from, false))
+        return false;
+    exact_object(program, &to.pointer)->depth++;
+    *pointer = to.pointer;
+    return true;
+}
+
+static Cell *take_registers(Program *program, Code *code) {
+    size_t size = code->register_count * sizeof(Cell);
+    if (code->active == code->frames.count) {
+        if (program->cells_left < code->register_count)
+            return NULL;
+        program->cells_left -= code->register_count;
+        VECTOR_PUSH(program->arena, code->frames, arena_grow(program->arena, code->frames.items[0], size, size));
+    }
+    return code->frames.items[code->active++];
+}
+
+static bool can_enter(Program *program, const Code *code) {
+    if (code->objection && program->frames.count > 1)
+        return exact_stop(program, END_UNKNOWN, "it calls a function that cannot be run: @", code->function->value.name);
+    return !code->objection || exact_unknown(program, code->objection);
+}
+
+static bool is_restricted(Effects effects) {
+    return (effects.arguments & effects.inaccessible & effects.other) != MAY_ACCESS;
+}
+
+/* `arguments` are in the order of the parameters' registers. */
+static bool enter(Program *program, Code *code, const Contract *contract, const ValuePromises *result, Cell *arguments) {
+    const Values *parameters = &code->function->arguments;
+    uint32_t first_slot = program->slots.count;
+    if (code->active && contract->flags & PROMISE_NORECURSE)
+        return exact_undefined(program, "a call breaks norecurse");
+    for (uint32_t i = 0; i < parameters->count; i++)
+        if (contract->arguments[i].byval && parameters->items[i]->type->kind == TYPE_POINTER &&
+            !copy_by_value(program, &contract->arguments[i], &arguments[code->values[parameters->items[i]->id].first]))
+            return false;
+    CallFrame *caller = exact_frame(program);
+    Cell *registers = program->frames.count > program->most_depth ? NULL : take_registers(program, code);
+    if (!registers)
+        return exact_unknown(program, "calls nest too deep");
+    if (code->entered_in != program->run)
+        VECTOR_PUSH(program->arena, program->entered, code->function);
+    code->entered_in = program->run;
+    caller->in_tail_call = caller->call && caller->call->instruction->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
+    VECTOR_PUSH(program->arena, program->frames,
+                (CallFrame){code, registers, contract, result, NULL, (caller->flags | contract->flags) & PROMISES_INHERITED,
+                            caller->restricted || is_restricted(contract->effects), false, first_slot,
+                            program->live_derivations.count, program->stored_pointers.count, ++program->time});
+    memcpy(program->registers = registers, arguments, code->parameter_registers * sizeof(Cell));
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        Operand parameter = code->values[parameters->items[i]->id];
+        bool is_followed = contract->arguments[i].flags & PROMISES_OF_USE || is_restricted(contract->effects);
+        for (uint32_t leaf = 0; is_followed && leaf < parameter.type->leaf_count; leaf++)
+            if (parameter.type->leaves[leaf].kind == TYPE_POINTER &&
+                !exact_derive(program, &registers[parameter.first + leaf], &contract->arguments[i]))
+                return false;
+    }
+    return exact_transfer(program, code->entry);
+}
+
+static bool is_modelled(Program *program, const Contract *contract) {
+    return !contract->unmodelled.length || exact_stop(program, END_UNKNOWN, "an attribute is not modelled: ", contract->unmodelled);
+}
+
+Cell *exact_open(Program *program, const Function *function) {
+    const Code *code = exact_decode(program, function);
+    return can_enter(program, code) && is_modelled(program, exact_contract(program, function))
+               ? exact_resize(program, &program->spare, code->parameter_registers)
+               : NULL;
+}
+
+bool exact_start(Program *program, const Function *function) {
+    Code *code = exact_decode(program, function);
+    const Contract *contract = exact_contract(program, function);
+    for (uint32_t i = 0; i < contract->count; i++) {
+        Operand parameter = code->values[function->arguments.items[i]->id];
+        if (!exact_check(program, &contract->arguments[i], parameter.type, &program->spare.items[parameter.first]))
+            return false;
+    }
+    return enter(program, code, contract, &contract->result, program->spare.items);
+}
+
+static bool find_callee(Program *program, const Action *action, const Cell *registers, const Function **callee) {
+    const Cell *pointer = &registers[action->site->target];
+    if ((*callee = instruction_callee(action->instruction)))
+        return true;
+    if (!exact_require_known(program, pointer, "a call of"))
+        return false;
+    const Region *object = exact_object(program, pointer);
+    *callee = pointer->bits == object->address && !object->objection ? as_function(object->symbol) : NULL;
+    if (*callee ? !(*callee)->intrinsic : object->kind == REGION_INPUT)
+        return true;
+    return pointer->bits ? exact_unknown(program, "a call of what is not known to be a function") : exact_undefined(program, "a call of null");
+}
+
+static bool call_outside(Program *program, const Action *action, Cell *registers) {
+    const Binding *binding = action->site->bound;
+    if (!action->site->builtin && !program->environment)
+        return exact_stop(program, END_UNKNOWN, "it calls a function that is not defined here: @",
+                          binding->callee ? binding->callee->value.name : (Span){0});
+    exact_frame(program)->in_tail_call = action->instruction->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
+    if (action->site->builtin ? !action->site->builtin(program, action, registers)
+                              : !program->environment->call(program->environment, program, action, registers))
+        return false;
+    exact_frame(program)->in_tail_call = false;
+    if (program->next != action + 1) /* it has unwound */
+        return true;
+    if (binding->contract->flags & PROMISE_NORETURN)
+        return exact_undefined(program, "a return breaks noreturn");
+    return exact_check(program, &binding->result, action->type, &registers[action->to]) &&
+           (action->site->builtin || run_float_check(program, action, registers));
+}
+
+bool run_call(Program *program, const Action *action, Cell *registers) {
+    CallSite *site = action->site;
+    const Function *callee;
+    if (!find_callee(program, action, registers, &callee))
+        return false;
+    const Binding *binding = site->bound = exact_bind(program, action, callee);
+    if (binding->objection)
+        return exact_stop(program, END_UNKNOWN, binding->objection, callee->value.name);
+    if (!is_modelled(program, binding->contract))
+        return false;
+    for (uint32_t i = 0; i < action->count; i++) {
+        Operand copy = action->operands[i];
+        memcpy(&registers[copy.first], &registers[site->sources[i].first], copy.type->leaf_count * sizeof(Cell));
+        if (!exact_check(program, &binding->contract->arguments[i], copy.type, &registers[copy.first]))
+            return false;
+    }
+    exact_frame(program)->call = action;
+    if (!callee || (!callee->first && !callee->frozen))
+        return call_outside(program, action, registers);
+    Code *code = exact_decode(program, callee);
+    if (action_tags(action) && !exact_suspect(program, "aliasing metadata on a call is not modelled"))
+        return false;
+    return can_enter(program, code) && enter(program, code, binding->contract, &binding->result, &registers[action->a]);
+}
+
+static bool is_still_stored(Program *program, Location place, uint32_t derivation) {
+    const Region *object = &program->objects.items[place.object];
+    if (!object->live || place.address - object->address - (uint64_t)object->low >= (uint64_t)(object->high - object->low))
+        return false;
+    const Page *page = exact_page(program, place.object, place.address);
+    const Byte *byte = page ? &page->bytes[place.address % PAGE_BYTES] : NULL;
+    return byte && !(byte->doubts & DOUBT_POISON) && exact_is_based_on(program, byte->provenance, derivation);
+}
+
+static bool keeps_parameter(Program *program, uint32_t index, const Cell *result, uint32_t count) {
+    Derivation derivation = program->derivations.items[index];
+    if (result && derivation.uninitialised)
+        return exact_undefined(program, "a return breaks initializes");
+    for (uint32_t i = 0; derivation.flags & PROMISE_NO_RETURN_CAPTURE && i < count; i++)
+        if (!(result[i].doubts & DOUBT_POISON) && exact_is_based_on(program, result[i].provenance, index))
+            return exact_undefined(program, "a returned pointer breaks captures");
+    for (uint32_t i = exact_frame(program)->first_stored; derivation.flags & PROMISE_NO_CAPTURE && i < program->stored_pointers.count; i++)
+        if (is_still_stored(program, program->stored_pointers.items[i], index))
+            return exact_undefined(program, "a stored pointer breaks captures");
+    return true;
+}
+
+/* What the caller of a source may no longer read is not followed. `result` is NULL when unwinding. */
+static bool leave(Program *program, const Cell *result, uint32_t count) {
+    CallFrame *frame = exact_frame(program);
+    for (uint32_t i = 0; program->frames.count > 2 && i < frame->contract->count; i++)
+        if (frame->contract->arguments[i].flags & (result ? PROMISE_DEAD_ON_RETURN : PROMISE_DEAD_ON_UNWIND) &&
+            !exact_suspect(program, "dead_on_return and dead_on_unwind are not modelled within a run"))
+            return false;
+    while (program->slots.count > frame->first_slot)
+        exact_release(program, VECTOR_POP(program->slots));
+    for (uint32_t i = frame->first_derivation; i < program->live_derivations.count; i++)
+        if (!keeps_parameter(program, program->live_derivations.items[i], result, count))
+            return false;
+    while (program->live_derivations.count > frame->first_derivation)
+        program->derivations.items[VECTOR_POP(program->live_derivations)].depth = 0;
+    program->stored_pointers.count = frame->first_derivation ? program->stored_pointers.count : 0;
+    frame->code->active--;
+    program->frames.count--;
+    exact_frame(program)->in_tail_call = false;
+    program->registers = exact_frame(program)->registers;
+    return true;
+}
+
+static bool keeps_returned(Program *program, const CallFrame *frame, const Cell *result, uint32_t count) {
+    const Values *parameters = &frame->code->function->arguments;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        Operand parameter = frame->code->values[parameters->items[i]->id];
+        for (uint32_t leaf = 0; frame->contract->arguments[i].flags & PROMISE_RETURNED && leaf < count && leaf < parameter.type->leaf_count; leaf++) {
+            const Cell *given = &frame->registers[parameter.first + leaf];
+            if (!given->doubts && !result[leaf].doubts && given->bits != result[leaf].bits)
+                return exact_undefined(program, "a result breaks returned");
+            if (given->doubts != result[leaf].doubts && !exact_suspect(program, "a result may break returned"))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool run_return(Program *program, const Action *action, Cell *registers) {
+    CallFrame frame = *exact_frame(program);
+    uint32_t count = action->count ? action_lanes(action, 0) : 0;
+    const Cell *values = &registers[action->a];
+    if (frame.contract->flags & PROMISE_NORETURN)
+        return exact_undefined(program, "a return breaks noreturn");
+    if (!keeps_returned(program, &frame, values, count) || !leave(program, values, count))
+        return false;
+    const Action *call = exact_frame(program)->call;
+    if (call && call->type->leaf_count != count)
+        return exact_unknown(program, "a type or a constant is not modelled");
+    Cell *to = call ? &program->registers[call->to] : exact_resize(program, &program->result, count);
+    memcpy(to, values, count * sizeof *to);
+    if (count && !exact_check(program, frame.result, action->operands[0].type, to))
+        return false;
+    program->next = call ? call + 1 : NULL;
+    return call ? !call->flags || run_float_check(program, call, program->registers) : exact_stop(program, END_RETURNED, NULL, (Span){0});
+}
+
+/* The exception is one that every landing pad takes. */
+bool exact_unwind(Program *program) {
+    for (const Contract *contract = program->action->handler == run_call ? program->action->site->bound->contract : NULL;;) {
+        const Action *call = exact_frame(program)->call;
+        if (contract && contract->flags & PROMISE_NOUNWIND)
+            return exact_undefined(program, "an exception breaks nounwind");
+        if (program->frames.count == 1)
+            return exact_stop(program, END_UNWOUND, "it unwinds", (Span){0});
+        exact_frame(program)->in_tail_call = false;
+        if (contract && call->site->unwinds_to)
+            return exact_transfer(program, call->site->unwinds_to);
+        contract = exact_frame(program)->contract;
+        if (!leave(program, NULL, 0))
+            return false;
+    }
+}
+
+bool run_resume(Program *program, const Action *action, Cell *registers) {
+    for (uint32_t i = 0; action->count && i < action_lanes(action, 0) && i < COUNT_OF(program->exception); i++)
+        program->exception[i] = registers[action->a + i];
+    return exact_unwind(program);
+}
+
+bool run_landing_pad(Program *program, const Action *action, Cell *registers) {
+    for (uint32_t i = 0; i < action->type->leaf_count; i++) {
+        Cell *to = &registers[action->to + i];
+        *to = i < COUNT_OF(program->exception) ? program->exception[i] : cell_known(0);
+        to->bits &= wide_mask(action->type->leaves[i].bits);
+        to->unknown &= wide_mask(action->type->leaves[i].bits);
+    }
+    return true;
+}

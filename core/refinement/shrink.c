@@ -1,0 +1,91 @@
+/* Making a counterexample smaller, one part at a time. */
+#include "core/refinement/judge.h"
+
+enum { MOST_TRIES = 4000, MOST_STEPS = 1 << 24, MOST_CANDIDATES = 12 };
+
+typedef struct {
+    Judge *judge;
+    Mismatch mismatch;
+    CallInput *best; /* with every part pinned */
+    uint32_t tries;
+} Shrinking;
+
+static bool is_wrong(Shrinking *shrinking, const CallInput *input) {
+    Judge *judge = shrinking->judge;
+    shrinking->tries++;
+    table_clear(&judge->judged);
+    return judge_input(judge, input) == JUDGED_WRONG && judge->world.difference.mismatch == shrinking->mismatch;
+}
+
+/* Pins the parts that the latest input drew, and no others. */
+static void adopt(Shrinking *shrinking) {
+    World *world = &shrinking->judge->world;
+    Draws *pinned = &shrinking->best->pinned;
+    pinned->count = 0;
+    for (uint32_t i = 0; i < world->drawing.drawn.count; i++)
+        VECTOR_PUSH(world->arena, *pinned, world->drawing.drawn.items[i]);
+}
+
+/* The simplest come first, and all are simpler than the part's value. */
+static uint32_t candidates_of(const Program *program, const Draw *part, Cell *candidates) {
+    Wide all = wide_mask(part->leaf.bits), bits = part->value.bits;
+    uint32_t count = 0;
+    if (part->leaf.kind == TYPE_POINTER) {
+        Cell own = value_own_object(program, part), start = part->value;
+        start.bits = start.doubts ? 0 : program->objects.items[start.provenance].address;
+        if (part->value.doubts || bits != own.bits)
+            candidates[count++] = own;
+        if (!part->value.doubts && bits != start.bits)
+            candidates[count++] = start;
+        return count;
+    }
+    if (leaf_is_float(part->leaf)) {
+        for (int value = 0; value < 3 && (part->value.doubts || bits != float_bits(value, part->leaf.kind)); value++)
+            candidates[count++] = cell_known(float_bits(value, part->leaf.kind));
+        return count;
+    }
+    bool is_negative = part->leaf.bits > 1 && bits >> (part->leaf.bits - 1);
+    Wide size = part->value.doubts ? all : is_negative ? -bits & all : bits;
+    Wide sizes[] = {0, 1, 2, size >> 16, size / 16, size / 2, size & (size - 1), size - size / 8, size - 1};
+    for (uint32_t i = 0; i < (part->kind == DRAW_CONDUCT ? 1 : part->value.doubts ? 3 : COUNT_OF(sizes)); i++)
+        if (size && (sizes[i] < size || (part->value.doubts && sizes[i] <= all)) && (i < 3 || sizes[i] > 2))
+            candidates[count++] = cell_known((is_negative && i > 2 ? -sizes[i] : sizes[i]) & all);
+    if (is_negative && size > 1)
+        candidates[count++] = cell_known(all);
+    return count;
+}
+
+static bool simplify(Shrinking *shrinking, uint32_t index) {
+    Cell candidates[MOST_CANDIDATES];
+    Draw *part = &shrinking->best->pinned.items[index];
+    Cell before = part->value;
+    uint32_t count = candidates_of(shrinking->judge->world.target, part, candidates);
+    for (uint32_t i = 0; i < count; i++) {
+        part->value = candidates[i];
+        if (is_wrong(shrinking, shrinking->best)) {
+            adopt(shrinking);
+            return true;
+        }
+    }
+    part->value = before;
+    return false;
+}
+
+void shrink_input(Judge *judge, CallInput input) {
+    Shrinking shrinking = {judge, judge->world.difference.mismatch, .best = ARENA_NEW(judge->world.arena, CallInput)};
+    uint64_t last_step = judge->steps + MOST_STEPS;
+    *shrinking.best = input;
+    shrinking.best->pinned = (Draws){0};
+    shrinking.best->has_busy_callees = shrinking.best->has_poison = shrinking.best->has_undef = shrinking.best->is_counted = false;
+    adopt(&shrinking);
+    for (bool progress = true; progress;) {
+        progress = false;
+        for (uint32_t i = 0; i < shrinking.best->pinned.count; i++)
+            while (shrinking.tries < MOST_TRIES && judge->steps < last_step && i < shrinking.best->pinned.count && simplify(&shrinking, i))
+                progress = true;
+    }
+    if (is_wrong(&shrinking, shrinking.best))
+        return;
+    *shrinking.best = input;
+    is_wrong(&shrinking, shrinking.best);
+}
