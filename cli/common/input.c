@@ -46,6 +46,17 @@ Module *input_module(Arena *arena, const char *path) {
     return input_load(arena, path, &source) ? input_read(arena, path, &source) : NULL;
 }
 
+Module *input_upgraded(const char *path, Module *module) {
+    Diagnostic diagnostic;
+    Strings losses = {0};
+    module = module_in_ptr_dialect(module, &losses, &diagnostic);
+    if (!module)
+        command_report(path, &diagnostic);
+    for (uint32_t i = 0; i < losses.count; i++)
+        command_note("%s: %s", path, losses.items[i]);
+    return module;
+}
+
 void input_note_frozen(const char *path, const Module *module) {
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const Function *function = module->functions.items[i];

@@ -14,6 +14,9 @@ Module *input_module(Arena *arena, const char *path);
 /* As input_read, but a module that lacks declarations is reported and still returned. */
 Module *input_read_partial(Arena *arena, const char *path, const Source *source, bool *is_partial);
 
+/* The module in the ptr dialect, with a note on each thing that the upgrade lost; NULL if it cannot be read back. */
+Module *input_upgraded(const char *path, Module *module);
+
 /* Says on standard error which functions are frozen, and why. */
 void input_note_frozen(const char *path, const Module *module);
 

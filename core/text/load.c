@@ -180,6 +180,14 @@ Module *source_read(Arena *arena, const Source *source, Diagnostic *diagnostic) 
     return NULL;
 }
 
+Module *module_in_ptr_dialect(Module *module, Strings *losses, Diagnostic *diagnostic) {
+    if (module->dialect == DIALECT_PTR)
+        return module;
+    Buffer upgraded = {0};
+    text_upgrade(module->arena, module->source, &upgraded, losses);
+    return text_read(module->arena, buffer_take(module->arena, &upgraded), diagnostic);
+}
+
 static Span without_optnone(Arena *arena, Span text) {
     char *kept = arena_alloc(arena, text.length + 1);
     size_t length = 0;

@@ -28,6 +28,10 @@ Span source_without_paste_marks(Arena *arena, Span text);
 /* text_read, which also refuses an excerpt. */
 Module *source_read(Arena *arena, const Source *source, Diagnostic *diagnostic);
 
+/* The module itself if it is in the ptr dialect, and otherwise one that is read from its upgraded text. `losses` is as
+ * for text_upgrade. */
+Module *module_in_ptr_dialect(Module *module, Strings *losses, Diagnostic *diagnostic);
+
 /* The text prepared as a seed for a campaign: upgraded to the ptr dialect and without optnone. An excerpt stays as it
  * is. */
 Span source_as_seed(Arena *arena, const Source *source);

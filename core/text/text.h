@@ -20,6 +20,9 @@ bool text_write_as(Module *module, Dialect dialect, Buffer *out, Diagnostic *dia
 
 void text_write_type(const Type *type, Buffer *out);
 
+/* Appends the name of a function or global with its @, in quotes if it needs them. */
+void text_write_symbol(Buffer *out, Span name);
+
 /* The text that an instruction was read from, from its opcode up to its metadata attachments; empty if it was not
  * read. */
 Span text_spelling(const Instruction *instruction);

@@ -70,7 +70,7 @@ static void write_new_header(Writer *writer, const Function *function) {
     write_word(writer, function->first ? function->linkage : declared_linkage(function->linkage));
     text_write_type(function->signature->element, writer->out);
     PUT(writer, " ");
-    write_symbol(writer->out, function->value.name);
+    text_write_symbol(writer->out, function->value.name);
     write_parameters(writer, function);
     write_attributes(writer, function);
     if (function->first)
@@ -136,7 +136,7 @@ static void write_global(Writer *writer, const Global *global, const Original *o
         write_source(writer, global->source);
         return;
     }
-    write_symbol(writer->out, global->value.name);
+    text_write_symbol(writer->out, global->value.name);
     PUT(writer, " = ");
     if (!global->initializer && !span_starts_with(global->linkage, "extern"))
         PUT(writer, "external ");

@@ -106,7 +106,7 @@ static void write_aggregate(Writer *writer, const Constant *constant) {
     buffer_puts(writer->out, close);
 }
 
-void write_symbol(Buffer *out, Span name) {
+void text_write_symbol(Buffer *out, Span name) {
     uint64_t number;
     buffer_putc(out, '@');
     if (name_is_plain(name) || span_to_number(name, &number))
@@ -192,7 +192,7 @@ void write_source(Writer *writer, Span text) {
 
 static void write_block_address(Writer *writer, const Block *block) {
     PUT(writer, "blockaddress(");
-    write_symbol(writer->out, block->function->value.name);
+    text_write_symbol(writer->out, block->function->value.name);
     PUT(writer, ", ");
     write_block_name(writer, block);
     PUT(writer, ")");
@@ -227,7 +227,7 @@ void write_value(Writer *writer, const Value *value) {
     else if (value_is_local(value))
         write_local(writer, local_name(writer, value));
     else if (value->kind < CONSTANT_INT)
-        write_symbol(writer->out, value->name);
+        text_write_symbol(writer->out, value->name);
     else if (value->name.length && value->kind != CONSTANT_BLOCK_ADDRESS)
         write_source(writer, value->name);
     else

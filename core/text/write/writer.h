@@ -27,7 +27,6 @@ static inline Span local_name(const Writer *writer, const Value *value) {
 /* Appends text that was read, with the layout's patches applied. */
 void write_source(Writer *writer, Span text);
 
-void write_symbol(Buffer *out, Span name);
 void write_value(Writer *writer, const Value *value);
 void write_typed_value(Writer *writer, const Value *value);
 void write_typed_values(Writer *writer, Value *const *values, uint64_t count);

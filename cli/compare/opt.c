@@ -1,0 +1,142 @@
+#include "cli/compare/opt.h"
+
+#include "cli/common/input.h"
+#include "cli/compare/faults.h"
+#include "core/base/escape.h"
+#include "core/text/backport.h"
+#include "core/text/upgrade.h"
+#include "harness/runner/state.h"
+#include "harness/targets/user_target.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define OUTPUT_FILE "optimised.ll"
+
+enum { MOST_LOG_LINES = 12 };
+
+typedef struct {
+    Arena *arena;
+    const char *path;
+    Toolchain toolchain;
+    Runner *runner;
+    Recipe recipe; /* it names no passes */
+} Opt;
+
+static bool build_recipe(Opt *opt, const OptSettings *settings) {
+    Arena *arena = opt->arena;
+    Diagnostic diagnostic;
+    const char *command = "opt {} -S -o " OUTPUT_FILE;
+    for (uint32_t i = 0; i < settings->flags.count; i++)
+        command = arena_printf(arena, "%s %s", command, settings->flags.items[i]);
+    UserTarget *user = user_target_new(arena, "opt");
+    if (!user_target_add_step(arena, user, STEP_COMPILE, command, NULL, &diagnostic))
+        return !command_report("--opt-flags", &diagnostic);
+    for (uint32_t i = settings->plugins.count; i-- > 0;) {
+        char *path = realpath(settings->plugins.items[i], NULL);
+        if (!path)
+            return !command_fail("--plugin %s: %s", settings->plugins.items[i], strerror(errno));
+        step_add_word(arena, user->steps.items, arena_printf(arena, "-load-pass-plugin=%s", path));
+        free(path);
+    }
+    opt->recipe = (Recipe){.target = "opt", .language = "llvm", .steps = {user->steps.items, 1, 1}};
+    return true;
+}
+
+static Outcome run_passes(Opt *opt, const char *passes, Span text) {
+    Recipe *recipe = recipe_copy(opt->arena, &opt->recipe);
+    step_add_word(opt->arena, recipe->steps.items, arena_printf(opt->arena, "-passes=%s", passes));
+    return runner_run(opt->runner, recipe, text, LAUNCH_FRESH);
+}
+
+static void show_log(Span log) {
+    Buffer shown = {0};
+    Span line;
+    for (uint32_t count = 0; count < MOST_LOG_LINES && span_next_field(&log, '\n', &line); count++) {
+        buffer_puts(&shown, "  ");
+        escape_line(&shown, line);
+        buffer_putc(&shown, '\n');
+    }
+    fputs(buffer_string(&shown), stderr);
+    buffer_free(&shown);
+}
+
+/* Reads what the last run wrote, or reports how it failed. */
+static Module *read_output(Opt *opt, const Outcome *outcome) {
+    if (outcome->verdict != VERDICT_PASSED) {
+        if (outcome->verdict == VERDICT_FINDING)
+            command_fail("%s: opt failed, so there is nothing to compare: %s", opt->path, outcome->signature);
+        else if (outcome->log.length)
+            command_fail("%s: opt refused the file or its options:", opt->path);
+        else
+            command_fail("%s: opt did not run: %s", opt->path, outcome->signature);
+        show_log(outcome->log);
+        return NULL;
+    }
+    Buffer text = {0};
+    if (!runner_read_file(opt->runner, OUTPUT_FILE, &text) || !text.length) {
+        buffer_free(&text);
+        command_fail("%s: opt wrote no module", opt->path);
+        return NULL;
+    }
+    Diagnostic diagnostic;
+    Module *module = text_read(opt->arena, buffer_take(opt->arena, &text), &diagnostic);
+    if (!module)
+        command_report("opt's output", &diagnostic);
+    return module ? input_upgraded("opt's output", module) : NULL;
+}
+
+/* The text in the syntax that this LLVM is likeliest to read. */
+static Span modernised(Opt *opt, Span text) {
+    Buffer out = {0};
+    Strings losses = {0};
+    text_upgrade(opt->arena, text, &out, &losses);
+    text = buffer_take(opt->arena, &out);
+    if (opt->toolchain.llvm_version <= LLVM_OF_BACKPORT)
+        text = text_backport(opt->arena, text, &losses);
+    if (opt->toolchain.llvm_version == LLVM_LAST_WITH_TYPED_POINTERS)
+        step_add_word(opt->arena, opt->recipe.steps.items, OPAQUE_POINTERS_OPTION);
+    for (uint32_t i = 0; i < losses.count; i++)
+        command_note("%s: %s", opt->path, losses.items[i]);
+    return text;
+}
+
+/* The file is changed no more than it takes for opt to read it. */
+static bool optimise(Opt *opt, const char *passes, Span text, OptResult *result) {
+    static const char no_passes[] = "no-op-module";
+    Outcome outcome = run_passes(opt, no_passes, text);
+    if (outcome.verdict != VERDICT_PASSED) {
+        text = modernised(opt, text);
+        outcome = run_passes(opt, no_passes, text);
+    }
+    Module *refused = outcome.verdict != VERDICT_PASSED ? text_read(opt->arena, text, &(Diagnostic){0}) : NULL;
+    if (refused) {
+        freeze_users_of_undeclared(refused);
+        text = without_faulty_functions(refused);
+        outcome = run_passes(opt, no_passes, text);
+    }
+    result->before = read_output(opt, &outcome);
+    if (!result->before)
+        return false;
+    outcome = run_passes(opt, passes, text);
+    result->after = read_output(opt, &outcome);
+    return result->after != NULL;
+}
+
+bool opt_run(const OptSettings *settings, const char *path, Module *module, OptResult *result) {
+    Opt opt = {.arena = module->arena, .path = strcmp(path, "-") == 0 ? "standard input" : path};
+    Diagnostic diagnostic;
+    *result = (OptResult){0};
+    if (!target_options_toolchain(opt.arena, &settings->tools, NULL, &opt.toolchain) || !build_recipe(&opt, settings))
+        return false;
+    if (!toolchain_find(opt.arena, &opt.toolchain, "opt"))
+        return !command_fail("--passes needs opt, and none was found; name an LLVM with --llvm");
+    RunnerOptions runs = {.limits = target_options_limits(&settings->tools)};
+    opt.runner = runner_open(&opt.toolchain, runs, &diagnostic);
+    if (!opt.runner)
+        return !command_report(NULL, &diagnostic);
+    bool done = optimise(&opt, settings->passes, module->source, result);
+    runner_close(opt.runner);
+    return done;
+}

@@ -1,0 +1,97 @@
+#include "cli/compare/report.h"
+
+#include "cli/common/command.h"
+#include "core/base/escape.h"
+#include "core/text/text.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+static uint32_t count_of(Comparisons comparisons, CompareVerdict verdict) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < comparisons.count; i++)
+        count += comparisons.items[i].verdict == verdict;
+    return count;
+}
+
+int comparisons_status(Comparisons comparisons) {
+    if (count_of(comparisons, COMPARED_WRONG))
+        return STATUS_CHECK_FAILED;
+    bool judged_none = count_of(comparisons, COMPARED_INCONCLUSIVE) && !count_of(comparisons, COMPARED_AGREES);
+    return judged_none ? STATUS_BAD_INPUT : STATUS_DONE;
+}
+
+static void write_comparison(const Comparison *comparison, Buffer *out) {
+    text_write_symbol(out, comparison->source->value.name);
+    if (comparison->verdict == COMPARED_WRONG) {
+        buffer_puts(out, ": wrong\n");
+        counterexample_write(&comparison->counterexample, out);
+        return;
+    }
+    if (comparison->verdict == COMPARED_AGREES)
+        buffer_printf(out, ": agrees on %u input%s%s", comparison->inputs, comparison->inputs == 1 ? "" : "s",
+                      comparison->reason ? "; others were not judged" : "");
+    else
+        buffer_puts(out, ": not judged");
+    if (comparison->reason) {
+        buffer_puts(out, ": ");
+        escape_line(out, span_of(comparison->reason));
+    }
+    buffer_putc(out, '\n');
+}
+
+void comparisons_write_text(Comparisons comparisons, Buffer *out) {
+    for (uint32_t i = 0; i < comparisons.count; i++)
+        if (comparisons.items[i].verdict != COMPARED_UNCHANGED)
+            write_comparison(&comparisons.items[i], out);
+    uint32_t wrong = count_of(comparisons, COMPARED_WRONG), agreeing = count_of(comparisons, COMPARED_AGREES);
+    buffer_printf(out, "%u function%s: %u wrong, %u without a counterexample, %u not judged, %u unchanged\n",
+                  comparisons.count, comparisons.count == 1 ? "" : "s", wrong, agreeing,
+                  count_of(comparisons, COMPARED_INCONCLUSIVE), count_of(comparisons, COMPARED_UNCHANGED));
+    if (agreeing && !wrong)
+        buffer_puts(out, "This is a test, not a proof: an input that was not tried may differ.\n");
+}
+
+static json_t *json_text(Span text) {
+    Buffer clean = {0};
+    escape_utf8(&clean, text);
+    json_t *value = json_string(buffer_string(&clean));
+    buffer_free(&clean);
+    return value;
+}
+
+/* NULL, which json_pack leaves out, for no text. */
+static json_t *json_optional(const char *text) { return text && *text ? json_text(span_of(text)) : NULL; }
+
+static json_t *json_instruction(const Instruction *instruction) {
+    if (!instruction || !instruction->block)
+        return NULL;
+    const Function *function = instruction->block->function;
+    return json_pack("{s:o, s:I, s:o}", "function", json_text(function->value.name), "line",
+                     (json_int_t)text_fault_line(&(Fault){.function = function, .at = instruction}), "instruction",
+                     json_text(span_trim(text_spelling(instruction))));
+}
+
+static json_t *json_counterexample(const Counterexample *found) {
+    json_t *input = json_array();
+    for (uint32_t i = 0; i < found->input.count; i++)
+        json_array_append_new(input, json_text(span_of(found->input.items[i])));
+    return json_pack("{s:s, s:o*, s:o, s:o*, s:o*, s:o*, s:o*}", "mismatch", mismatch_names[found->mismatch], "cause",
+                     json_optional(found->cause), "input", input, "source", json_optional(found->source), "target",
+                     json_optional(found->target), "at", json_instruction(found->at), "origin",
+                     json_instruction(found->origin));
+}
+
+void comparisons_write_json(Comparisons comparisons, Buffer *out) {
+    for (uint32_t i = 0; i < comparisons.count; i++) {
+        const Comparison *each = &comparisons.items[i];
+        json_t *object = json_pack("{s:o, s:s, s:I, s:o*, s:o*}", "function", json_text(each->source->value.name),
+                                   "verdict", compare_verdict_names[each->verdict], "inputs", (json_int_t)each->inputs,
+                                   "reason", json_optional(each->reason), "counterexample",
+                                   each->verdict == COMPARED_WRONG ? json_counterexample(&each->counterexample) : NULL);
+        char *line = json_dumps(object, 0);
+        buffer_printf(out, "%s\n", line);
+        free(line);
+        json_decref(object);
+    }
+}
