@@ -22,7 +22,9 @@ typedef struct {
 } Pairing;
 
 Changes changes_start(Arena *arena, Program *source, Program *target) {
-    return (Changes){arena, source, target, .symbols = ARENA_ARRAY(arena, SymbolChange, source->module->functions.count + source->module->globals.count)};
+    return (Changes){
+        arena, source, target,
+        .symbols = ARENA_ARRAY(arena, SymbolChange, source->module->functions.count + source->module->globals.count)};
 }
 
 static bool same_type(const Type *a, const Type *b, uint32_t depth) {
@@ -44,12 +46,15 @@ static uint64_t hash_attributes(const Program *program, Span text, bool in_group
     uint64_t sum = 0;
     Lexer lexer = lexer_start(text);
     for (Attribute attribute; text.length && attribute_next(&lexer, &attribute);) {
-        const Span *group = attribute.token.kind == TOKEN_HASH && !in_group ? map_get(&program->outline.groups, attribute.token.text) : NULL;
+        const Span *group = attribute.token.kind == TOKEN_HASH && !in_group
+                                ? map_get(&program->outline.groups, attribute.token.text)
+                                : NULL;
         uint64_t hash = hash_bytes(attribute.token.text) + hash_bytes(attribute.value) / 2;
         Lexer ahead = lexer;
         Token token = lexer_next(&ahead);
         hash += token.kind == TOKEN_INTEGER ? hash_bytes(token.text) / 2 : 0;
-        for (int depth = token_is(token, '('); depth > 0 && (token = lexer_next(&ahead)).kind != TOKEN_END; depth += token_nesting(token))
+        for (int depth = token_is(token, '('); depth > 0 && (token = lexer_next(&ahead)).kind != TOKEN_END;
+             depth += token_nesting(token))
             hash = hash_pair(hash, hash_bytes(token.text));
         sum += group ? hash_attributes(program, *group, true) : attribute.token.kind == TOKEN_METADATA ? 0 : hash;
     }
@@ -61,7 +66,8 @@ static bool same_attributes(const Pairing *pairing, Span a, Span b) {
 }
 
 static bool same_node(Changes *changes, const Metadata *a, const Metadata *b) {
-    if (a->kind != b->kind || a->integer != b->integer || !span_equal(a->text, b->text) || a->operands.count != b->operands.count)
+    if (a->kind != b->kind || a->integer != b->integer || !span_equal(a->text, b->text) ||
+        a->operands.count != b->operands.count)
         return false;
     const Metadata *paired = map_get(&changes->nodes, (Span){(const char *)&a, sizeof a});
     if (paired || !a->operands.count)
@@ -132,9 +138,9 @@ static bool same_value(Pairing *pairing, const Value *a, const Value *b, uint32_
 }
 
 static bool same_operation(Pairing *pairing, const Instruction *a, const Instruction *b, uint32_t depth) {
-    if (a->op != b->op || a->flags != b->flags || a->predicate != b->predicate || a->operands.count != b->operands.count ||
-        a->successors.count != b->successors.count || !same_type(a->value.type, b->value.type, 0) ||
-        !same_type(a->access_type, b->access_type, 0))
+    if (a->op != b->op || a->flags != b->flags || a->predicate != b->predicate ||
+        a->operands.count != b->operands.count || a->successors.count != b->successors.count ||
+        !same_type(a->value.type, b->value.type, 0) || !same_type(a->access_type, b->access_type, 0))
         return false;
     for (uint32_t i = 0; a->op != OP_PHI && i < a->operands.count; i++)
         if (!same_value(pairing, instruction_operand(a, i), instruction_operand(b, i), depth))
@@ -143,8 +149,11 @@ static bool same_operation(Pairing *pairing, const Instruction *a, const Instruc
 }
 
 static uint64_t alignment_of(Program *program, const Instruction *access) {
-    const Footprint *type = access->alignment || (access->op != OP_LOAD && access->op != OP_STORE) ? NULL
-                            : footprint_of(&program->layout, access->op == OP_LOAD ? access->value.type : instruction_operand(access, 0)->type);
+    const Footprint *type =
+        access->alignment || (access->op != OP_LOAD && access->op != OP_STORE)
+            ? NULL
+            : footprint_of(&program->layout,
+                           access->op == OP_LOAD ? access->value.type : instruction_operand(access, 0)->type);
     return type ? type->alignment : access->alignment;
 }
 
@@ -152,7 +161,8 @@ static bool same_text(Pairing *pairing, const Instruction *a, const Instruction 
     if (!instruction_is_call(a) || (a->traits | b->traits) & TRAIT_METADATA)
         return same_attributes(pairing, text_spelling(a), text_spelling(b));
     for (uint32_t place = 0; place <= a->argument_count + 1; place++)
-        if (!same_attributes(pairing, a->opaque ? text_call_attributes(a, place) : (Span){0}, b->opaque ? text_call_attributes(b, place) : (Span){0}))
+        if (!same_attributes(pairing, a->opaque ? text_call_attributes(a, place) : (Span){0},
+                             b->opaque ? text_call_attributes(b, place) : (Span){0}))
             return false;
     return a->argument_count == b->argument_count;
 }
@@ -160,7 +170,8 @@ static bool same_text(Pairing *pairing, const Instruction *a, const Instruction 
 static bool same_instruction(Pairing *pairing, const Instruction *a, const Instruction *b) {
     Changes *changes = pairing->changes;
     if (!same_operation(pairing, a, b, 0) || a->argument_count != b->argument_count ||
-        (alignment_of(changes->source, a) != alignment_of(changes->target, b) && (a->op != OP_ALLOCA || a->alignment)) ||
+        (alignment_of(changes->source, a) != alignment_of(changes->target, b) &&
+         (a->op != OP_ALLOCA || a->alignment)) ||
         ((a->opaque || b->opaque) && !same_text(pairing, a, b)) ||
         ((a->trailer.length || b->trailer.length) && !same_attachments(changes, a, b)))
         return false;
@@ -223,12 +234,14 @@ static bool same_symbol(Pairing *pairing, const Value *symbol) {
         return other == symbol;
     if (!a)
         return same_function(pairing, as_function(symbol), as_function(other));
-    return a->is_constant == b->is_constant && a->alignment == b->alignment && same_type(a->content_type, b->content_type, 0) &&
-           same_attributes(pairing, a->linkage, b->linkage) && same_value(pairing, a->initializer, b->initializer, 0);
+    return a->is_constant == b->is_constant && a->alignment == b->alignment &&
+           same_type(a->content_type, b->content_type, 0) && same_attributes(pairing, a->linkage, b->linkage) &&
+           same_value(pairing, a->initializer, b->initializer, 0);
 }
 
 static SymbolChange *change_of(Changes *changes, const Value *symbol) {
-    SymbolChange *change = &changes->symbols[symbol->id + (as_global(symbol) ? changes->source->module->functions.count : 0)];
+    SymbolChange *change =
+        &changes->symbols[symbol->id + (as_global(symbol) ? changes->source->module->functions.count : 0)];
     Pairing pairing = {.changes = changes};
     if (change->state == CHANGE_UNSEEN) {
         change->state = same_symbol(&pairing, symbol) ? CHANGE_NOT_WITHIN : CHANGE_FOUND;
@@ -248,7 +261,8 @@ bool changes_reach(Changes *changes, const Function *source, const Function *tar
     for (uint32_t i = 0; i < reached.count; i++)
         for (uint32_t use = 0; use < reached.items[i]->uses.count; use++) {
             SymbolChange *change = change_of(changes, reached.items[i]->uses.items[use]);
-            for (SymbolChange *user = reached.items[i]; change->state == CHANGE_FOUND && user; user = user->reached_from)
+            for (SymbolChange *user = reached.items[i]; change->state == CHANGE_FOUND && user;
+                 user = user->reached_from)
                 user->state = CHANGE_FOUND;
             if (change->state == CHANGE_FOUND)
                 return true;

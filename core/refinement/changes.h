@@ -1,4 +1,5 @@
-/* Which functions a pass has changed. Names of locals, numbers of groups and nodes, and debug information do not count. */
+/* Which functions a pass has changed. Names of locals, numbers of groups and nodes, and debug information do not count.
+ */
 #pragma once
 
 #include "core/interpreter/exact/state.h"

@@ -41,7 +41,10 @@ static const char *objection_to(World *world, const Function *source, const Func
     const Type *before = source->signature, *after = target->signature;
     const char *objection = exact_decode(world->source, source)->objection;
     if (objection || (objection = exact_decode(world->target, target)->objection))
-        return exact_explain(world->arena, (RunEnding){.reason = exact_decode(world->source, source)->objection ? "in the source:" : "in the target:", objection});
+        return exact_explain(
+            world->arena,
+            (RunEnding){.reason = exact_decode(world->source, source)->objection ? "in the source:" : "in the target:",
+                        objection});
     bool alike = before->count == after->count && have_same_leaves(world, before->element, after->element);
     for (uint32_t i = 0; alike && i < before->count; i++)
         alike = have_same_leaves(world, before->fields[i], after->fields[i]);
@@ -53,7 +56,8 @@ static bool is_internal(const World *world, const Function *function) {
     return symbol_is_local(&function->value) && world->source->module != world->target->module;
 }
 
-Comparison compare_functions(Comparer *comparer, const Function *source, const Function *target, CompareOptions options) {
+Comparison compare_functions(Comparer *comparer, const Function *source, const Function *target,
+                             CompareOptions options) {
     Judge *judge = &comparer->judge;
     Comparison comparison = {source, target, .verdict = COMPARED_INCONCLUSIVE};
     if (target && !changes_reach(&comparer->changes, source, target))
@@ -77,10 +81,15 @@ Comparisons compare_modules(Comparer *comparer, CompareOptions options) {
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const Function *source = module->functions.items[i];
         if (source->first || source->frozen)
-            VECTOR_PUSH(world->arena, all, compare_functions(comparer, source, as_function(module_find(world->target->module, source->value.name)), options));
+            VECTOR_PUSH(world->arena, all,
+                        compare_functions(comparer, source,
+                                          as_function(module_find(world->target->module, source->value.name)),
+                                          options));
     }
     for (Comparison *each = all.items; each && each < all.items + all.count; each++)
-        if (each->verdict == COMPARED_INCONCLUSIVE && is_internal(world, each->source) && comparer->entered[each->source->value.id])
-            *each = (Comparison){each->source, each->target, COMPARED_AGREES, .inputs = comparer->entered[each->source->value.id]};
+        if (each->verdict == COMPARED_INCONCLUSIVE && is_internal(world, each->source) &&
+            comparer->entered[each->source->value.id])
+            *each = (Comparison){each->source, each->target, COMPARED_AGREES,
+                                 .inputs = comparer->entered[each->source->value.id]};
     return all;
 }

@@ -55,7 +55,9 @@ static void write_integer(Buffer *out, Wide bits, uint32_t width) {
 static void write_bits(Describer *describer, const Program *program, const Cell *cell, Leaf leaf) {
     Buffer *out = &describer->text;
     if (cell->doubts & DOUBTS_POISON || (cell->unknown == wide_mask(leaf.bits) && !(cell->doubts & DOUBT_NAN))) {
-        buffer_puts(out, cell->doubts & DOUBTS_POISON ? "poison" : cell->doubts & DOUBT_UNDEF ? "undef" : "of the compiler's choice");
+        buffer_puts(out, cell->doubts & DOUBTS_POISON ? "poison"
+                         : cell->doubts & DOUBT_UNDEF ? "undef"
+                                                      : "of the compiler's choice");
         return;
     }
     if (leaf.kind == TYPE_POINTER)
@@ -71,7 +73,8 @@ static void write_bits(Describer *describer, const Program *program, const Cell 
 }
 
 static void write_value(Describer *describer, const Program *program, const Cell *cell, Leaf leaf) {
-    static const char *const names[TYPE_OTHER + 1] = {[TYPE_HALF] = "half", "bfloat", "float", "double", "ptr", [TYPE_OTHER] = "bits"};
+    static const char *const names[TYPE_OTHER + 1] = {
+        [TYPE_HALF] = "half", "bfloat", "float", "double", "ptr", [TYPE_OTHER] = "bits"};
     if (names[leaf.kind])
         buffer_printf(&describer->text, "%s ", names[leaf.kind]);
     else
@@ -82,14 +85,17 @@ static void write_value(Describer *describer, const Program *program, const Cell
 static void write_call(Describer *describer, const Draw *draw) {
     if (draw->index)
         buffer_printf(&describer->text, "call %u, ", draw->index);
-    buffer_printf(&describer->text, "%s%.*s%s ", draw->callee.length ? "@" : "through a pointer", SPAN_ARGS(draw->callee), draw->index ? "," : "");
+    buffer_printf(&describer->text, "%s%.*s%s ", draw->callee.length ? "@" : "through a pointer",
+                  SPAN_ARGS(draw->callee), draw->index ? "," : "");
 }
 
 /* Conducts are drawn even where a call cannot show them, so only those that the trace holds are listed. */
 static bool write_part(Describer *describer, const Draw *draw) {
     const World *world = describer->world;
-    const Event *event = draw->index && draw->index <= world->trace->events.count ? &world->trace->events.items[draw->index - 1] : NULL;
-    if (draw->kind == DRAW_CONDUCT || (draw->kind != DRAW_MEMORY && (draw->index > world->position || (event && event->conduct == CONDUCT_UNWIND))))
+    const Event *event =
+        draw->index && draw->index <= world->trace->events.count ? &world->trace->events.items[draw->index - 1] : NULL;
+    if (draw->kind == DRAW_CONDUCT ||
+        (draw->kind != DRAW_MEMORY && (draw->index > world->position || (event && event->conduct == CONDUCT_UNWIND))))
         return false;
     if (draw->kind == DRAW_MEMORY) {
         write_place(describer, world->source, draw->place);
@@ -161,14 +167,21 @@ static void list_bounds(Describer *describer, Counterexample *example) {
     }
 }
 
-static void write_event(Describer *describer, const Program *program, const Event *event, const Observed *values, uint32_t count) {
+static void write_event(Describer *describer, const Program *program, const Event *event, const Observed *values,
+                        uint32_t count) {
     static const char *const endings[END_ENDLESS + 1] = {"returns", "exits with", "unwinds", "stops", "loops for ever"};
     Buffer *out = &describer->text;
     if (event->kind == EVENT_END) {
         buffer_printf(out, "%s%s", endings[event->ending], count ? " " : "");
     } else {
-        buffer_puts(out, event->kind == EVENT_CALL ? "calls " : event->kind == EVENT_VOLATILE_LOAD ? "makes a volatile load at " : "makes a volatile store at ");
-        write_place(describer, program, (Location){event->address.provenance & PROVENANCE_DERIVED ? 0 : event->address.provenance & PROVENANCE_INDEX, (uint64_t)event->address.bits});
+        buffer_puts(out, event->kind == EVENT_CALL            ? "calls "
+                         : event->kind == EVENT_VOLATILE_LOAD ? "makes a volatile load at "
+                                                              : "makes a volatile store at ");
+        write_place(describer, program,
+                    (Location){event->address.provenance & PROVENANCE_DERIVED
+                                   ? 0
+                                   : event->address.provenance & PROVENANCE_INDEX,
+                               (uint64_t)event->address.bits});
         buffer_puts(out, event->kind == EVENT_CALL ? "(" : count ? " of " : "");
     }
     for (uint32_t i = 0; i < count && i < MOST_VALUES; i++) {
@@ -191,7 +204,8 @@ static void write_bytes(Describer *describer, const Byte *bytes) {
     if (difference->place.object)
         write_place(describer, target, difference->place);
     else
-        buffer_printf(&describer->text, "offset %" PRIu64 " from value %" PRIu64, difference->offset, difference->place.address + 1);
+        buffer_printf(&describer->text, "offset %" PRIu64 " from value %" PRIu64, difference->offset,
+                      difference->place.address + 1);
 }
 
 static void write_output(Describer *describer, const char *text, uint32_t length) {
@@ -207,7 +221,8 @@ static void describe_sides(Describer *describer, Counterexample *example) {
     const Difference *difference = &world->difference;
     const Event *expected = world_next_event(world);
     const Program *target = world->target;
-    write_event(describer, world->source, expected, world->trace->values.items + expected->first_value, expected->value_count);
+    write_event(describer, world->source, expected, world->trace->values.items + expected->first_value,
+                expected->value_count);
     if (difference->aspect == DIFFERS_IN_MEMORY)
         write_bytes(describer, difference->expected);
     if (difference->aspect == DIFFERS_IN_OUTPUT)
@@ -233,8 +248,9 @@ static const char *cause_of(const World *world) {
     if (!origin.instruction)
         return world->difference.mismatch == MISMATCH_UNDEFINED ? exact_explain(world->arena, end) : "";
     Intrinsic intrinsic = instruction_intrinsic(origin.instruction);
-    return arena_printf(world->arena, "%s on %.*s", origin.cause,
-                        SPAN_ARGS(intrinsic ? intrinsic_table[intrinsic].name : op_table[origin.instruction->op].keyword));
+    return arena_printf(
+        world->arena, "%s on %.*s", origin.cause,
+        SPAN_ARGS(intrinsic ? intrinsic_table[intrinsic].name : op_table[origin.instruction->op].keyword));
 }
 
 Counterexample describe_counterexample(Judge *judge) {
@@ -254,8 +270,10 @@ Counterexample describe_counterexample(Judge *judge) {
 static void write_instruction(Buffer *out, const char *label, const Instruction *instruction) {
     Span text = span_before(text_spelling(instruction), "\n"), name = instruction->value.name;
     size_t start = out->length;
-    buffer_printf(out, "  %s %s%.*s%s%.*s    ; in @%.*s", label, name.length ? "%" : "", SPAN_ARGS(name), name.length ? " = " : "",
-                  SPAN_ARGS(span_slice(text, 0, text.length < LONGEST_TEXT ? text.length : LONGEST_TEXT)), SPAN_ARGS(instruction->block->function->value.name));
+    buffer_printf(out, "  %s %s%.*s%s%.*s    ; in @%.*s", label, name.length ? "%" : "", SPAN_ARGS(name),
+                  name.length ? " = " : "",
+                  SPAN_ARGS(span_slice(text, 0, text.length < LONGEST_TEXT ? text.length : LONGEST_TEXT)),
+                  SPAN_ARGS(instruction->block->function->value.name));
     if (instruction->block->name.length)
         buffer_printf(out, ", block %%%.*s", SPAN_ARGS(instruction->block->name));
     for (size_t i = start; i < out->length; i++)

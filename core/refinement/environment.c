@@ -26,7 +26,8 @@ typedef struct {
 static uint32_t stated_permission(const OutsideCall *call, const ValuePromises *promises) {
     const Contract *contract = call->contract;
     Effects effects = contract->effects;
-    bool can_keep = (effects.arguments | effects.inaccessible | effects.other) & MAY_WRITE || call->action->type->leaf_count;
+    bool can_keep =
+        (effects.arguments | effects.inaccessible | effects.other) & MAY_WRITE || call->action->type->leaf_count;
     if (promises->byval)
         return MAY_READ;
     return (effects.arguments & (promises->flags & PROMISE_NO_READ ? 0 : MAY_READ)) |
@@ -40,7 +41,8 @@ static void see_argument(OutsideCall *call, uint32_t index) {
     const ValuePromises *promises = &call->contract->arguments[index];
     uint32_t first = world->seen.count;
     world_see(world, call->program, operand.type, &call->registers[operand.first]);
-    call->is_opaque |= promises->flags & (PROMISE_NOALIAS | PROMISE_INITIALIZES | PROMISE_DEAD_ON_RETURN | PROMISE_DEAD_ON_UNWIND);
+    call->is_opaque |=
+        promises->flags & (PROMISE_NOALIAS | PROMISE_INITIALIZES | PROMISE_DEAD_ON_RETURN | PROMISE_DEAD_ON_UNWIND);
     for (Observed *value = world->seen.items + first; value < world->seen.items + world->seen.count; value++) {
         uint64_t bits = (uint64_t)(value->cell.bits ^ value->cell.bits >> 64) + value->cell.doubts;
         call->call_key = mix(call->call_key, bits);
@@ -51,7 +53,9 @@ static void see_argument(OutsideCall *call, uint32_t index) {
         }
         call->has_vague_pointer |= value->cell.doubts || value->by_contents || promises->byval;
         value->stated = (uint8_t)stated_permission(call, promises);
-        value->permission = value->cell.doubts || !value->cell.provenance ? 0 : (uint8_t)(value->stated & exact_permission(call->program, &value->passed));
+        value->permission = value->cell.doubts || !value->cell.provenance
+                                ? 0
+                                : (uint8_t)(value->stated & exact_permission(call->program, &value->passed));
         if (promises->byval && !value->cell.doubts) {
             value->by_contents = true;
             value->byte_count = (uint32_t)promises->byval->stored;
@@ -64,7 +68,8 @@ static void describe(OutsideCall *call) {
     const Program *program = call->program;
     const Function *callee = call->action->site->bound->callee;
     Event *event = &call->event;
-    event->address = callee ? exact_symbol_address(program, &callee->value) : call->registers[call->action->site->target];
+    event->address =
+        callee ? exact_symbol_address(program, &callee->value) : call->registers[call->action->site->target];
     event->callee = callee ? callee->value.name : (Span){0};
     event->effects = call->contract->effects;
     for (const CallFrame *frame = exact_frame(program); frame->restricted; frame--) {
@@ -116,13 +121,15 @@ static bool give_result(const OutsideCall *call, uint32_t index, const Cell *ret
     Cell *to = &call->registers[action->to];
     for (uint32_t i = 0; i < action->type->leaf_count; i++) {
         Leaf leaf = action->type->leaves[i];
-        uint64_t key = mix(index ? mix(DRAW_RESULT, index) : call->result_key, (uint64_t)i << 16 | (uint64_t)leaf.kind << 8 | leaf.bits);
+        uint64_t key = mix(index ? mix(DRAW_RESULT, index) : call->result_key,
+                           (uint64_t)i << 16 | (uint64_t)leaf.kind << 8 | leaf.bits);
         if (returned)
             to[i] = returned[i];
         else if (!index && call->doubts && !call->program->is_target)
             to[i] = cell_partly_known(0, wide_mask(leaf.bits), DOUBTS_POISON | DOUBTS_UNDEF);
         else
-            to[i] = drawing_value(&call->world->drawing, (Draw){key, DRAW_RESULT, leaf, index, .callee = call->event.callee}, promises);
+            to[i] = drawing_value(&call->world->drawing,
+                                  (Draw){key, DRAW_RESULT, leaf, index, .callee = call->event.callee}, promises);
     }
     return true;
 }
@@ -131,10 +138,12 @@ static bool give_result(const OutsideCall *call, uint32_t index, const Cell *ret
 static bool finish(const OutsideCall *call, uint32_t index) {
     const Program *source = call->world->source;
     const Action *action = call->action;
-    const Function *callee = call->event.callee.length ? as_function(module_find(source->module, call->event.callee)) : NULL;
+    const Function *callee =
+        call->event.callee.length ? as_function(module_find(source->module, call->event.callee)) : NULL;
     const Contract *declared = callee ? exact_contract(call->world->source, callee) : NULL;
     bool is_fresh = declared && declared->result.flags & PROMISE_NOALIAS;
-    if (!is_fresh && call->contract->result.flags & PROMISE_NOALIAS && !exact_suspect(call->program, "noalias on one call's result is not modelled"))
+    if (!is_fresh && call->contract->result.flags & PROMISE_NOALIAS &&
+        !exact_suspect(call->program, "noalias on one call's result is not modelled"))
         return false;
     if (is_fresh && action->operation.result_kind == TYPE_POINTER) {
         Cell *to = &call->registers[action->to];
@@ -149,7 +158,8 @@ static bool finish(const OutsideCall *call, uint32_t index) {
         bool is_declared = declared && i < declared->count && declared->arguments[i].flags & PROMISE_RETURNED;
         if (is_declared && action_lanes(action, i) == action->type->leaf_count)
             return give_result(call, index, &call->registers[action->operands[i].first]);
-        if (call->contract->arguments[i].flags & PROMISE_RETURNED && !exact_suspect(call->program, "returned on one call is not modelled"))
+        if (call->contract->arguments[i].flags & PROMISE_RETURNED &&
+            !exact_suspect(call->program, "returned on one call is not modelled"))
             return false;
     }
     return give_result(call, index, NULL);
@@ -208,10 +218,17 @@ static bool write(const OutsideCall *call, const Event *event, uint32_t index) {
     World *world = call->world;
     Leaf leaf = event->written_leaf;
     Footprint type = {.stored = leaf_bytes(leaf), .leaves = &leaf, .leaf_count = 1};
-    Access access = {.pointer = call->program->is_target && event->handle != (uint32_t)NO_HANDLE ? world->handles.items[event->handle] : event->written};
+    Access access = {.pointer = call->program->is_target && event->handle != (uint32_t)NO_HANDLE
+                                    ? world->handles.items[event->handle]
+                                    : event->written};
     leaf.offset = 0;
-    Draw draw = {mix(mix(DRAW_WRITTEN, index), (uint64_t)leaf.kind << 8 | leaf.bits), DRAW_WRITTEN, leaf, index,
-                 {exact_object_index(world->source, call->program->is_target ? 0 : event->written.provenance), (uint64_t)event->written.bits}, .callee = event->callee};
+    Draw draw = {mix(mix(DRAW_WRITTEN, index), (uint64_t)leaf.kind << 8 | leaf.bits),
+                 DRAW_WRITTEN,
+                 leaf,
+                 index,
+                 {exact_object_index(world->source, call->program->is_target ? 0 : event->written.provenance),
+                  (uint64_t)event->written.bits},
+                 .callee = event->callee};
     Cell value = drawing_value(&world->drawing, draw, NULL);
     return exact_store(call->program, access, &type, &value);
 }
@@ -220,12 +237,15 @@ static bool write(const OutsideCall *call, const Event *event, uint32_t index) {
 static bool act(const OutsideCall *call, const Event *event, uint32_t index) {
     Program *program = call->program;
     if (event->conduct == CONDUCT_STOP)
-        return call->flags & PROMISE_WILLRETURN ? exact_undefined(program, "a call that does not return breaks willreturn")
-                                                : exact_stop(program, END_STOPPED, NULL, (Span){0});
+        return call->flags & PROMISE_WILLRETURN
+                   ? exact_undefined(program, "a call that does not return breaks willreturn")
+                   : exact_stop(program, END_STOPPED, NULL, (Span){0});
     if (event->conduct == CONDUCT_UNWIND) {
-        Draw selector = {mix(DRAW_RESULT, ~(uint64_t)index), DRAW_RESULT, {TYPE_INT, 32, 0}, index, .callee = event->callee};
+        Draw selector = {
+            mix(DRAW_RESULT, ~(uint64_t)index), DRAW_RESULT, {TYPE_INT, 32, 0}, index, .callee = event->callee};
         program->exception[0] = value_own_object(program, &selector);
-        program->exception[1] = drawing_value(&call->world->drawing, selector, &(ValuePromises){.flags = PROMISE_NOUNDEF});
+        program->exception[1] =
+            drawing_value(&call->world->drawing, selector, &(ValuePromises){.flags = PROMISE_NOUNDEF});
         return exact_unwind(program);
     }
     return (event->conduct == CONDUCT_RETURN || write(call, event, index)) && finish(call, index);
@@ -262,14 +282,15 @@ static bool record_event(OutsideCall *call) {
     call->event.hidden = world->exclusive;
     for (uint32_t i = 0; !call->event.sees_arguments && i < world->seen.count; i++)
         world->seen.items[i].byte_count = 0;
-    if (!trace_record(world, call->event))
+    if (!world_record(world, call->event))
         return false;
     Event *event = &VECTOR_LAST(trace->events);
     if (event->conduct != CONDUCT_RETURN && event->conduct < CONDUCT_UNWIND && !aim(world, event))
         event->conduct = CONDUCT_RETURN;
     for (uint32_t i = event->first_value; event->effects.other == MAY_ACCESS && i < trace->values.count; i++) {
         const Observed *value = &trace->values.items[i];
-        if (value->by_contents && value->permission == (MAY_ACCESS | MAY_CAPTURE) && !(value->passed.provenance & PROVENANCE_DERIVED) && !call->is_opaque)
+        if (value->by_contents && value->permission == (MAY_ACCESS | MAY_CAPTURE) &&
+            !(value->passed.provenance & PROVENANCE_DERIVED) && !call->is_opaque)
             VECTOR_PUSH(world->arena, world->captured, i);
     }
     return act(call, event, trace->events.count);
@@ -284,7 +305,8 @@ static bool call_in_source(OutsideCall *call) {
         return record_event(call);
     }
     uint32_t *callee = table_slot(call->world->arena, &trace->pure_calls, call->callee_key);
-    bool is_vague = (*callee |= call->doubts || call->has_vague_pointer ? KEY_ANY_ARGUMENTS : KEY_KNOWN) & KEY_ANY_ARGUMENTS;
+    bool is_vague =
+        (*callee |= call->doubts || call->has_vague_pointer ? KEY_ANY_ARGUMENTS : KEY_KNOWN) & KEY_ANY_ARGUMENTS;
     if (!is_vague || call->contract->flags & PROMISE_NORETURN)
         call->event.conduct = choose_conduct(call, mix(call->call_key, DRAW_CONDUCT), 0);
     if (call->event.conduct == CONDUCT_STOP && !call->event.may_stop)
@@ -303,14 +325,19 @@ static const char *forbidding_promise(const OutsideCall *call, const Event *expe
     const World *world = call->world;
     if (expected->pure)
         return NULL;
-    if (expected->effects.other & ~call->event.effects.other || expected->effects.inaccessible & ~call->event.effects.inaccessible)
+    if (expected->effects.other & ~call->event.effects.other ||
+        expected->effects.inaccessible & ~call->event.effects.inaccessible)
         return "an unknown function breaks memory";
     for (uint32_t i = 0; i < expected->value_count; i++) {
-        const Observed *allowed = &world->trace->values.items[expected->first_value + i], *found = &world->seen.items[i];
+        const Observed *allowed = &world->trace->values.items[expected->first_value + i],
+                       *found = &world->seen.items[i];
         bool is_moved = allowed->by_contents && !found->by_contents;
-        uint32_t lacking = allowed->permission & ~(uint32_t)(is_moved || found->cell.provenance & PROVENANCE_GUESSED ? found->stated : found->permission);
+        uint32_t lacking =
+            allowed->permission &
+            ~(uint32_t)(is_moved || found->cell.provenance & PROVENANCE_GUESSED ? found->stated : found->permission);
         if (lacking)
-            return lacking & MAY_ACCESS ? "an unknown function breaks readonly, writeonly, memory or tail" : "an unknown function breaks captures";
+            return lacking & MAY_ACCESS ? "an unknown function breaks readonly, writeonly, memory or tail"
+                                        : "an unknown function breaks captures";
     }
     return expected->may_free && !call->event.may_free ? "an unknown function breaks nofree" : NULL;
 }
@@ -320,14 +347,17 @@ static bool call_in_target(OutsideCall *call) {
     const Event *expected = world_next_event(world);
     const Table *pure = &world->trace->pure_calls;
     const Function *declared = as_function(module_find(world->source->module, call->event.callee));
-    bool is_expected = expected->kind == EVENT_CALL && expected->address.bits == call->event.address.bits &&
-                       (!expected->pure || expected->pure == call->call_key || call->contract->flags & PROMISE_NORETURN);
+    bool is_expected =
+        expected->kind == EVENT_CALL && expected->address.bits == call->event.address.bits &&
+        (!expected->pure || expected->pure == call->call_key || call->contract->flags & PROMISE_NORETURN);
     bool is_made = table_get(pure, call->call_key) || table_get(pure, call->callee_key) & KEY_ANY_ARGUMENTS;
     if (call->event.callee.length && (!declared || declared->first))
-        return exact_stop(call->program, END_UNKNOWN, "it calls a function that the source does not declare: @", call->event.callee);
-    if (!(is_expected && (expected->pure || !call->is_pure)) && (is_made || (call->is_pure && call->contract->flags & PROMISE_SPECULATABLE)))
+        return exact_stop(call->program, END_UNKNOWN, "it calls a function that the source does not declare: @",
+                          call->event.callee);
+    if (!(is_expected && (expected->pure || !call->is_pure)) &&
+        (is_made || (call->is_pure && call->contract->flags & PROMISE_SPECULATABLE)))
         return finish(call, 0);
-    if (!trace_follow(world, call->event))
+    if (!world_follow(world, call->event))
         return false;
     const char *broken = forbidding_promise(call, expected);
     return broken ? exact_undefined(call->program, broken) : act(call, expected, world->position);
@@ -335,7 +365,12 @@ static bool call_in_target(OutsideCall *call) {
 
 static bool call_unknown(Environment *environment, Program *program, const Action *action, Cell *registers) {
     const Contract *contract = action->site->bound->contract;
-    OutsideCall call = {(World *)environment, program, action, registers, contract, .flags = contract->flags | exact_frame(program)->flags};
+    OutsideCall call = {(World *)environment,
+                        program,
+                        action,
+                        registers,
+                        contract,
+                        .flags = contract->flags | exact_frame(program)->flags};
     if (contract->flags & PROMISE_ALLOCATOR)
         return exact_unknown(program, "allockind and allocsize are not modelled");
     describe(&call);
@@ -344,7 +379,8 @@ static bool call_unknown(Environment *environment, Program *program, const Actio
 }
 
 /* A pass may change the type of a volatile access, but not its width. */
-static bool touch_volatile(Environment *environment, Program *program, const Cell *pointer, const Footprint *type, const Cell *stored) {
+static bool touch_volatile(Environment *environment, Program *program, const Cell *pointer, const Footprint *type,
+                           const Cell *stored) {
     World *world = (World *)environment;
     Event event = {stored ? EVENT_VOLATILE_STORE : EVENT_VOLATILE_LOAD,
                    .address = {pointer->bits, .provenance = exact_object_index(program, pointer->provenance)}};
@@ -353,9 +389,11 @@ static bool touch_volatile(Environment *environment, Program *program, const Cel
         Byte bytes[WIDE_BITS / 8];
         exact_encode(program, &stored[i], type->leaves[i], bytes);
         for (const Byte *byte = bytes; byte < bytes + leaf_bytes(type->leaves[i]); byte++)
-            VECTOR_PUSH(world->arena, world->seen, (Observed){{byte->bits, byte->unknown, byte->doubts, byte->provenance}, .leaf = {TYPE_INT, 8, 0}});
+            VECTOR_PUSH(
+                world->arena, world->seen,
+                (Observed){{byte->bits, byte->unknown, byte->doubts, byte->provenance}, .leaf = {TYPE_INT, 8, 0}});
     }
-    return program->is_target ? trace_follow(world, event) : trace_record(world, event);
+    return program->is_target ? world_follow(world, event) : world_record(world, event);
 }
 
 static void draw(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes) {

@@ -18,23 +18,27 @@ Cell drawing_value(Drawing *drawing, Draw draw, const ValuePromises *promises) {
     if (*index)
         return drawing->drawn.items[*index - 1].value;
     uint32_t pinned = table_get(&drawing->pinned, draw.key);
-    draw.value = pinned ? drawing->input->pinned.items[pinned - 1].value : value_draw(drawing, drawing->input, &draw, promises);
+    draw.value =
+        pinned ? drawing->input->pinned.items[pinned - 1].value : value_draw(drawing, drawing->input, &draw, promises);
     VECTOR_PUSH(drawing->arena, drawing->drawn, draw);
     *index = drawing->drawn.count;
-    drawing->hash = mix(mix(drawing->hash, draw.key + draw.value.doubts), (uint64_t)(draw.value.bits ^ draw.value.bits >> 64));
+    drawing->hash =
+        mix(mix(drawing->hash, draw.key + draw.value.doubts), (uint64_t)(draw.value.bits ^ draw.value.bits >> 64));
     return draw.value;
 }
 
 /* It does not depend on where a module happens to put its globals. */
 static uint64_t key_of_memory(const Drawing *drawing, Location place, Leaf leaf) {
     const Region *object = &drawing->program->objects.items[place.object];
-    uint64_t key = mix(object->symbol ? hash_bytes(object->symbol->name) : place.object, place.address - object->address);
+    uint64_t key =
+        mix(object->symbol ? hash_bytes(object->symbol->name) : place.object, place.address - object->address);
     return mix(key, DRAW_MEMORY | (uint64_t)leaf.kind << 8 | (uint64_t)leaf.bits << 16);
 }
 
 static void draw_bytes(Drawing *drawing, Location place, Leaf leaf) {
     Byte bytes[WIDE_BITS / 8];
-    Cell value = drawing_value(drawing, (Draw){key_of_memory(drawing, place, leaf), DRAW_MEMORY, leaf, .place = place}, NULL);
+    Cell value =
+        drawing_value(drawing, (Draw){key_of_memory(drawing, place, leaf), DRAW_MEMORY, leaf, .place = place}, NULL);
     exact_encode(drawing->program, &value, leaf, bytes);
     for (uint32_t i = 0; i < leaf_bytes(leaf); i++) {
         uint32_t *index = table_slot(drawing->arena, &drawing->byte_indices, mix(0, place.address + i));

@@ -14,9 +14,9 @@ typedef struct {
     uint64_t key; /* names this part of any input */
     DrawKind kind;
     Leaf leaf;
-    uint32_t index;  /* of the argument; of the observable call, from 1, or 0 for a call with no effect */
-    Location place;  /* of memory */
-    Span callee;     /* empty for one that is called through a pointer */
+    uint32_t index; /* of the argument; of the observable call, from 1, or 0 for a call with no effect */
+    Location place; /* of memory */
+    Span callee;    /* empty for one that is called through a pointer */
     Cell value;
 } Draw;
 

@@ -16,7 +16,10 @@ static bool pass_arguments(Judge *judge, Program *program, const Function *funct
     for (uint32_t i = 0; i < contract->count; i++) {
         const Footprint *type = code->values[judge->source->arguments.items[i]->id].type;
         for (uint32_t leaf = 0; leaf < type->leaf_count; leaf++)
-            *cell++ = drawing_value(&world->drawing, (Draw){mix(mix(DRAW_ARGUMENT, i), leaf), DRAW_ARGUMENT, type->leaves[leaf], .index = i}, &contract->arguments[i]);
+            *cell++ =
+                drawing_value(&world->drawing,
+                              (Draw){mix(mix(DRAW_ARGUMENT, i), leaf), DRAW_ARGUMENT, type->leaves[leaf], .index = i},
+                              &contract->arguments[i]);
     }
     return true;
 }
@@ -26,7 +29,8 @@ static uint64_t objects_promised(Judge *judge, uint32_t flags) {
     const Contract *contract = exact_contract(judge->world.source, judge->source);
     const Draws *drawn = &judge->world.drawing.drawn;
     uint64_t objects = 0;
-    for (const Draw *draw = drawn->items; draw && draw < drawn->items + drawn->count && draw->kind == DRAW_ARGUMENT; draw++)
+    for (const Draw *draw = drawn->items; draw && draw < drawn->items + drawn->count && draw->kind == DRAW_ARGUMENT;
+         draw++)
         if (contract->arguments[draw->index].flags & flags && !draw->value.doubts && draw->value.provenance)
             objects |= draw->value.provenance <= INPUT_OBJECTS ? (uint64_t)1 << draw->value.provenance : 1;
     return objects;
@@ -37,7 +41,8 @@ static void run(Judge *judge, Program *program, const Function *function, uint64
     program->initialises_globals = judge->world.drawing.input->initialises_globals;
     exact_reset(program, fuel);
     if (pass_arguments(judge, program, function)) {
-        judge->world.exclusive = objects_promised(judge, PROMISE_NOALIAS | PROMISE_DEAD_ON_RETURN | PROMISE_DEAD_ON_UNWIND);
+        judge->world.exclusive =
+            objects_promised(judge, PROMISE_NOALIAS | PROMISE_DEAD_ON_RETURN | PROMISE_DEAD_ON_UNWIND);
         if (judge->world.exclusive & 1)
             exact_unknown(program, "a global is passed as noalias");
         else if (exact_start(program, function))
@@ -55,8 +60,9 @@ static Event final_event(Judge *judge, Program *program, const Function *functio
         world_see(world, program, footprint_of(&program->layout, function->signature->element), program->result.items);
     if (ending == END_EXITED)
         world_see(world, program, &(Footprint){.leaves = &status, .leaf_count = 1}, program->result.items);
-    return (Event){EVENT_END, .ending = ending, .sees_memory = ending == END_RETURNED || ending == END_UNWOUND,
-                   .hidden = objects_promised(judge, ending == END_RETURNED ? PROMISE_DEAD_ON_RETURN : PROMISE_DEAD_ON_UNWIND)};
+    return (Event){
+        EVENT_END, .ending = ending, .sees_memory = ending == END_RETURNED || ending == END_UNWOUND,
+        .hidden = objects_promised(judge, ending == END_RETURNED ? PROMISE_DEAD_ON_RETURN : PROMISE_DEAD_ON_UNWIND)};
 }
 
 static bool must_end(const Program *program) {
@@ -68,7 +74,8 @@ static bool give_up(Judge *judge, const Program *program) {
     judge->obstacle = program->end;
     judge->is_in_target = program->is_target;
     for (uint32_t i = trace->events.count; !program->is_target && !judge->stoppable && i; i--)
-        judge->stoppable = trace->events.items[i - 1].may_stop && trace->events.items[i - 1].conduct != CONDUCT_STOP ? i : 0;
+        judge->stoppable =
+            trace->events.items[i - 1].may_stop && trace->events.items[i - 1].conduct != CONDUCT_STOP ? i : 0;
     return false;
 }
 
@@ -90,7 +97,8 @@ static bool run_source(Judge *judge, Trace *trace, uint32_t choices) {
         exact_undefined(source, "a loop that must end does not");
     trace->relaxed = source->relaxed;
     trace->steps = judge->steps - before;
-    return (source->end.ending < END_UNDEFINED && trace_record(world, final_event(judge, source, judge->source))) || give_up(judge, source);
+    return (source->end.ending < END_UNDEFINED && world_record(world, final_event(judge, source, judge->source))) ||
+           give_up(judge, source);
 }
 
 /* How many traces there are; 0 if the input cannot be judged. */
@@ -109,7 +117,8 @@ static uint32_t explore_source(Judge *judge) {
         }
         for (uint32_t choice = paths[path].settled; choice < source->choice_count; choice++) {
             if (count == MOST_PATHS)
-                return exact_unknown(source, "too many branches depend on values that the compiler may choose") || give_up(judge, source);
+                return exact_unknown(source, "too many branches depend on values that the compiler may choose") ||
+                       give_up(judge, source);
             paths[count].choices = paths[path].choices | 1u << choice;
             paths[count++].settled = choice + 1;
         }
@@ -146,8 +155,9 @@ static void settle_ending(Judge *judge) {
     }
     world->difference.origin = end.origin;
     if (end.ending == END_UNDEFINED || (is_endless && world_next_event(world)->ending != END_ENDLESS))
-        world_differ(world, end.ending == END_UNDEFINED ? MISMATCH_UNDEFINED : MISMATCH_NO_END, DIFFERS_IN_ENDING, NULL);
-    else if (!trace_follow(world, final_event(judge, target, judge->target)) && !world->differs)
+        world_differ(world, end.ending == END_UNDEFINED ? MISMATCH_UNDEFINED : MISMATCH_NO_END, DIFFERS_IN_ENDING,
+                     NULL);
+    else if (!world_follow(world, final_event(judge, target, judge->target)) && !world->differs)
         return;
     target->end = end;
 }
@@ -158,7 +168,8 @@ static Judgement run_target(Judge *judge, Trace *trace) {
     world->trace = trace;
     world->position = world->printed = world->handles.count = world->difference.origin = 0;
     world->differs = false;
-    run(judge, target, judge->target, TARGET_FUEL_MULTIPLE * trace->steps + SPARE_TARGET_FUEL + 4 * (uint64_t)judge->target->value_count);
+    run(judge, target, judge->target,
+        TARGET_FUEL_MULTIPLE * trace->steps + SPARE_TARGET_FUEL + 4 * (uint64_t)judge->target->value_count);
     settle_ending(judge);
     if (world->differs && may_be_rounding(world))
         exact_unknown(target, "fast-math allows another result");
@@ -183,7 +194,9 @@ Judgement judge_input(Judge *judge, const CallInput *input) {
     uint32_t paths = explore_source(judge);
     if (!paths)
         return JUDGED_NOT;
-    uint32_t *judged = table_slot(world->arena, &judge->judged, mix(world->drawing.hash, input->initialises_globals && world->drawing.palette.symbols.count));
+    uint32_t *judged =
+        table_slot(world->arena, &judge->judged,
+                   mix(world->drawing.hash, input->initialises_globals && world->drawing.palette.symbols.count));
     if ((*judged)++)
         return JUDGED_BEFORE;
     for (uint64_t left = world->source->stretched; left; left &= left - 1) {

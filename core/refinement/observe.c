@@ -12,8 +12,10 @@ void world_see(World *world, const Program *program, const Footprint *type, cons
             value.by_contents = object->movable;
             value.permission = MAY_READ;
             if (object->movable && object->live && offset >= 0 && offset < object->high)
-                value.byte_count = (uint32_t)(object->high - offset < MOST_CONTENTS ? object->high - offset : MOST_CONTENTS);
-            value.cell.provenance = exact_object_index(program, value.cell.provenance) | (value.cell.provenance & PROVENANCE_GUESSED);
+                value.byte_count =
+                    (uint32_t)(object->high - offset < MOST_CONTENTS ? object->high - offset : MOST_CONTENTS);
+            value.cell.provenance =
+                exact_object_index(program, value.cell.provenance) | (value.cell.provenance & PROVENANCE_GUESSED);
         }
         value.passed = cells[i];
         VECTOR_PUSH(world->arena, world->seen, value);
@@ -28,7 +30,9 @@ static bool record_value(World *world, Observed value) {
     Trace *trace = world->trace;
     Byte bytes[MOST_CONTENTS];
     value.first_byte = trace->bytes.count;
-    value.byte_count = !(value.permission & MAY_READ) ? 0 : value.byte_count < MOST_CONTENTS ? value.byte_count : MOST_CONTENTS;
+    value.byte_count = !(value.permission & MAY_READ)     ? 0
+                       : value.byte_count < MOST_CONTENTS ? value.byte_count
+                                                          : MOST_CONTENTS;
     if (!exact_read(world->source, place_of(&value), value.byte_count, NULL, bytes))
         return false;
     for (uint32_t i = 0; i < value.byte_count; i++)
@@ -37,7 +41,7 @@ static bool record_value(World *world, Observed value) {
     return true;
 }
 
-bool trace_record(World *world, Event event) {
+bool world_record(World *world, Event event) {
     Trace *trace = world->trace;
     Program *source = world->source;
     if (trace->events.count >= MOST_EVENTS && event.kind != EVENT_END)
@@ -168,7 +172,10 @@ static bool follow_page(World *world, const Page *page) {
         if (mismatch == MISMATCH_COUNT)
             continue;
         uint32_t count = 0;
-        for (uint32_t at = i - i % SHOWN_BYTES; count < SHOWN_BYTES && (at <= i || (page->bytes[at].marks | (page->expected ? page->expected[at].marks : 0)) & BYTE_WRITTEN); at++, count++)
+        for (uint32_t at = i - i % SHOWN_BYTES;
+             count < SHOWN_BYTES &&
+             (at <= i || (page->bytes[at].marks | (page->expected ? page->expected[at].marks : 0)) & BYTE_WRITTEN);
+             at++, count++)
             read_both(world, page, at, &expected[count], &found[count]);
         world->difference.place = (Location){page->object, page->address + i - i % SHOWN_BYTES};
         return differ_in_bytes(world, mismatch, expected, found, count);
@@ -224,7 +231,7 @@ static bool is_same_event(const World *world, const Event *expected, const Event
     return true;
 }
 
-bool trace_follow(World *world, Event event) {
+bool world_follow(World *world, Event event) {
     const Event *expected = world_next_event(world);
     const Program *target = world->target;
     world->difference.event = event;
@@ -232,7 +239,8 @@ bool trace_follow(World *world, Event event) {
         return world_differ(world, MISMATCH_CALLS, DIFFERS_IN_EVENT, NULL);
     if (expected->output_length != target->output.count ||
         (target->output.count > world->printed &&
-         memcmp(target->output.items + world->printed, world->trace->output.items + world->printed, target->output.count - world->printed) != 0))
+         memcmp(target->output.items + world->printed, world->trace->output.items + world->printed,
+                target->output.count - world->printed) != 0))
         return world_differ(world, MISMATCH_CALLS, DIFFERS_IN_OUTPUT, NULL);
     world->printed = target->output.count;
     for (uint32_t i = 0; i < expected->value_count; i++) {

@@ -70,7 +70,8 @@ static CallInput mutated_input(Search *search, CallInput fresh) {
     if (!parent->part_count || parent->input.pinned.count >= MOST_PINS)
         return fresh;
     Draw part = parent->parts[choice_below(choice, parent->part_count)];
-    if (part.kind != DRAW_CONDUCT && part.leaf.kind == TYPE_INT && !part.value.doubts && parent->comparison_count && choice_percent(choice, 55)) {
+    if (part.kind != DRAW_CONDUCT && part.leaf.kind == TYPE_INT && !part.value.doubts && parent->comparison_count &&
+        choice_percent(choice, 55)) {
         const uint64_t *pair = parent->comparisons[choice_below(choice, parent->comparison_count)];
         Wide gap = (Wide)(int64_t)(pair[1] - pair[0]) + choice_below(choice, 5) / 2 - choice_below(choice, 5) / 2;
         bool is_second = part.value.bits == pair[1] || (part.value.bits != pair[0] && choice_bits(choice) & 1);
@@ -86,16 +87,23 @@ static CallInput mutated_input(Search *search, CallInput fresh) {
 static void keep(Search *search, const CallInput *input) {
     const World *world = &search->judge->world;
     const Draws *drawn = &world->drawing.drawn;
-    KeptInput *kept = &search->kept[search->kept_count < KEPT_INPUTS ? search->kept_count++ : choice_below(&search->choice, KEPT_INPUTS)];
+    KeptInput *kept = &search->kept[search->kept_count < KEPT_INPUTS ? search->kept_count++
+                                                                     : choice_below(&search->choice, KEPT_INPUTS)];
     kept->input = *input;
     kept->part_count = drawn->count < KEPT_PARTS ? drawn->count : KEPT_PARTS;
     for (uint32_t i = 0; i < kept->part_count; i++)
-        kept->parts[i] = drawn->items[drawn->count <= KEPT_PARTS || i < KEPT_PARTS / 2 ? i : choice_below(&search->choice, drawn->count)];
+        kept->parts[i] =
+            drawn
+                ->items[drawn->count <= KEPT_PARTS || i < KEPT_PARTS / 2 ? i
+                                                                         : choice_below(&search->choice, drawn->count)];
     kept->comparison_count = 0;
     for (const Program *side = world->source; side; side = side == world->source ? world->target : NULL)
         for (uint32_t i = 0; i < side->compared_count && i < KEPT_PARTS / 2; i++) {
-            uint32_t count = side->compared_count < COUNT_OF(side->compared) ? side->compared_count : COUNT_OF(side->compared);
-            memcpy(kept->comparisons[kept->comparison_count++], side->compared[count <= KEPT_PARTS / 2 ? i : choice_below(&search->choice, count)], sizeof *side->compared);
+            uint32_t count =
+                side->compared_count < COUNT_OF(side->compared) ? side->compared_count : COUNT_OF(side->compared);
+            memcpy(kept->comparisons[kept->comparison_count++],
+                   side->compared[count <= KEPT_PARTS / 2 ? i : choice_below(&search->choice, count)],
+                   sizeof *side->compared);
         }
 }
 
@@ -121,7 +129,10 @@ static const char *main_obstacle(const Search *search, bool has_judged) {
     if (!best)
         return NULL;
     Arena *arena = search->judge->world.arena;
-    return arena_printf(arena, "%s: %s", best->is_in_target ? "in the target" : best->ending.ending == END_UNDEFINED ? "the source is undefined on every input tried" : "in the source",
+    return arena_printf(arena, "%s: %s",
+                        best->is_in_target                     ? "in the target"
+                        : best->ending.ending == END_UNDEFINED ? "the source is undefined on every input tried"
+                                                               : "in the source",
                         exact_explain(arena, best->ending));
 }
 
@@ -187,7 +198,8 @@ void search_inputs(Judge *judge, CompareOptions options, Comparison *comparison,
         }
         for (uint32_t i = 0; judgement == JUDGED_AGREES && i < source->entered.count; i++)
             entered[source->entered.items[i]->value.id]++;
-        bool has_no_parts = !judge->world.drawing.drawn.count && (!input.initialises_globals || !judge->world.drawing.palette.symbols.count);
+        bool has_no_parts = !judge->world.drawing.drawn.count &&
+                            (!input.initialises_globals || !judge->world.drawing.palette.symbols.count);
         bool is_starved = judgement == JUDGED_NOT && judge->obstacle.ending == END_OUT_OF_FUEL && !judge->is_in_target;
         starved = is_starved ? starved + 1 : judgement == JUDGED_NOT ? starved : 0;
         if ((starved > (comparison->inputs ? 24 : 2) || (is_starved && has_no_parts)) && fuel < MOST_FUEL) {

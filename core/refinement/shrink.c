@@ -76,12 +76,14 @@ void shrink_input(Judge *judge, CallInput input) {
     uint64_t last_step = judge->steps + MOST_STEPS;
     *shrinking.best = input;
     shrinking.best->pinned = (Draws){0};
-    shrinking.best->has_busy_callees = shrinking.best->has_poison = shrinking.best->has_undef = shrinking.best->is_counted = false;
+    shrinking.best->has_busy_callees = shrinking.best->has_poison = shrinking.best->has_undef =
+        shrinking.best->is_counted = false;
     adopt(&shrinking);
     for (bool progress = true; progress;) {
         progress = false;
         for (uint32_t i = 0; i < shrinking.best->pinned.count; i++)
-            while (shrinking.tries < MOST_TRIES && judge->steps < last_step && i < shrinking.best->pinned.count && simplify(&shrinking, i))
+            while (shrinking.tries < MOST_TRIES && judge->steps < last_step && i < shrinking.best->pinned.count &&
+                   simplify(&shrinking, i))
                 progress = true;
     }
     if (is_wrong(&shrinking, shrinking.best))

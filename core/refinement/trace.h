@@ -10,7 +10,7 @@ enum { MOST_EVENTS = 1 << 12, SHOWN_BYTES = 4 };
 typedef struct {
     Cell cell, passed; /* a pointer's provenance is just its object in the first, and whole in the second */
     Leaf leaf;
-    uint8_t stated, permission; /* what the callee may do through it, by the call alone and in all: sets of MAY_ */
+    uint8_t stated, permission;      /* what the callee may do through it, by the call alone and in all: sets of MAY_ */
     bool by_contents;                /* it points to something that the two sides keep at different addresses */
     uint32_t first_byte, byte_count; /* those contents */
 } Observed;
@@ -63,9 +63,9 @@ typedef struct {
     Aspect aspect;
     const char *cause; /* NULL if the run's ending or the origin of poison tells it */
     uint32_t origin;
-    Event event;       /* the target's, whose values are in World.seen */
-    Location place;    /* for memory; object 0 if that is the contents of value number `place.address` */
-    uint64_t offset;   /* into such contents */
+    Event event;     /* the target's, whose values are in World.seen */
+    Location place;  /* for memory; object 0 if that is the contents of value number `place.address` */
+    uint64_t offset; /* into such contents */
     uint32_t byte_count;
     Byte expected[SHOWN_BYTES], found[SHOWN_BYTES];
 } Difference;
@@ -80,11 +80,11 @@ typedef struct {
     uint64_t exclusive;       /* the input objects that only the function itself may access */
 
     Trace *trace;
-    uint32_t position;    /* of the target in the trace */
-    uint32_t printed;     /* and in its output */
+    uint32_t position;     /* of the target in the trace */
+    uint32_t printed;      /* and in its output */
     VECTOR(Observed) seen; /* the values of the event at hand */
-    Scalars handles;      /* the target's counterpart of each value of the trace */
-    Numbers captured;     /* the source's values that an unknown function has kept */
+    Scalars handles;       /* the target's counterpart of each value of the trace */
+    Numbers captured;      /* the source's values that an unknown function has kept */
     bool differs;
     Difference difference;
 } World;
@@ -95,16 +95,17 @@ typedef struct {
 void world_see(World *world, const Program *program, const Footprint *type, const Cell *cells);
 
 /* The source records an event, with the values that have been seen. */
-bool trace_record(World *world, Event event);
+bool world_record(World *world, Event event);
 
 /* The target meets one, which must be the next of the trace. */
-bool trace_follow(World *world, Event event);
+bool world_follow(World *world, Event event);
 
 /* Ends the target's run. */
 bool world_differ(World *world, Mismatch mismatch, Aspect aspect, const char *cause);
 
 static inline const Event *world_next_event(const World *world) {
-    return &world->trace->events.items[world->position < world->trace->events.count ? world->position : world->trace->events.count - 1];
+    return &world->trace->events
+                .items[world->position < world->trace->events.count ? world->position : world->trace->events.count - 1];
 }
 
 /* environment.c */

@@ -37,8 +37,9 @@ static void note_function(Drawing *drawing, const Program *source, const Functio
 }
 
 Cell value_own_object(const Program *program, const Draw *draw) {
-    uint32_t object = draw->kind == DRAW_ARGUMENT ? 1 + (draw->index + draw->leaf.offset) % ARGUMENT_OBJECTS
-                                                  : 1 + ARGUMENT_OBJECTS + (uint32_t)(draw->key % (INPUT_OBJECTS - ARGUMENT_OBJECTS));
+    uint32_t object = draw->kind == DRAW_ARGUMENT
+                          ? 1 + (draw->index + draw->leaf.offset) % ARGUMENT_OBJECTS
+                          : 1 + ARGUMENT_OBJECTS + (uint32_t)(draw->key % (INPUT_OBJECTS - ARGUMENT_OBJECTS));
     return (Cell){exact_input_address(program, object), .provenance = object};
 }
 
@@ -61,7 +62,7 @@ static Wide any_bits(Choice *choice) {
 }
 
 static Wide nudged(Choice *choice, Wide number) {
-    static const int8_t steps[] = {0, 0, 0, 0, 1, 1, -1, -1, 2, -2};
+    static const SignedWide steps[] = {0, 0, 0, 0, 1, 1, -1, -1, 2, -2};
     return number + (Wide)CHOICE_OF(choice, steps);
 }
 
@@ -69,8 +70,18 @@ static Wide near_constant(const Palette *palette, Choice *choice, uint32_t bits)
     if (!palette->integers.count)
         return nudged(choice, 0);
     Wide first = CHOICE_IN(choice, palette->integers), second = CHOICE_IN(choice, palette->integers);
-    Wide forms[] = {first, first, first, first, first, -first, first + second, first - second, first * second,
-                    ((Wide)1 << (bits - 1)) - first, ((Wide)1 << (bits - 1)) + first, (Wide)1 << first % bits};
+    Wide forms[] = {first,
+                    first,
+                    first,
+                    first,
+                    first,
+                    -first,
+                    first + second,
+                    first - second,
+                    first * second,
+                    ((Wide)1 << (bits - 1)) - first,
+                    ((Wide)1 << (bits - 1)) + first,
+                    (Wide)1 << first % bits};
     return nudged(choice, CHOICE_OF(choice, forms));
 }
 
@@ -78,7 +89,8 @@ static Wide near_constant(const Palette *palette, Choice *choice, uint32_t bits)
 static Wide edge(Choice *choice, uint32_t bits) {
     uint32_t widths[] = {bits, bits, bits, bits, 8, 16, 32, 1 + choice_below(choice, bits)};
     uint32_t width = CHOICE_OF(choice, widths);
-    Wide forms[] = {0, ~(Wide)0, (Wide)1 << (width - 1), wide_mask(width - 1), wide_mask(width), -((Wide)1 << (width - 1))};
+    Wide forms[] = {
+        0, ~(Wide)0, (Wide)1 << (width - 1), wide_mask(width - 1), wide_mask(width), -((Wide)1 << (width - 1))};
     return nudged(choice, CHOICE_OF(choice, forms));
 }
 
@@ -93,7 +105,8 @@ static Wide integer(const Palette *palette, const CallInput *input, Choice *choi
     switch (style_of_part(input, choice)) {
     case STYLE_ZERO: return 0;
     case STYLE_TINY: return choice_below(choice, input->seed & 1 ? 2 : 5);
-    case STYLE_SMALL: return choice_percent(choice, 15) ? -(Wide)choice_skewed(choice, 1, 12) : choice_skewed(choice, 1, 72);
+    case STYLE_SMALL:
+        return choice_percent(choice, 15) ? -(Wide)choice_skewed(choice, 1, 12) : choice_skewed(choice, 1, 72);
     case STYLE_CONSTANTS: return near_constant(palette, choice, bits);
     case STYLE_EDGES: return edge(choice, bits);
     case STYLE_ONE_EDGE: return nudged(choice, edge(&(Choice){input->seed}, bits));
@@ -105,8 +118,18 @@ static Wide integer(const Palette *palette, const CallInput *input, Choice *choi
 
 static double float_edge(Choice *choice, Leaf leaf) {
     Wide infinity = float_bits(INFINITY, leaf.kind), least_normal = infinity & -infinity;
-    double edges[] = {0, 0, INFINITY, NAN, 1, 0.1, 0x1p31, 0x1p24, float_value(infinity - 1, leaf.kind),
-                      float_value(infinity - least_normal, leaf.kind), float_value(least_normal, leaf.kind), float_value(1, leaf.kind)};
+    double edges[] = {0,
+                      0,
+                      INFINITY,
+                      NAN,
+                      1,
+                      0.1,
+                      0x1p31,
+                      0x1p24,
+                      float_value(infinity - 1, leaf.kind),
+                      float_value(infinity - least_normal, leaf.kind),
+                      float_value(least_normal, leaf.kind),
+                      float_value(1, leaf.kind)};
     return CHOICE_OF(choice, edges);
 }
 
@@ -120,14 +143,17 @@ static Wide floating(const Palette *palette, const CallInput *input, Choice *cho
     case STYLE_CONSTANTS: value = palette->floats.count ? CHOICE_IN(choice, palette->floats) : 1; break;
     case STYLE_EDGES: value = float_edge(choice, leaf); break;
     case STYLE_ONE_EDGE: value = float_edge(&(Choice){input->seed}, leaf); break;
-    case STYLE_ANY: value = choice_bits(choice) & 1 ? choice_below(choice, 1 << 30) / 1000.0 : float_value(any_bits(choice) & wide_mask(leaf.bits), leaf.kind);
+    case STYLE_ANY:
+        value = choice_bits(choice) & 1 ? choice_below(choice, 1 << 30) / 1000.0
+                                        : float_value(any_bits(choice) & wide_mask(leaf.bits), leaf.kind);
     }
     return float_bits(isnan(value) ? NAN : may_negate && choice_bits(choice) & 1 ? -value : value, leaf.kind);
 }
 
 /* A later argument mostly lies after an earlier one, as the end of a range does. */
-static Cell pointer(const Drawing *drawing, const CallInput *input, Choice *choice, const Draw *draw, const ValuePromises *promises) {
-    static const int8_t offsets[] = {0, 0, 0, 0, 0, 4, 4, 8, 8, 12, 16, 16, 24, 32, 48, 64, 96, 1, 2, -4, -8, -16};
+static Cell pointer(const Drawing *drawing, const CallInput *input, Choice *choice, const Draw *draw,
+                    const ValuePromises *promises) {
+    static const SignedWide offsets[] = {0, 0, 0, 0, 0, 4, 4, 8, 8, 12, 16, 16, 24, 32, 48, 64, 96, 1, 2, -4, -8, -16};
     const Palette *palette = &drawing->palette;
     Cell cell = value_own_object(drawing->program, draw);
     bool is_required = promises->flags & (PROMISE_NONNULL | PROMISE_BYVAL) || promises->dereferenceable;
@@ -141,7 +167,8 @@ static Cell pointer(const Drawing *drawing, const CallInput *input, Choice *choi
     if (input->has_aliases && !(promises->flags & PROMISE_NOALIAS) && choice_percent(choice, 70)) {
         if (palette->symbols.count && (!others || choice_percent(choice, 30)))
             return CHOICE_IN(choice, palette->symbols);
-        for (uint32_t skipped = others ? choice_below(choice, (uint32_t)__builtin_popcount(others)) : 0; skipped; skipped--)
+        for (uint32_t skipped = others ? choice_below(choice, (uint32_t)__builtin_popcount(others)) : 0; skipped;
+             skipped--)
             others &= others - 1;
         if (others)
             cell = value_own_object(drawing->program, &(Draw){.index = (uint32_t)__builtin_ctz(others)});
@@ -154,8 +181,9 @@ static Cell pointer(const Drawing *drawing, const CallInput *input, Choice *choi
 }
 
 static Conduct conduct(const CallInput *input, Choice *choice) {
-    static const Conduct busy[] = {CONDUCT_RETURN, CONDUCT_RETURN, CONDUCT_RETURN, CONDUCT_WRITE_ARGUMENT, CONDUCT_WRITE_ARGUMENT,
-                                   CONDUCT_WRITE_OTHER, CONDUCT_WRITE_OTHER, CONDUCT_UNWIND, CONDUCT_STOP};
+    static const Conduct busy[] = {CONDUCT_RETURN,         CONDUCT_RETURN,         CONDUCT_RETURN,
+                                   CONDUCT_WRITE_ARGUMENT, CONDUCT_WRITE_ARGUMENT, CONDUCT_WRITE_OTHER,
+                                   CONDUCT_WRITE_OTHER,    CONDUCT_UNWIND,         CONDUCT_STOP};
     return input->has_busy_callees ? CHOICE_OF(choice, busy) : CONDUCT_RETURN;
 }
 
@@ -184,10 +212,12 @@ Cell value_draw(Drawing *drawing, const CallInput *input, const Draw *draw, cons
         return cell_known(floating(palette, input, &choice, leaf));
     if (leaf.kind != TYPE_INT) /* few patterns of such a float are safe even to move */
         return cell_known(0);
-    Wide number = leaf.bits == 1 && input->style != STYLE_ZERO ? choice_bits(&choice) : integer(palette, input, &choice, leaf.bits);
+    Wide number = leaf.bits == 1 && input->style != STYLE_ZERO ? choice_bits(&choice)
+                                                               : integer(palette, input, &choice, leaf.bits);
     if (input->is_counted && draw->kind == DRAW_ARGUMENT && drawing->counted_bits < 64) {
         number = input->seed >> drawing->counted_bits;
         drawing->counted_bits += leaf.bits;
     }
-    return cell_known((choice_percent(&choice, 95) ? in_range(promises->ranges, number, leaf.bits) : number) & wide_mask(leaf.bits));
+    return cell_known((choice_percent(&choice, 95) ? in_range(promises->ranges, number, leaf.bits) : number) &
+                      wide_mask(leaf.bits));
 }

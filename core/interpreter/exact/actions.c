@@ -58,7 +58,10 @@ static uint8_t short_cut_of(const Action *action) {
     if (action->type->leaf_count != 1 || operation.kind != TYPE_INT || operation.result_kind != TYPE_INT ||
         (operation.op >= OP_UDIV && operation.op <= OP_SREM))
         return SHORT_NONE;
-    return operation.bits > 64 ? SHORT_INTEGER : operation.op == OP_ADD ? SHORT_ADD : operation.op == OP_ICMP ? SHORT_COMPARE : SHORT_INTEGER;
+    return operation.bits > 64       ? SHORT_INTEGER
+           : operation.op == OP_ADD  ? SHORT_ADD
+           : operation.op == OP_ICMP ? SHORT_COMPARE
+                                     : SHORT_INTEGER;
 }
 
 static bool is_scalar(const Action *action, uint32_t operand) { return action_lanes(action, operand) == 1; }
@@ -77,7 +80,8 @@ static bool decode_filled(Program *program, Action *action) {
     case OP_CMPXCHG:
         return choose(action, run_compare_exchange, count == 3 && is_scalar(action, 1) && lanes == 2 && !action->flags);
     case OP_ATOMICRMW:
-        return choose(action, run_read_modify_write, count == 2 && is_scalar(action, 1) && lanes == 1 && !action->flags);
+        return choose(action, run_read_modify_write,
+                      count == 2 && is_scalar(action, 1) && lanes == 1 && !action->flags);
     case OP_BITCAST:
         return choose(action, run_bitcast,
                       action_lanes(action, 0) * action->operation.bits == lanes * action->operation.result_bits);
@@ -119,7 +123,8 @@ bool exact_decode_value(Program *program, Action *action) {
                       count > 2 && action->type == action->operands[0].type &&
                           plan_member(action, 2, action->operands[1].type));
     case OP_SELECT:
-    case OP_FREEZE: return action->type->leaf_count ? filled && decode_filled(program, action) : choose(action, run_nothing, true);
+    case OP_FREEZE:
+        return action->type->leaf_count ? filled && decode_filled(program, action) : choose(action, run_nothing, true);
     default: return filled && decode_filled(program, action);
     }
 }

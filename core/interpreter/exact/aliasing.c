@@ -43,9 +43,9 @@ bool exact_derive(Program *program, Cell *pointer, const ValuePromises *promises
 }
 
 bool exact_is_based_on(const Program *program, uint32_t provenance, uint32_t derivation) {
-    FOR_DERIVATIONS (each, program, provenance)
-        if (each == &program->derivations.items[derivation])
-            return true;
+    FOR_DERIVATIONS(each, program, provenance)
+    if (each == &program->derivations.items[derivation])
+        return true;
     return false;
 }
 
@@ -54,9 +54,9 @@ uint32_t exact_permission(const Program *program, const Cell *pointer) {
     uint32_t allowed = MAY_ACCESS | MAY_CAPTURE, depth = program->frames.count - 1;
     if (object->depth && program->frames.items[object->depth].in_tail_call)
         return 0;
-    FOR_DERIVATIONS (each, program, pointer->provenance)
-        allowed &= (each->flags & PROMISE_NO_READ ? 0 : MAY_READ) | (each->flags & PROMISE_NO_WRITE ? 0 : MAY_WRITE) |
-                   (each->flags & PROMISE_NO_CAPTURE ? 0 : MAY_CAPTURE);
+    FOR_DERIVATIONS(each, program, pointer->provenance)
+    allowed &= (each->flags & PROMISE_NO_READ ? 0 : MAY_READ) | (each->flags & PROMISE_NO_WRITE ? 0 : MAY_WRITE) |
+               (each->flags & PROMISE_NO_CAPTURE ? 0 : MAY_CAPTURE);
     const Derivation *received = derivation_of(program, live_provenance(program, pointer->provenance));
     for (; depth > object->depth && program->frames.items[depth].restricted; depth--) {
         const CallFrame *frame = &program->frames.items[depth];
@@ -78,8 +78,8 @@ static uint64_t covered_bytes(const Derivation *derivation, uint64_t address, ui
 }
 
 void exact_note_initialised(Program *program, uint32_t provenance, uint64_t address, uint64_t size) {
-    FOR_DERIVATIONS (each, program, provenance)
-        each->uninitialised &= ~covered_bytes(each, address, size);
+    FOR_DERIVATIONS(each, program, provenance)
+    each->uninitialised &= ~covered_bytes(each, address, size);
 }
 
 static bool lists_scope(const Metadata *list, const Metadata *scope) {
@@ -137,7 +137,8 @@ static const char *conflict(const Program *program, const Access *access, uint32
     if (now && then && when > frame->time && past->function == frame->code->function &&
         (excludes(program, now->noalias, then->scopes, when) || excludes(program, then->noalias, now->scopes, when)))
         return "an access breaks !noalias";
-    if (past->provenance == access->pointer.provenance || (past->provenance | access->pointer.provenance) & PROVENANCE_GUESSED)
+    if (past->provenance == access->pointer.provenance ||
+        (past->provenance | access->pointer.provenance) & PROVENANCE_GUESSED)
         return NULL;
     for (uint32_t i = 0; i < program->live_derivations.count; i++) {
         uint32_t index = program->live_derivations.items[i];
@@ -167,8 +168,9 @@ static bool note_byte(Program *program, const Access *access, uint32_t object, u
             return exact_undefined(program, broken);
         past->provenance = live_provenance(program, past->provenance);
         if (past->provenance != now.provenance || past->function != now.function ||
-            (past->tags != now.tags && (!past->tags || !now.tags || past->tags->tbaa != now.tags->tbaa ||
-                                        past->tags->scopes != now.tags->scopes || past->tags->noalias != now.tags->noalias))) {
+            (past->tags != now.tags &&
+             (!past->tags || !now.tags || past->tags->tbaa != now.tags->tbaa ||
+              past->tags->scopes != now.tags->scopes || past->tags->noalias != now.tags->noalias))) {
             link = &past->next;
             continue;
         }
@@ -208,9 +210,9 @@ static bool note_fields(Program *program, const Access *access, Location place) 
 
 bool exact_note_access(Program *program, const Access *access, Location place) {
     const AliasTags *tags = access->tags;
-    FOR_DERIVATIONS (each, program, access->pointer.provenance)
-        if (access->kind == MAY_READ && each->uninitialised & covered_bytes(each, place.address, access->size))
-            return exact_undefined(program, "a read breaks initializes");
+    FOR_DERIVATIONS(each, program, access->pointer.provenance)
+    if (access->kind == MAY_READ && each->uninitialised & covered_bytes(each, place.address, access->size))
+        return exact_undefined(program, "a read breaks initializes");
     if (access->kind == MAY_WRITE)
         exact_note_initialised(program, access->pointer.provenance, place.address, access->size);
     if (!tags && program->objects.items[place.object].watched != program->run)

@@ -17,7 +17,8 @@ bool run_compare_exchange(Program *program, const Action *action, Cell *register
     return exact_load(program, access_of(action, registers), type, old) &&
            exact_compute(program, equal, 0, (const Cell *[]){old, &registers[action->b], &zero}, same) &&
            exact_require_known(program, same, "a cmpxchg on") &&
-           (!same->bits || exact_store(program, access_of(action, registers), type, action_lane(action, registers, 2, 0)));
+           (!same->bits ||
+            exact_store(program, access_of(action, registers), type, action_lane(action, registers, 2, 0)));
 }
 
 static const struct {
@@ -51,7 +52,8 @@ bool run_read_modify_write(Program *program, const Action *action, Cell *registe
     if (row == COUNT_OF(updates))
         return exact_stop(program, END_UNKNOWN, "this atomicrmw is not modelled: ", word.text);
     Leaf leaf = action_leaf(action, 1);
-    Operation operation = {(uint16_t)updates[row].intrinsic, (uint8_t)updates[row].op, .kind = leaf.kind, leaf.bits, leaf.kind, leaf.bits};
+    Operation operation = {
+        (uint16_t)updates[row].intrinsic, (uint8_t)updates[row].op, .kind = leaf.kind, leaf.bits, leaf.kind, leaf.bits};
     Cell *old = &registers[action->to], updated = registers[action->b];
     return exact_load(program, access_of(action, registers), action->type, old) &&
            (operation.op == OP_FREEZE ||

@@ -23,10 +23,14 @@ typedef struct {
     Intrinsic intrinsic;
 } Meaning;
 
-#define LANEWISE(count) {run_lanewise, count, .has_result = true}
-#define VALUE(handler, count) {handler, count, .has_result = true}
-#define EFFECT(handler, count) {handler, count, .has_result = false}
-#define REDUCES(count, op, id) {run_reduction, count, true, OP_##op, INTRINSIC_##id}
+#define LANEWISE(count)                                                                                                \
+    { run_lanewise, count, .has_result = true }
+#define VALUE(handler, count)                                                                                          \
+    { handler, count, .has_result = true }
+#define EFFECT(handler, count)                                                                                         \
+    { handler, count, .has_result = false }
+#define REDUCES(count, op, id)                                                                                         \
+    { run_reduction, count, true, OP_##op, INTRINSIC_##id }
 
 /* Those that the every-target mode runs lane by lane, and its reductions, need no row. */
 static const Meaning meanings[INTRINSIC_UNKNOWN + 1] = {
@@ -182,7 +186,11 @@ static bool has_signature(const Function *function, const char *letters) {
     const Type *signature = function->signature;
     for (uint32_t i = 0; i <= signature->count; i++) {
         const Type *type = i ? signature->fields[i - 1] : signature->element;
-        int letter = type_is_int(type) && type->bits >= 16 && type->bits <= 64 ? 'i' : type_is_float(type) ? 'f' : type->kind == TYPE_POINTER ? 'p' : type->kind == TYPE_VOID ? 'v' : '?';
+        int letter = type_is_int(type) && type->bits >= 16 && type->bits <= 64 ? 'i'
+                     : type_is_float(type)                                     ? 'f'
+                     : type->kind == TYPE_POINTER                              ? 'p'
+                     : type->kind == TYPE_VOID                                 ? 'v'
+                                                                               : '?';
         if (*letters++ != letter)
             return false;
     }
@@ -195,8 +203,9 @@ static Handler *find_math(const Function *callee, Action *action) {
     bool is_narrow = callee->signature->element->kind == TYPE_FLOAT;
     Span stem = span_slice(name, 0, name.length - is_narrow);
     if ((is_narrow ? !span_ends_with(name, "f") : callee->signature->element->kind != TYPE_DOUBLE) ||
-        !span_is_listed(stem, " sqrt rint nearbyint floor ceil trunc round roundeven fabs copysign fma pow atan2 sin cos"
-                              " tan exp exp2 log log2 log10 "))
+        !span_is_listed(stem,
+                        " sqrt rint nearbyint floor ceil trunc round roundeven fabs copysign fma pow atan2 sin cos"
+                        " tan exp exp2 log log2 log10 "))
         return NULL;
     Intrinsic id = intrinsic_after_prefix(stem);
     return has_signature(callee, &"ffff"[3 - meaning_of(id).operands]) ? adopt(id, action) : NULL;

@@ -14,8 +14,9 @@ void exact_encode(const Program *program, const Cell *cell, Leaf leaf, Byte *byt
     }
     for (uint32_t i = 0; i < count; i++, value.bits >>= 8, value.unknown >>= 8) {
         uint32_t doubts = (uint8_t)value.unknown ? value.doubts : value.doubts & (DOUBTS_POISON | DOUBT_ADDRESS);
-        bytes[place_of(program, leaf, i)] = (Byte){(uint8_t)value.bits, (uint8_t)value.unknown,
-                                                   (uint8_t)(doubts & ~(uint32_t)(DOUBT_NAN | DOUBT_ROUNDED)), 0, value.provenance};
+        bytes[place_of(program, leaf, i)] =
+            (Byte){(uint8_t)value.bits, (uint8_t)value.unknown,
+                   (uint8_t)(doubts & ~(uint32_t)(DOUBT_NAN | DOUBT_ROUNDED)), 0, value.provenance};
     }
 }
 

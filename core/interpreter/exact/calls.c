@@ -5,7 +5,8 @@
 #include "core/text/text.h"
 
 enum {
-    PROMISES_INHERITED = PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS | PROMISE_NOFREE | PROMISE_SPECULATABLE | PROMISE_FLUSHES_SUBNORMALS,
+    PROMISES_INHERITED =
+        PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS | PROMISE_NOFREE | PROMISE_SPECULATABLE | PROMISE_FLUSHES_SUBNORMALS,
     PROMISES_OF_USE = PROMISE_NOALIAS | PROMISE_NO_READ | PROMISE_NO_WRITE | PROMISE_NO_CAPTURE |
                       PROMISE_NO_RETURN_CAPTURE | PROMISE_INITIALIZES | PROMISE_NOFREE,
 };
@@ -45,7 +46,8 @@ const Binding *exact_bind(Program *program, const Action *action, const Function
 
 static bool copy_by_value(Program *program, const ValuePromises *promises, Cell *pointer) {
     Access from = {*pointer, .alignment = promises->alignment}, to = {.size = promises->byval->size};
-    if (!exact_allocate(program, REGION_STACK, to.size, promises->alignment > 16 ? promises->alignment : 16, &to.pointer) ||
+    if (!exact_allocate(program, REGION_STACK, to.size, promises->alignment > 16 ? promises->alignment : 16,
+                        &to.pointer) ||
         !exact_copy(program, to, from, false))
         return false;
     exact_object(program, &to.pointer)->depth++;
@@ -66,7 +68,8 @@ static Cell *take_registers(Program *program, Code *code) {
 
 static bool can_enter(Program *program, const Code *code) {
     if (code->objection && program->frames.count > 1)
-        return exact_stop(program, END_UNKNOWN, "it calls a function that cannot be run: @", code->function->value.name);
+        return exact_stop(program, END_UNKNOWN, "it calls a function that cannot be run: @",
+                          code->function->value.name);
     return !code->objection || exact_unknown(program, code->objection);
 }
 
@@ -75,7 +78,8 @@ static bool is_restricted(Effects effects) {
 }
 
 /* `arguments` are in the order of the parameters' registers. */
-static bool enter(Program *program, Code *code, const Contract *contract, const ValuePromises *result, Cell *arguments) {
+static bool enter(Program *program, Code *code, const Contract *contract, const ValuePromises *result,
+                  Cell *arguments) {
     const Values *parameters = &code->function->arguments;
     uint32_t first_slot = program->slots.count;
     if (code->active && contract->flags & PROMISE_NORECURSE)
@@ -93,7 +97,8 @@ static bool enter(Program *program, Code *code, const Contract *contract, const 
     code->entered_in = program->run;
     caller->in_tail_call = caller->call && caller->call->instruction->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
     VECTOR_PUSH(program->arena, program->frames,
-                (CallFrame){code, registers, contract, result, NULL, (caller->flags | contract->flags) & PROMISES_INHERITED,
+                (CallFrame){code, registers, contract, result, NULL,
+                            (caller->flags | contract->flags) & PROMISES_INHERITED,
                             caller->restricted || is_restricted(contract->effects), false, first_slot,
                             program->live_derivations.count, program->stored_pointers.count, ++program->time});
     memcpy(program->registers = registers, arguments, code->parameter_registers * sizeof(Cell));
@@ -109,7 +114,8 @@ static bool enter(Program *program, Code *code, const Contract *contract, const 
 }
 
 static bool is_modelled(Program *program, const Contract *contract) {
-    return !contract->unmodelled.length || exact_stop(program, END_UNKNOWN, "an attribute is not modelled: ", contract->unmodelled);
+    return !contract->unmodelled.length ||
+           exact_stop(program, END_UNKNOWN, "an attribute is not modelled: ", contract->unmodelled);
 }
 
 Cell *exact_open(Program *program, const Function *function) {
@@ -140,7 +146,8 @@ static bool find_callee(Program *program, const Action *action, const Cell *regi
     *callee = pointer->bits == object->address && !object->objection ? as_function(object->symbol) : NULL;
     if (*callee ? !(*callee)->intrinsic : object->kind == REGION_INPUT)
         return true;
-    return pointer->bits ? exact_unknown(program, "a call of what is not known to be a function") : exact_undefined(program, "a call of null");
+    return pointer->bits ? exact_unknown(program, "a call of what is not known to be a function")
+                         : exact_undefined(program, "a call of null");
 }
 
 static bool call_outside(Program *program, const Action *action, Cell *registers) {
@@ -188,7 +195,8 @@ bool run_call(Program *program, const Action *action, Cell *registers) {
 
 static bool is_still_stored(Program *program, Location place, uint32_t derivation) {
     const Region *object = &program->objects.items[place.object];
-    if (!object->live || place.address - object->address - (uint64_t)object->low >= (uint64_t)(object->high - object->low))
+    if (!object->live ||
+        place.address - object->address - (uint64_t)object->low >= (uint64_t)(object->high - object->low))
         return false;
     const Page *page = exact_page(program, place.object, place.address);
     const Byte *byte = page ? &page->bytes[place.address % PAGE_BYTES] : NULL;
@@ -202,7 +210,8 @@ static bool keeps_parameter(Program *program, uint32_t index, const Cell *result
     for (uint32_t i = 0; derivation.flags & PROMISE_NO_RETURN_CAPTURE && i < count; i++)
         if (!(result[i].doubts & DOUBT_POISON) && exact_is_based_on(program, result[i].provenance, index))
             return exact_undefined(program, "a returned pointer breaks captures");
-    for (uint32_t i = exact_frame(program)->first_stored; derivation.flags & PROMISE_NO_CAPTURE && i < program->stored_pointers.count; i++)
+    for (uint32_t i = exact_frame(program)->first_stored;
+         derivation.flags & PROMISE_NO_CAPTURE && i < program->stored_pointers.count; i++)
         if (is_still_stored(program, program->stored_pointers.items[i], index))
             return exact_undefined(program, "a stored pointer breaks captures");
     return true;
@@ -234,7 +243,9 @@ static bool keeps_returned(Program *program, const CallFrame *frame, const Cell 
     const Values *parameters = &frame->code->function->arguments;
     for (uint32_t i = 0; i < parameters->count; i++) {
         Operand parameter = frame->code->values[parameters->items[i]->id];
-        for (uint32_t leaf = 0; frame->contract->arguments[i].flags & PROMISE_RETURNED && leaf < count && leaf < parameter.type->leaf_count; leaf++) {
+        for (uint32_t leaf = 0; frame->contract->arguments[i].flags & PROMISE_RETURNED && leaf < count &&
+                                leaf < parameter.type->leaf_count;
+             leaf++) {
             const Cell *given = &frame->registers[parameter.first + leaf];
             if (!given->doubts && !result[leaf].doubts && given->bits != result[leaf].bits)
                 return exact_undefined(program, "a result breaks returned");
@@ -261,12 +272,15 @@ bool run_return(Program *program, const Action *action, Cell *registers) {
     if (count && !exact_check(program, frame.result, action->operands[0].type, to))
         return false;
     program->next = call ? call + 1 : NULL;
-    return call ? !call->flags || run_float_check(program, call, program->registers) : exact_stop(program, END_RETURNED, NULL, (Span){0});
+    return call ? !call->flags || run_float_check(program, call, program->registers)
+                : exact_stop(program, END_RETURNED, NULL, (Span){0});
 }
 
 /* The exception is one that every landing pad takes. */
 bool exact_unwind(Program *program) {
-    for (const Contract *contract = program->action->handler == run_call ? program->action->site->bound->contract : NULL;;) {
+    for (const Contract *contract = program->action->handler == run_call ? program->action->site->bound->contract
+                                                                         : NULL;
+         ;) {
         const Action *call = exact_frame(program)->call;
         if (contract && contract->flags & PROMISE_NOUNWIND)
             return exact_undefined(program, "an exception breaks nounwind");

@@ -10,7 +10,8 @@ static Keeping keeps_ranges(const Ranges *ranges, const Cell *cell, uint32_t bit
         return IN_DOUBT;
     for (Wide all = wide_mask(bits); ranges; ranges = ranges->next) {
         bool is_inside = false;
-        for (const Wide *pair = ranges->bounds.items; pair && pair + 1 < ranges->bounds.items + ranges->bounds.count; pair += 2)
+        for (const Wide *pair = ranges->bounds.items; pair && pair + 1 < ranges->bounds.items + ranges->bounds.count;
+             pair += 2)
             is_inside |= ((cell->bits - pair[0]) & all) < ((pair[1] - pair[0]) & all);
         if (!is_inside)
             return BROKEN;
@@ -63,7 +64,8 @@ static bool check_extent(Program *program, const ValuePromises *promises, const 
         return exact_suspect(program, "it is not known whether a pointer is dereferenceable");
     if (!exact_holds(program, object, (uint64_t)pointer->bits, size) || (!object->live && !object->depth))
         return exact_undefined(program, "a pointer breaks dereferenceable");
-    return !(promises->flags & PROMISE_WRITABLE && object->constant) || exact_undefined(program, "a pointer breaks writable");
+    return !(promises->flags & PROMISE_WRITABLE && object->constant) ||
+           exact_undefined(program, "a pointer breaks writable");
 }
 
 bool exact_check(Program *program, const ValuePromises *promises, const Footprint *type, Cell *cells) {
@@ -77,12 +79,14 @@ bool exact_check(Program *program, const ValuePromises *promises, const Footprin
 }
 
 /* `first` is the place of the bundle's first value among the action's operands. */
-static bool check_bundle(Program *program, const Action *action, Cell *registers, Span tag, uint32_t first, uint32_t count) {
+static bool check_bundle(Program *program, const Action *action, Cell *registers, Span tag, uint32_t first,
+                         uint32_t count) {
     if (span_is_listed(tag, " \"ignore\" \"cold\" "))
         return true;
     ValuePromises promises = {.flags = PROMISE_NOUNDEF | (span_is(tag, "\"nonnull\"") ? PROMISE_NONNULL : 0)};
     bool has_number = span_is_listed(tag, " \"align\" \"dereferenceable\" ");
-    if (count < 1u + has_number || first + count > action->count || (!has_number && !span_is_listed(tag, " \"nonnull\" \"noundef\" ")))
+    if (count < 1u + has_number || first + count > action->count ||
+        (!has_number && !span_is_listed(tag, " \"nonnull\" \"noundef\" ")))
         return exact_stop(program, END_UNKNOWN, "an operand bundle is not modelled: ", tag);
     for (uint32_t i = 0; i < count; i++)
         if (action_lanes(action, first + i) != 1 || (i && action_lane(action, registers, first + i, 0)->doubts))

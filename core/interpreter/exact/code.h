@@ -43,12 +43,12 @@ typedef struct {
 typedef struct {
     const Function *callee; /* NULL for a function that is part of the input */
     const Contract *contract;
-    ValuePromises result; /* with what the call's metadata promises */
+    ValuePromises result;  /* with what the call's metadata promises */
     const char *objection; /* why the call is not modelled, before the callee's name; or NULL */
 } Binding;
 
 typedef struct {
-    const Binding *bound;        /* for an indirect call, to the latest callee */
+    const Binding *bound; /* for an indirect call, to the latest callee */
     VECTOR(Binding *) bindings;
     const Operand *sources; /* the arguments, which are copied to the action's operands and checked there */
     uint32_t target;        /* the register of the callee's address */
@@ -92,7 +92,7 @@ typedef struct {
     Transfer *entry;
     const Operand *values; /* by id */
     uint32_t parameter_registers, register_count;
-    uint32_t entered_in; /* the latest run to call it */
+    uint32_t entered_in;   /* the latest run to call it */
     uint32_t active;       /* calls in progress */
     VECTOR(Cell *) frames; /* the registers of each depth of recursion, with the constants in place */
 } Code;

@@ -24,7 +24,8 @@ static bool read_literal(const Value *constant, const Footprint *type, Cell *cel
         return !type->leaf_count;
     if (token.kind == TOKEN_INTEGER && type_is_int(scalar) && token.text.data[0] <= '9')
         bits = token_integer(token) & wide_mask(scalar->bits);
-    else if (!bits && (token.kind != TOKEN_FLOAT || !float_format_of(scalar) || !float_parse(token.text, float_format_of(scalar), &bits)))
+    else if (!bits && (token.kind != TOKEN_FLOAT || !float_format_of(scalar) ||
+                       !float_parse(token.text, float_format_of(scalar), &bits)))
         return false;
     return fill(cells, type, cell_known(bits));
 }
@@ -35,7 +36,11 @@ static bool evaluate_expression(Program *program, const Instruction *expression,
                                 uint32_t depth) {
     Cell registers[MOST_CELLS];
     Operand operands[MOST_OPERANDS];
-    Action action = {.flags = expression->flags, .count = expression->operands.count, .type = type, .operands = operands, .instruction = expression};
+    Action action = {.flags = expression->flags,
+                     .count = expression->operands.count,
+                     .type = type,
+                     .operands = operands,
+                     .instruction = expression};
     uint32_t used = type->leaf_count;
     for (uint32_t i = 0; i < action.count; i++) {
         const Value *operand = instruction_operand(expression, i);
@@ -66,7 +71,8 @@ static bool evaluate(Program *program, const Value *value, Cell *cells, uint32_t
     case VALUE_GLOBAL:
     case VALUE_FUNCTION:
         return exact_symbol_address(program, value).bits && fill(cells, type, exact_symbol_address(program, value));
-    case CONSTANT_BLOCK_ADDRESS: return constant->block && fill(cells, type, exact_block_address(program, constant->block));
+    case CONSTANT_BLOCK_ADDRESS:
+        return constant->block && fill(cells, type, exact_block_address(program, constant->block));
     case CONSTANT_EXPRESSION: return evaluate_expression(program, constant->expression, type, cells, depth);
     case CONSTANT_TEXT: return read_literal(value, type, cells);
     case CONSTANT_AGGREGATE: break;
@@ -126,5 +132,6 @@ static bool fill_part(Program *program, const Value *value, const Footprint *typ
 
 bool exact_fill_page(Program *program, const Region *global, Page *page) {
     const Global *symbol = as_global(global->symbol);
-    return fill_part(program, symbol->initializer, footprint_of(&program->layout, symbol->content_type), global->address, page);
+    return fill_part(program, symbol->initializer, footprint_of(&program->layout, symbol->content_type),
+                     global->address, page);
 }

@@ -94,7 +94,10 @@ static void decode_terminator(Decoding *decoding, Action *action) {
     } else if ((end->op == OP_SWITCH || end->op == OP_INDIRECTBR) && has_scalar) {
         decode_cases(decoding, action);
     } else if (!end->opaque) {
-        action->handler = end->op == OP_RET ? run_return : end->op == OP_RESUME ? run_resume : end->op == OP_UNREACHABLE ? run_unreachable : NULL;
+        action->handler = end->op == OP_RET           ? run_return
+                          : end->op == OP_RESUME      ? run_resume
+                          : end->op == OP_UNREACHABLE ? run_unreachable
+                                                      : NULL;
     }
 }
 
@@ -122,7 +125,9 @@ static bool decode_call(Decoding *decoding, Action *action) {
         if (!(copies[i] = new_registers(decoding, action->operands[i].type)).type)
             target.type = NULL;
     action->site = ARENA_NEW(program->arena, CallSite);
-    *action->site = (CallSite){.sources = action->operands, target.first, builtin,
+    *action->site = (CallSite){.sources = action->operands,
+                               target.first,
+                               builtin,
                                call->op == OP_INVOKE ? transfer_of(decoding, call, 1) : NULL};
     action->operands = copies;
     action->handler = run_call;
@@ -163,13 +168,15 @@ static bool decode_action(Decoding *decoding, Action *action) {
     action->operands = operands_of(decoding, instruction, is_call, action->count);
     action->to = result.first;
     action->type = result.type;
-    action->flags = (instruction->flags & ~(uint32_t)(FLAG_TAIL | FLAG_MUSTTAIL)) | (computes_floats(action) ? decoding->fast_math : 0);
+    action->flags = (instruction->flags & ~(uint32_t)(FLAG_TAIL | FLAG_MUSTTAIL)) |
+                    (computes_floats(action) ? decoding->fast_math : 0);
     if (!action->operands || !action->type)
         return object_to(action, "a type or a constant is not modelled", (Span){0});
     if (!read_attachments(decoding, action))
         return false;
     if (is_call)
-        return decode_call(decoding, action) || (action->handler != run_unmodelled && object_to(action, "it is too large", (Span){0}));
+        return decode_call(decoding, action) ||
+               (action->handler != run_unmodelled && object_to(action, "it is too large", (Span){0}));
     if (instruction->op == OP_PHI)
         action->handler = run_float_check;
     else if (is_end)
@@ -203,7 +210,8 @@ static void decode_block(Decoding *decoding, const Block *block) {
     Arena *arena = decoding->program->arena;
     uint32_t start = decoding->actions.count, cost = 0;
     FOR_INSTRUCTIONS (instruction, block) {
-        if (instruction_is_debug(instruction) || (instruction->op == OP_PHI && !instruction->flags && !(decoding->fast_math & ~(uint32_t)FLAG_REASSOC)))
+        if (instruction_is_debug(instruction) ||
+            (instruction->op == OP_PHI && !instruction->flags && !(decoding->fast_math & ~(uint32_t)FLAG_REASSOC)))
             continue;
         Action action = {.instruction = instruction};
         bool passable = decode_action(decoding, &action);
@@ -212,8 +220,9 @@ static void decode_block(Decoding *decoding, const Block *block) {
             break;
         cost += 1 + action.type->leaf_count / 2;
         if (instruction->op == OP_INVOKE)
-            VECTOR_PUSH(arena, decoding->actions,
-                        (Action){SHORT_JUMP, .instruction = instruction, .transfers = {transfer_of(decoding, instruction, 0)}});
+            VECTOR_PUSH(
+                arena, decoding->actions,
+                (Action){SHORT_JUMP, .instruction = instruction, .transfers = {transfer_of(decoding, instruction, 0)}});
     }
     for (uint32_t i = 0; i < block->predecessors.count + !block->previous; i++) {
         Transfer *transfer = &decoding->transfers[block->id][i];
@@ -226,7 +235,8 @@ static void decode_block(Decoding *decoding, const Block *block) {
 /* A slot is dead until its lifetime starts, even if that marker stands in code that never runs. */
 static void assign_registers(Decoding *decoding, const Function *function) {
     FOR_BLOCKS (block, function) {
-        decoding->transfers[block->id] = ARENA_ARRAY(decoding->program->arena, Transfer, block->predecessors.count + !block->previous);
+        decoding->transfers[block->id] =
+            ARENA_ARRAY(decoding->program->arena, Transfer, block->predecessors.count + !block->previous);
         FOR_INSTRUCTIONS (each, block) {
             decoding->values[each->value.id] = new_registers(decoding, value_footprint(decoding, each->value.type));
             const Instruction *slot = instruction_intrinsic(each) == INTRINSIC_LIFETIME_START
@@ -247,12 +257,14 @@ static const char *decode_body(Program *program, const Function *function, Code 
                          ARENA_ARRAY(arena, Transfer *, function->block_count),
                          .starts_dead = ARENA_ARRAY(arena, bool, function->value_count)};
     if (!program->is_target)
-        decoding.fast_math = exact_contract(program, function)->fast_math | (program->forces_vectors ? FLAG_REASSOC : 0);
+        decoding.fast_math =
+            exact_contract(program, function)->fast_math | (program->forces_vectors ? FLAG_REASSOC : 0);
     decoding.registers.items = ARENA_ARRAY(arena, Cell, decoding.registers.capacity = 2 * function->value_count + 4);
     decoding.actions.items = ARENA_ARRAY(arena, Action, decoding.actions.capacity = function->value_count + 2);
     for (uint32_t i = 0; i < function->arguments.count; i++) {
         const Value *argument = function->arguments.items[i];
-        if (!(decoding.values[argument->id] = new_registers(&decoding, value_footprint(&decoding, argument->type))).type)
+        if (!(decoding.values[argument->id] = new_registers(&decoding, value_footprint(&decoding, argument->type)))
+                 .type)
             return "the type of a parameter is not modelled";
     }
     code->parameter_registers = decoding.registers.count;

@@ -17,8 +17,10 @@ typedef struct {
 
 static bool has_effect(const Instruction *instruction) {
     OpClass class = op_table[instruction->op].class;
-    return class == CLASS_TERMINATOR || class == CLASS_MEMORY || (instruction->op >= OP_UDIV && instruction->op <= OP_SREM) ||
-           (instruction->op == OP_CALL && !intrinsic_is_pure(instruction_intrinsic(instruction)) && !instruction_is_debug(instruction));
+    return class == CLASS_TERMINATOR || class == CLASS_MEMORY ||
+           (instruction->op >= OP_UDIV && instruction->op <= OP_SREM) ||
+           (instruction->op == OP_CALL && !intrinsic_is_pure(instruction_intrinsic(instruction)) &&
+            !instruction_is_debug(instruction));
 }
 
 static void add_operands(Snapshot *snapshot, const Instruction *instruction, bool *listed) {
@@ -39,7 +41,8 @@ static void take(Snapshot *snapshot, const Program *program) {
     size_t size = frame->code->register_count * sizeof(Cell);
     snapshot->registers = arena_grow(&snapshot->arena, frame->registers, size, size);
     snapshot->seen = ARENA_ARRAY(&snapshot->arena, bool, function->block_count);
-    snapshot->covered = arena_grow(&snapshot->arena, old.seen, old.call == frame->time ? function->block_count : 0, function->block_count);
+    snapshot->covered = arena_grow(&snapshot->arena, old.seen, old.call == frame->time ? function->block_count : 0,
+                                   function->block_count);
     arena_free(&old.arena);
     bool *listed = ARENA_ARRAY(&snapshot->arena, bool, function->value_count);
     FOR_BLOCKS (block, function)
@@ -59,7 +62,8 @@ static bool repeats(const Snapshot *snapshot, const Program *program) {
         Operand value = frame->code->values[snapshot->deciding.items[i]->id];
         for (uint32_t at = value.first; value.type && at < value.first + value.type->leaf_count; at++) {
             const Cell *then = &snapshot->registers[at], *now = &frame->registers[at];
-            if (then->doubts != now->doubts || (!(now->doubts & DOUBT_POISON) && (then->bits != now->bits || then->unknown != now->unknown)))
+            if (then->doubts != now->doubts ||
+                (!(now->doubts & DOUBT_POISON) && (then->bits != now->bits || then->unknown != now->unknown)))
                 return false;
         }
     }

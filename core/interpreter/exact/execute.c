@@ -21,7 +21,8 @@ static inline bool transfer_to(Program *program, Transfer *transfer, Cell *regis
     transfer->taken_in = program->search;
     program->block = transfer->block;
     program->next = &exact_frame(program)->code->actions[transfer->action];
-    return (program->fuel -= transfer->cost) >= 0 || exact_stop(program, END_OUT_OF_FUEL, "it has not ended", (Span){0});
+    return (program->fuel -= transfer->cost) >= 0 ||
+           exact_stop(program, END_OUT_OF_FUEL, "it has not ended", (Span){0});
 }
 
 bool exact_transfer(Program *program, Transfer *transfer) { return transfer_to(program, transfer, program->registers); }
@@ -34,7 +35,8 @@ static bool decide(Program *program, const Action *action, Cell *registers, Wide
         program->choice_count + wide_ones(cell.unknown) > MOST_CHOICES)
         return exact_require_known(program, &cell, "a branch on");
     for (Wide left = cell.unknown; left; left &= left - 1, program->changes++)
-        cell.bits = (cell.bits & ~(left & -left)) | (program->choices >> program->choice_count++ & 1 ? left & -left : 0);
+        cell.bits =
+            (cell.bits & ~(left & -left)) | (program->choices >> program->choice_count++ & 1 ? left & -left : 0);
     if (value_is_local(instruction_operand(action->instruction, 0)))
         registers[action->a] = cell_known(cell.bits);
     *bits = cell.bits;
@@ -67,7 +69,8 @@ bool run_switch(Program *program, const Action *action, Cell *registers) {
     if (!decide(program, action, registers, &value))
         return false;
     if (action->cases.count)
-        note_comparison(program, value, action->cases.items[(program->hint + program->compared_count) % action->cases.count].value);
+        note_comparison(program, value,
+                        action->cases.items[(program->hint + program->compared_count) % action->cases.count].value);
     return exact_transfer(program, find_case(action, value));
 }
 
@@ -76,7 +79,8 @@ bool run_indirect_branch(Program *program, const Action *action, Cell *registers
     if (address->doubts != (DOUBT_CHOSEN | DOUBT_ADDRESS) && !exact_require_known(program, address, "a branch on"))
         return false;
     Transfer *transfer = find_case(action, address->bits);
-    return transfer ? exact_transfer(program, transfer) : exact_undefined(program, "an indirectbr to another address than its labels'");
+    return transfer ? exact_transfer(program, transfer)
+                    : exact_undefined(program, "an indirectbr to another address than its labels'");
 }
 
 bool run_unreachable(Program *program, const Action *action, Cell *registers) {

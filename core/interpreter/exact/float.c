@@ -124,7 +124,8 @@ static Cell giving(const Calculation *work, double value) {
 
 static Cell rounded_somehow(const Calculation *work, double value) {
     Cell cell = giving(work, value);
-    return work->program->is_target ? cell : (Cell){cell.bits, wide_mask(work->to.bits), DOUBT_CHOSEN | DOUBT_ROUNDED, 0};
+    return work->program->is_target ? cell
+                                    : (Cell){cell.bits, wide_mask(work->to.bits), DOUBT_CHOSEN | DOUBT_ROUNDED, 0};
 }
 
 static Cell to_integer(const Calculation *work, bool is_signed, bool saturates) {
@@ -144,7 +145,8 @@ static Cell from_integer(const Calculation *work) {
         return exact_poison(work->program, "nneg");
     magnitude = negative ? -magnitude & wide_mask(work->from.bits) : magnitude;
     double value = work->to.kind == TYPE_FLOAT ? (float)magnitude : (double)magnitude;
-    return (work->to.kind == TYPE_BFLOAT && magnitude >> 53 ? rounded_somehow : giving)(work, negative ? -value : value);
+    return (work->to.kind == TYPE_BFLOAT && magnitude >> 53 ? rounded_somehow : giving)(work,
+                                                                                        negative ? -value : value);
 }
 
 /* LangRef has changed its mind on how minnum treats a signalling NaN and the two zeros, so either way is allowed. */
@@ -152,7 +154,8 @@ static Cell extreme(const Calculation *work, bool is_most, bool keeps_nan, bool 
     double x = work->x, y = work->y;
     if (isnan(x) || isnan(y)) {
         Cell number = giving(work, keeps_nan ? NAN : isnan(x) ? y : x);
-        bool signals = (class_of(work->operands[0]->bits, work->from) | class_of(work->operands[1]->bits, work->from)) & CLASS_SIGNALLING;
+        bool signals = (class_of(work->operands[0]->bits, work->from) | class_of(work->operands[1]->bits, work->from)) &
+                       CLASS_SIGNALLING;
         return signals && !orders_zeros ? one_of(work->program, number, giving(work, NAN)) : number;
     }
     Cell first = cell_known(work->operands[0]->bits), second = cell_known(work->operands[1]->bits);
@@ -163,7 +166,8 @@ static Cell extreme(const Calculation *work, bool is_most, bool keeps_nan, bool 
 
 static Cell multiply_add(const Calculation *work, bool may_split) {
     uint8_t kind = work->to.kind;
-    double fused = kind == TYPE_FLOAT ? fmaf((float)work->x, (float)work->y, (float)work->z) : fma(work->x, work->y, work->z);
+    double fused =
+        kind == TYPE_FLOAT ? fmaf((float)work->x, (float)work->y, (float)work->z) : fma(work->x, work->y, work->z);
     Cell result = (kind < TYPE_FLOAT && !is_short(fused, kind) ? rounded_somehow : giving)(work, fused);
     double product = float_value(float_bits(work->x * work->y, kind), kind);
     return may_split ? one_of(work->program, result, giving(work, product + work->z)) : result;
@@ -172,7 +176,9 @@ static Cell multiply_add(const Calculation *work, bool may_split) {
 static double scale(const Calculation *work) {
     enum { BEYOND_ANY_RANGE = 4096 };
     SignedWide power = wide_signed(work->operands[1]->bits, work->program->action->operands[1].type->leaves->bits);
-    power = power > BEYOND_ANY_RANGE ? BEYOND_ANY_RANGE + power % 2 : power < -BEYOND_ANY_RANGE ? -BEYOND_ANY_RANGE + power % 2 : power;
+    power = power > BEYOND_ANY_RANGE    ? BEYOND_ANY_RANGE + power % 2
+            : power < -BEYOND_ANY_RANGE ? -BEYOND_ANY_RANGE + power % 2
+                                        : power;
     return work->operation.intrinsic == INTRINSIC_LDEXP ? ldexp(work->x, (int)power) : pow(work->x, (double)power);
 }
 
@@ -238,7 +244,9 @@ static bool calculate(const Calculation *work, Cell *to) {
 /* How many of its operands are floats. */
 static uint32_t float_operands(Operation operation) {
     if (!operation.intrinsic)
-        return operation.kind == TYPE_INT ? 0 : op_table[operation.op].class == CLASS_FLOAT_BINARY || operation.op == OP_FCMP ? 2 : 1;
+        return operation.kind == TYPE_INT                                                      ? 0
+               : op_table[operation.op].class == CLASS_FLOAT_BINARY || operation.op == OP_FCMP ? 2
+                                                                                               : 1;
     return (uint32_t)strspn(strchr(intrinsic_table[operation.intrinsic].signature, '(') + 1, "T");
 }
 
@@ -265,16 +273,24 @@ static void relax(const Calculation *work, Cell *to) {
     if (is_exact)
         return;
     bool may_break = forbidden_classes(work->flags) && (work->flags & (FLAGS_REWRITE | FLAG_NSZ)) != FLAG_REASSOC;
-    *to = (Cell){to->bits, wide_mask(work->to.bits),
-                 DOUBT_CHOSEN | DOUBT_ROUNDED | (may_break ? DOUBT_MAY_BE_POISON : to->doubts & DOUBT_MAY_BE_POISON), 0};
+    *to =
+        (Cell){to->bits, wide_mask(work->to.bits),
+               DOUBT_CHOSEN | DOUBT_ROUNDED | (may_break ? DOUBT_MAY_BE_POISON : to->doubts & DOUBT_MAY_BE_POISON), 0};
 }
 
-bool exact_compute_float(Program *program, Operation operation, uint32_t flags, const Cell *const operands[3], Cell *to) {
-    Calculation work = {program, operation, flags, float_operands(operation), {operation.kind, operation.bits, 0},
-                        {operation.result_kind, operation.result_bits, 0}, .operands = operands};
+bool exact_compute_float(Program *program, Operation operation, uint32_t flags, const Cell *const operands[3],
+                         Cell *to) {
+    Calculation work = {program,
+                        operation,
+                        flags,
+                        float_operands(operation),
+                        {operation.kind, operation.bits, 0},
+                        {operation.result_kind, operation.result_bits, 0},
+                        .operands = operands};
     bool converts = operation.op == OP_SITOFP || operation.op == OP_UITOFP;
     uint32_t classes = 0;
-    if (leaf_is_float(work.from) == converts || leaf_is_float(work.to) != gives_float(operation) || operation.kind == TYPE_OTHER)
+    if (leaf_is_float(work.from) == converts || leaf_is_float(work.to) != gives_float(operation) ||
+        operation.kind == TYPE_OTHER)
         return exact_unknown(program, "arithmetic on this type is not modelled");
     for (uint32_t i = 0; i < work.count && i < 3; i++) {
         *(i == 0 ? &work.x : i == 1 ? &work.y : &work.z) = float_value(operands[i]->bits, operation.kind);

@@ -140,10 +140,11 @@ static const Footprint *measure(DataLayout *layout, const Type *type, uint32_t d
         return known == &unmodelled ? NULL : known;
     Footprint *footprint = ARENA_NEW(layout->arena, Footprint);
     footprint->alignment = 1;
-    bool modelled = type->kind == TYPE_STRUCT                               ? measure_struct(layout, type, footprint, depth)
-                    : type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY ? measure_sequence(layout, type, footprint, depth)
-                    : type->kind == TYPE_VOID || type->kind == TYPE_TOKEN || type->kind == TYPE_METADATA ||
-                        measure_leaf(layout, type, footprint);
+    bool modelled = type->kind == TYPE_STRUCT ? measure_struct(layout, type, footprint, depth)
+                    : type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY
+                        ? measure_sequence(layout, type, footprint, depth)
+                        : type->kind == TYPE_VOID || type->kind == TYPE_TOKEN || type->kind == TYPE_METADATA ||
+                              measure_leaf(layout, type, footprint);
     footprint->size = round_up(footprint->stored, footprint->alignment);
     if (modelled && !footprint->leaves && footprint->leaf_count <= FOOTPRINT_MOST_LEAVES)
         list_leaves(layout, footprint);

@@ -23,10 +23,12 @@ static bool has_known_arguments(Program *program, const Action *action, Cell *re
 /* LLVM takes what is dereferenceable on entry to stay so, whatever is freed. */
 static bool may_free(Program *program, const Cell *pointer) {
     Region *object = exact_object(program, pointer);
-    bool is_whole = pointer->bits == object->address + (uint64_t)object->low || (object->kind == REGION_INPUT && program->is_target);
+    bool is_whole = pointer->bits == object->address + (uint64_t)object->low ||
+                    (object->kind == REGION_INPUT && program->is_target);
     if ((object->kind != REGION_HEAP && object->kind != REGION_INPUT) || !object->live || !is_whole)
         return exact_undefined(program, "it frees what is not allocated");
-    if (object->kind == REGION_INPUT && (exact_frame(program)->flags & PROMISE_NOFREE || !(exact_permission(program, pointer) & MAY_WRITE)))
+    if (object->kind == REGION_INPUT &&
+        (exact_frame(program)->flags & PROMISE_NOFREE || !(exact_permission(program, pointer) & MAY_WRITE)))
         return exact_undefined(program, "a call of free breaks nofree, readonly or memory");
     for (const CallFrame *frame = exact_frame(program); frame->contract; frame--)
         for (uint32_t i = 0; i < frame->contract->count; i++) {
@@ -39,7 +41,8 @@ static bool may_free(Program *program, const Cell *pointer) {
 
 bool run_free(Program *program, const Action *action, Cell *registers) {
     const Cell *pointer = &registers[action->a];
-    if (!has_known_arguments(program, action, registers) || !exact_may_have_effects(program) || (pointer->bits && !may_free(program, pointer)))
+    if (!has_known_arguments(program, action, registers) || !exact_may_have_effects(program) ||
+        (pointer->bits && !may_free(program, pointer)))
         return false;
     if (pointer->bits)
         exact_release(program, exact_object_index(program, pointer->provenance));
@@ -62,7 +65,8 @@ bool run_malloc(Program *program, const Action *action, Cell *registers) {
     if (old->kind == REGION_INPUT || !size)
         return exact_unknown(program, "realloc of the input or to no size is not modelled");
     Access copy = {*to, .size = size < (Wide)old->high ? (uint64_t)size : (uint64_t)old->high};
-    return may_free(program, first) && exact_copy(program, copy, (Access){.pointer = *first}, false) && run_free(program, action, registers);
+    return may_free(program, first) && exact_copy(program, copy, (Access){.pointer = *first}, false) &&
+           run_free(program, action, registers);
 }
 
 bool run_memory_routine(Program *program, const Action *action, Cell *registers) {
@@ -83,18 +87,22 @@ bool exact_read_character(Program *program, const Cell *pointer, uint64_t offset
     return !cell.doubts || exact_unknown(program, "a library function reads what is poison or is not known");
 }
 
-/* memcmp, bcmp and strcmp. C specifies only the sign of the result, so a source that is being compared knows no more. */
+/* memcmp, bcmp and strcmp. C specifies only the sign of the result, so a source that is being compared knows no more.
+ */
 bool run_compare_memory(Program *program, const Action *action, Cell *registers) {
     bool is_string = action->count < 3;
     uint64_t size = is_string ? UINT64_MAX : (uint64_t)action_lane(action, registers, 2, 0)->bits;
-    Access first = {registers[action->a], size, .kind = MAY_READ}, second = {registers[action->b], size, .kind = MAY_READ};
+    Access first = {registers[action->a], size, .kind = MAY_READ},
+           second = {registers[action->b], size, .kind = MAY_READ};
     Location place;
     uint8_t x = 0, y = 0;
-    if (!exact_require_known(program, action_lane(action, registers, action->count - 1, 0), "a library function is given") ||
+    if (!exact_require_known(program, action_lane(action, registers, action->count - 1, 0),
+                             "a library function is given") ||
         (!is_string && size && (!exact_reach(program, &first, &place) || !exact_reach(program, &second, &place))))
         return false;
     for (uint64_t i = 0; i < size && x == y && (x || !i || !is_string); i++)
-        if (!exact_read_character(program, &first.pointer, i, &x) || !exact_read_character(program, &second.pointer, i, &y))
+        if (!exact_read_character(program, &first.pointer, i, &x) ||
+            !exact_read_character(program, &second.pointer, i, &y))
             return false;
     Wide all = wide_mask(action->operation.result_bits);
     bool has_sign = !span_is(action->site->bound->callee->value.name, "bcmp");
@@ -114,7 +122,8 @@ bool run_strlen(Program *program, const Action *action, Cell *registers) {
 }
 
 bool run_abs(Program *program, const Action *action, Cell *registers) {
-    return exact_compute(program, action->operation, 0, (const Cell *[]){&registers[action->a], &(Cell){.bits = 1}, &zero}, &registers[action->to]);
+    return exact_compute(program, action->operation, 0,
+                         (const Cell *[]){&registers[action->a], &(Cell){.bits = 1}, &zero}, &registers[action->to]);
 }
 
 bool run_ffs(Program *program, const Action *action, Cell *registers) {

@@ -57,7 +57,8 @@ bool exact_reach(Program *program, Access *access, Location *place) {
 static bool packed_leaf(Program *program, const Footprint *type, Leaf *leaf) {
     uint32_t bits = type->is_vector ? type->leaf_count * type->leaves->bits : 0;
     *leaf = (Leaf){TYPE_INT, (uint8_t)bits, 0};
-    return (bits && bits <= WIDE_BITS) || exact_unknown(program, "a vector in memory has lanes that are not whole bytes");
+    return (bits && bits <= WIDE_BITS) ||
+           exact_unknown(program, "a vector in memory has lanes that are not whole bytes");
 }
 
 static bool load_leaf(Program *program, Location place, const Leaf *leaf, Cell *cell) {

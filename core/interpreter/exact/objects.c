@@ -54,7 +54,8 @@ void exact_reset_memory(Program *program) {
 bool exact_allocate(Program *program, RegionKind kind, Wide size, uint64_t alignment, Cell *pointer) {
     uint64_t unit = alignment > PAGE_BYTES ? alignment : PAGE_BYTES;
     uint64_t address = round_up(program->next_address + PAGE_BYTES, 2 * unit) + alignment;
-    if (size > MOST_OBJECT_BYTES || alignment & (alignment - 1) || program->objects.count > program->first_allocated + MOST_OBJECTS ||
+    if (size > MOST_OBJECT_BYTES || alignment & (alignment - 1) ||
+        program->objects.count > program->first_allocated + MOST_OBJECTS ||
         address + size >= (Wide)2 * ALLOCATIONS_START << program->scale)
         return exact_unknown(program, "it allocates too much memory");
     Region object = {address, alignment, .high = (int64_t)size, .kind = (uint8_t)kind, .live = true, .movable = true};

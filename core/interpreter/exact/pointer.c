@@ -53,7 +53,8 @@ Cell exact_to_pointer(const Program *program, const Cell *integer, uint32_t bits
  * reused. */
 static bool has_own_address(Program *program, const Cell *pointer) {
     Region *object = exact_object(program, pointer);
-    return !object->movable || (object->live && exact_holds(program, object, (uint64_t)pointer->bits, object->kind != REGION_FUNCTION));
+    return !object->movable ||
+           (object->live && exact_holds(program, object, (uint64_t)pointer->bits, object->kind != REGION_FUNCTION));
 }
 
 static bool is_within(Program *program, const Cell *pointer) {
@@ -92,7 +93,8 @@ bool exact_compute_pointer(Program *program, Operation operation, uint32_t flags
     }
     if (operation.op != OP_ICMP) {
         *to = *a;
-        return (operation.bits == operation.result_bits && (operation.op != OP_ADDRSPACECAST || a->bits || a->doubts)) ||
+        return (operation.bits == operation.result_bits &&
+                (operation.op != OP_ADDRSPACECAST || a->bits || a->doubts)) ||
                exact_unknown(program, "a cast between address spaces is not modelled for null or between widths");
     }
     bool chosen = !a->doubts && !b->doubts && (is_movable(program, a) || is_movable(program, b));
@@ -114,7 +116,8 @@ bool exact_compute_address(Program *program, Operation operation, uint32_t flags
         return false;
     bool same_object = a->doubts == b->doubts && exact_object(program, a) == exact_object(program, b);
     bool is_offset = (operation.op == OP_ADD && !(a->doubts && b->doubts)) || (operation.op == OP_SUB && !b->doubts);
-    bool is_relative = same_object && (operation.op == OP_SUB || (operation.op == OP_ICMP && operation.predicate <= ICMP_NE));
+    bool is_relative =
+        same_object && (operation.op == OP_SUB || (operation.op == OP_ICMP && operation.predicate <= ICMP_NE));
     if (!is_offset && !is_relative)
         return false;
     Number number = integer_compute(operation, a->bits, b->bits, 0);
@@ -166,7 +169,8 @@ static Cell element_pointer(Program *program, const Action *action, Cell *regist
     if (doubts)
         return cell_partly_known(pointer.bits, wide_mask(bits), doubts | (action->flags ? DOUBTS_POISON : 0));
     /* An address that names no object here may name one on a real machine. */
-    bool is_foreign = moves && (object->objection || (!pointer.provenance && action_lane(action, registers, 0, lane)->bits));
+    bool is_foreign =
+        moves && (object->objection || (!pointer.provenance && action_lane(action, registers, 0, lane)->bits));
     broken = (broken | (is_outside && !is_foreign ? FLAG_INBOUNDS : 0)) & action->flags;
     if (broken && (broken & FLAG_INBOUNDS || !is_movable(program, &pointer)))
         return exact_poison(program, flag_keywords[__builtin_ctz(broken)].data);

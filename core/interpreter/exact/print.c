@@ -9,7 +9,8 @@ static bool emit(Program *program, const char *text, size_t length) {
     for (size_t i = 0; i < length; i++)
         VECTOR_PUSH(program->arena, program->output, text[i]);
     program->changes++;
-    return exact_may_have_effects(program) && (program->output.count < MOST_OUTPUT || exact_unknown(program, "it prints too much"));
+    return exact_may_have_effects(program) &&
+           (program->output.count < MOST_OUTPUT || exact_unknown(program, "it prints too much"));
 }
 
 static bool emit_string(Program *program, const Cell *pointer) {
@@ -23,7 +24,8 @@ static bool emit_string(Program *program, const Cell *pointer) {
 static bool refuse(Program *program) { return exact_unknown(program, "this use of printf is not modelled"); }
 
 /* `specification` holds the %, flags, width and precision. `shortened` counts the letters h. */
-static bool emit_field(Program *program, char *specification, uint32_t shortened, char letter, const Cell *value, Leaf leaf) {
+static bool emit_field(Program *program, char *specification, uint32_t shortened, char letter, const Cell *value,
+                       Leaf leaf) {
     char text[LONGEST_FIELD];
     size_t end = strlen(specification);
     uint32_t bits = shortened ? 32u >> shortened : leaf.bits;
@@ -33,7 +35,8 @@ static bool emit_field(Program *program, char *specification, uint32_t shortened
     if (strchr("diuxXo", letter) && leaf.kind == TYPE_INT && leaf.bits <= 64) {
         memcpy(specification + end, (char[]){'l', 'l', letter, 0}, 4);
         length = snprintf(text, sizeof text, specification,
-                          (long long)(letter == 'd' || letter == 'i' ? (Wide)wide_signed(value->bits, bits) : value->bits & wide_mask(bits)));
+                          (long long)(letter == 'd' || letter == 'i' ? (Wide)wide_signed(value->bits, bits)
+                                                                     : value->bits & wide_mask(bits)));
     }
     memcpy(specification + end, (char[]){letter, 0}, 2);
     if (letter == 'c' && leaf.kind == TYPE_INT)
@@ -69,7 +72,8 @@ static bool convert(Program *program, const Action *action, Cell *registers, uin
     const Cell *value = action_lane(action, registers, (*argument)++, 0);
     if (!lengthened && leaf.kind == TYPE_INT && leaf.bits > 32)
         leaf.bits = 32;
-    return exact_require_known(program, value, "printf is given") && emit_field(program, specification, shortened, (char)letter, value, leaf);
+    return exact_require_known(program, value, "printf is given") &&
+           emit_field(program, specification, shortened, (char)letter, value, leaf);
 }
 
 bool run_printf(Program *program, const Action *action, Cell *registers) {
@@ -77,7 +81,8 @@ bool run_printf(Program *program, const Action *action, Cell *registers) {
     uint8_t character;
     for (uint64_t at = 0; exact_read_character(program, &registers[action->a], at++, &character);) {
         registers[action->to] = cell_known((program->output.count - before) & wide_mask(action->operation.result_bits));
-        if (!character || !(character == '%' ? convert(program, action, registers, &at, &argument) : emit(program, (const char *)&character, 1)))
+        if (!character || !(character == '%' ? convert(program, action, registers, &at, &argument)
+                                             : emit(program, (const char *)&character, 1)))
             return !character;
     }
     return false;
@@ -85,12 +90,14 @@ bool run_printf(Program *program, const Action *action, Cell *registers) {
 
 /* Its result is any number that is not negative. */
 bool run_puts(Program *program, const Action *action, Cell *registers) {
-    registers[action->to] = cell_partly_known(1, program->is_target ? 0 : wide_mask(action->operation.result_bits - 1u), 0);
+    registers[action->to] =
+        cell_partly_known(1, program->is_target ? 0 : wide_mask(action->operation.result_bits - 1u), 0);
     return emit_string(program, &registers[action->a]) && emit(program, "\n", 1);
 }
 
 bool run_putchar(Program *program, const Action *action, Cell *registers) {
     const Cell *character = &registers[action->a];
     registers[action->to] = cell_known((uint8_t)character->bits);
-    return exact_require_known(program, character, "putchar is given") && emit(program, &(char){(char)character->bits}, 1);
+    return exact_require_known(program, character, "putchar is given") &&
+           emit(program, &(char){(char)character->bits}, 1);
 }

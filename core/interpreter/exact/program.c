@@ -24,10 +24,10 @@ Program *exact_prepare(Arena *arena, Module *module, Span data_layout, const Pro
                          .contracts = ARENA_ARRAY(arena, const Contract *, module->functions.count),
                          .cells_left = SPARE_CELLS + CELLS_PER_BYTE * (int64_t)module->source.length,
                          .most_depth = MOST_CALL_DEPTH};
-    program->layout =
-        source ? data_layout_parse(arena, data_layout, source->layout.vscale)
-               : data_layout_parse(arena, data_layout, choose_vscale(module->source));
-    program->promises = (PromiseReader){arena, module, &program->layout, {arena, &program->outline, module->source, {0}}};
+    program->layout = source ? data_layout_parse(arena, data_layout, source->layout.vscale)
+                             : data_layout_parse(arena, data_layout, choose_vscale(module->source));
+    program->promises =
+        (PromiseReader){arena, module, &program->layout, {arena, &program->outline, module->source, {0}}};
     program->forces_vectors = !source && span_find(module->source, "llvm.loop.vectorize.");
     const Footprint *pointer = footprint_of(&program->layout, type_plain(&module->types, TYPE_POINTER));
     bool is_wide = pointer && pointer->size == 8 && (source || !span_find(module->source, "addrspace"));
@@ -41,7 +41,8 @@ void exact_reset(Program *program, uint64_t fuel) {
     for (uint32_t i = 1; i < program->frames.count; i++)
         program->frames.items[i].code->active = 0;
     exact_reset_memory(program);
-    program->entered.count = program->frames.count = program->result.count = program->output.count = program->origins.count = 0;
+    program->entered.count = program->frames.count = program->result.count = program->output.count =
+        program->origins.count = 0;
     VECTOR_PUSH(program->arena, program->frames, (CallFrame){0});
     VECTOR_PUSH(program->arena, program->origins, (PoisonOrigin){NULL, NULL});
     program->run++;

@@ -20,11 +20,11 @@ typedef enum {
 
 typedef struct {
     Ending ending;
-    bool is_known;         /* what it returned or gave to exit is one number in each scalar: no poison, no choice */
-    bool is_poison;        /* some scalar of it surely is poison or undef */
-    const Wide *result;    /* one for each scalar; valid until the next call */
+    bool is_known;      /* what it returned or gave to exit is one number in each scalar: no poison, no choice */
+    bool is_poison;     /* some scalar of it surely is poison or undef */
+    const Wide *result; /* one for each scalar; valid until the next call */
     uint32_t result_count;
-    Span output;           /* what it printed; likewise */
+    Span output; /* what it printed; likewise */
     uint64_t steps;
     const Instruction *at; /* where it ended; may be NULL */
     const char *reason;    /* and why, unless it returned or exited; valid until the next call */

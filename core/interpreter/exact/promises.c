@@ -49,9 +49,9 @@ static void read_float_classes(Reading *reading) {
     static const struct {
         const char *name;
         uint32_t classes;
-    } table[] = {{"snan", 1},    {"qnan", 2},    {"nan", 3},   {"ninf", 4},   {"nnorm", 8},   {"nsub", 16},
-                 {"nzero", 32},  {"pzero", 64},  {"zero", 96}, {"psub", 128}, {"sub", 144},   {"pnorm", 256},
-                 {"norm", 264},  {"pinf", 512},  {"inf", 516}, {"all", 1023}};
+    } table[] = {{"snan", 1},   {"qnan", 2},   {"nan", 3},   {"ninf", 4},   {"nnorm", 8}, {"nsub", 16},
+                 {"nzero", 32}, {"pzero", 64}, {"zero", 96}, {"psub", 128}, {"sub", 144}, {"pnorm", 256},
+                 {"norm", 264}, {"pinf", 512}, {"inf", 516}, {"all", 1023}};
     FOR_ARGUMENTS (token, reading) {
         reading->value->excluded_classes |= token.kind == TOKEN_INTEGER ? (uint32_t)token_integer(token) : 0;
         for (size_t i = 0; i < COUNT_OF(table); i++)
@@ -214,15 +214,16 @@ static bool is_harmless(Span word) {
            span_starts_with(word, "sanitize_") || span_starts_with(word, "spir_") || span_starts_with(word, "ptx_") ||
            span_ends_with(word, "_pcs") ||
            span_is_listed(
-               word, " dso_local local_unnamed_addr unnamed_addr internal private external weak weak_odr linkonce"
-                     " linkonce_odr available_externally extern_weak dso_preemptable default hidden protected dllimport"
-                     " dllexport comdat section partition gc align addrspace zeroext signext noext inreg nest immarg"
-                     " swiftself allocalign allocptr elementtype nosync nocallback nocreateundeforpoison noinline"
-                     " alwaysinline inlinehint builtin nobuiltin cold hot convergent nodivergencesource minsize optsize"
-                     " optdebug optnone optforfuzzing noduplicate nomerge nocf_check noimplicitfloat nonlazybind"
-                     " noprofile skipprofile noredzone ssp sspreq sspstrong safestack shadowcallstack uwtable alignstack"
-                     " null_pointer_is_valid speculative_load_hardening noipa flatten nooutline fp128 x86_fp80 token"
-                     " disable_sanitizer_instrumentation nosanitize_bounds nosanitize_coverage ");
+               word,
+               " dso_local local_unnamed_addr unnamed_addr internal private external weak weak_odr linkonce"
+               " linkonce_odr available_externally extern_weak dso_preemptable default hidden protected dllimport"
+               " dllexport comdat section partition gc align addrspace zeroext signext noext inreg nest immarg"
+               " swiftself allocalign allocptr elementtype nosync nocallback nocreateundeforpoison noinline"
+               " alwaysinline inlinehint builtin nobuiltin cold hot convergent nodivergencesource minsize optsize"
+               " optdebug optnone optforfuzzing noduplicate nomerge nocf_check noimplicitfloat nonlazybind"
+               " noprofile skipprofile noredzone ssp sspreq sspstrong safestack shadowcallstack uwtable alignstack"
+               " null_pointer_is_valid speculative_load_hardening noipa flatten nooutline fp128 x86_fp80 token"
+               " disable_sanitizer_instrumentation nosanitize_bounds nosanitize_coverage ");
 }
 
 /* LLVM's passes give a meaning to few of the attributes that are strings. */
@@ -340,8 +341,9 @@ Attachments attachments_read(PromiseReader *reader, const Instruction *instructi
     Attachments found = {.result = result};
     Lexer lexer = lexer_start(instruction->trailer);
     for (Span kind; metadata_next_attachment(&lexer, &kind);)
-        if (span_is_listed(kind, " !tbaa !tbaa.struct !fpmath !range !nonnull !noundef !nofpclass !align !dereferenceable"
-                                 " !dereferenceable_or_null !alias.scope !noalias !invariant.load "))
+        if (span_is_listed(kind,
+                           " !tbaa !tbaa.struct !fpmath !range !nonnull !noundef !nofpclass !align !dereferenceable"
+                           " !dereferenceable_or_null !alias.scope !noalias !invariant.load "))
             note_attachment(reader, &found, kind, metadata_read(&reader->metadata, &lexer));
         else if (span_is_listed(kind, " !invariant.group !llvm.access.group !llvm.mem.parallel_loop_access !callees"
                                       " !captures !nofree !noalias.addrspace "))

@@ -52,8 +52,8 @@ typedef struct {
 
 /* Whether there is anything to check when the value is passed. */
 static inline bool promises_check_value(const ValuePromises *value) {
-    return value->flags & (PROMISE_NOUNDEF | PROMISE_NONNULL | PROMISE_WRITABLE) || value->excluded_classes || value->alignment ||
-           value->dereferenceable || value->dereferenceable_or_null || value->ranges;
+    return value->flags & (PROMISE_NOUNDEF | PROMISE_NONNULL | PROMISE_WRITABLE) || value->excluded_classes ||
+           value->alignment || value->dereferenceable || value->dereferenceable_or_null || value->ranges;
 }
 
 /* What may be done to each kind of memory, as sets of MAY_READ and MAY_WRITE. */

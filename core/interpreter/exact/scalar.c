@@ -33,7 +33,8 @@ static bool may_divide(Program *program, Operation operation, const Cell *a, con
     if (b->doubts & DOUBT_POISON)
         return exact_require_defined(program, b, "a division by");
     if (may_equal(b, 0))
-        return is_sure ? exact_undefined(program, "a division by zero") : exact_unknown(program, "a divisor may be zero");
+        return is_sure ? exact_undefined(program, "a division by zero")
+                       : exact_unknown(program, "a divisor may be zero");
     if (operation.op == OP_UDIV || operation.op == OP_UREM || !may_equal(b, all) || !may_equal(a, all ^ all >> 1))
         return true;
     return is_sure && !(a->doubts & ~(uint32_t)(DOUBT_POISON | DOUBT_UNDEF))
@@ -48,7 +49,7 @@ static bool compute_known(Program *program, Operation operation, uint32_t flags,
     Number number = integer_compute(operation, operands[0]->bits, operands[1]->bits, operands[2]->bits);
     if (number.unsupported)
         return exact_unknown(program, "an operation on these types is not modelled");
-    *to = number.poison ? exact_poison(program, operation.intrinsic ? "an edge case" : "the shift amount")
+    *to = number.poison           ? exact_poison(program, operation.intrinsic ? "an edge case" : "the shift amount")
           : number.broken & flags ? exact_poison(program, flag_keywords[__builtin_ctz(number.broken & flags)].data)
                                   : cell_known(number.value);
     return true;
@@ -104,7 +105,8 @@ static bool compute_in_doubt(Program *program, Operation operation, uint32_t fla
     }
     if (!enumerate(program, operation, flags, cells, count <= MOST_ENUMERATED_BITS ? count : 0, to))
         return false;
-    if (doubts & DOUBT_NAN && (operation.op == OP_FNEG || operation.intrinsic == INTRINSIC_FABS) && !(to->doubts & DOUBT_POISON))
+    if (doubts & DOUBT_NAN && (operation.op == OP_FNEG || operation.intrinsic == INTRINSIC_FABS) &&
+        !(to->doubts & DOUBT_POISON))
         *to = (Cell){to->bits, wide_mask(operation.bits), to->doubts | DOUBT_NAN | DOUBT_CHOSEN, 0};
     if (count <= MOST_ENUMERATED_BITS && !(doubts & DOUBT_ROUNDED))
         return true;
@@ -141,6 +143,7 @@ bool exact_compute(Program *program, Operation operation, uint32_t flags, const 
     Cell cells[3];
     for (uint32_t i = 0; i < 3; i++)
         cells[i] = exact_use(program, operands[i]);
-    return program->is_target ? compute_known(program, operation, flags, (const Cell *[]){cells, cells + 1, cells + 2}, to)
-                              : compute_in_doubt(program, operation, flags, cells, to);
+    return program->is_target
+               ? compute_known(program, operation, flags, (const Cell *[]){cells, cells + 1, cells + 2}, to)
+               : compute_in_doubt(program, operation, flags, cells, to);
 }

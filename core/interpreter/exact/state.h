@@ -161,7 +161,7 @@ struct Program {
     Numbers slots, released;
     uint64_t next_address;
     uint64_t freed_inputs, stretched; /* a bit for each input object; the second outlasts a run, as bounds do */
-    VECTOR(Page *) pages, dirty; /* the second: pages of unmovable objects that were written */
+    VECTOR(Page *) pages, dirty;      /* the second: pages of unmovable objects that were written */
     uint32_t pages_used, bucket_mask;
     Page **buckets, *free_pages;
     VECTOR(Derivation) derivations;
@@ -219,8 +219,8 @@ static inline uint64_t exact_input_address(const Program *program, uint32_t obje
 /* decode.c. Never NULL; see Code.objection. */
 Code *exact_decode(Program *program, const Function *function);
 
-/* actions.c. Fills in an action for an instruction or a constant expression whose operands and result are in place. False if it is
- * not modelled, which for a call or a terminator is left to decode.c. */
+/* actions.c. Fills in an action for an instruction or a constant expression whose operands and result are in place.
+ * False if it is not modelled, which for a call or a terminator is left to decode.c. */
 bool exact_decode_value(Program *program, Action *action);
 void exact_describe_operands(Action *action);
 
@@ -259,7 +259,8 @@ Cell exact_use(Program *program, const Cell *cell);
 Cell exact_bound(Operation operation, const Cell *a, const Cell *b, Wide nominal, uint32_t doubts);
 
 /* float.c. The operands are known. */
-bool exact_compute_float(Program *program, Operation operation, uint32_t flags, const Cell *const operands[3], Cell *to);
+bool exact_compute_float(Program *program, Operation operation, uint32_t flags, const Cell *const operands[3],
+                         Cell *to);
 
 /* Applies nnan, ninf and nsz to a float that an instruction only passes on. */
 void exact_apply_fast_math(Program *program, uint32_t flags, Leaf leaf, Cell *cell);

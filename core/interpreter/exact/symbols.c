@@ -74,8 +74,8 @@ static uint32_t place(Program *program, const Program *source, const Value *symb
     }
     const Region *original = &source->objects.items[index];
     object.address = original->address;
-    if (as_global(symbol) && (object.high != original->high ||
-                              !as_global(symbol)->initializer != !as_global(original->symbol)->initializer))
+    if (as_global(symbol) &&
+        (object.high != original->high || !as_global(symbol)->initializer != !as_global(original->symbol)->initializer))
         object.objection = "the modules disagree on what kind of global this is: @";
     object.objection = object.objection ? object.objection : original->objection;
     program->objects.items[index] = object;
@@ -89,7 +89,8 @@ void exact_place_symbols(Program *program, const Program *source) {
     program->objects.items = ARENA_ARRAY(program->arena, Region, program->objects.capacity);
     program->objects.count = shared;
     for (uint32_t i = 1; i <= INPUT_OBJECTS; i++)
-        program->objects.items[i] = (Region){exact_input_address(program, i), .kind = REGION_INPUT, .live = true, .elastic = !source};
+        program->objects.items[i] =
+            (Region){exact_input_address(program, i), .kind = REGION_INPUT, .live = true, .elastic = !source};
     for (uint32_t i = INPUT_OBJECTS + 1; i < shared; i++) { /* an input may point to what the target has dropped */
         program->objects.items[i] = source->objects.items[i];
         program->objects.items[i].objection = "the target does not have @";
@@ -113,6 +114,7 @@ Cell exact_symbol_address(const Program *program, const Value *symbol) {
 Cell exact_block_address(const Program *program, const Block *block) {
     Cell address = cell_known((Wide)(LABELS_START + block->id) << program->scale);
     if (!program->is_target)
-        address = (Cell){address.bits, UINT32_MAX | (program->scale ? UINT64_MAX : 0), .doubts = DOUBT_CHOSEN | DOUBT_ADDRESS};
+        address = (Cell){address.bits, UINT32_MAX | (program->scale ? UINT64_MAX : 0),
+                         .doubts = DOUBT_CHOSEN | DOUBT_ADDRESS};
     return address;
 }

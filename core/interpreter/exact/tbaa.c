@@ -24,7 +24,8 @@ static Tag read_tag(const Metadata *tag) {
 /* Not modelled: the newer format with sizes, and a tag that says its location is constant. */
 bool tbaa_is_modelled(const Metadata *tag) {
     Tag parts = read_tag(tag);
-    return parts.access && !metadata_operand(parts.access, 0, METADATA_NODE) && !integer_at(tag, parts.base == tag ? 2 : 3);
+    return parts.access && !metadata_operand(parts.access, 0, METADATA_NODE) &&
+           !integer_at(tag, parts.base == tag ? 2 : 3);
 }
 
 /* LLVM makes one node of equal ones, though a file may number them apart. */

@@ -25,7 +25,9 @@ Cell exact_select(Program *program, const Cell *condition, const Cell *first, co
     Cell chooser = exact_use(program, condition);
     if (!chooser.doubts || chooser.doubts & DOUBT_POISON)
         return chooser.doubts ? chooser : chooser.bits ? *first : *second;
-    const Cell *chosen = chooser.bits ? first : second, *other = !chooser.unknown ? chosen : chooser.bits ? second : first;
+    const Cell *chosen = chooser.bits ? first : second, *other = !chooser.unknown ? chosen
+                                                                 : chooser.bits   ? second
+                                                                                  : first;
     Cell cell = cell_either(chosen, other, chooser.doubts);
     if (!(cell.doubts & DOUBT_POISON) && !cell.provenance && (chosen->provenance | other->provenance) && !cell.unknown)
         cell.doubts |= DOUBT_MAY_BE_POISON; /* a pointer whose object is not known */
@@ -126,9 +128,10 @@ bool run_shuffle(Program *program, const Action *action, Cell *registers) {
     uint32_t lanes = action_lanes(action, 0);
     for (uint32_t i = 0; i < action->type->leaf_count; i++) {
         const Cell *index = action_lane(action, registers, 2, i);
-        registers[action->to + i] = index->doubts || index->bits >= (Wide)2 * lanes
-                                        ? exact_poison(program, "the mask")
-                                        : *action_lane(action, registers, index->bits >= lanes, (uint32_t)index->bits % lanes);
+        registers[action->to + i] =
+            index->doubts || index->bits >= (Wide)2 * lanes
+                ? exact_poison(program, "the mask")
+                : *action_lane(action, registers, index->bits >= lanes, (uint32_t)index->bits % lanes);
     }
     return true;
 }

@@ -10,7 +10,8 @@ static bool is_enabled(Program *program, const Action *action, Cell *registers, 
     const Cell *length = has_length ? action_lane(action, registers, operand + 1, 0) : NULL;
     const Cell *mask = length && lane >= length->bits ? &zero : action_lane(action, registers, operand, lane);
     *enabled = mask->bits;
-    return !(mask->doubts | (length ? length->doubts : 0)) || exact_unknown(program, "a mask is poison or is not known");
+    return !(mask->doubts | (length ? length->doubts : 0)) ||
+           exact_unknown(program, "a mask is poison or is not known");
 }
 
 /* The action's operation is what is repeated. With two operands the first is a start value; four add a mask. */
@@ -21,8 +22,9 @@ bool run_reduction(Program *program, const Action *action, Cell *registers) {
         Cell before = total;
         bool enabled = true;
         if ((action->count > 3 && !is_enabled(program, action, registers, 2, true, lane, &enabled)) ||
-            (enabled && !exact_compute(program, action->operation, action->flags,
-                                       (const Cell *[]){&before, action_lane(action, registers, vector, lane), &zero}, &total)))
+            (enabled &&
+             !exact_compute(program, action->operation, action->flags,
+                            (const Cell *[]){&before, action_lane(action, registers, vector, lane), &zero}, &total)))
             return false;
     }
     registers[action->to] = total;
@@ -33,10 +35,12 @@ bool run_reduction(Program *program, const Action *action, Cell *registers) {
 static uint64_t source_lane(const Program *program, const Action *action, Cell *registers, uint64_t lane) {
     const Instruction *call = action->instruction;
     uint64_t count = action_lanes(action, 0);
-    uint64_t index = (uint64_t)wide_signed(action_lane(action, registers, action->count - 1, 0)->bits, action_leaf(action, action->count - 1).bits);
+    uint64_t index = (uint64_t)wide_signed(action_lane(action, registers, action->count - 1, 0)->bits,
+                                           action_leaf(action, action->count - 1).bits);
     switch (action->operation.intrinsic) {
     case INTRINSIC_VECTOR_REVERSE: return count - 1 - lane;
-    case INTRINSIC_VP_REVERSE: return lane < index && action_lane(action, registers, 1, (uint32_t)lane)->bits ? index - 1 - lane : UINT64_MAX;
+    case INTRINSIC_VP_REVERSE:
+        return lane < index && action_lane(action, registers, 1, (uint32_t)lane)->bits ? index - 1 - lane : UINT64_MAX;
     case INTRINSIC_VECTOR_SPLICE: return lane + (index >> 63 ? count + index : index);
     case INTRINSIC_VECTOR_INTERLEAVE2: return lane / 2 + lane % 2 * count;
     case INTRINSIC_VECTOR_DEINTERLEAVE2: return 2 * lane < count ? 2 * lane : 2 * lane + 1 - count;
@@ -54,9 +58,10 @@ bool run_rearrange(Program *program, const Action *action, Cell *registers) {
     for (uint32_t lane = 0; lane < action->type->leaf_count; lane++) {
         uint64_t from = source_lane(program, action, registers, lane);
         bool is_second = from >= count;
-        registers[action->to + lane] = is_second && (action->count < 2 || from - count >= action_lanes(action, 1))
-                                           ? exact_poison(program, "the index")
-                                           : *action_lane(action, registers, is_second, (uint32_t)from - (is_second ? count : 0));
+        registers[action->to + lane] =
+            is_second && (action->count < 2 || from - count >= action_lanes(action, 1))
+                ? exact_poison(program, "the index")
+                : *action_lane(action, registers, is_second, (uint32_t)from - (is_second ? count : 0));
     }
     return true;
 }
@@ -64,7 +69,8 @@ bool run_rearrange(Program *program, const Action *action, Cell *registers) {
 /* stepvector, and vscale, which is a scalar. */
 bool run_lane_numbers(Program *program, const Action *action, Cell *registers) {
     for (uint32_t lane = 0; lane < action->type->leaf_count; lane++)
-        registers[action->to + lane] = cell_known((action->type->is_vector ? lane : program->layout.vscale) & wide_mask(action->operation.result_bits));
+        registers[action->to + lane] = cell_known((action->type->is_vector ? lane : program->layout.vscale) &
+                                                  wide_mask(action->operation.result_bits));
     return true;
 }
 
@@ -95,8 +101,9 @@ bool run_count_lanes(Program *program, const Action *action, Cell *registers) {
     while (lane < action_lanes(action, 0) && !registers[action->a + lane].bits && !registers[action->a + lane].doubts)
         lane++;
     bool is_empty = lane == action_lanes(action, 0);
-    registers[action->to] = is_empty && registers[action->b].bits ? exact_poison(program, "an edge case")
-                                                                  : cell_known(lane & wide_mask(action->operation.result_bits));
+    registers[action->to] = is_empty && registers[action->b].bits
+                                ? exact_poison(program, "an edge case")
+                                : cell_known(lane & wide_mask(action->operation.result_bits));
     return has_known_operands(program, action, registers, 0, 1);
 }
 
@@ -111,7 +118,8 @@ bool run_last_active(Program *program, const Action *action, Cell *registers) {
 bool run_predicated_merge(Program *program, const Action *action, Cell *registers) {
     for (uint32_t lane = 0; lane < action->type->leaf_count; lane++)
         registers[action->to + lane] = exact_select(
-            program, lane < action_lane(action, registers, 3, 0)->bits ? action_lane(action, registers, 0, lane) : &zero,
+            program,
+            lane < action_lane(action, registers, 3, 0)->bits ? action_lane(action, registers, 0, lane) : &zero,
             action_lane(action, registers, 1, lane), action_lane(action, registers, 2, lane));
     return has_known_operands(program, action, registers, 3, 4);
 }
@@ -120,7 +128,8 @@ bool run_partial_reduction(Program *program, const Action *action, Cell *registe
     run_identity(program, action, registers);
     for (uint32_t lane = 0; lane < action_lanes(action, 1); lane++) {
         Cell *to = &registers[action->to + lane % action->type->leaf_count], before = *to;
-        if (!exact_compute(program, action->operation, 0, (const Cell *[]){&before, &registers[action->b + lane], &zero}, to))
+        if (!exact_compute(program, action->operation, 0,
+                           (const Cell *[]){&before, &registers[action->b + lane], &zero}, to))
             return false;
     }
     return exact_suspect(program, "the machine chooses the lanes of a partial reduction");
@@ -130,7 +139,8 @@ bool run_partial_reduction(Program *program, const Action *action, Cell *registe
  * vector length, or the lanes for a load to pass through. */
 bool run_masked_access(Program *program, const Action *action, Cell *registers) {
     Intrinsic id = action->operation.intrinsic;
-    bool stores = !action->type->leaf_count, packs = id == INTRINSIC_MASKED_EXPANDLOAD || id == INTRINSIC_MASKED_COMPRESSSTORE;
+    bool stores = !action->type->leaf_count,
+         packs = id == INTRINSIC_MASKED_EXPANDLOAD || id == INTRINSIC_MASKED_COMPRESSSTORE;
     bool has_length = span_starts_with(intrinsic_table[id].name, "vp.");
     uint32_t mask = action->count - 1 - (has_length || !stores);
     const Footprint *vector = stores ? action->operands[0].type : action->type;
@@ -147,7 +157,8 @@ bool run_masked_access(Program *program, const Action *action, Cell *registers) 
         access.alignment = (alignment | offset) & -(alignment | offset);
         used += enabled;
         if (!enabled && !stores)
-            registers[action->to + lane] = has_length ? exact_poison(program, "the mask") : *action_lane(action, registers, mask + 1, lane);
+            registers[action->to + lane] =
+                has_length ? exact_poison(program, "the mask") : *action_lane(action, registers, mask + 1, lane);
         else if (enabled && (stores ? !exact_store(program, access, vector->element, &registers[action->a + lane])
                                     : !exact_load(program, access, vector->element, &registers[action->to + lane])))
             return false;
