@@ -198,7 +198,7 @@ static void write_bytes(Describer *describer, const Byte *bytes) {
     const Program *target = describer->world->target;
     Leaf leaf = {TYPE_INT, (uint8_t)(8 * difference->byte_count), 0};
     Cell cell = exact_decode_bytes(target, bytes, leaf);
-    buffer_puts(&describer->text, " with ");
+    buffer_puts(&describer->text, ", leaving ");
     write_value(describer, target, &cell, leaf);
     buffer_puts(&describer->text, " at ");
     if (difference->place.object)

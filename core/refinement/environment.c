@@ -1,6 +1,6 @@
 /* Unknown functions. Each may do whatever the source's attributes allow, and the target's must allow as much.
  *
- * A call that can both read and write is an event, and both sides must make the same ones in order. Any other call is
+ * A call that can read what it writes is an event, and both sides must make the same ones in order. Any other call is
  * pure: LLVM may merge or delete it, so it changes nothing here and its result depends only on its arguments. It may
  * still be undefined for arguments that the source never passes. */
 #include "core/refinement/trace.h"
@@ -83,12 +83,12 @@ static void describe(OutsideCall *call) {
     call->world->seen.count = 0;
     for (uint32_t i = 0; i < call->action->count; i++)
         see_argument(call, i);
-    uint32_t access = event->effects.other | event->effects.inaccessible;
+    uint32_t access = event->effects.other;
     for (uint32_t i = 0; i < call->world->seen.count; i++) {
         const Observed *value = &call->world->seen.items[i];
         access |= value->permission & (value->by_contents ? MAY_READ : MAY_ACCESS);
     }
-    call->is_pure = access != MAY_ACCESS;
+    call->is_pure = access != MAY_ACCESS && event->effects.inaccessible != MAY_ACCESS;
     event->may_free = !(call->flags & PROMISE_NOFREE) && event->effects.other & MAY_WRITE;
 }
 

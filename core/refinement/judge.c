@@ -48,7 +48,7 @@ static void run(Judge *judge, Program *program, const Function *function, uint64
         else if (exact_start(program, function))
             exact_execute(program);
     }
-    judge->steps += fuel - (uint64_t)(program->fuel > 0 ? program->fuel : 0) + SETTING_UP;
+    judge->steps += fuel - (uint64_t)program->fuel + SETTING_UP;
 }
 
 static Event final_event(Judge *judge, Program *program, const Function *function) {
@@ -195,8 +195,7 @@ Judgement judge_input(Judge *judge, const CallInput *input) {
     if (!paths)
         return JUDGED_NOT;
     uint32_t *judged =
-        table_slot(world->arena, &judge->judged,
-                   mix(world->drawing.hash, input->initialises_globals && world->drawing.palette.symbols.count));
+        table_slot(world->arena, &judge->judged, mix(world->drawing.hash, world->source->assumed_initializer));
     if ((*judged)++)
         return JUDGED_BEFORE;
     for (uint64_t left = world->source->stretched; left; left &= left - 1) {

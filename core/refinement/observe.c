@@ -132,7 +132,7 @@ static bool follow_value(World *world, const Observed *expected, const Observed 
     Mismatch mismatch = compare_cells(world, wanted, cell);
     if (expected->by_contents && !cell->doubts && cell->bits)
         return !expected->byte_count || follow_contents(world, expected, found, index);
-    if (expected->by_contents && !expected->byte_count)
+    if (expected->by_contents && !expected->byte_count && !cell->doubts)
         return true;
     if (wanted->doubts & DOUBT_NAN && !(wanted->doubts & DOUBTS_POISON) && !cell->doubts &&
         float_classes(cell, found->leaf) & ~float_classes(wanted, found->leaf))

@@ -198,8 +198,7 @@ void search_inputs(Judge *judge, CompareOptions options, Comparison *comparison,
         }
         for (uint32_t i = 0; judgement == JUDGED_AGREES && i < source->entered.count; i++)
             entered[source->entered.items[i]->value.id]++;
-        bool has_no_parts = !judge->world.drawing.drawn.count &&
-                            (!input.initialises_globals || !judge->world.drawing.palette.symbols.count);
+        bool has_no_parts = !judge->world.drawing.drawn.count && !source->assumed_initializer;
         bool is_starved = judgement == JUDGED_NOT && judge->obstacle.ending == END_OUT_OF_FUEL && !judge->is_in_target;
         starved = is_starved ? starved + 1 : judgement == JUDGED_NOT ? starved : 0;
         if ((starved > (comparison->inputs ? 24 : 2) || (is_starved && has_no_parts)) && fuel < MOST_FUEL) {

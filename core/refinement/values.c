@@ -24,6 +24,7 @@ static void note_constant(Drawing *drawing, const Program *source, const Value *
         return;
     Cell address = exact_symbol_address(source, value);
     const Region *shared = &drawing->program->objects.items[address.provenance];
+
     if (!shared->movable && !shared->objection && !shared->constant)
         VECTOR_PUSH(drawing->arena, palette->symbols, address);
 }

@@ -212,6 +212,8 @@ static Handler *find_math(const Function *callee, Action *action) {
 }
 
 Handler *exact_find_builtin(const Function *callee, Action *action) {
+    if (span_starts_with(callee->value.name, "llvm.x86."))
+        return exact_find_x86(callee, action);
     if (callee->intrinsic)
         return adopt(callee->intrinsic, action);
     if (callee->frozen || callee->signature != action->instruction->access_type || !callee->value.name.length)

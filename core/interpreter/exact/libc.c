@@ -1,7 +1,7 @@
 /* The C library's functions for memory, strings and ending a program. malloc never fails. */
 #include "core/interpreter/exact/state.h"
 
-enum { HEAP_ALIGNMENT = 16, LONGEST_STRING = 1 << 20 };
+enum { HEAP_ALIGNMENT = 16, SPARE_FUEL = 1 << 10 };
 
 static const Cell zero;
 
@@ -55,8 +55,13 @@ bool run_malloc(Program *program, const Action *action, Cell *registers) {
     bool resizes = action->operation.kind == TYPE_POINTER, clears = action->count > 1 && !resizes;
     Wide size = registers[action->b].bits * (clears ? first->bits : 1);
     Cell *to = &registers[action->to];
-    if (!has_known_arguments(program, action, registers) || !exact_may_have_effects(program) ||
-        !exact_allocate(program, REGION_HEAP, size, HEAP_ALIGNMENT, to))
+    if (!has_known_arguments(program, action, registers) || !exact_may_have_effects(program))
+        return false;
+    if (size > wide_mask(action->operation.result_bits)) { /* the one failure that no compiler may assume away */
+        *to = zero;
+        return true;
+    }
+    if (!exact_allocate(program, REGION_HEAP, size, HEAP_ALIGNMENT, to))
         return false;
     exact_object(program, to)->zeroed = clears;
     if (!resizes || !first->bits)
@@ -74,14 +79,17 @@ bool run_memory_routine(Program *program, const Action *action, Cell *registers)
     return run_memory_intrinsic(program, action, registers);
 }
 
-bool exact_read_character(Program *program, const Cell *pointer, uint64_t offset, uint8_t *character) {
+static bool read_byte(Program *program, const Cell *pointer, uint64_t offset, Cell *cell) {
     Access access = {.pointer = *pointer};
-    Cell cell;
     access.pointer.bits += offset;
-    program->fuel--;
-    if (offset == LONGEST_STRING)
+    if (--program->fuel < -SPARE_FUEL)
         return exact_unknown(program, "a string is too long");
-    if (!exact_load(program, access, footprint_of(&program->layout, type_int(&program->module->types, 8)), &cell))
+    return exact_load(program, access, footprint_of(&program->layout, type_int(&program->module->types, 8)), cell);
+}
+
+bool exact_read_character(Program *program, const Cell *pointer, uint64_t offset, uint8_t *character) {
+    Cell cell;
+    if (!read_byte(program, pointer, offset, &cell))
         return false;
     *character = (uint8_t)cell.bits;
     return !cell.doubts || exact_unknown(program, "a library function reads what is poison or is not known");
@@ -95,19 +103,22 @@ bool run_compare_memory(Program *program, const Action *action, Cell *registers)
     Access first = {registers[action->a], size, .kind = MAY_READ},
            second = {registers[action->b], size, .kind = MAY_READ};
     Location place;
-    uint8_t x = 0, y = 0;
+    Cell x = {0}, y = {0};
     if (!exact_require_known(program, action_lane(action, registers, action->count - 1, 0),
                              "a library function is given") ||
         (!is_string && size && (!exact_reach(program, &first, &place) || !exact_reach(program, &second, &place))))
         return false;
-    for (uint64_t i = 0; i < size && x == y && (x || !i || !is_string); i++)
-        if (!exact_read_character(program, &first.pointer, i, &x) ||
-            !exact_read_character(program, &second.pointer, i, &y))
+    for (uint64_t i = 0; i < size && !(x.doubts | y.doubts) && x.bits == y.bits && (x.bits || !i || !is_string); i++)
+        if (!read_byte(program, &first.pointer, i, &x) || !read_byte(program, &second.pointer, i, &y))
             return false;
+    if (x.doubts | y.doubts && (is_string || program->is_target))
+        return exact_unknown(program, "a library function reads what is poison or is not known");
     Wide all = wide_mask(action->operation.result_bits);
     bool has_sign = !span_is(action->site->bound->callee->value.name, "bcmp");
-    registers[action->to] = cell_partly_known(
-        (Wide)(x - y) & all, x == y || program->is_target || !program->environment ? 0 : all >> has_sign, 0);
+    bool is_known = x.bits == y.bits || program->is_target || !program->environment;
+    registers[action->to] = x.doubts | y.doubts
+                                ? cell_partly_known(0, all, DOUBTS_POISON)
+                                : cell_partly_known((x.bits - y.bits) & all, is_known ? 0 : all >> has_sign, 0);
     return true;
 }
 

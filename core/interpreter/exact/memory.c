@@ -100,8 +100,10 @@ bool exact_load(Program *program, Access access, const Footprint *type, Cell *ce
     return !type->packs_bits;
 }
 
+/* LangRef fills it with undef, and Alive2 with poison. */
 static bool store_padding(Program *program, Location place, uint64_t start, uint64_t end) {
-    for (Cell undef = cell_undef(8); start < end; start++)
+    Cell undef = program->is_target ? cell_undef(8) : cell_partly_known(0, UINT8_MAX, DOUBTS_POISON | DOUBTS_UNDEF);
+    for (; start < end; start++)
         if (!store_leaf(program, place, (Leaf){TYPE_INT, 8, (uint32_t)start}, &undef))
             return false;
     return true;

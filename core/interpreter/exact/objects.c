@@ -121,7 +121,9 @@ static bool fill_page(Program *program, const Region *object, Page *page) {
     const Global *global = object->kind == REGION_GLOBAL ? as_global(object->symbol) : NULL;
     Byte first = {.unknown = UINT8_MAX, .doubts = DOUBT_UNDEF};
     bool is_initialised =
-        global && global->initializer && (object->constant || object->movable || program->initialises_globals);
+        global && global->initializer &&
+        ((object->constant && !object->replaceable) || object->movable || program->initialises_globals);
+    program->assumed_initializer |= is_initialised && !object->movable && (!object->constant || object->replaceable);
     if (object->zeroed || is_initialised)
         first = (Byte){0};
     else if (!object->movable)

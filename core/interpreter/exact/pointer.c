@@ -75,6 +75,16 @@ static bool compares_alike(Program *program, Predicate predicate, const Cell *a,
     return is_equality && !may_merge && has_own_address(program, a) && has_own_address(program, b);
 }
 
+/* Null and poison have no provenance by which to follow such a promise. */
+static bool is_uncaptured_parameter(const Program *program) {
+    const Value *operand = program->action ? instruction_operand(program->action->instruction, 0) : NULL;
+    const CallFrame *frame = exact_frame(program);
+    for (uint32_t i = 0; operand && operand->kind == VALUE_ARGUMENT && i < frame->code->function->arguments.count; i++)
+        if (frame->code->function->arguments.items[i] == operand)
+            return frame->contract->arguments[i].flags & PROMISE_NO_CAPTURE;
+    return false;
+}
+
 bool exact_compute_pointer(Program *program, Operation operation, uint32_t flags, const Cell *const operands[3],
                            Cell *to) {
     const Cell *a = operands[0], *b = operands[1];
@@ -89,7 +99,9 @@ bool exact_compute_pointer(Program *program, Operation operation, uint32_t flags
     }
     if (operation.op == OP_PTRTOINT || operation.op == OP_PTRTOADDR) {
         *to = exact_to_integer(program, a, operation.result_bits);
-        return true;
+        return !a->provenance && is_uncaptured_parameter(program)
+                   ? exact_suspect(program, "a ptrtoint may break captures")
+                   : true;
     }
     if (operation.op != OP_ICMP) {
         *to = *a;

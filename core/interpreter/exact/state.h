@@ -30,6 +30,7 @@ typedef struct {
     uint8_t kind;
     bool live, constant;
     bool movable;     /* the compiler may move, merge or remove it, so it has no counterpart in another module */
+    bool replaceable; /* the linker may take another definition */
     bool elastic;     /* its bounds grow to whatever the run needs */
     bool zeroed;      /* as opposed to undef, on the heap */
     uint32_t depth;   /* of the call that owns a stack slot */
@@ -142,8 +143,9 @@ struct Program {
     uint64_t time;    /* advances with whatever aliasing rules must put in order */
     uint64_t changes; /* of anything but registers */
     uint32_t choice_count, new_transfers;
-    uint32_t relaxed; /* the fast-math flags that have allowed a rewrite */
-    bool inexact;     /* float arithmetic has given a result that a rewrite could change */
+    uint32_t relaxed;         /* the fast-math flags that have allowed a rewrite */
+    bool assumed_initializer; /* initialises_globals has made a difference */
+    bool inexact;             /* float arithmetic has given a result that a rewrite could change */
     const Action *action, *next;
     const Block *block;
     Cell *registers;
@@ -348,6 +350,9 @@ bool tbaa_may_alias(const Metadata *first, const Metadata *second);
 
 /* builtins.c. The meaning of an intrinsic or a library function that `action` calls; NULL if it has none. */
 Handler *exact_find_builtin(const Function *callee, Action *action);
+
+/* x86.c */
+Handler *exact_find_x86(const Function *callee, Action *action);
 
 /* vectors.c */
 Handler run_reduction, run_rearrange, run_lane_numbers, run_lane_mask, run_masked_access, run_predicated_merge,

@@ -27,6 +27,7 @@ static Region describe_global(Program *program, const Global *global) {
                        : global->alignment       ? global->alignment
                        : is_declared && type     ? type->alignment
                                                  : PREFERRED_ALIGNMENT;
+    object.replaceable = span_is_listed(span_before(global->linkage, " "), " weak linkonce common ");
     if (global->alignment > object.alignment)
         object.alignment = global->alignment;
     if (is_declared && !span_starts_with(global->linkage, "extern"))

@@ -1,6 +1,8 @@
 /* Instructions that work lane by lane, or only move scalars about. */
 #include "core/interpreter/exact/state.h"
 
+enum { FOLLOWED_FREEZES = 2 };
+
 static const Cell zero;
 
 /* An intrinsic with two results, such as sadd.with.overflow, has the lanes of the second after those of the first. */
@@ -66,6 +68,9 @@ bool run_freeze(Program *program, const Action *action, Cell *registers) {
             cell = cell_undef(action->type->leaves[i].bits);
         if (cell.doubts & DOUBTS_UNDEF)
             cell = program->is_target ? exact_use(program, &cell) : cell_partly_known(cell.bits, cell.unknown, 0);
+        /* Following each way apart keeps the uses of a frozen condition in agreement. */
+        if (cell.unknown == 1 && program->environment && program->choice_count < FOLLOWED_FREEZES)
+            cell = cell_known((cell.bits & ~(Wide)1) | (program->choices >> program->choice_count++ & 1));
         registers[action->to + i] = cell;
     }
     return true;
