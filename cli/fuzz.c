@@ -111,6 +111,17 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
     return STATUS_DONE;
 }
 
+/* Generated batches have no shape or size, so a campaign that asks for one leaves them out unless it names their
+ * target or has seeds. */
+static void drop_unshaped_targets(CampaignOptions *options) {
+    Targets *targets = &options->targets;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (!(targets->items[i]->takes & TAKES_BATCHES) || !campaign_is_shaped(options))
+            targets->items[kept++] = targets->items[i];
+    targets->count = kept;
+}
+
 static int fuzz(Arena *arena, const CampaignOptions *options, bool fail_on_new) {
     CampaignResult *result = ARENA_NEW(arena, CampaignResult);
     Diagnostic diagnostic;
@@ -137,7 +148,8 @@ static int run(Invocation *invocation) {
     CampaignOptions options = {.toolchain = &toolchain};
     OptionGroup groups[] = {{option_table, &arguments},
                             {target_option_table, &targets},
-                            {toolchain_option_table, &targets},
+                            {aim_option_table, &targets},
+{toolchain_option_table, &targets},
                             {gen_option_table, &gen}};
     if (!command_parse(invocation, groups, COUNT_OF(groups)))
         return invocation->status;
@@ -147,6 +159,8 @@ static int run(Invocation *invocation) {
     if (!target_options_toolchain(invocation->arena, &targets, NULL, &toolchain) ||
         !target_options_choose(invocation->arena, &targets, &toolchain, &options.targets))
         return STATUS_BAD_INPUT;
+    if (!targets.names.count && !targets.files.count && !options.seed_paths.count)
+        drop_unshaped_targets(&options);
     options.limits = target_options_limits(&targets);
     options.limits.memory = targets.memory.given ? options.limits.memory : 0;
     jobs_fit(invocation->arena, &options);

@@ -7,7 +7,6 @@
 #include "cli/common/naming.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
-#include "harness/interestingness/by_recipe.h"
 #include "harness/repro/script.h"
 
 #include <errno.h>
@@ -46,7 +45,7 @@ typedef struct {
     Reduction reduction;
     Limits limits;
     Runner *runner;
-    RecipeTest failing;
+    Interestingness *test;
     const volatile sig_atomic_t *stop;
 } Job;
 
@@ -159,7 +158,7 @@ static void summarize(const Job *job, Span original, double seconds) {
     Buffer command = {0};
     const char *file = arena_printf(job->arena, "reduced%s", recipe_extension(reduction->recipe));
     script_command(reduction->recipe, job->finding || !job->arguments.output ? file : job->arguments.output, &command);
-    command_note("%s", job->failing.test.failure.signature);
+    command_note("%s", job->test->failure.signature);
     command_note("%s from %zu to %zu lines in %u runs, %.1f s",
                  reduction->progress.done ? "reduced" : "stopped early, reduced", count_lines(original),
                  count_lines(reduction->text), reduction->progress.runs, seconds);
@@ -173,7 +172,7 @@ static int reduce_in_slices(Job *job) {
     for (bool last = false; !last;) {
         Diagnostic diagnostic;
         ReduceBudget budget = {slice_seconds, job->stop};
-        if (!reduce_run(job->arena, &job->failing.test, &job->reduction, budget, &diagnostic)) {
+        if (!reduce_run(job->arena, job->test, &job->reduction, budget, &diagnostic)) {
             command_report(job->path, &diagnostic);
             return STATUS_CHECK_FAILED;
         }
@@ -205,8 +204,7 @@ static int load_and_reduce(Job *job, bool is_finding) {
     job->runner = runner_open(&job->toolchain, (RunnerOptions){.limits = job->limits, .stop = job->stop}, &diagnostic);
     if (!job->runner)
         return command_report(NULL, &diagnostic);
-    job->failing =
-        recipe_test(job->runner, is_finding ? record_failure(job->finding) : (Failure){.kind = FAILURE_ANY_KIND});
+    job->test = record_test(job->arena, job->runner, job->reduction.recipe, is_finding ? record_failure(job->finding) : (Failure){.kind = FAILURE_ANY_KIND});
     status = reduce_in_slices(job);
     runner_close(job->runner);
     return status;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "campaign/reduce/trace.h"
+#include "harness/interestingness/interestingness.h"
 
 typedef enum { AT_FUNCTION, AT_ARGUMENT, AT_BLOCK, AT_TRIP, AT_INSTRUCTION, AT_OPERAND, AT_LABEL } PlaceKind;
 
@@ -39,6 +40,7 @@ struct Edit {
     bool valid;         /* the module passes our verifier, and must go on doing so */
     const Trace *trace; /* NULL unless the case is self-checking and must keep its known answer */
     Instruction *check; /* the comparison with that answer */
+    const Witness *witness; /* NULL unless the case is a function that compare finds wrong */
     bool refused;       /* the result is not worth trying */
 
     /* Of the function being edited, as it was before; by value id or block id. */

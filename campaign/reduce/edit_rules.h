@@ -12,7 +12,7 @@ extern const EditRule rule_dead, rule_effects, rule_to_arguments, rule_to_consta
     rule_last_source, rule_zero_operands, rule_argument_operands, rule_small_constants, rule_flags;
 
 /* symbols.c */
-extern const EditRule rule_bodies, rule_arguments, rule_results, rule_peel, rule_tables, rule_names;
+extern const EditRule rule_bodies, rule_arguments, rule_witness, rule_results, rule_peel, rule_tables, rule_names;
 
 /* operators.c */
 extern const EditRule rule_additions;

@@ -9,7 +9,7 @@ static Op addition_for(Op op) {
 
 static bool is_other_arithmetic(const Edit *edit, Place place) {
     const Instruction *instruction = place.instruction;
-    return edit->trace && !instruction->opaque && addition_for(instruction->op) != instruction->op;
+    return (edit->trace || edit->witness) && !instruction->opaque && addition_for(instruction->op) != instruction->op;
 }
 
 static void make_addition(Edit *edit, Place place) {

@@ -59,6 +59,7 @@ static const PlanStep plan[] = {
     {.edit = &rule_zero_operands, .first_round = 2},
     {.edit = &rule_argument_operands, .first_round = 2},
     {.edit = &rule_alone, .first_round = 2},
+    {.edit = &rule_witness, .first_round = 2},
     {.edit = &rule_arguments, .first_round = 2},
     {.edit = &rule_types, .first_round = 2},
     {.edit = &rule_small_constants, .first_round = 2},
@@ -111,6 +112,7 @@ static Sites find_sites(Arena *arena, const Reducer *reducer, const PlanStep *st
     if (module) {
         reducer->confirmed->reading_seconds = clock_wall() - start;
         found.edit = edit_start(module, step->edit, reducer->valid, reducer->trace);
+        found.edit.witness = reducer->test->witness;
         found.places = edit_places(&found.edit);
     } else if (step->cut && (reducer->opaque || !step->cut->blind)) {
         found.cuts = step->cut->find(arena, text);

@@ -51,6 +51,27 @@ static void remove_argument(Edit *edit, Place place) {
 
 const EditRule rule_arguments = {AT_ARGUMENT, .applies = is_spare_argument, .apply = remove_argument};
 
+/* What the argument holds in the counterexample; NULL if that is not a number, or not known. */
+static const Wide *witnessed(const Edit *edit, Place place) {
+    const Witness *witness = edit->witness;
+    bool is_known = witness && span_equal(witness->function, place.function->value.name) &&
+                    place.index < witness->arguments.count;
+    return is_known ? witness->arguments.items[place.index] : NULL;
+}
+
+static bool is_witnessed(const Edit *edit, Place place) {
+    const Type *type = place.function->arguments.items[place.index]->type;
+    return witnessed(edit, place) && (type_is_int(type) || type_is_float(type)) && prototype_can_change(place.function);
+}
+
+static void pin_argument(Edit *edit, Place place) {
+    const Value *argument = place.function->arguments.items[place.index];
+    function_replace_uses(place.function, argument, constant_bits(edit->module, argument->type, *witnessed(edit, place)));
+    prototype_remove_argument(place.function, place.index);
+}
+
+const EditRule rule_witness = {AT_ARGUMENT, .applies = is_witnessed, .apply = pin_argument};
+
 static bool result_can_change(const Function *function) {
     return function->signature->element->kind != TYPE_VOID && prototype_can_change(function) &&
            !prototype_is_used(function);

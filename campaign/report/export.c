@@ -5,9 +5,11 @@
 #include "core/base/escape.h"
 #include "core/base/figure.h"
 #include "core/base/file.h"
+#include "core/base/resource.h"
 #include "core/base/version.h"
 #include "core/interpreter/portable/known_answer.h"
 #include "harness/catalog/emulators.h"
+#include "harness/oracle/counterexample.h"
 #include "harness/repro/parts.h"
 
 enum { SHOWN_LOG_LINES = 40, LONGEST_LOG_LINE = 200, LARGEST_SHOWN_CASE = 48 << 10 };
@@ -23,6 +25,9 @@ static const char *const symptoms[FINDING_KIND_COUNT] = {
     [FINDING_REJECTS_VALID] = "LLVM accepts the case below, and then cannot read what it writes for it.",
 };
 
+static const char symptom_of_comparison[] =
+    "The function below is miscompiled: on the input of the counterexample, opt's output does not refine it.";
+
 static const char configuration[] =
     "# Run these tests with: lit -v DIRECTORY. Each fails while its bug is there. LLVM_BIN names another LLVM's\n"
     "# bin directory. A test whose tools are missing is unsupported.\n"
@@ -35,7 +40,7 @@ static const char configuration[] =
     "\n"
     "named = os.environ.get(\"LLVM_BIN\")\n"
     "path = [named or default_llvm, *os.environ.get(\"PATH\", \"\").split(os.pathsep), default_llvm]\n"
-    "path += sorted(glob.glob(\"/usr/lib/llvm-*/bin\"), reverse=True)\n"
+    "path += [*sorted(glob.glob(\"/usr/lib/llvm-*/bin\"), reverse=True), default_phistress]\n"
     "path = [os.path.abspath(directory) for directory in path if os.path.isdir(directory)]\n"
     "config.name = \"phistress\"\n"
     "config.test_format = lit.formats.ShTest()\n"
@@ -55,12 +60,19 @@ static const char configuration[] =
     "    if subprocess.run(probe, env=config.environment, capture_output=True).returncode:\n"
     "        config.available_features.remove(tool)\n";
 
+static void put_python_path(Buffer *out, const char *variable, Span path) {
+    buffer_printf(out, "%s = b\"", variable);
+    for (const char *at = path.data; at < span_end(path); at++)
+        buffer_printf(out, *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' ? "%c" : "\\x%02x", (uint8_t)*at);
+    buffer_puts(out, "\".decode(errors=\"surrogateescape\")\n");
+}
+
 FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     Buffer text = {0};
-    buffer_puts(&text, "default_llvm = b\"");
-    for (const char *at = llvm_directory; at && *at; at++)
-        buffer_printf(&text, *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' ? "%c" : "\\x%02x", (uint8_t)*at);
-    buffer_puts(&text, "\".decode(errors=\"surrogateescape\")\nunder_test = [");
+    const char *self = resource_executable(arena);
+    put_python_path(&text, "default_llvm", span_or_empty(llvm_directory));
+    put_python_path(&text, "default_phistress", self ? span_between(self, file_base_name(self)) : SPAN(""));
+    buffer_puts(&text, "under_test = [");
     for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
         if (tool->from_llvm && tool->job != TOOL_LINKER)
             buffer_printf(&text, "\"%s\", ", tool->name);
@@ -165,21 +177,33 @@ static void put_file(Buffer *out, const char *name, const char *language, Span t
         buffer_puts(out, "It is too large to show; attach the test of the same name as this report.\n");
 }
 
+static void put_counterexample(Arena *arena, Buffer *out, const Finding *finding) {
+    Span target = counterexample_target_in_log(finding_log(arena, finding));
+    if (target.length)
+        put_file(out, "opt.ll", "llvm", homes_hidden(arena, target, HOMES_IN_CASE));
+    buffer_puts(out, "\n## Counterexample\n\n");
+    escape_markdown_block(out, "text", prose(arena, finding->counterexample));
+}
+
 static Span report_text(Arena *arena, const Finding *finding, const Recipe *recipe, Span input) {
     const char *extension = recipe_extension(recipe), *file = arena_printf(arena, "case%s", extension);
     Buffer text = {0}, command = {0};
     buffer_puts(&text, "# ");
     escape_markdown_span(&text, prose(arena, finding->signature));
-    buffer_printf(&text, "\n\n%s", symptoms[finding->kind]);
+    buffer_printf(&text, "\n\n%s", finding->counterexample ? symptom_of_comparison : symptoms[finding->kind]);
     put_remarks(arena, &text, finding);
     buffer_puts(&text, "\n\n## To reproduce\n\n");
     script_command(recipe, file, &command);
     escape_markdown_block(&text, "sh", homes_hidden(arena, buffer_take(arena, &command), HOMES_IN_COMMAND));
+    buffer_puts(&text, finding->counterexample ? "\n" COMPARISON_REMARK "\n" : "");
     put_file(&text, file, language_is_llvm(recipe->language) ? "llvm" : extension + 1,
              homes_hidden(arena, input, HOMES_IN_CASE));
     for (uint32_t i = 0; i < recipe->files.count; i++)
         put_file(&text, recipe->files.items[i].name, "text", prose(arena, recipe->files.items[i].text));
-    put_log(arena, &text, finding);
+    if (finding->counterexample)
+        put_counterexample(arena, &text, finding);
+    else
+        put_log(arena, &text, finding);
     buffer_printf(&text, "\nA fuzzer, phistress " PHISTRESS_VERSION ", made this case%s.\n",
                   finding_file(arena, finding, "reduced") ? " and reduced it" : "");
     return buffer_take(arena, &text);

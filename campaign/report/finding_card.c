@@ -1,6 +1,7 @@
 /* The card for each finding in report.html: its facts, files, command, case, graph and log. */
 #include "campaign/report/homes.h"
 #include "campaign/report/sections.h"
+#include "harness/oracle/counterexample.h"
 
 enum { SHOWN_CASE_BYTES = 24 << 10, SHOWN_DUPLICATES = 100 };
 
@@ -95,10 +96,13 @@ void report_finding_card(Buffer *out, const Report *report, uint32_t index) {
     put_facts(out, finding);
     report_files(&arena, out, arena_printf(&arena, "%s/", name), finding->directory, url);
     report_text(out, "<h4>Command</h4><pre class=\"wrap\">", finding->command, "</pre>\n");
+    if (finding->counterexample)
+        report_text(out, "<h4>Counterexample</h4><pre class=\"wrap\">", finding->counterexample, "</pre>\n");
     put_case(&arena, out, finding, report->graphs[index]);
     Span log = finding_log(&arena, finding);
+    log = finding->counterexample ? counterexample_target_in_log(log) : log;
     if (log.length) {
-        buffer_puts(out, "<details><summary>What the compiler printed</summary>");
+        buffer_printf(out, "<details><summary>What the compiler %s</summary>", finding->counterexample ? "made of it" : "printed");
         report_listing(out, log, REPORT_LOG_BYTES);
         buffer_puts(out, "</details>\n");
     }

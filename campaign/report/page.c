@@ -86,6 +86,24 @@ static void put_targets(Buffer *out, const Progress *progress) {
     buffer_puts(out, "\n</table></div>\n");
 }
 
+static void put_functions(Buffer *out, const Progress *progress) {
+    Tally sum = progress_functions(progress);
+    buffer_puts(out, "<h2>Functions compared</h2>\n<div class=\"row\">\n");
+    put_tile(out, "Through opt", figure_count(sum.functions));
+    put_tile(out, "Changed", figure_count(sum.changed));
+    put_tile(out, "Changed and judged", figure_count(sum.judged));
+    buffer_puts(out, "</div>\n");
+    if (!progress->unjudged_count)
+        return;
+    buffer_puts(out, "<div class=\"table\"><table><tr><th class=\"wide\">Why the rest were not judged"
+                     "<th class=\"number\">Functions");
+    for (uint32_t i = 0; i < progress->unjudged_count; i++) {
+        report_text(out, "\n<tr><td class=\"wide\">", progress->unjudged[i].name, "");
+        buffer_printf(out, "<td class=\"number\">%s", figure_count(progress->unjudged[i].cases).text);
+    }
+    buffer_puts(out, "\n</table></div>\n");
+}
+
 void report_write(const Report *report, Buffer *out) {
     put_head(out, report);
     put_tiles(out, report);
@@ -97,6 +115,8 @@ void report_write(const Report *report, Buffer *out) {
         buffer_puts(out, "<p class=\"dim\">None.</p>\n");
     if (report->progress->target_count)
         put_targets(out, report->progress);
+    if (progress_functions(report->progress).functions)
+        put_functions(out, report->progress);
     if (report->findings.count)
         buffer_puts(out, "<h2>Each finding</h2>\n");
     for (uint32_t i = 0; i < report->findings.count; i++)

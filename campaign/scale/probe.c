@@ -49,7 +49,7 @@ bool probe_write_case(const Probe *probe, uint32_t size, Buffer *out) {
 }
 
 Recipe *probe_recipe(Arena *arena, const Recipe *recipe) {
-    Recipe *copy = recipe_copy(arena, recipe);
+    Recipe *copy = recipe_without_comparison(arena, recipe);
     while (copy->steps.count > 1 && VECTOR_LAST(copy->steps).role != STEP_COMPILE)
         copy->steps.count--;
     for (uint32_t i = 0; i < copy->steps.count && strcmp(copy->target, "cmd") != 0; i++) {

@@ -3,7 +3,6 @@
 #include "campaign/triage/known.h"
 #include "campaign/triage/record.h"
 #include "core/base/clock.h"
-#include "harness/interestingness/by_recipe.h"
 #include "harness/oracle/signature.h"
 
 #include <math.h>
@@ -82,8 +81,8 @@ static bool reduce(Worker *worker, SignatureState *entry, double seconds) {
         return worker_must_stop(worker);
     reduction.progress = entry->progress;
     *runner_limits(worker->runner) = record_limits(finding, worker->options->limits);
-    RecipeTest failing = recipe_test(worker->runner, record_failure(finding));
-    if (!reduce_run(&worker->arena, &failing.test, &reduction, (ReduceBudget){seconds, worker->options->stop},
+    Interestingness *test = record_test(&worker->arena, worker->runner, reduction.recipe, record_failure(finding));
+    if (!reduce_run(&worker->arena, test, &reduction, (ReduceBudget){seconds, worker->options->stop},
                     &diagnostic))
         return finding->intermittent && ++entry->failed_reductions < TRIES_WHEN_INTERMITTENT;
     entry->progress = reduction.progress;
@@ -91,7 +90,7 @@ static bool reduce(Worker *worker, SignatureState *entry, double seconds) {
         return true;
     Attempt last = {reduction.recipe, reduction.text, .effort = EFFORT_CONFIRM};
     if (reduction.outcome.verdict != VERDICT_FINDING &&
-        interestingness_check(&failing.test, last, &reduction.outcome) != FAILURE_SAME)
+        interestingness_check(test, last, &reduction.outcome) != FAILURE_SAME)
         return false;
     reduction.outcome.log = arena_copy(&worker->arena, reduction.outcome.log);
     if (!signature_names(finding->signature, &reduction.outcome))

@@ -53,13 +53,24 @@ void scheduler_open(Arena *arena, Campaign *campaign, bool with_harness) {
     }
 }
 
+uint32_t scheduler_cases_left(const Worker *worker, uint32_t queue) {
+    const Queue *queues = worker->campaign->queues.items;
+    const SharedState *shared = worker->shared;
+    double limit = (double)worker->options->cases, left = limit - (double)shared->run.now.cases, total = 0;
+    for (uint32_t i = 0; i < worker->campaign->queues.count; i++)
+        total += (shared->queue_states[i].retired && i != queue) || queues[i].is_harness ? 0 : queues[i].weight;
+    if (queue_takes_batches(&queues[queue]))
+        left = fmin(left, ceil(limit * queues[queue].weight / total) - (double)shared->run.targets[queue].cases);
+    return worker->options->cases ? (uint32_t)fmax(0, fmin(left, UINT32_MAX)) : UINT32_MAX;
+}
+
 /* Each worker that runs the harness keeps a large process, so no more do than its share calls for. */
 static bool may_use(const Worker *worker, uint32_t queue) {
     const Queue *queues = worker->campaign->queues.items;
     double total = 0;
     for (uint32_t i = 0; i < worker->campaign->queues.count; i++)
         total += queues[i].weight;
-    return !worker->shared->queue_states[queue].retired &&
+    return !worker->shared->queue_states[queue].retired && scheduler_cases_left(worker, queue) &&
            (!queues[queue].is_harness ||
             worker->index < HARNESS_HEADROOM * worker->options->jobs * queues[queue].weight / total);
 }

@@ -13,6 +13,10 @@ void scheduler_open(Arena *arena, Campaign *campaign, bool with_harness);
 /* The queue whose turn it is. False if the worker can use none. */
 bool scheduler_next(Worker *worker, uint32_t *queue);
 
+/* How many more cases --cases lets the queue run. One that takes batches gets only its share of them, or it would use
+ * them all up before the others had a turn. */
+uint32_t scheduler_cases_left(const Worker *worker, uint32_t queue);
+
 /* Charges a queue for the wall time that it had. */
 void scheduler_charge(Worker *worker, uint32_t queue, double seconds, double reward);
 

@@ -24,6 +24,7 @@ typedef struct {
     const char *fixed_in; /* the compiler on which its case was last seen to pass; NULL while it fails */
     const char *target;
     const char *pass;          /* the pass that is blamed */
+    const char *counterexample; /* of its smallest input, if compare found it wrong */
     const char *command;       /* for people: the commands that fail on the smallest input, one a line */
     const char *found_command; /* the same for the case as found, once there is a reduced one */
     const char *compiler;      /* its name and version */

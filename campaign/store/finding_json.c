@@ -21,6 +21,7 @@ static const Field fields[] = {
     {"fixed_in", FIELD_TEXT, offsetof(Finding, fixed_in)},
     {"target", FIELD_TEXT, offsetof(Finding, target)},
     {"pass", FIELD_TEXT, offsetof(Finding, pass)},
+    {"counterexample", FIELD_TEXT, offsetof(Finding, counterexample)},
     {"command", FIELD_TEXT, offsetof(Finding, command)},
     {"found_command", FIELD_TEXT, offsetof(Finding, found_command)},
     {"compiler", FIELD_TEXT, offsetof(Finding, compiler)},

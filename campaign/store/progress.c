@@ -25,7 +25,7 @@ typedef struct {
 
 static const Column tally_columns[] = {
     WHOLE(Tally, cases),       WHOLE(Tally, failures), WHOLE(Tally, findings), WHOLE(Tally, rejected),
-    WHOLE(Tally, unsupported), WHOLE(Tally, blocks),   REAL(Tally, seconds),   {0},
+    WHOLE(Tally, unsupported), WHOLE(Tally, blocks),   REAL(Tally, seconds), WHOLE(Tally, functions), WHOLE(Tally, changed), WHOLE(Tally, judged), {0},
 };
 static const Column reason_columns[] = {WHOLE(Tally, cases), {0}};
 static const Column sample_columns[] = {
@@ -52,6 +52,20 @@ Tally *progress_target(Progress *progress, const char *name) {
 
 Tally *progress_reason(Progress *progress, const char *name) {
     return find_row(progress->reasons, &progress->reason_count, PROGRESS_REASONS, name);
+}
+
+Tally *progress_unjudged(Progress *progress, const char *name) {
+    return find_row(progress->unjudged, &progress->unjudged_count, PROGRESS_UNJUDGED, name);
+}
+
+Tally progress_functions(const Progress *progress) {
+    Tally sum = {0};
+    for (const Tally *row = progress->targets; row < progress->targets + progress->target_count; row++) {
+        sum.functions += row->functions;
+        sum.changed += row->changed;
+        sum.judged += row->judged;
+    }
+    return sum;
 }
 
 static void add_columns(void *sum, const void *more, const Column *columns) {
@@ -81,6 +95,8 @@ void progress_add(Progress *progress, const Progress *later) {
         add_columns(progress_target(progress, later->targets[i].name), &later->targets[i], tally_columns);
     for (uint32_t i = 0; i < later->reason_count; i++)
         add_columns(progress_reason(progress, later->reasons[i].name), &later->reasons[i], tally_columns);
+    for (uint32_t i = 0; i < later->unjudged_count; i++)
+        add_columns(progress_unjudged(progress, later->unjudged[i].name), &later->unjudged[i], reason_columns);
 }
 
 void progress_sample(Progress *progress, Sample sample) {
@@ -102,6 +118,7 @@ static int commonest_first(const void *a, const void *b) {
 
 void progress_sort(Progress *progress) {
     qsort(progress->reasons, progress->reason_count, sizeof(Tally), commonest_first);
+    qsort(progress->unjudged, progress->unjudged_count, sizeof(Tally), commonest_first);
 }
 
 static json_t *columns_to_json(const void *row, const Column *columns) {
@@ -156,6 +173,8 @@ bool progress_read(Arena *arena, const char *path, Progress *progress, Span *byt
         columns_from_json(row, progress_target(progress, name), tally_columns);
     json_object_foreach(json_object_get(json, "not_findings"), name, row)
         columns_from_json(row, progress_reason(progress, name), reason_columns);
+    json_object_foreach(json_object_get(json, "not_judged"), name, row)
+        columns_from_json(row, progress_unjudged(progress, name), reason_columns);
     json_array_foreach(json_object_get(json, "samples"), index, row) {
         if (index < PROGRESS_SAMPLES)
             columns_from_json(row, &progress->samples[progress->sample_count++], sample_columns);
@@ -170,6 +189,7 @@ bool progress_write(const char *path, const Progress *progress, Diagnostic *diag
     json_object_set_new(json, "targets", tallies_to_json(progress->targets, progress->target_count, tally_columns));
     json_object_set_new(json, "not_findings",
                         tallies_to_json(progress->reasons, progress->reason_count, reason_columns));
+    json_object_set_new(json, "not_judged", tallies_to_json(progress->unjudged, progress->unjudged_count, reason_columns));
     for (uint32_t i = 0; i < progress->sample_count; i++)
         json_array_append_new(samples, columns_to_json(&progress->samples[i], sample_columns));
     json_object_set_new(json, "samples", samples);

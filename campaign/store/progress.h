@@ -6,7 +6,7 @@
 #include "core/base/arena.h"
 #include "core/base/diagnostic.h"
 
-enum { PROGRESS_TARGETS = 128, PROGRESS_SAMPLES = 512, PROGRESS_REASONS = 1024, PROGRESS_TEXT_SIZE = 256 };
+enum { PROGRESS_TARGETS = 128, PROGRESS_SAMPLES = 512, PROGRESS_REASONS = 1024, PROGRESS_UNJUDGED = 128, PROGRESS_TEXT_SIZE = 256 };
 
 /* A row of counts: for a target, or for one reason why cases failed without making a finding. */
 typedef struct {
@@ -15,8 +15,9 @@ typedef struct {
     uint64_t failures; /* cases that ended in a finding, new or not */
     uint64_t findings; /* new ones */
     uint64_t rejected, unsupported;
+    uint64_t functions, changed, judged; /* of batches: those that opt got through, changed, and compare then judged */
     uint64_t blocks; /* of the compiler's code, that these cases were the first to reach */
-    double seconds;  /* of processor time in the compilers */
+    double seconds;  /* of processor time in the compilers; for batches, in making and judging them too */
 } Tally;
 
 /* The totals at one moment. */
@@ -33,13 +34,18 @@ typedef struct {
     uint64_t draws;           /* how many seeds have been used */
     double reduction_seconds; /* of the workers' wall time */
     Tally targets[PROGRESS_TARGETS], reasons[PROGRESS_REASONS];
+    Tally unjudged[PROGRESS_UNJUDGED]; /* why compare could not judge functions that had changed */
     Sample samples[PROGRESS_SAMPLES];
-    uint32_t target_count, reason_count, sample_count;
+    uint32_t target_count, reason_count, unjudged_count, sample_count;
 } Progress;
 
 /* The row of that name, added if it is new. The last row of a full table is "others" and takes every further name. */
 Tally *progress_target(Progress *progress, const char *name);
 Tally *progress_reason(Progress *progress, const char *name);
+Tally *progress_unjudged(Progress *progress, const char *name);
+
+/* The sums of the targets' rows, in `functions`, `changed` and `judged`. */
+Tally progress_functions(const Progress *progress);
 
 /* The totals after two runs. Blocks, findings and inputs carry over from run to run, so the later run's figures already
  * include the earlier's. */
@@ -50,7 +56,7 @@ void progress_add(Progress *progress, const Progress *later);
 /* Appends a sample unless it comes too soon after the last. Old samples are thinned out to make room. */
 void progress_sample(Progress *progress, Sample sample);
 
-/* Puts the reasons in order, commonest first. */
+/* Puts both kinds of reason in order, commonest first. */
 void progress_sort(Progress *progress);
 
 /* progress.json, or a file of its form. Reading gives zeros on failure. `bytes` is the file's text. */

@@ -14,6 +14,7 @@ typedef struct {
     /* For findings whose cases need only be alike: a hash of where they fail, and a bit for each ingredient. */
     uint64_t place, ingredients[INGREDIENT_WORDS];
     bool loosely_alike;
+    uint64_t symptom; /* a hash of what compare saw go wrong; two that have one must have the same */
 
     bool is_early; /* it holds though the case is not fully reduced */
 } DuplicateKey;

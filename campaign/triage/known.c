@@ -113,6 +113,8 @@ static const Recipe *recipe_under_test(Worker *worker, const Recipe *stored) {
     Recipe *recipe = recipe_copy(&worker->arena, stored);
     recipe->tools = model ? model->tools : (ToolPaths){0};
     recipe->llvm = model ? model->llvm : NULL;
+    if (model && target->aim)
+        aim_replace_plugins(&worker->arena, target->aim, &recipe->steps.items[0]);
     return recipe;
 }
 

@@ -2,6 +2,9 @@
 #include "campaign/store/entry.h"
 #include "campaign/store/json.h"
 #include "core/base/file.h"
+#include "harness/interestingness/by_comparison.h"
+#include "harness/interestingness/by_recipe.h"
+#include "harness/oracle/counterexample.h"
 #include "harness/recipe/json.h"
 #include "harness/repro/script.h"
 #include "harness/trust/trust.h"
@@ -42,6 +45,14 @@ Limits record_limits(const Finding *finding, Limits given) {
 
 Failure record_failure(const Finding *finding) {
     return (Failure){finding->kind, finding->signature, .intermittent = finding->intermittent};
+}
+
+Interestingness *record_test(Arena *arena, Runner *runner, const Recipe *recipe, Failure failure) {
+    if (recipe_ends_with_comparison(recipe) && failure.kind == FINDING_WRONG_RESULT)
+        return comparison_test(arena, runner, failure);
+    RecipeTest *test = ARENA_NEW(arena, RecipeTest);
+    *test = recipe_test(runner, failure);
+    return &test->test;
 }
 
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic) {
@@ -85,6 +96,8 @@ static void describe_fields(Arena *arena, Runner *runner, const Reduction *run, 
         finding->site = arena_printf(arena, "%016" PRIx64, outcome->site);
     finding->target = run->recipe->target;
     finding->pass = outcome->pass[0] ? arena_string(arena, span_of(outcome->pass)) : NULL;
+    if (recipe_ends_with_comparison(run->recipe) && outcome->kind == FINDING_WRONG_RESULT)
+        finding->counterexample = arena_string(arena, counterexample_in_log(outcome->log));
     finding->recipe = record_recipe_text(arena, run->recipe);
     finding->time_limit = (uint64_t)ceil(limits->cpu_seconds);
     finding->memory_limit = limits->memory;

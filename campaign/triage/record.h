@@ -18,6 +18,9 @@ Limits record_limits(const Finding *finding, Limits given);
 /* What a run must show to be this finding. It has no aliases: a reduced case must keep the finding's own signature. */
 Failure record_failure(const Finding *finding);
 
+/* The interestingness test that suits such a failure of the recipe, under the limits that the runner has now. */
+Interestingness *record_test(Arena *arena, Runner *runner, const Recipe *recipe, Failure failure);
+
 /* Fills in `reduction` from the finding's smallest input, ready for reduce_run. */
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic);
 
@@ -25,7 +28,7 @@ bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Dia
  * False if the recipe reads LLVM assembly, or the file is missing or is what our writer makes. */
 bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text);
 
-/* Sets the finding's kind, signature (unless it has been stored), site, target, pass, command, compiler, recipe, limits
+/* Sets the finding's kind, signature (unless it has been stored), site, target, pass, counterexample, command, compiler, recipe, limits
  * (the runner's), non_default and reduction_done from a confirmed run, and appends its files: STEM.ll, the translation
  * if the recipe reads another language, repro.sh and log. `stem` is "case" or "reduced". Writes nothing: see
  * finding_create and finding_update. */

@@ -1,7 +1,6 @@
 #include "campaign/triage/replay.h"
 
 #include "campaign/triage/record.h"
-#include "harness/interestingness/by_recipe.h"
 
 Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limits limits) {
     Reduction run;
@@ -9,8 +8,8 @@ Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limi
     if (!record_load(arena, finding, &run, &diagnostic))
         return (Replay){FAILURE_UNTESTED, arena_string(arena, span_of(diagnostic.message))};
     *runner_limits(runner) = record_limits(finding, limits);
-    RecipeTest replay = recipe_test(runner, record_failure(finding));
-    Failure *failure = &replay.test.failure;
+    Interestingness *test = record_test(arena, runner, run.recipe, record_failure(finding));
+    Failure *failure = &test->failure;
     failure->aliases = finding->aliases;
 
     /* A slow finding has no signature to confirm: any run past its limit will do. */
@@ -20,7 +19,7 @@ Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limi
     Outcome outcome = {0};
     for (unsigned tries = failure_tries(failure, run.recipe); tries && end != FAILURE_SAME; tries--) {
         Outcome again;
-        Recurrence this_end = interestingness_check(&replay.test, attempt, &again);
+        Recurrence this_end = interestingness_check(test, attempt, &again);
         if (this_end != FAILURE_GONE || end == FAILURE_GONE) {
             end = this_end;
             outcome = again;

@@ -79,6 +79,11 @@ static SignatureState *site_of(SharedState *shared, const Outcome *failure) {
     return entry;
 }
 
+bool triage_knows(Worker *worker, const Outcome *seen) {
+    const SignatureState *site = site_of(worker->shared, seen);
+    return is_ignored(worker, seen) || (site && shared_is_finding(site));
+}
+
 /* Claims a site for this worker, if a failure there deserves a closer look. */
 static bool claim(Worker *worker, SignatureState *site, FindingKind kind) {
     shared_lock(&worker->shared->state);
@@ -259,7 +264,7 @@ static bool dismiss_if_ignored(Worker *worker, FailedRun run, const Outcome *fai
 
 static Triaged examine(Worker *worker, uint32_t queue, const Case *failing, FailedRun seen, FindingKind kind) {
     SharedState *shared = worker->shared;
-    Reduction run = {.recipe = failing->recipe, .text = failing->text};
+    Reduction run = {.recipe = seen.recipe, .text = failing->text};
     Finding finding = {.count = 1, .regenerate = failing->regenerate};
     double check_seconds = 0;
     const char *reason = objection(worker, queue, failing, kind);
@@ -298,14 +303,14 @@ static Triaged examine(Worker *worker, uint32_t queue, const Case *failing, Fail
 
 Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcome *seen) {
     SharedState *shared = worker->shared;
-    FailedRun run = {failing->recipe, failing->text, arena_copy(&worker->arena, seen->log)};
+    FailedRun run = {recipe_for_failure_at(&worker->arena, failing->recipe, seen->step), failing->text, arena_copy(&worker->arena, seen->log)};
     if (dismiss_if_ignored(worker, run, seen))
         return TRIAGED_KNOWN;
     SignatureState *site = site_of(shared, seen);
     if (count_if_known(worker, queue, site, run))
         return TRIAGED_KNOWN;
     if (!claim(worker, site, seen->kind)) {
-        dismiss_case(worker, run, "%s: like a failure examined before", finding_kind_names[seen->kind]);
+        dismiss_case(worker, run, "%s: " TRIAGE_REPEAT, finding_kind_names[seen->kind]);
         return TRIAGED_NOTHING;
     }
     double start = clock_wall();

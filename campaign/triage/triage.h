@@ -15,5 +15,11 @@ typedef enum {
 /* Counts `seen`, a VERDICT_FINDING of this case, and records it if it is new. */
 Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcome *seen);
 
+/* The reason for which a failure is dismissed unexamined, after its kind. */
+#define TRIAGE_REPEAT "like a failure examined before"
+
+/* Whether `triage` would only count this failure, whatever its case. */
+bool triage_knows(Worker *worker, const Outcome *seen);
+
 /* Whether the signature holds a text of --ignore. */
 bool triage_ignores(const Worker *worker, const char *signature);

@@ -32,6 +32,12 @@ typedef struct {
     const volatile sig_atomic_t *stop;
 } CampaignOptions;
 
+/* Whether the user asked the generator for a shape, a size or a feature. */
+static inline bool campaign_is_shaped(const CampaignOptions *options) {
+    const GenOptions *gen = &options->gen;
+    return gen->shape || gen->fan_in || gen->phis || gen->depth || gen->blocks || gen->regions || gen->with;
+}
+
 /* Called in the supervisor alone. */
 typedef struct {
     void (*note)(void *context, const char *line);

@@ -24,9 +24,7 @@ double campaign_worker_seconds(const Campaign *campaign) {
 }
 
 bool campaign_is_steered(const Campaign *campaign) {
-    const GenOptions *gen = &campaign->options->gen;
-    return gen->shape || gen->fan_in || gen->phis || gen->depth || gen->blocks || gen->regions || gen->with ||
-           gen->without;
+    return campaign_is_shaped(campaign->options) || campaign->options->gen.without;
 }
 
 double worker_seconds_left(const Worker *worker) {

@@ -16,6 +16,8 @@ typedef struct {
     double weight;
 } Queue;
 
+static inline bool queue_takes_batches(const Queue *queue) { return queue->target->takes & TAKES_BATCHES; }
+
 /* Settled before the workers are forked, and not changed afterwards. */
 typedef struct {
     const CampaignOptions *options;

@@ -7,6 +7,7 @@
 #include "campaign/triage/known.h"
 #include "campaign/triage/record.h"
 #include "campaign/triage/triage.h"
+#include "campaign/workers/batch_run.h"
 #include "campaign/workers/parser_harness.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
@@ -20,6 +21,11 @@ enum {
     DRAWN_RECIPES_FOR_A_SEED = 2, /* besides the plain one, for a user's seed that is a self-checking program */
     OWN_SECONDS_FOR_A_TURN = 300, /* of CPU time in phistress itself, past which it must be in a loop */
     IDLE_MICROSECONDS = 100000,
+
+    /* A batch is followed by one of mutants of the functions that opt changed, and that by another, up to this many. */
+    MOST_GENERATIONS = 4,
+    MUTANTS_PERCENT = 50,
+    BLIND_MUTANTS_PERCENT = 10, /* if it changed none */
 };
 
 /* The length of a turn: a few cases, so that even a short campaign reaches every target. The harness is a process that
@@ -33,6 +39,8 @@ static const double seed_share = 0.3, seed_head_start = 0.2, longest_head_start 
 /* A mutant that fails or is unsupported costs its parent this multiple of its time, since its siblings will mostly do
  * the same. */
 static const double useless_mutant_multiple = 4;
+
+static const char no_case_suits[] = "no case with these options suits it";
 
 static bool fuzzing_is_over(const Worker *worker) {
     return worker->options->cases && worker->shared->run.now.cases >= worker->options->cases;
@@ -90,6 +98,57 @@ static double try_case(Worker *worker, uint32_t queue, const Case *tried) {
     return reward;
 }
 
+/* Most of a batch's time may be our own, so that counts towards its target's. */
+static void charge_own_time(Worker *worker, uint32_t queue, double since) {
+    shared_lock(&worker->shared->state);
+    worker->shared->run.targets[queue].seconds += clock_cpu() - since;
+    shared_unlock(&worker->shared->state);
+}
+
+/* A seed as it is, or any case of a target that takes no batches. */
+static double try_whole(Worker *worker, uint32_t queue, const Case *tried) {
+    double start = clock_cpu();
+    Batch *batch = queue_takes_batches(&worker->campaign->queues.items[queue]) ? batch_of_case(worker, tried) : NULL;
+    if (!batch)
+        return try_case(worker, queue, tried);
+    double reward = batch_run(worker, queue, batch);
+    charge_own_time(worker, queue, start);
+    return reward;
+}
+
+static bool wants_mutants(Worker *worker, const Batch *batch) {
+    bool is_promising = false;
+    for (uint32_t i = 0; i < batch->members.count; i++)
+        is_promising |= batch->members.items[i].is_promising;
+    bool is_seed = !batch->parent && !batch->members.items[0].pattern;
+    return (is_promising && is_seed) ||
+           choice_percent(&worker->choice, is_promising ? MUTANTS_PERCENT : BLIND_MUTANTS_PERCENT);
+}
+
+/* One batch, and its descendants. */
+static double batch_turn(Worker *worker, uint32_t queue) {
+    const Target *target = worker->campaign->queues.items[queue].target;
+    double reward = 0, start = clock_cpu();
+    Batch *batch = NULL;
+    for (int attempts = 0; !batch && !worker_must_stop(worker); attempts++) {
+        uint32_t most = scheduler_cases_left(worker, queue);
+        if (attempts == MOST_ATTEMPTS)
+            scheduler_note_start(worker, queue, no_case_suits);
+        if (attempts == MOST_ATTEMPTS || !most)
+            break;
+        arena_reset(&worker->arena);
+        batch = batch_make(worker, target, most);
+    }
+    for (int generation = 1; batch; generation++) {
+        reward += batch_run(worker, queue, batch);
+        uint32_t most = worker_must_stop(worker) ? 0 : scheduler_cases_left(worker, queue);
+        bool goes_on = most && generation < MOST_GENERATIONS && wants_mutants(worker, batch);
+        batch = goes_on ? batch_mutate(worker, batch, most) : NULL;
+    }
+    charge_own_time(worker, queue, start);
+    return reward;
+}
+
 static bool next_case(Worker *worker, uint32_t queue, Case *made) {
     const Campaign *campaign = worker->campaign;
     const Target *target = campaign->queues.items[queue].target;
@@ -101,20 +160,24 @@ static bool next_case(Worker *worker, uint32_t queue, Case *made) {
     return campaign->user_seed_count && case_from_seed(worker, target, turn % campaign->user_seed_count, false, made);
 }
 
+static double case_turn(Worker *worker, uint32_t queue) {
+    Case made;
+    int attempts = 0;
+    do
+        arena_reset(&worker->arena);
+    while (!next_case(worker, queue, &made) && ++attempts < MOST_ATTEMPTS && !worker_must_stop(worker));
+    if (attempts == MOST_ATTEMPTS)
+        scheduler_note_start(worker, queue, no_case_suits);
+    return attempts == MOST_ATTEMPTS || worker_must_stop(worker) ? 0 : try_whole(worker, queue, &made);
+}
+
 static double target_turn(Worker *worker, uint32_t queue) {
+    bool makes_batches = queue_takes_batches(&worker->campaign->queues.items[queue]) && !worker->options->seeds_only;
     double reward = 0, end = clock_wall() + queue_seconds;
-    do {
-        Case made;
-        int attempts = 0;
-        do
-            arena_reset(&worker->arena);
-        while (!next_case(worker, queue, &made) && ++attempts < MOST_ATTEMPTS && !worker_must_stop(worker));
-        if (attempts == MOST_ATTEMPTS)
-            scheduler_note_start(worker, queue, "no case with these options suits it");
-        else if (!worker_must_stop(worker))
-            reward += try_case(worker, queue, &made);
-    } while (clock_wall() < end && !worker_must_stop(worker) && !fuzzing_is_over(worker) &&
-             !worker->shared->queue_states[queue].retired);
+    do
+        reward += makes_batches ? batch_turn(worker, queue) : case_turn(worker, queue);
+    while (clock_wall() < end && !worker_must_stop(worker) && scheduler_cases_left(worker, queue) &&
+           !worker->shared->queue_states[queue].retired);
     return reward;
 }
 
@@ -160,7 +223,7 @@ static bool seed_turn(Worker *worker) {
             Case made;
             arena_reset(&worker->arena);
             if (case_from_seed(worker, each->target, seed, run == 0, &made))
-                try_case(worker, queue, &made);
+                try_whole(worker, queue, &made);
             if (made.grade < GRADE_SELF_CHECKING)
                 break;
         }

@@ -20,6 +20,25 @@ const Option target_option_table[] = {
     {0},
 };
 
+const Option aim_option_table[] = {
+    {.name = "passes",
+     .value = "LIST",
+     .help = "give opt only these passes, as for its -passes=",
+     .kind = OPTION_SOLE,
+     FIELD(passes)},
+    {.name = "plugin",
+     .value = "FILE.so",
+     .help = "have opt load this pass plugin; may be repeated",
+     .kind = OPTION_LIST,
+     FIELD(plugins)},
+    {.name = "opt-flags",
+     .value = "'FLAGS'",
+     .help = "add these to each command of opt",
+     .kind = OPTION_LIST,
+     FIELD(opt_flags)},
+    {0},
+};
+
 const Option toolchain_option_table[] = {
     {.name = "llvm",
      .value = "DIR",
@@ -136,6 +155,37 @@ static bool list_wanted(Arena *arena, const TargetOptions *options, Targets know
     return true;
 }
 
+static bool is_aimed(const TargetOptions *options) { return options->passes || options->plugins.count; }
+
+static bool runs_opt(const Target *target) {
+    return !target->from_user && span_starts_with(span_or_empty(target->needs), "opt");
+}
+
+/* Gives the targets the user's aim, if there is one. Of the default ones, only those that follow it then stay. */
+static bool apply_aim(Arena *arena, const TargetOptions *options, bool wanted, Runner *runner, Targets *targets) {
+    Aim *aim = ARENA_NEW(arena, Aim);
+    Diagnostic diagnostic;
+    if (!is_aimed(options) && !options->opt_flags.count)
+        return true;
+    if (!aim_parse(arena, options->passes, options->plugins, options->opt_flags, aim, &diagnostic) ||
+        !aim_check(aim, runner, &diagnostic))
+        return report(NULL, &diagnostic);
+    Targets aimed = {0};
+    bool is_used = false;
+    for (uint32_t index = 0; index < targets->count; index++) {
+        Target *copy = ARENA_NEW(arena, Target);
+        *copy = *targets->items[index];
+        copy->aim = aim;
+        is_used |= runs_opt(copy);
+        if (wanted || copy->follows_aim || !is_aimed(options))
+            VECTOR_PUSH(arena, aimed, copy);
+    }
+    *targets = aimed;
+    if (!is_used)
+        command_fail("--passes, --plugin and --opt-flags need a target that runs opt, such as refine");
+    return is_used;
+}
+
 static bool keep_working(Arena *arena, Targets candidates, bool wanted, const Toolchain *toolchain, Runner *runner,
                          Targets *chosen) {
     for (uint32_t index = 0; index < candidates.count; index++) {
@@ -167,7 +217,9 @@ bool target_options_choose(Arena *arena, const TargetOptions *options, const Too
     Runner *runner = runner_open(toolchain, (RunnerOptions){.limits = target_options_limits(options)}, &diagnostic);
     if (!runner)
         return report(NULL, &diagnostic);
-    bool working = keep_working(arena, wanted.count ? wanted : known, wanted.count, toolchain, runner, chosen);
+    Targets candidates = wanted.count ? wanted : known;
+    bool working = apply_aim(arena, options, wanted.count, runner, &candidates) &&
+                   keep_working(arena, candidates, wanted.count, toolchain, runner, chosen);
     runner_close(runner);
     approvals_add_targets(toolchain, *chosen);
     return working;

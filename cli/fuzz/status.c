@@ -41,6 +41,20 @@ static void put_targets(Buffer *out, const Progress *run, uint32_t most_rows) {
     }
 }
 
+static void put_functions(Buffer *out, const Progress *run) {
+    Tally sum = progress_functions(run);
+    if (sum.functions)
+        buffer_printf(out, "Of %s function%s in batches, opt changed %s, and compare judged %s of those.\n",
+                      figure_count(sum.functions).text, figure_plural(sum.functions), figure_count(sum.changed).text,
+                      figure_count(sum.judged).text);
+}
+
+static void put_reasons(Buffer *out, const char *heading, const Tally *reasons, uint32_t count) {
+    buffer_puts(out, count ? heading : "");
+    for (uint32_t i = 0; i < count && i < SHOWN_REASONS; i++)
+        buffer_printf(out, "  %7s  %.*s\n", figure_count(reasons[i].cases).text, REASON_WIDTH, reasons[i].name);
+}
+
 static void put_erasure(Status *status, Buffer *out) {
     if (status->panel_lines)
         buffer_printf(out, "\r\033[%uA\033[J", status->panel_lines);
@@ -67,8 +81,9 @@ static void put_panel(Buffer *out, const Status *status, const Progress *run, ui
     buffer_putc(out, '\n');
     put_totals(out, &run->now);
     buffer_putc(out, '\n');
-    if (rows > 6)
-        put_targets(out, run, rows - 5);
+    put_functions(out, run);
+    if (rows > 7)
+        put_targets(out, run, rows - 6);
 }
 
 /* Lines are cut to the terminal's width, since one that wrapped would spoil the count of lines to erase. */
@@ -125,11 +140,10 @@ void status_summary(const CampaignResult *result, Buffer *out) {
     put_totals(out, &run->now);
     buffer_puts(out, "\n\n");
     put_targets(out, run, run->target_count);
-    if (run->reason_count)
-        buffer_puts(out, "\nThe commonest failures that are not findings:\n");
-    for (uint32_t i = 0; i < run->reason_count && i < SHOWN_REASONS; i++)
-        buffer_printf(out, "  %7s  %.*s\n", figure_count(run->reasons[i].cases).text, REASON_WIDTH,
-                      run->reasons[i].name);
+    buffer_puts(out, progress_functions(run).functions ? "\n" : "");
+    put_functions(out, run);
+    put_reasons(out, "The commonest reasons why it could not judge the rest:\n", run->unjudged, run->unjudged_count);
+    put_reasons(out, "\nThe commonest failures that are not findings:\n", run->reasons, run->reason_count);
     buffer_printf(out, "\n%u new finding%s%s\n", signatures->count, figure_plural(signatures->count),
                   signatures->count ? ":" : ".");
     for (uint32_t i = 0; i < signatures->count && i < SHOWN_SIGNATURES; i++)

@@ -56,6 +56,13 @@ const Pass *pass_find(Span name) {
     return NULL;
 }
 
+const Pass *pass_find_by_name(Span name) {
+    for (const Pass *pass = pass_table; pass < pass_table + pass_count; pass++)
+        if (span_is(name, pass->name) || (pass->older_name && span_is(name, pass->older_name)))
+            return pass;
+    return NULL;
+}
+
 Span pass_usual_name(Span name) {
     const Pass *pass = pass_find(name);
     return pass ? span_of(pass->name) : name;

@@ -279,6 +279,8 @@ const char pipeline_knobs[] =
     "-jump-threading-threshold=50 -phi-node-folding-threshold=20 -replexitval=always -prefer-inloop-reductions "
     "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue";
 
+const char behaviour_changers[] = " lower-invoke -adce-remove-loops ";
+
 const KnobCompanion knob_companions[] = {
     {"-enable-loopinterchange", "-loop-interchange-profitabilities=ignore"},
     {"-enable-partial-inlining", "-skip-partial-inlining-cost-analysis"},

@@ -39,6 +39,10 @@ extern const size_t pass_count;
 /* What may follow -passes= for a whole pipeline, as alternatives, and a list of the options that change one. */
 extern const char default_pipelines[], pipeline_knobs[];
 
+/* The passes and knobs whose job it is to change what a function does, so that compare must not judge their output. A
+ * list for span_is_listed. */
+extern const char behaviour_changers[];
+
 /* A knob, by its name, that seldom has an effect unless another is given too. A row of NULLs ends the table. */
 typedef struct {
     const char *name, *companion;
@@ -53,5 +57,8 @@ const char *pass_in_pipeline(Arena *arena, const Pass *pass, const char *text, b
 /* The row for a name or a title, such as "LoopStrengthReducePass" or "Loop Strength Reduction"; NULL if none fits. */
 const Pass *pass_find(Span name);
 
-/* That row's name, or else `name` itself. */
+/* The row for a name that opt's -passes= takes, or NULL. */
+const Pass *pass_find_by_name(Span name);
+
+/* The name of pass_find's row, or else `name` itself. */
 Span pass_usual_name(Span name);

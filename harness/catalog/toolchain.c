@@ -1,6 +1,7 @@
 #include "harness/catalog/toolchain.h"
 
 #include "core/base/file.h"
+#include "core/base/resource.h"
 #include "harness/process/process.h"
 
 #include <ctype.h>
@@ -58,6 +59,8 @@ const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char 
     const char *path = tool_paths_get(toolchain->overrides, name);
     if (path)
         return path;
+    if (strcmp(name, TOOL_SELF) == 0)
+        return resource_executable(arena);
     if (!tool_belongs_to_llvm(name))
         return program_on_path(arena, name);
     path = toolchain->llvm_directory ? arena_printf(arena, "%s/%s", toolchain->llvm_directory, name) : NULL;

@@ -58,6 +58,7 @@ const Tool tool_table[] = {
      .pass_prefix = "gcc ",
      .verifier_options = "-fchecking",
      .timer_option = "-ftime-report"},
+    {.name = TOOL_SELF},
     {.name = "tcc", .package = "tcc"},
     {.name = "go",
      .package = "golang-go",

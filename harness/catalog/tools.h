@@ -50,6 +50,9 @@ typedef struct {
     const char *timer_option;   /* makes it print the time that each pass took */
 } Tool;
 
+/* In a recipe, the program that is running it. */
+#define TOOL_SELF "phistress"
+
 extern const Tool tool_table[];
 extern const size_t tool_count;
 

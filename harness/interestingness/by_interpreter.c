@@ -16,12 +16,9 @@ static RunResult interpret(Arena *arena, Module *module) {
 }
 
 static RunResult interpret_file(Arena *arena, Runner *runner, const char *name) {
-    Buffer text = {0};
-    bool read = runner_read_file(runner, name, &text);
-    Module *module = read ? text_read(arena, buffer_span(&text), &(Diagnostic){0}) : NULL;
-    RunResult result = module ? interpret(arena, module) : (RunResult){.end = RUN_UNSUPPORTED};
-    buffer_free(&text);
-    return result;
+    Span text;
+    Module *module = runner_read_file(runner, arena, name, &text) ? text_read(arena, text, &(Diagnostic){0}) : NULL;
+    return module ? interpret(arena, module) : (RunResult){.end = RUN_UNSUPPORTED};
 }
 
 /* opt itself stays, since it writes the processor's features into each function. */

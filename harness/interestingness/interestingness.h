@@ -2,7 +2,7 @@
  *
  * It is all that bisection, the reducer and replay know of what they test. An implementation need not start a process,
  * and its cases need not be programs. It puts an Interestingness first in a struct of its own and fills in the
- * functions, as harness/interestingness/by_recipe.h and harness/interestingness/by_interpreter.h do. */
+ * functions, as the by_*.h beside this file do. */
 #pragma once
 
 #include "core/ir/ir.h"
@@ -22,6 +22,12 @@ typedef struct {
     Limits limits; /* zeroed for the test's own */
 } Attempt;
 
+/* The arguments on which a function was last seen to be miscompiled. */
+typedef struct {
+    Span function;
+    VECTOR(const Wide *) arguments; /* NULL for one that is not a number */
+} Witness;
+
 typedef struct Interestingness Interestingness;
 
 struct Interestingness {
@@ -39,6 +45,7 @@ struct Interestingness {
     bool (*admit)(Interestingness *test, Arena *arena, Module *candidate, Span *text);
     Verdict (*verify)(Interestingness *test, Span text);
     bool self_checking; /* set by `prepare`: cases are programs with a known answer, which edits should keep */
+    const Witness *witness; /* NULL unless the test finds its own inputs; it follows the latest interesting case */
 
     /* Of all the attempts so far. */
     double cpu_seconds;

@@ -18,6 +18,7 @@ typedef enum {
     STEP_LINK,    /* not under test: no failure is a finding */
     STEP_RUN,     /* runs the case, which must exit 0 */
     STEP_PRINT,   /* runs the case, which must print 0 */
+    STEP_COMPARE, /* `phistress compare {} FILE`, done in our own process: the last step's FILE must refine the case */
 } StepRole;
 
 typedef struct {
@@ -58,7 +59,7 @@ static inline const Tool *step_tool(const Step *step) { return tool_find(step->w
 bool step_has_word(const Step *step, const char *word);
 bool step_word_is_optional(const Step *step, const char *word);
 static inline bool step_runs_case(const Step *step) { return step->role == STEP_RUN || step->role == STEP_PRINT; }
-static inline bool step_is_under_test(const Step *step) { return step->role != STEP_SETUP && step->role != STEP_LINK; }
+static inline bool step_is_under_test(const Step *step) { return step->role != STEP_SETUP && step->role != STEP_LINK && step->role != STEP_COMPARE; }
 
 /* Whether its program is an earlier step's output. */
 static inline bool step_runs_output(const Step *step) { return strncmp(step->words.items[0], "./", 2) == 0; }
@@ -82,6 +83,13 @@ Recipe *recipe_with_word(Arena *arena, const Recipe *recipe, uint32_t step, cons
 Recipe *recipe_with_fewer_options(Arena *arena, const Recipe *recipe, uint32_t step, uint32_t count);
 Recipe *recipe_unoptimised(Arena *arena, const Recipe *recipe, uint32_t step);
 
+/* A copy with no STEP_COMPARE. */
+Recipe *recipe_without_comparison(Arena *arena, const Recipe *recipe);
+
+/* The recipe of a failure at this step. It ends there if that is its comparison, and otherwise has none, so that only
+ * what compare alone can see needs phistress to be reproduced. */
+const Recipe *recipe_for_failure_at(Arena *arena, const Recipe *recipe, uint32_t step);
+
 /* With opt's -O3 in place of the passes that were drawn. */
 Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe);
 
@@ -94,6 +102,11 @@ bool recipe_find_step(const Recipe *recipe, ToolJob job, uint32_t *index);
 
 static inline bool recipe_starts_with_parser(const Recipe *recipe) {
     return recipe->steps.count && step_tool(&recipe->steps.items[0])->job == TOOL_PARSER;
+}
+
+/* Whether compare has its last word. */
+static inline bool recipe_ends_with_comparison(const Recipe *recipe) {
+    return recipe->steps.count && VECTOR_LAST(recipe->steps).role == STEP_COMPARE;
 }
 
 /* Whether it runs the case, which must then be a self-checking program that our interpreter runs to status 0. */

@@ -38,6 +38,19 @@ static bool skip_a_step(Arena *arena, Recipe *recipe, uint32_t *index) {
     return false;
 }
 
+/* Most of what opt gets wrong it gets wrong for any machine. The processor and its flags go with the triple. */
+static bool drop_platform(Recipe *recipe, uint32_t *index) {
+    static const char options[] = " -mtriple -mcpu -mattr -target-abi -float-abi ";
+    if (!recipe->triple || !recipe_ends_with_comparison(recipe) || !chosen(index))
+        return false;
+    Step *step = &recipe->steps.items[0];
+    for (uint32_t at = step->words.count; --at;)
+        if (span_is_listed(span_before(span_of(step->words.items[at]), "="), options))
+            step_remove_word(step, at);
+    recipe->triple = NULL;
+    return true;
+}
+
 /* Splits at the commas outside brackets. Passes that must stay together are drawn inside function(...). */
 static Spans split_passes(Arena *arena, Span list) {
     Spans passes = {0};
@@ -117,7 +130,7 @@ static bool drop_a_flag(Step *step, uint32_t *index) {
 
 Recipe *recipe_simpler(Arena *arena, const Recipe *recipe, uint32_t index) {
     Recipe *simpler = recipe_copy(arena, recipe);
-    if (stop_early(simpler, &index) || skip_a_step(arena, simpler, &index))
+    if (stop_early(simpler, &index) || skip_a_step(arena, simpler, &index) || drop_platform(simpler, &index))
         return simpler;
     for (uint32_t step = 0; step < simpler->steps.count; step++)
         if (shorten_passes(arena, &simpler->steps.items[step], &index) ||

@@ -8,7 +8,7 @@ bool recipe_skip_step(Recipe *recipe, uint32_t index) {
         return false;
     const char **tail = step->words.items + step->words.count - 3;
     Step *next = step + 1;
-    if (strcmp(tail[1], "-o") != 0 || !step_has_word(next, tail[2]))
+    if (next->role == STEP_COMPARE || strcmp(tail[1], "-o") != 0 || !step_has_word(next, tail[2]))
         return false;
     for (uint32_t word = 0; word < next->words.count; word++)
         if (strcmp(next->words.items[word], tail[2]) == 0)
@@ -52,6 +52,25 @@ Recipe *recipe_with_fewer_options(Arena *arena, const Recipe *recipe, uint32_t s
 
 Recipe *recipe_unoptimised(Arena *arena, const Recipe *recipe, uint32_t step) {
     return recipe_with_word(arena, recipe_with_fewer_options(arena, recipe, step, 0), step, "-O0");
+}
+
+Recipe *recipe_without_comparison(Arena *arena, const Recipe *recipe) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < copy->steps.count; index++)
+        if (copy->steps.items[index].role != STEP_COMPARE)
+            copy->steps.items[kept++] = copy->steps.items[index];
+    copy->steps.count = kept;
+    return copy;
+}
+
+const Recipe *recipe_for_failure_at(Arena *arena, const Recipe *recipe, uint32_t step) {
+    if (recipe->steps.items[step].role != STEP_COMPARE)
+        return recipe_without_comparison(arena, recipe);
+    Recipe *copy = recipe_copy(arena, recipe);
+    copy->steps.count = step + 1;
+    copy->files.count = 0;
+    return copy;
 }
 
 /* Adds -verify-each, or a later pass would crash on the invalid IR that the guilty one left. */

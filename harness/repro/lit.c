@@ -173,4 +173,6 @@ void script_lit(const Repro *repro, Buffer *out) {
     buffer_printf(out, "%s END.\n%s ", comment_of(recipe), comment_of(recipe));
     escape_line(out, span_of(repro->failure.signature));
     buffer_putc(out, '\n');
+    if (recipe_ends_with_comparison(recipe))
+        buffer_printf(out, "%s " COMPARISON_REMARK "\n", comment_of(recipe));
 }

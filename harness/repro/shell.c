@@ -115,6 +115,7 @@ static void write_script_step(const Repro *repro, uint32_t index, const char *fi
     const Step *step = &repro->recipe->steps.items[index];
     if (step_is_under_test(step))
         buffer_printf(out, "check judge_%u ", index + 1);
+    buffer_puts(out, step->role == STEP_COMPARE ? "attempt " : "");
     Arena arena = {0};
     Strings words = step_words(&arena, step, file);
     if (step_runs_output(step)) {
@@ -126,7 +127,10 @@ static void write_script_step(const Repro *repro, uint32_t index, const char *fi
     }
     script_arguments(words, out);
     script_redirection(step, out);
-    buffer_puts(out, step_is_under_test(step) ? "\n" : " || exit 125\n");
+    if (step->role == STEP_COMPARE)
+        buffer_puts(out, "\ncase $status in 0) ;; 1) exit 1 ;; *) exit 125 ;; esac\n");
+    else
+        buffer_puts(out, step_is_under_test(step) ? "\n" : " || exit 125\n");
     arena_free(&arena);
 }
 
@@ -137,6 +141,8 @@ static void write_heading(const Repro *repro, const char *file, Buffer *out) {
     escape_line(out, span_of(repro->failure.signature));
     buffer_puts(out, "\n#\n#     ");
     escape_line(out, buffer_span(&command));
+    if (recipe_ends_with_comparison(repro->recipe))
+        buffer_puts(out, "\n#\n# " COMPARISON_REMARK);
     buffer_puts(
         out,
         "\n#\n# usage: repro.sh [CASE]\n# Exits 1 if the bug is there, 0 if it is fixed, and 125 if it cannot tell.\n"

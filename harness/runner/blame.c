@@ -1,9 +1,12 @@
 /* Finding the pass behind a failure, by testing variants of its recipe. Each tool's row says how it is bisected. */
 #include "core/base/file.h"
+#include "harness/catalog/passes.h"
 #include "harness/interestingness/by_interpreter.h"
 #include "harness/interestingness/by_recipe.h"
+#include "harness/oracle/counterexample.h"
 #include "harness/oracle/log.h"
 #include "harness/oracle/signature.h"
+#include "harness/recipe/pipeline.h"
 #include "harness/runner/state.h"
 
 enum { NO_LIMIT = 2000000000 };
@@ -15,6 +18,7 @@ typedef struct {
     Span ir;
     Launch launch;
     Outcome *outcome;        /* the failure, which gets its final signature */
+    uint32_t limit;          /* the -opt-bisect-limit with which bisect_by_limit first saw it */
     Span log, backtrace;     /* copies of its own */
     RecipeTest alike;        /* whether a variant fails with the same kind */
     InterpretedTest spoiled; /* whether the variant's opt spoils the case */
@@ -94,7 +98,7 @@ static Span bisect_by_limit(Blame *blame, Interestingness *test, uint32_t step) 
         uint32_t middle = good + (bad - good) / 2;
         *(fails(blame, test, with_limit(blame, step, middle)) ? &bad : &good) = middle;
     }
-    return last_pass(blame, step, bad, &good);
+    return last_pass(blame, step, bad, &blame->limit);
 }
 
 static Span bisect_by_flags(Blame *blame, Interestingness *test, uint32_t index) {
@@ -223,11 +227,53 @@ static void blame_wrong_result(Blame *blame) {
         sign_wrong_result(blame, SPAN(""), blame->recipe->target);
 }
 
+/* Cuts the recipe's list of passes after the first with which it is wrong, and gives that pass. Unlike a limit, this
+ * sees a pass that calls itself required, and knows a plugin's pass by the name that its user does. */
+static Span bisect_by_list(Blame *blame) {
+    Spans passes = pipeline_passes(&blame->arena, step_pipeline(&blame->recipe->steps.items[0]));
+    const Recipe *whole = blame->recipe;
+    uint32_t good = 0, bad = passes.count;
+    while (bad - good > 1 && !was_interrupted(blame)) {
+        uint32_t middle = good + (bad - good) / 2;
+        const Recipe *shorter = recipe_with_passes_until(&blame->arena, whole, 0, passes.items[middle - 1]);
+        bool is_wrong = fails_alike(blame, shorter);
+        *(is_wrong ? &bad : &good) = middle;
+        blame->recipe = is_wrong ? shorter : blame->recipe;
+    }
+    return bad ? passes.items[bad - 1] : SPAN("");
+}
+
+/* A loop pass brings along those that put its loops into shape. */
+static bool runs_other_passes(Span pass) {
+    const Pass *row = pass_find_by_name(span_before(pass, "<"));
+    return !pass.length || pass_is_pipeline(pass) ||
+           (row && (row->scope == PASS_LOOP || row->scope == PASS_LOOP_MEMORY_SSA));
+}
+
+/* The symptom is the one that shows straight after the guilty pass. Later passes may turn poison into anything. */
+static void blame_counterexample(Blame *blame) {
+    const Recipe *whole = blame->recipe;
+    bool needs_runs = runs_other_passes(pipeline_sole_pass(step_pipeline(&whole->steps.items[0])));
+    if (needs_runs && !fails_alike(blame, whole))
+        blame->launch = LAUNCH_FRESH; /* which tries more inputs */
+    Span listed = bisect_by_list(blame);
+    Span pass = runs_other_passes(listed) ? bisect_by_limit(blame, &blame->alike.test, 0) : SPAN("");
+    const Recipe *first_wrong = pass.length ? with_limit(blame, 0, blame->limit) : blame->recipe;
+    Outcome first;
+    if (!pipeline_sole_pass(step_pipeline(&whole->steps.items[0])).length &&
+        interestingness_check(&blame->alike.test, attempt_of(blame, first_wrong), &first) == FAILURE_SAME)
+        memcpy(blame->outcome->signature, first.signature, sizeof first.signature);
+    Span otherwise = listed.length && !pass_is_pipeline(listed) ? listed : SPAN("opt");
+    counterexample_blame(blame->outcome, pass.length ? pass : otherwise);
+}
+
 void runner_blame(Runner *runner, const Recipe *recipe, Span ir, Launch launch, Outcome *outcome) {
     if (outcome->verdict != VERDICT_FINDING || !outcome->provisional)
         return;
     Blame blame = blame_start(runner, recipe, ir, launch, outcome);
-    if (outcome->kind == FINDING_WRONG_RESULT)
+    if (recipe->steps.items[outcome->step].role == STEP_COMPARE)
+        blame_counterexample(&blame);
+    else if (outcome->kind == FINDING_WRONG_RESULT)
         blame_wrong_result(&blame);
     else
         blame_compile_failure(&blame);

@@ -41,8 +41,8 @@ static const char *path_of(Runner *runner, const char *name) {
     return arena_printf(&runner->scratch, "%s/%s", monitor_directory(runner->monitor), name);
 }
 
-bool runner_read_file(Runner *runner, const char *name, Buffer *out) {
-    return file_read(path_of(runner, name), FILE_SIZE_LIMIT, out, &(Diagnostic){0});
+bool runner_read_file(Runner *runner, Arena *arena, const char *name, Span *text) {
+    return file_read_into(arena, path_of(runner, name), FILE_SIZE_LIMIT, text, &(Diagnostic){0});
 }
 
 /* Nobody else reads the directory, so the rename of file_write would be wasted. */
@@ -161,17 +161,22 @@ static ProcessResult with_crash_record(Runner *runner, ProcessResult result) {
 static Outcome run_steps(Runner *runner, const Recipe *recipe, Span text, Launch launch) {
     arena_reset(&runner->scratch);
     runner->backtrace = SPAN("");
+    runner->wrong = NULL;
     Outcome outcome = {0};
     const char *file = arena_printf(&runner->scratch, "case%s", recipe_extension(recipe));
     if (!put_inputs(runner, recipe, file, text))
         outcome_dismiss(&outcome, VERDICT_CANNOT_RUN, "the scratch directory", span_of(strerror(errno)));
     for (uint32_t index = 0; index < recipe->steps.count && outcome.verdict == VERDICT_PASSED; index++) {
         const Step *step = &recipe->steps.items[index];
+        outcome.step = index;
+        if (step->role == STEP_COMPARE) {
+            runner_run_comparison(runner, recipe, step, text, launch, &outcome);
+            continue;
+        }
         ProcessResult result = outcome.process =
             with_crash_record(runner, run_step(runner, recipe, step, file, launch));
         oracle_judge(&(Evidence){recipe, step, result, buffer_span(&runner->log), .backtrace = runner->backtrace},
                      &outcome);
-        outcome.step = index;
         outcome.cpu_seconds += result.cpu_seconds;
         outcome.new_blocks += (uint32_t)result.new_blocks;
         if (result.peak_memory > outcome.peak_memory)

@@ -1,6 +1,7 @@
 /* A runner's insides, which running and blaming share. */
 #pragma once
 
+#include "core/refinement/compare.h"
 #include "harness/oracle/oracle.h"
 #include "harness/runner/runner.h"
 
@@ -13,10 +14,15 @@ struct Runner {
     Arena scratch; /* lasts for one run */
     Buffer text, log, shown_log;
     Span backtrace; /* of the last step that failed, in `scratch` */
+    const Comparison *wrong; /* see runner_wrong_function; in `scratch` */
 };
 
-/* Appends a file that the last run made. */
-bool runner_read_file(Runner *runner, const char *name, Buffer *out);
+/* Reads a file that the last run made. */
+bool runner_read_file(Runner *runner, Arena *arena, const char *name, Span *text);
+
+/* Does a STEP_COMPARE. Where compare cannot tell, later steps go on; if there are none, the case is unsupported. */
+void runner_run_comparison(Runner *runner, const Recipe *recipe, const Step *step, Span source, Launch launch,
+                           Outcome *outcome);
 
 /* The log as an outcome holds it. */
 Span runner_show_log(Runner *runner, Span log);

@@ -20,8 +20,11 @@ static bool compile(RecipeBuilder *builder, const Platform *platform, uint32_t o
     if (!suits_case(builder, platform) ||
         !builder_without(builder, platform->back_end->without | FEATURE_BIT(FEATURE_FUNCLETS)))
         return false;
-    if (!builder_chance(builder, 100 - opt_percent))
-        add_opt_step(builder, platform, pipeline_percent);
+    if (builder_is_aimed(builder) || !builder_chance(builder, 100 - opt_percent)) {
+        if (!add_opt_step(builder, platform, (PassMix){.pipeline_percent = pipeline_percent}))
+            return false;
+        add_compare_step(builder);
+    }
     add_llc_step(builder, platform);
     return true;
 }
@@ -39,7 +42,7 @@ static const char *host_processors(void) {
 
 static bool build_exec_recipe(RecipeBuilder *builder) {
     const char *triple = builder->toolchain->host_triple;
-    Platform platform = {.back_end = back_end_of_triple(triple), .triple = triple, .runs = true};
+    Platform platform = {.back_end = back_end_of_triple(triple), .triple = triple, .runs = true, .is_judged = true};
     if (builder_chance(builder, 70))
         platform.processor = builder_alternative(builder, host_processors());
     /* How these are passed to the conversion routines differs between LLVM's versions and libgcc's. */
@@ -70,7 +73,7 @@ static Platform platform_of(const Emulator *emulator) {
     return (Platform){.back_end = back_end_of_triple(emulator->triple),
                       .triple = emulator->triple,
                       .flags = emulator->flags,
-                      .runs = true};
+                      .runs = true, .is_judged = true};
 }
 
 static bool emulator_fits(RecipeBuilder *builder, const Emulator *emulator) {
@@ -127,7 +130,7 @@ static bool build_wasm_recipe(RecipeBuilder *builder) {
     Platform platform = {.back_end = back_end_of_triple("wasm32"),
                          .triple = "wasm32-unknown-unknown",
                          .flags = "-mcpu=mvp",
-                         .runs = true};
+                         .runs = true, .is_judged = true};
     if (builder_chance(builder, 50))
         platform.processor = "-mattr=+simd128,+sign-ext,+nontrapping-fptoint";
     if (!builder_without(builder, FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_WIDE_INTS)) ||
@@ -159,6 +162,7 @@ const Target executable_targets[] = {
      .takes = TAKES_GENERATED,
      .weight = 18,
      .needs = "opt llc gcc",
+     .follows_aim = true,
      .build = build_exec_recipe},
     {.name = "cross",
      .summary = "the same on other machines, under qemu-user",

@@ -1,13 +1,7 @@
-/* The targets that compile and do not run: parser, opt and llc. */
+/* The targets that compile and do not run: parser, opt, refine and llc. */
 #include "harness/targets/llvm.h"
 
 #include "harness/catalog/passes.h"
-
-enum {
-    LONGEST_LIST = 6,
-    MOST_PARAMETERS = 4,
-    MAIN_PASS_WEIGHT = 4, /* passes of at least this weight are used widely enough to take even exotic IR */
-};
 
 static bool build_parser_recipe(RecipeBuilder *builder) {
     builder_step(builder, builder->options.invalid ? STEP_REJECT : STEP_COMPILE, "llvm-as {} -o case.bc");
@@ -18,133 +12,13 @@ static bool build_parser_recipe(RecipeBuilder *builder) {
     return true;
 }
 
-static void add_platform(RecipeBuilder *builder, const Platform *platform) {
+void add_platform(RecipeBuilder *builder, const Platform *platform) {
     if (platform->triple)
         builder_words(builder, arena_printf(builder->arena, "-mtriple=%s", platform->triple));
     builder_words(builder, platform->flags);
-    builder_optional(builder, platform->processor);
+    const Aim *aim = builder->target->aim;
+    builder_optional(builder, aim && aim->names_processor ? NULL : platform->processor);
     builder->recipe->triple = platform->triple;
-}
-
-/* What this LLVM calls the pass; NULL if it lacks it. */
-static const char *known_name(const RecipeBuilder *builder, const Pass *pass) {
-    const Map *known = &builder->toolchain->passes;
-    if (toolchain_has(known, span_of(pass->name)))
-        return pass->name;
-    return pass->older_name && toolchain_has(known, span_of(pass->older_name)) ? pass->older_name : NULL;
-}
-
-static bool pass_fits(const RecipeBuilder *builder, const Platform *platform, const Pass *pass) {
-    Span rest = span_or_empty(pass->after);
-    for (Span earlier; span_next_field(&rest, ',', &earlier);)
-        if (!toolchain_has(&builder->toolchain->passes, earlier))
-            return false;
-    bool instrumentable =
-        !platform->runs && platform->triple && strcmp(platform->triple, "x86_64-unknown-linux-gnu") == 0;
-    if ((pass->scope == PASS_INSTRUMENTS && !instrumentable) ||
-        (builder->requirements.exotic && (pass->weight < MAIN_PASS_WEIGHT || pass->after)))
-        return false;
-    return pass->weight && known_name(builder, pass) &&
-           !(pass->without & (builder->requirements.features | builder->recipe->with));
-}
-
-/* "name<a;b>", with only the parameters that this LLVM lists. */
-static const char *with_parameters(RecipeBuilder *builder, const Pass *pass) {
-    const char *name = known_name(builder, pass);
-    if (!name)
-        return pass->name;
-    const char *line = map_get(&builder->toolchain->passes, span_of(name)), *required = pass->required_parameter;
-    const char *chosen = required && strstr(line, required) ? required : "";
-    for (int count = 0; pass->parameters && count < MOST_PARAMETERS && builder_chance(builder, 60); count++) {
-        const char *parameter = builder_item(builder, pass->parameters);
-        const char *key = arena_string(builder->arena, span_before(span_of(parameter), "="));
-        if (strstr(line, key) && !strstr(chosen, key))
-            chosen = arena_printf(builder->arena, "%s%s%s", chosen, *chosen ? ";" : "", parameter);
-    }
-    return *chosen ? arena_printf(builder->arena, "%s<%s>", name, chosen) : name;
-}
-
-typedef struct {
-    const Pass *pass; /* NULL for a module pass that has no row */
-    const char *text;
-} ListedPass;
-
-typedef VECTOR(ListedPass) PassList;
-
-/* Most loop passes and both vectorizers do little until the code is in the form that these leave. */
-static void add_warm_up(RecipeBuilder *builder, PassList *list) {
-    Span rest = span_of(builder_alternative(
-        builder, "sroa|sroa simplifycfg|sroa loop-rotate|loop-simplify lcssa|sroa simplifycfg loop-rotate licm"));
-    for (Span name; span_next_field(&rest, ' ', &name);)
-        VECTOR_PUSH(builder->arena, *list, (ListedPass){pass_find(name), arena_string(builder->arena, name)});
-}
-
-/* Left to itself, opt takes the whole list to be of the first pass's kind, so a mixed one goes inside module(). */
-static const char *join_passes(Arena *arena, PassList list, bool in_module) {
-    const char *joined = "";
-    for (const ListedPass *item = list.items; item < list.items + list.count; item++)
-        joined = arena_printf(arena, "%s%s%s", joined, *joined ? "," : "",
-                              item->pass ? pass_in_pipeline(arena, item->pass, item->text, in_module) : item->text);
-    return arena_printf(arena, in_module && list.count > 1 ? "-passes=module(%s)" : "-passes=%s", joined);
-}
-
-static void add_pass_list(RecipeBuilder *builder, const Platform *platform) {
-    uint32_t *weights = ARENA_ARRAY(builder->arena, uint32_t, pass_count);
-    for (size_t index = 0; index < pass_count; index++)
-        weights[index] = pass_fits(builder, platform, &pass_table[index]) ? pass_table[index].weight : 0;
-    PassList list = {0};
-    if (builder_chance(builder, 35))
-        add_warm_up(builder, &list);
-    bool in_module = false;
-    for (uint32_t count = choice_between(builder->choice, 1, LONGEST_LIST); count--;) {
-        size_t index = builder_weighted(builder, weights, pass_count);
-        const Pass *pass = &pass_table[index < pass_count ? index : 0];
-        builder_without(builder, pass->without);
-        if (builder_chance(builder, 60))
-            builder_knobs(builder, pass->knobs, choice_between(builder->choice, 1, 3));
-        if (pass->attribute && builder->toolchain->llvm_version >= 18) {
-            builder_optional(builder, arena_printf(builder->arena, "-force-attribute=%s", pass->attribute));
-            VECTOR_PUSH(builder->arena, list, (ListedPass){NULL, "forceattrs"});
-        }
-        const char *text = with_parameters(builder, pass);
-        VECTOR_PUSH(builder->arena, list, (ListedPass){pass, text});
-        in_module |= pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS || pass->after;
-        if (pass->scope == PASS_INSTRUMENTS)
-            break;
-    }
-    builder_optional(builder, join_passes(builder->arena, list, in_module));
-}
-
-/* A forced vector width also permits reordering a sum of floats, which rightly changes its result. */
-static void keep_float_order(RecipeBuilder *builder) {
-    Strings words = VECTOR_LAST(builder->recipe->steps).words;
-    for (uint32_t index = 0; index < words.count; index++)
-        if (span_starts_with(span_of(words.items[index]), "-force-vector-width=")) {
-            builder_words(builder, "-hints-allow-reordering=false");
-            return;
-        }
-}
-
-void add_opt_step(RecipeBuilder *builder, const Platform *platform, uint32_t pipeline_percent) {
-    builder_step(builder, STEP_COMPILE, "opt");
-    add_platform(builder, platform);
-    bool pipeline = !builder_chance(builder, 100 - pipeline_percent);
-    if (pipeline) {
-        builder_optional(builder,
-                         arena_printf(builder->arena, "-passes=%s", builder_alternative(builder, default_pipelines)));
-        if (builder_chance(builder, 25))
-            builder_knobs(builder, pipeline_knobs, choice_between(builder->choice, 1, 3));
-    } else {
-        add_pass_list(builder, platform);
-    }
-    if (platform->runs)
-        keep_float_order(builder);
-    /* A pipeline's output is verified anyway, and bisection names the pass at far less cost. */
-    if (!pipeline || builder_chance(builder, 25))
-        builder_optional(builder, "-verify-each");
-    if (!pipeline && builder_chance(builder, 30))
-        builder_knobs(builder, "-verify-analysis-invalidation", 1);
-    builder_words(builder, "-S {} -o opt.ll");
 }
 
 static void add_selector(RecipeBuilder *builder, const Platform *platform, bool optimising) {
@@ -184,6 +58,13 @@ static void add_code_generator_options(RecipeBuilder *builder, const Platform *p
 
 void add_llc_step(RecipeBuilder *builder, const Platform *platform) {
     bool after_opt = builder->recipe->steps.count;
+    /* Only the user's passes are under test, so llc does as little as it can. */
+    if (builder_is_aimed(builder) && platform->runs) {
+        builder_step(builder, STEP_LINK, "llc");
+        add_platform(builder, platform);
+        builder_words(builder, "-O0 -filetype=obj opt.ll -o case.o");
+        return;
+    }
     /* Without a triple, opt cannot know what else this back end's verifier will ask for. */
     builder_step(builder, after_opt && !platform->back_end->no_stack_slots ? STEP_REREAD : STEP_COMPILE, "llc");
     add_platform(builder, platform);
@@ -261,10 +142,26 @@ static bool build_opt_recipe(RecipeBuilder *builder) {
     Platform platform;
     if (!pick_platform(builder, false, &platform))
         return false;
-    add_opt_step(builder, &platform, 25);
+    if (!add_opt_step(builder, &platform, (PassMix){.pipeline_percent = 25}))
+        return false;
     if (builder_chance(builder, 5))
         builder_step(builder, STEP_REREAD, "llvm-as opt.ll -o opt.bc");
     return true;
+}
+
+/* Without a triple, opt has no costs and no vectors, and every integer type is as illegal as another. Some passes do
+ * more then, and most do less. */
+static bool build_refine_recipe(RecipeBuilder *builder) {
+    Platform platform;
+    /* Windows' triples are for funclets, which a batch that is yet to be made will not have. */
+    if (!builder->options.input.length)
+        builder->options.input = SPAN("\n");
+    if (!pick_platform(builder, false, &platform))
+        return false;
+    if (!builder->requirements.triple && builder_chance(builder, 25))
+        platform = (Platform){0};
+    platform.is_judged = true;
+    return add_opt_step(builder, &platform, (PassMix){.pipeline_percent = 10, .single_percent = 85}) && add_compare_step(builder);
 }
 
 static bool build_llc_recipe(RecipeBuilder *builder) {
@@ -276,7 +173,7 @@ static bool build_llc_recipe(RecipeBuilder *builder) {
         builder_step(builder, STEP_LINK, "llvm-extract --delete --func=main {} -o kernels.bc");
         builder_step(builder, STEP_COMPILE, "opt -passes=sroa -S kernels.bc -o opt.ll");
     } else if (platform.back_end->weight > 1 && builder_chance(builder, 30)) {
-        add_opt_step(builder, &platform, 100);
+        add_opt_step(builder, &platform, (PassMix){.pipeline_percent = 100});
     } else if (platform.back_end->complete && !builder->requirements.scalable && builder_chance(builder, 6)) {
         /* It gives every instruction a location and a variable, unless the case has debug information of its own.
          * It cannot describe a scalable vector. */
@@ -300,7 +197,16 @@ const Target llvm_targets[] = {
      .takes = TAKES_GENERATED | TAKES_VALID | TAKES_RARE,
      .weight = 25,
      .needs = "opt",
+     .follows_aim = true,
      .build = build_opt_recipe},
+    {.name = "refine",
+     .summary = "many small functions to one run of opt, each interpreted before and after",
+     .language = "llvm",
+     .takes = TAKES_GENERATED | TAKES_VALID | TAKES_BATCHES,
+     .weight = 25,
+     .needs = "opt",
+     .follows_aim = true,
+     .build = build_refine_recipe},
     {.name = "llc",
      .summary = "every back end, selector and level, with the machine verifier on",
      .language = "llvm",

@@ -10,11 +10,27 @@ typedef struct {
     const char *triple;            /* NULL to name none */
     const char *flags, *processor; /* words; may be NULL */
     bool runs;                     /* the output is linked and run */
+    bool is_judged; /* it must do what the case does: it is run, or compared */
 } Platform;
 
-/* Adds a step from the case to opt.ll: a default pipeline in `pipeline_percent` of draws, and otherwise a short list.
- */
-void add_opt_step(RecipeBuilder *builder, const Platform *platform, uint32_t pipeline_percent);
+/* Adds the triple, the flags and the processor to the last step. */
+void add_platform(RecipeBuilder *builder, const Platform *platform);
+
+/* How opt's passes are drawn, unless the user has named them. What is neither of these is a short list. */
+typedef struct {
+    uint32_t pipeline_percent; /* a default pipeline */
+    uint32_t single_percent;   /* of the rest: one pass */
+} PassMix;
+
+static inline bool builder_is_aimed(const RecipeBuilder *builder) {
+    return builder->target->aim && builder->target->aim->passes;
+}
+
+/* Adds a step from the case to opt.ll. False if the case does not suit the user's passes. */
+bool add_opt_step(RecipeBuilder *builder, const Platform *platform, PassMix mix);
+
+/* Adds a step that judges the last one's opt.ll. False, with nothing added, if compare is no judge of that. */
+bool add_compare_step(RecipeBuilder *builder);
 
 /* Adds a step from the last one's opt.ll, or from the case, to case.o or case.s. */
 void add_llc_step(RecipeBuilder *builder, const Platform *platform);

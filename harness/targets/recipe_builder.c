@@ -48,6 +48,12 @@ static void add_words(RecipeBuilder *builder, const char *words, bool optional) 
 void builder_words(RecipeBuilder *builder, const char *words) { add_words(builder, words, false); }
 void builder_optional(RecipeBuilder *builder, const char *words) { add_words(builder, words, true); }
 
+void builder_optional_word(RecipeBuilder *builder, const char *word) {
+    Step *step = &VECTOR_LAST(builder->recipe->steps);
+    VECTOR_PUSH(builder->arena, step->words, word);
+    VECTOR_PUSH(builder->arena, step->optional, word);
+}
+
 void builder_step(RecipeBuilder *builder, StepRole role, const char *words) {
     VECTOR_PUSH(builder->arena, builder->recipe->steps, (Step){.role = role});
     builder_words(builder, words);
@@ -128,6 +134,11 @@ static void allow_opaque_pointers(RecipeBuilder *builder) {
     }
 }
 
+/* A processor that is named with no triple is one of this machine's kind. */
+static const char *aim_triple(const Aim *aim, const Toolchain *toolchain) {
+    return !aim ? NULL : aim->triple || !aim->names_processor ? aim->triple : toolchain->host_triple;
+}
+
 enum { ATTEMPTS = 8 };
 
 Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain *toolchain, Choice *choice,
@@ -139,8 +150,9 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
     /* A writer refuses what it cannot translate, and so only what its compiler lacks counts here. */
     builder.requirements.features =
         (builder.requirements.features & (is_llvm ? FEATURES_ALL : target->without)) | options.with;
-    builder.requirements.triple =
-        builder.requirements.triple && *builder.requirements.triple ? builder.requirements.triple : options.triple;
+    builder.options.triple = options.triple ? options.triple : aim_triple(target->aim, toolchain);
+    if (!builder.requirements.triple || !*builder.requirements.triple)
+        builder.requirements.triple = builder.options.triple;
     FeatureSet without = target->without | beyond_language(target->language);
     if (is_llvm && toolchain->llvm_version)
         without |= features_newer_than(toolchain->llvm_version);

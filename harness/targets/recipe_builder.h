@@ -37,6 +37,9 @@ void builder_step(RecipeBuilder *builder, StepRole role, const char *words);
 void builder_words(RecipeBuilder *builder, const char *words);
 void builder_optional(RecipeBuilder *builder, const char *words);
 
+/* Adds one optional word, whatever it holds. */
+void builder_optional_word(RecipeBuilder *builder, const char *word);
+
 /* Adds up to `count` optional words from a list, no option twice. Knobs are LLVM's internal options, which come and go
  * between versions, so builder_knobs leaves out those that this LLVM lacks. A knob brings its companion. */
 void builder_flags(RecipeBuilder *builder, const char *list, uint32_t count);

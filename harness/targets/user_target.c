@@ -28,7 +28,7 @@ static bool is_shell_operator(Span raw) {
            raw.data[0] == '<' || span_starts_with(raw, "2>");
 }
 
-static bool split_words(Arena *arena, const char *text, Strings *words, Diagnostic *diagnostic) {
+bool command_split(Arena *arena, const char *text, Strings *words, Diagnostic *diagnostic) {
     for (const char *at = text; *(at += strspn(at, " \t\r\n\v\f"));) {
         Buffer word = {0};
         const char *end = read_word(at, &word);
@@ -87,7 +87,7 @@ static const char *settle_word(Arena *arena, const UserTarget *user, Strings wor
 bool user_target_add_step(Arena *arena, UserTarget *user, StepRole role, const char *command, const char *directory,
                           Diagnostic *diagnostic) {
     Step step = {.role = role};
-    if (!split_words(arena, command, &step.words, diagnostic))
+    if (!command_split(arena, command, &step.words, diagnostic))
         return false;
     if (!step.words.count)
         return diagnostic_fail(diagnostic, "the command is empty");
@@ -108,7 +108,7 @@ bool user_target_add_variation(Arena *arena, UserTarget *user, const char *alter
     for (const char *at = alternatives, *end = at; *end; at = end + 1) {
         end = strchrnul(at, '|');
         Strings words = {0};
-        if (!split_words(arena, arena_string(arena, (Span){at, (size_t)(end - at)}), &words, diagnostic))
+        if (!command_split(arena, arena_string(arena, (Span){at, (size_t)(end - at)}), &words, diagnostic))
             return false;
         VECTOR_PUSH(arena, lists, words);
     }

@@ -11,6 +11,9 @@ typedef struct {
     VECTOR(WordLists) variations; /* each recipe takes one list of words from each */
 } UserTarget;
 
+/* Appends the words of a command. Quotes and backslashes group them as in a shell, and nothing is expanded. */
+bool command_split(Arena *arena, const char *text, Strings *words, Diagnostic *diagnostic);
+
 UserTarget *user_target_new(Arena *arena, const char *name);
 
 /* A relative path to something that exists, from `directory` or else from the current one, is made absolute, since the

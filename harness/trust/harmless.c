@@ -3,6 +3,7 @@
 #include "core/base/pattern.h"
 #include "harness/catalog/emulators.h"
 #include "harness/catalog/passes.h"
+#include "harness/recipe/pipeline.h"
 #include "harness/targets/runtime.h"
 
 #include <ctype.h>
@@ -80,9 +81,10 @@ static const Form forms[] = {
     {ROLE(LINK), "llvm", "llvm-extract --delete --func=main {}", "kernels.bc", .options = "-opaque-pointers"},
     {TESTED, "llvm", "opt [{}|kernels.bc]", "[opt.ll|" USER_OUTPUT "]", LLVM_OPTIONS " -S -disable-output",
      .knobs = true},
+    {ROLE(COMPARE), "llvm", "phistress compare {} opt.ll", .output = ""},
     {TESTED, "llvm", "llc [{}|opt.ll|kernels.bc]", "[case.s|" USER_OUTPUT "]", LLVM_OPTIONS " -filetype=*",
      .knobs = true},
-    {TESTED, "llvm", "llc -filetype=obj [{}|opt.ll|kernels.bc]", "case.o", LLVM_OPTIONS, .knobs = true},
+    {TESTED | ROLE(LINK), "llvm", "llc -filetype=obj [{}|opt.ll|kernels.bc]", "case.o", LLVM_OPTIONS, .knobs = true},
     {ROLE(SETUP), "llvm", "llc -filetype=obj runtime.ll", "runtime-*.o", .options = LLVM_OPTIONS},
     {ROLE(LINK), "llvm", "ld.lld --threads=1 -e _start case.o runtime-*.o", .output = "case.exe"},
     {ROLE(RUN), "llvm", "qemu- [|-cpu * ]case.exe", .output = ""},
@@ -169,15 +171,7 @@ static bool pass_is_harmless(Span pass) {
         if (!is_plain(pass.data[at]) && !strchr("<;>", pass.data[at]))
             return false;
     Span name = span_before(pass, "<");
-    for (const Pass *row = pass_table; row < pass_table + pass_count; row++)
-        if (span_is(name, row->name) || (row->older_name && span_is(name, row->older_name)))
-            return true;
-    return span_is_listed(name, other_passes);
-}
-
-/* What follows -passes= or --passes=; NULL for any other word. */
-static const char *pipeline_in(const char *word) {
-    return fits("[-|--]passes", span_before(span_of(word), "=")) && strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
+    return pass_find_by_name(name) || span_is_listed(name, other_passes);
 }
 
 /* With the same parameters, or with none. */
@@ -189,15 +183,15 @@ static bool names_pass(const char *pipeline, Span pass) {
 }
 
 bool pipeline_is_part_of(const char *word, const char *whole) {
-    const char *rest = pipeline_in(word);
+    const char *rest = word_pipeline(word);
     for (Span pass; rest && next_pass(&rest, &pass);)
-        if (!names_pass(pipeline_in(whole), pass))
+        if (!names_pass(word_pipeline(whole), pass))
             return false;
-    return rest && pipeline_in(whole);
+    return rest && word_pipeline(whole);
 }
 
 bool pipeline_is_harmless(const char *word) {
-    const char *rest = pipeline_in(word);
+    const char *rest = word_pipeline(word);
     for (Span pass; rest && next_pass(&rest, &pass);)
         if (!pass_is_harmless(pass))
             return false;

@@ -1,0 +1,54 @@
+#include "harness/oracle/counterexample.h"
+
+#include "core/base/escape.h"
+#include "core/base/hash.h"
+#include "harness/oracle/signature.h"
+#include "harness/recipe/pipeline.h"
+
+#include <stdio.h>
+
+#define TARGET_HEADING "\n\nAfter opt:\n\n"
+
+static void sign(Outcome *outcome, Span pass, const char *symptom) {
+    outcome_sign(outcome, FINDING_WRONG_RESULT, pass, NULL, "");
+    outcome_locate(outcome, "", symptom, hash_bytes(span_of(symptom)));
+}
+
+void counterexample_sign(const Counterexample *counterexample, const Recipe *recipe, Outcome *outcome) {
+    char symptom[SIGNATURE_SIZE];
+    snprintf(symptom, sizeof symptom, "%s%s%s", mismatch_names[counterexample->mismatch],
+             *counterexample->cause ? ": " : "", counterexample->cause);
+    Span pass = pipeline_sole_pass(step_pipeline(&recipe->steps.items[0]));
+    sign(outcome, pass.length ? pass : span_of(recipe->target), symptom);
+    outcome->provisional = true;
+}
+
+void counterexample_blame(Outcome *outcome, Span pass) {
+    char symptom[SIGNATURE_SIZE];
+    snprintf(symptom, sizeof symptom, "%.*s", SPAN_ARGS(counterexample_symptom(outcome->signature)));
+    sign(outcome, pass, symptom);
+}
+
+static Span after(Span text, const char *marker) {
+    const char *found = span_find(text, marker);
+    return found ? span_between(found + strlen(marker), span_end(text)) : SPAN("");
+}
+
+Span counterexample_symptom(const char *signature) { return after(after(signature_stem(signature), ": "), ": "); }
+
+void counterexample_write_log(const Comparison *wrong, Buffer *out) {
+    buffer_putc(out, '@');
+    escape_line(out, wrong->source->value.name);
+    buffer_printf(out, ": %s\n", mismatch_names[wrong->counterexample.mismatch]);
+    counterexample_write(&wrong->counterexample, out);
+    out->length -= span_ends_with(buffer_span(out), "\n");
+    buffer_puts(out, TARGET_HEADING);
+    Span rest = wrong->target ? wrong->target->module->source : SPAN("");
+    for (Span line; span_starts_with(rest, "; ModuleID") || span_starts_with(rest, "source_filename");)
+        span_next_field(&rest, '\n', &line);
+    buffer_append(out, span_trim(rest));
+    buffer_putc(out, '\n');
+}
+
+Span counterexample_in_log(Span log) { return span_before(log, TARGET_HEADING); }
+Span counterexample_target_in_log(Span log) { return after(log, TARGET_HEADING); }

@@ -1,0 +1,57 @@
+#include "harness/recipe/pipeline.h"
+
+const char *word_pipeline(const char *word) {
+    word += span_starts_with(span_of(word), "--");
+    return span_starts_with(span_of(word), "-passes=") ? strchr(word, '=') + 1 : NULL;
+}
+
+const char *step_pipeline(const Step *step) {
+    for (uint32_t index = 1; index < step->words.count; index++)
+        if (word_pipeline(step->words.items[index]))
+            return word_pipeline(step->words.items[index]);
+    return NULL;
+}
+
+static bool next_pass(const char **rest, Span *pass) {
+    do {
+        *rest += strspn(*rest, ",()");
+        *pass = (Span){*rest, strcspn(*rest, ",()")};
+        *rest += pass->length;
+    } while (**rest == '(');
+    return pass->length;
+}
+
+Spans pipeline_passes(Arena *arena, const char *pipeline) {
+    Spans passes = {0};
+    for (Span pass; pipeline && next_pass(&pipeline, &pass);)
+        VECTOR_PUSH(arena, passes, pass);
+    return passes;
+}
+
+bool pass_is_pipeline(Span pass) {
+    return span_is_listed(span_before(pass, "<"), " default lto thinlto lto-pre-link thinlto-pre-link fatlto-pre-link ");
+}
+
+Span pipeline_sole_pass(const char *pipeline) {
+    Span first, second;
+    bool is_sole = pipeline && next_pass(&pipeline, &first) && !next_pass(&pipeline, &second);
+    return is_sole && !pass_is_pipeline(first) ? span_before(first, "<") : SPAN("");
+}
+
+Recipe *recipe_with_passes_until(Arena *arena, const Recipe *recipe, uint32_t step, Span last) {
+    Buffer word = {0};
+    int depth = 0;
+    buffer_puts(&word, "-passes=");
+    for (const char *at = step_pipeline(&recipe->steps.items[step]); at < span_end(last); at++) {
+        depth += (*at == '(') - (*at == ')');
+        buffer_putc(&word, *at);
+    }
+    while (depth-- > 0)
+        buffer_putc(&word, ')');
+    Recipe *copy = recipe_copy(arena, recipe);
+    const char **words = copy->steps.items[step].words.items + 1;
+    while (!word_pipeline(*words))
+        words++;
+    *words = buffer_take(arena, &word).data;
+    return copy;
+}

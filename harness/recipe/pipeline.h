@@ -1,0 +1,22 @@
+/* Reading what follows opt's -passes=. */
+#pragma once
+
+#include "harness/recipe/recipe.h"
+
+/* What follows -passes= or --passes=; NULL for any other word. */
+const char *word_pipeline(const char *word);
+
+/* That of the step's first such word, or NULL. */
+const char *step_pipeline(const Step *step);
+
+/* Its passes in order, with their parameters, as parts of `pipeline`. Adaptors such as loop(...) are left out. */
+Spans pipeline_passes(Arena *arena, const char *pipeline);
+
+/* Whether one of those passes stands for a whole pipeline, as default<O2> does. */
+bool pass_is_pipeline(Span pass);
+
+/* The name of its one pass; empty if it runs several. `pipeline` may be NULL. */
+Span pipeline_sole_pass(const char *pipeline);
+
+/* A copy in which the step's pipeline ends with `last`, which is one of its pipeline_passes. */
+Recipe *recipe_with_passes_until(Arena *arena, const Recipe *recipe, uint32_t step, Span last);
