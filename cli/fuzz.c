@@ -149,7 +149,7 @@ static int run(Invocation *invocation) {
     OptionGroup groups[] = {{option_table, &arguments},
                             {target_option_table, &targets},
                             {aim_option_table, &targets},
-{toolchain_option_table, &targets},
+                            {toolchain_option_table, &targets},
                             {gen_option_table, &gen}};
     if (!command_parse(invocation, groups, COUNT_OF(groups)))
         return invocation->status;

@@ -204,7 +204,8 @@ static int load_and_reduce(Job *job, bool is_finding) {
     job->runner = runner_open(&job->toolchain, (RunnerOptions){.limits = job->limits, .stop = job->stop}, &diagnostic);
     if (!job->runner)
         return command_report(NULL, &diagnostic);
-    job->test = record_test(job->arena, job->runner, job->reduction.recipe, is_finding ? record_failure(job->finding) : (Failure){.kind = FAILURE_ANY_KIND});
+    job->test = record_test(job->arena, job->runner, job->reduction.recipe,
+                            is_finding ? record_failure(job->finding) : (Failure){.kind = FAILURE_ANY_KIND});
     status = reduce_in_slices(job);
     runner_close(job->runner);
     return status;

@@ -15,7 +15,7 @@
 enum {
     /* Starting opt costs as much as some 30 functions under one pass, and a failure costs a batch a second run. */
     BATCH_FUNCTIONS = 256,
-    PIPELINE_DIVISOR = 4, /* a whole pipeline gets that many times fewer, so that all runs are about as long */
+    PIPELINE_DIVISOR = 4,        /* a whole pipeline gets that many times fewer, so that all runs are about as long */
     BYTES_FOR_A_FUNCTION = 1024, /* a batch of larger ones has fewer */
     MOST_PARENTS = 32,
 
@@ -79,8 +79,9 @@ Case batch_member(Worker *worker, Batch *batch, uint32_t index) {
     alone.regenerate = origin_of(arena, batch, ancestor);
     if (member->parent) {
         alone.parent = slice(arena, batch->parent, member->parent, 1);
-        alone.regenerate = arena_printf(arena, "# case.ll is parent.ll after probing edits with the seed %" PRIu64 "\n%s",
-                                        member->seed, alone.regenerate);
+        alone.regenerate =
+            arena_printf(arena, "# case.ll is parent.ll after probing edits with the seed %" PRIu64 "\n%s",
+                         member->seed, alone.regenerate);
     }
     return alone;
 }
@@ -105,8 +106,11 @@ static Batch *generate(Worker *worker, const Target *target, uint32_t most) {
     if (!recipe)
         return NULL;
     Batch *batch = ARENA_NEW(arena, Batch);
-    batch->whole = (Case){.recipe = recipe, .grade = GRADE_VALID, .method = "generated",
-                          .tags = tags_of_target(target->name), .regenerate = "# a batch of generated functions",
+    batch->whole = (Case){.recipe = recipe,
+                          .grade = GRADE_VALID,
+                          .method = "generated",
+                          .tags = tags_of_target(target->name),
+                          .regenerate = "# a batch of generated functions",
                           .forbidden = features_forbidden(worker->options, target)};
     tags_add_recipe(&batch->whole.tags, recipe);
     uint32_t count = size_for(arena, recipe, most);
@@ -129,7 +133,8 @@ Batch *batch_of_case(Worker *worker, const Case *whole) {
     Entities entities = graph_of(arena, batch)->all;
     for (const Entity *entity = entities.items; entity < entities.items + entities.count; entity++)
         if (entity->is_definition && entity->name.length && definition_is_external(entity))
-            VECTOR_PUSH(arena, batch->members, (Member){.name = token_name(arena, (Token){TOKEN_GLOBAL, entity->name})});
+            VECTOR_PUSH(arena, batch->members,
+                        (Member){.name = token_name(arena, (Token){TOKEN_GLOBAL, entity->name})});
     return batch->members.count ? batch : NULL;
 }
 
@@ -200,7 +205,8 @@ Batch *batch_mutate(Worker *worker, Batch *parent, uint32_t most) {
     Arena *arena = &worker->arena;
     Batch *batch = ARENA_NEW(arena, Batch);
     *batch = (Batch){parent->whole, .parent = parent};
-    Span copies = write_copies(worker, batch, choose_parents(worker, parent), size_for(arena, parent->whole.recipe, most));
+    Span copies =
+        write_copies(worker, batch, choose_parents(worker, parent), size_for(arena, parent->whole.recipe, most));
     Module *module = text_read(arena, copies, &(Diagnostic){0});
     uint32_t kept = 0;
     for (uint32_t i = 0; module && module->dialect == DIALECT_PTR && i < batch->members.count; i++) {

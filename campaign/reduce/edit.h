@@ -37,11 +37,11 @@ typedef struct {
 struct Edit {
     Module *module;
     const EditRule *rule;
-    bool valid;         /* the module passes our verifier, and must go on doing so */
-    const Trace *trace; /* NULL unless the case is self-checking and must keep its known answer */
-    Instruction *check; /* the comparison with that answer */
+    bool valid;             /* the module passes our verifier, and must go on doing so */
+    const Trace *trace;     /* NULL unless the case is self-checking and must keep its known answer */
+    Instruction *check;     /* the comparison with that answer */
     const Witness *witness; /* NULL unless the case is a function that compare finds wrong */
-    bool refused;       /* the result is not worth trying */
+    bool refused;           /* the result is not worth trying */
 
     /* Of the function being edited, as it was before; by value id or block id. */
     Function *function;

@@ -54,8 +54,8 @@ const EditRule rule_arguments = {AT_ARGUMENT, .applies = is_spare_argument, .app
 /* What the argument holds in the counterexample; NULL if that is not a number, or not known. */
 static const Wide *witnessed(const Edit *edit, Place place) {
     const Witness *witness = edit->witness;
-    bool is_known = witness && span_equal(witness->function, place.function->value.name) &&
-                    place.index < witness->arguments.count;
+    bool is_known =
+        witness && span_equal(witness->function, place.function->value.name) && place.index < witness->arguments.count;
     return is_known ? witness->arguments.items[place.index] : NULL;
 }
 
@@ -66,7 +66,8 @@ static bool is_witnessed(const Edit *edit, Place place) {
 
 static void pin_argument(Edit *edit, Place place) {
     const Value *argument = place.function->arguments.items[place.index];
-    function_replace_uses(place.function, argument, constant_bits(edit->module, argument->type, *witnessed(edit, place)));
+    function_replace_uses(place.function, argument,
+                          constant_bits(edit->module, argument->type, *witnessed(edit, place)));
     prototype_remove_argument(place.function, place.index);
 }
 

@@ -102,7 +102,8 @@ void report_finding_card(Buffer *out, const Report *report, uint32_t index) {
     Span log = finding_log(&arena, finding);
     log = finding->counterexample ? counterexample_target_in_log(log) : log;
     if (log.length) {
-        buffer_printf(out, "<details><summary>What the compiler %s</summary>", finding->counterexample ? "made of it" : "printed");
+        buffer_printf(out, "<details><summary>What the compiler %s</summary>",
+                      finding->counterexample ? "made of it" : "printed");
         report_listing(out, log, REPORT_LOG_BYTES);
         buffer_puts(out, "</details>\n");
     }

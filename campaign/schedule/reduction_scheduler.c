@@ -82,8 +82,7 @@ static bool reduce(Worker *worker, SignatureState *entry, double seconds) {
     reduction.progress = entry->progress;
     *runner_limits(worker->runner) = record_limits(finding, worker->options->limits);
     Interestingness *test = record_test(&worker->arena, worker->runner, reduction.recipe, record_failure(finding));
-    if (!reduce_run(&worker->arena, test, &reduction, (ReduceBudget){seconds, worker->options->stop},
-                    &diagnostic))
+    if (!reduce_run(&worker->arena, test, &reduction, (ReduceBudget){seconds, worker->options->stop}, &diagnostic))
         return finding->intermittent && ++entry->failed_reductions < TRIES_WHEN_INTERMITTENT;
     entry->progress = reduction.progress;
     if (reduction.outcome.verdict != VERDICT_FINDING && !reduction.progress.done)

@@ -23,18 +23,18 @@ typedef struct {
         *site; /* where the compiler failed, as a hash that holds for one build; NULL if the signature says all */
     const char *fixed_in; /* the compiler on which its case was last seen to pass; NULL while it fails */
     const char *target;
-    const char *pass;          /* the pass that is blamed */
+    const char *pass;           /* the pass that is blamed */
     const char *counterexample; /* of its smallest input, if compare found it wrong */
-    const char *command;       /* for people: the commands that fail on the smallest input, one a line */
-    const char *found_command; /* the same for the case as found, once there is a reduced one */
-    const char *compiler;      /* its name and version */
-    const char *recipe;        /* JSON text, which harness/ writes and reads: how to run the smallest input again */
-    const char *regenerate;    /* the phistress commands that make the case as found */
-    const char *first_seen;    /* UTC, as 2026-01-31T23:59:59Z; set when it is added, if NULL */
-    uint64_t count;            /* how often it was met */
-    bool intermittent;         /* it does not fail on every run */
-    bool non_default;          /* it needs options that a compiler's users do not ordinarily pass */
-    bool reduction_done;       /* the reducer ran to its end, rather than out of time */
+    const char *command;        /* for people: the commands that fail on the smallest input, one a line */
+    const char *found_command;  /* the same for the case as found, once there is a reduced one */
+    const char *compiler;       /* its name and version */
+    const char *recipe;         /* JSON text, which harness/ writes and reads: how to run the smallest input again */
+    const char *regenerate;     /* the phistress commands that make the case as found */
+    const char *first_seen;     /* UTC, as 2026-01-31T23:59:59Z; set when it is added, if NULL */
+    uint64_t count;             /* how often it was met */
+    bool intermittent;          /* it does not fail on every run */
+    bool non_default;           /* it needs options that a compiler's users do not ordinarily pass */
+    bool reduction_done;        /* the reducer ran to its end, rather than out of time */
     uint64_t time_limit, memory_limit, output_limit; /* in force when found; seconds and bytes, or 0 */
     Strings aliases;                                 /* other signatures that turned out to be this finding */
     Shares shares;                                   /* of `count`; see store_count_finding */

@@ -24,8 +24,17 @@ typedef struct {
     { #field, offsetof(Type, field), true }
 
 static const Column tally_columns[] = {
-    WHOLE(Tally, cases),       WHOLE(Tally, failures), WHOLE(Tally, findings), WHOLE(Tally, rejected),
-    WHOLE(Tally, unsupported), WHOLE(Tally, blocks),   REAL(Tally, seconds), WHOLE(Tally, functions), WHOLE(Tally, changed), WHOLE(Tally, judged), {0},
+    WHOLE(Tally, cases),
+    WHOLE(Tally, failures),
+    WHOLE(Tally, findings),
+    WHOLE(Tally, rejected),
+    WHOLE(Tally, unsupported),
+    WHOLE(Tally, blocks),
+    REAL(Tally, seconds),
+    WHOLE(Tally, functions),
+    WHOLE(Tally, changed),
+    WHOLE(Tally, judged),
+    {0},
 };
 static const Column reason_columns[] = {WHOLE(Tally, cases), {0}};
 static const Column sample_columns[] = {
@@ -189,7 +198,8 @@ bool progress_write(const char *path, const Progress *progress, Diagnostic *diag
     json_object_set_new(json, "targets", tallies_to_json(progress->targets, progress->target_count, tally_columns));
     json_object_set_new(json, "not_findings",
                         tallies_to_json(progress->reasons, progress->reason_count, reason_columns));
-    json_object_set_new(json, "not_judged", tallies_to_json(progress->unjudged, progress->unjudged_count, reason_columns));
+    json_object_set_new(json, "not_judged",
+                        tallies_to_json(progress->unjudged, progress->unjudged_count, reason_columns));
     for (uint32_t i = 0; i < progress->sample_count; i++)
         json_array_append_new(samples, columns_to_json(&progress->samples[i], sample_columns));
     json_object_set_new(json, "samples", samples);

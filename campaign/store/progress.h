@@ -6,7 +6,13 @@
 #include "core/base/arena.h"
 #include "core/base/diagnostic.h"
 
-enum { PROGRESS_TARGETS = 128, PROGRESS_SAMPLES = 512, PROGRESS_REASONS = 1024, PROGRESS_UNJUDGED = 128, PROGRESS_TEXT_SIZE = 256 };
+enum {
+    PROGRESS_TARGETS = 128,
+    PROGRESS_SAMPLES = 512,
+    PROGRESS_REASONS = 1024,
+    PROGRESS_UNJUDGED = 128,
+    PROGRESS_TEXT_SIZE = 256
+};
 
 /* A row of counts: for a target, or for one reason why cases failed without making a finding. */
 typedef struct {
@@ -16,8 +22,8 @@ typedef struct {
     uint64_t findings; /* new ones */
     uint64_t rejected, unsupported;
     uint64_t functions, changed, judged; /* of batches: those that opt got through, changed, and compare then judged */
-    uint64_t blocks; /* of the compiler's code, that these cases were the first to reach */
-    double seconds;  /* of processor time in the compilers; for batches, in making and judging them too */
+    uint64_t blocks;                     /* of the compiler's code, that these cases were the first to reach */
+    double seconds; /* of processor time in the compilers; for batches, in making and judging them too */
 } Tally;
 
 /* The totals at one moment. */

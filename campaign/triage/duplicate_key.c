@@ -46,8 +46,9 @@ void duplicate_key_add_ingredient(DuplicateKey *key, Span name) {
 static DuplicateKey key_of_wrong_result(const char *signature, Span text) {
     Arena arena = {0};
     Span stem = signature_stem(signature), symptom = counterexample_symptom(signature);
-    DuplicateKey key = {.place = hash_bytes(span_slice(stem, 0, stem.length - (symptom.length ? symptom.length + strlen(": ") : 0))),
-                        .symptom = symptom.length ? hash_bytes(symptom) : 0};
+    DuplicateKey key = {
+        .place = hash_bytes(span_slice(stem, 0, stem.length - (symptom.length ? symptom.length + strlen(": ") : 0))),
+        .symptom = symptom.length ? hash_bytes(symptom) : 0};
     Strings operations = operations_of(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)
         duplicate_key_add_ingredient(&key, span_of(operations.items[i]));
@@ -83,7 +84,8 @@ bool duplicate_key_rules_out(const DuplicateKey *key, Span text) {
 
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
     return (a->on_one_back_end && a->on_one_back_end == b->on_one_back_end) || (a->on_any && a->on_any == b->on_any) ||
-           (a->place && a->place == b->place && (!a->symptom || !b->symptom || a->symptom == b->symptom) && are_alike(a, b));
+           (a->place && a->place == b->place && (!a->symptom || !b->symptom || a->symptom == b->symptom) &&
+            are_alike(a, b));
 }
 
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {

@@ -28,9 +28,9 @@ bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Dia
  * False if the recipe reads LLVM assembly, or the file is missing or is what our writer makes. */
 bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text);
 
-/* Sets the finding's kind, signature (unless it has been stored), site, target, pass, counterexample, command, compiler, recipe, limits
- * (the runner's), non_default and reduction_done from a confirmed run, and appends its files: STEM.ll, the translation
- * if the recipe reads another language, repro.sh and log. `stem` is "case" or "reduced". Writes nothing: see
- * finding_create and finding_update. */
+/* Sets the finding's kind, signature (unless it has been stored), site, target, pass, counterexample, command,
+ * compiler, recipe, limits (the runner's), non_default and reduction_done from a confirmed run, and appends its files:
+ * STEM.ll, the translation if the recipe reads another language, repro.sh and log. `stem` is "case" or "reduced".
+ * Writes nothing: see finding_create and finding_update. */
 bool record_describe(Arena *arena, Runner *runner, const Toolchain *toolchain, const Reduction *run, const char *stem,
                      Finding *finding, FindingFiles *files, Diagnostic *diagnostic);

@@ -303,7 +303,8 @@ static Triaged examine(Worker *worker, uint32_t queue, const Case *failing, Fail
 
 Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcome *seen) {
     SharedState *shared = worker->shared;
-    FailedRun run = {recipe_for_failure_at(&worker->arena, failing->recipe, seen->step), failing->text, arena_copy(&worker->arena, seen->log)};
+    FailedRun run = {recipe_for_failure_at(&worker->arena, failing->recipe, seen->step), failing->text,
+                     arena_copy(&worker->arena, seen->log)};
     if (dismiss_if_ignored(worker, run, seen))
         return TRIAGED_KNOWN;
     SignatureState *site = site_of(shared, seen);

@@ -24,12 +24,12 @@ typedef struct {
     Worker *worker;
     uint32_t queue;
     Batch *batch;
-    Map members;         /* by name */
-    Map symptoms;        /* how many wrong functions have had each signature */
-    const Recipe *opt;   /* the batch's recipe, without its comparison */
-    Arena scratch;       /* lasts for one run */
-    double seconds;      /* of opt's CPU time */
-    double wasted;       /* the part of that which went to failures that were nothing new */
+    Map members;       /* by name */
+    Map symptoms;      /* how many wrong functions have had each signature */
+    const Recipe *opt; /* the batch's recipe, without its comparison */
+    Arena scratch;     /* lasts for one run */
+    double seconds;    /* of opt's CPU time */
+    double wasted;     /* the part of that which went to failures that were nothing new */
     uint32_t discoveries;
     bool met_known_hang;
 } BatchRun;

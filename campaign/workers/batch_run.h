@@ -1,4 +1,5 @@
-/* Giving a batch to opt, judging each function of it, and tracing a failure of the whole to the function that caused it.
+/* Giving a batch to opt, judging each function of it, and tracing a failure of the whole to the function that caused
+ * it.
  *
  * Every member is counted as one case: the others are run again without one that fails. */
 #pragma once

@@ -5,18 +5,18 @@
 #include "harness/targets/target.h"
 
 typedef struct {
-    Strings names, files; /* --target, --targets */
-    const char *command;  /* --cmd */
-    Strings llvm;         /* --llvm; only replay takes several */
-    Strings tools;        /* --tool */
-    const char *passes; /* --passes */
+    Strings names, files;       /* --target, --targets */
+    const char *command;        /* --cmd */
+    Strings llvm;               /* --llvm; only replay takes several */
+    Strings tools;              /* --tool */
+    const char *passes;         /* --passes */
     Strings plugins, opt_flags; /* --plugin, --opt-flags */
     NumberOption timeout, memory, output;
 } TargetOptions;
 
 /* These tables fill in a TargetOptions. */
 extern const Option target_option_table[];    /* --target, --targets, --cmd */
-extern const Option aim_option_table[]; /* --passes, --plugin, --opt-flags */
+extern const Option aim_option_table[];       /* --passes, --plugin, --opt-flags */
 extern const Option toolchain_option_table[]; /* --llvm, --tool, --timeout, --memory-limit, --output-limit */
 
 /* With zeros, or with the defaults, for those that were not given. */
@@ -35,7 +35,7 @@ bool target_options_toolchain(Arena *arena, const TargetOptions *options, const 
 bool target_options_known(Arena *arena, const TargetOptions *options, Targets *known);
 
 /* The targets to run, all of them ready and past their self-test: those named by --target, and that of --cmd; with
- * neither, those of the files; with none of the three, the built-in ones that are ready, or with --passes or --plugin those of
- * them that follow an aim. One that the user chose is
- * an error if it does not work; a default one is left out with a note. */
+ * neither, those of the files; with none of the three, the built-in ones that are ready, or with --passes or --plugin
+ * those of them that follow an aim. One that the user chose is an error if it does not work; a default one is left out
+ * with a note. */
 bool target_options_choose(Arena *arena, const TargetOptions *options, const Toolchain *toolchain, Targets *chosen);

@@ -74,14 +74,13 @@ static Module *read_output(Opt *opt, const Outcome *outcome) {
         show_log(outcome->log);
         return NULL;
     }
-    Buffer text = {0};
-    if (!runner_read_file(opt->runner, OUTPUT_FILE, &text) || !text.length) {
-        buffer_free(&text);
+    Span text;
+    if (!runner_read_file(opt->runner, opt->arena, OUTPUT_FILE, &text) || !text.length) {
         command_fail("%s: opt wrote no module", opt->path);
         return NULL;
     }
     Diagnostic diagnostic;
-    Module *module = text_read(opt->arena, buffer_take(opt->arena, &text), &diagnostic);
+    Module *module = text_read(opt->arena, text, &diagnostic);
     if (!module)
         command_report("opt's output", &diagnostic);
     return module ? input_upgraded("opt's output", module) : NULL;

@@ -11,7 +11,7 @@ typedef struct {
     Runner *runner;
     Witness witness;
     bool is_reducing;
-    bool forbids_undef;       /* the first counterexample had none */
+    bool forbids_undef; /* the first counterexample had none */
     bool has_run;
     uint32_t unwritten_slots; /* of the original */
 } ComparisonTest;
@@ -121,6 +121,7 @@ Interestingness *comparison_test(Arena *arena, Runner *runner, Failure failure) 
     ComparisonTest *self = ARENA_NEW(arena, ComparisonTest);
     *self = (ComparisonTest){{failure, limits_complete(*runner_limits(runner)), run, .prepare = prepare, .admit = admit,
                               .verify = verify, .witness = &self->witness},
-                             .arena = arena, .runner = runner};
+                             .arena = arena,
+                             .runner = runner};
     return &self->test;
 }

@@ -44,7 +44,7 @@ struct Interestingness {
     bool (*prepare)(Interestingness *test, Arena *arena, Module *original, Diagnostic *diagnostic);
     bool (*admit)(Interestingness *test, Arena *arena, Module *candidate, Span *text);
     Verdict (*verify)(Interestingness *test, Span text);
-    bool self_checking; /* set by `prepare`: cases are programs with a known answer, which edits should keep */
+    bool self_checking;     /* set by `prepare`: cases are programs with a known answer, which edits should keep */
     const Witness *witness; /* NULL unless the test finds its own inputs; it follows the latest interesting case */
 
     /* Of all the attempts so far. */

@@ -2,7 +2,7 @@
 
 static const char *const role_names[] = {
     [STEP_COMPILE] = "compile", [STEP_REREAD] = "reread", [STEP_REJECT] = "reject", [STEP_SETUP] = "setup",
-    [STEP_LINK] = "link",       [STEP_RUN] = "run",       [STEP_PRINT] = "print", [STEP_COMPARE] = "compare",
+    [STEP_LINK] = "link",       [STEP_RUN] = "run",       [STEP_PRINT] = "print",   [STEP_COMPARE] = "compare",
 };
 
 /* JSON holds only UTF-8, and a path need not be that. Such a word is stored as an array of its bytes. */

@@ -29,7 +29,8 @@ Spans pipeline_passes(Arena *arena, const char *pipeline) {
 }
 
 bool pass_is_pipeline(Span pass) {
-    return span_is_listed(span_before(pass, "<"), " default lto thinlto lto-pre-link thinlto-pre-link fatlto-pre-link ");
+    return span_is_listed(span_before(pass, "<"),
+                          " default lto thinlto lto-pre-link thinlto-pre-link fatlto-pre-link ");
 }
 
 Span pipeline_sole_pass(const char *pipeline) {

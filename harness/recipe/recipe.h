@@ -59,7 +59,9 @@ static inline const Tool *step_tool(const Step *step) { return tool_find(step->w
 bool step_has_word(const Step *step, const char *word);
 bool step_word_is_optional(const Step *step, const char *word);
 static inline bool step_runs_case(const Step *step) { return step->role == STEP_RUN || step->role == STEP_PRINT; }
-static inline bool step_is_under_test(const Step *step) { return step->role != STEP_SETUP && step->role != STEP_LINK && step->role != STEP_COMPARE; }
+static inline bool step_is_under_test(const Step *step) {
+    return step->role != STEP_SETUP && step->role != STEP_LINK && step->role != STEP_COMPARE;
+}
 
 /* Whether its program is an earlier step's output. */
 static inline bool step_runs_output(const Step *step) { return strncmp(step->words.items[0], "./", 2) == 0; }

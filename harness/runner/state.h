@@ -13,7 +13,7 @@ struct Runner {
     Map kept;      /* from the output of each set-up step to the hash of what made it */
     Arena scratch; /* lasts for one run */
     Buffer text, log, shown_log;
-    Span backtrace; /* of the last step that failed, in `scratch` */
+    Span backtrace;          /* of the last step that failed, in `scratch` */
     const Comparison *wrong; /* see runner_wrong_function; in `scratch` */
 };
 

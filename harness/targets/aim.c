@@ -35,7 +35,7 @@ static bool add_flags(Arena *arena, Strings words, Aim *aim, Diagnostic *diagnos
             VECTOR_PUSH(arena, aim->words, word);
     }
     return !aim->triple || back_end_of_triple(aim->triple) ||
- diagnostic_fail(diagnostic, "-mtriple=%s names no back end that phistress knows", aim->triple);
+           diagnostic_fail(diagnostic, "-mtriple=%s names no back end that phistress knows", aim->triple);
 }
 
 bool aim_parse(Arena *arena, const char *passes, Strings plugins, Strings flags, Aim *aim, Diagnostic *diagnostic) {

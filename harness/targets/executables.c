@@ -73,7 +73,8 @@ static Platform platform_of(const Emulator *emulator) {
     return (Platform){.back_end = back_end_of_triple(emulator->triple),
                       .triple = emulator->triple,
                       .flags = emulator->flags,
-                      .runs = true, .is_judged = true};
+                      .runs = true,
+                      .is_judged = true};
 }
 
 static bool emulator_fits(RecipeBuilder *builder, const Emulator *emulator) {
@@ -130,7 +131,8 @@ static bool build_wasm_recipe(RecipeBuilder *builder) {
     Platform platform = {.back_end = back_end_of_triple("wasm32"),
                          .triple = "wasm32-unknown-unknown",
                          .flags = "-mcpu=mvp",
-                         .runs = true, .is_judged = true};
+                         .runs = true,
+                         .is_judged = true};
     if (builder_chance(builder, 50))
         platform.processor = "-mattr=+simd128,+sign-ext,+nontrapping-fptoint";
     if (!builder_without(builder, FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_WIDE_INTS)) ||

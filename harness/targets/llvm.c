@@ -161,7 +161,8 @@ static bool build_refine_recipe(RecipeBuilder *builder) {
     if (!builder->requirements.triple && builder_chance(builder, 25))
         platform = (Platform){0};
     platform.is_judged = true;
-    return add_opt_step(builder, &platform, (PassMix){.pipeline_percent = 10, .single_percent = 85}) && add_compare_step(builder);
+    return add_opt_step(builder, &platform, (PassMix){.pipeline_percent = 10, .single_percent = 85}) &&
+           add_compare_step(builder);
 }
 
 static bool build_llc_recipe(RecipeBuilder *builder) {

@@ -10,7 +10,7 @@ typedef struct {
     const char *triple;            /* NULL to name none */
     const char *flags, *processor; /* words; may be NULL */
     bool runs;                     /* the output is linked and run */
-    bool is_judged; /* it must do what the case does: it is run, or compared */
+    bool is_judged;                /* it must do what the case does: it is run, or compared */
 } Platform;
 
 /* Adds the triple, the flags and the processor to the last step. */

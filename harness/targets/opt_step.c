@@ -130,7 +130,8 @@ static bool add_aimed_passes(RecipeBuilder *builder, const char *pipeline) {
         const char *line = map_get(&builder->toolchain->passes, passes.items[index]);
         if (line && pass->required_parameter && strstr(line, pass->required_parameter)) {
             word = arena_printf(builder->arena, "%s%.*s<%s>", word,
-                                SPAN_ARGS(span_between(pipeline, span_end(passes.items[index]))), pass->required_parameter);
+                                SPAN_ARGS(span_between(pipeline, span_end(passes.items[index]))),
+                                pass->required_parameter);
             pipeline = span_end(passes.items[index]);
         }
     }
@@ -197,4 +198,3 @@ bool add_compare_step(RecipeBuilder *builder) {
     builder_step(builder, STEP_COMPARE, TOOL_SELF " compare {} opt.ll");
     return true;
 }
-

@@ -35,6 +35,13 @@ static Recipe *plain_recipe(Arena *arena, const Target *target, const Toolchain 
     return target_build_recipe(arena, target, toolchain, &choice, (RecipeOptions){.plain = true});
 }
 
+static const char *why_no_recipe(Arena *arena, const Target *target, const Toolchain *toolchain) {
+    Choice choice = choice_from_seed(0);
+    const char *objection = NULL;
+    target_build_recipe(arena, target, toolchain, &choice, (RecipeOptions){.plain = true, .objection = &objection});
+    return objection;
+}
+
 static bool has_tools(Arena *arena, const Target *target, const Toolchain *toolchain, Diagnostic *diagnostic) {
     const Recipe *recipe = plain_recipe(arena, target, toolchain);
     for (Span rest = span_or_empty(target->needs), name; span_next_field(&rest, ' ', &name);) {
@@ -46,6 +53,8 @@ static bool has_tools(Arena *arena, const Target *target, const Toolchain *toolc
     }
     if (!recipe && target->usual_emulator && !toolchain_find(arena, toolchain, target->usual_emulator))
         return lacks(target->usual_emulator, toolchain, diagnostic);
+    if (!recipe && target->takes & TAKES_BATCHES)
+        return diagnostic_fail(diagnostic, "cannot be used: %s", why_no_recipe(arena, target, toolchain));
     if (!recipe)
         return diagnostic_fail(diagnostic, "needs a newer LLVM, or one with more back ends");
     for (uint32_t index = 0; index < recipe->steps.count; index++) {

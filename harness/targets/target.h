@@ -17,7 +17,8 @@ enum {
     TAKES_VALID = 1 << 1,     /* any valid module: seeds, and `valid` mutants */
     TAKES_INVALID = 1 << 2,   /* `invalid` and `text` mutants */
     TAKES_RARE = 1 << 3,      /* the mutations that are used only on request */
-    TAKES_BATCHES = 1 << 4,   /* in a campaign, many functions to a run, each of them a case; its recipes end with a comparison */
+    TAKES_BATCHES =
+        1 << 4, /* in a campaign, many functions to a run, each of them a case; its recipes end with a comparison */
 };
 
 enum { TARGET_USUAL_WEIGHT = 10 };
@@ -34,8 +35,8 @@ struct Target {
     const void *data;               /* for `build` */
     bool from_user;                 /* its commands are the user's, and stay as they were written */
     ToolPaths tools;                /* binaries of this target's own */
-    bool follows_aim; /* it tests opt's passes, and so is of use with --passes */
-    const Aim *aim; /* may be NULL */
+    bool follows_aim;               /* it tests opt's passes, and so is of use with --passes */
+    const Aim *aim;                 /* may be NULL */
 };
 
 typedef VECTOR(const Target *) Targets;

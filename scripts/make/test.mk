@@ -9,9 +9,16 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/internal.a
 	@mkdir -p $(@D)
 	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -o $@
 
+# The pass plugin with planted faults. It must be built for the LLVM under test, so it depends on which that is.
+TEST_PLUGIN := $(if $(LLVM_CONFIG),$(BUILD)/tests/faulty_plugin.so)
+$(eval $(call remember,plugin,$$(CXX) $$(LLVM_CONFIG)))
+$(BUILD)/tests/faulty_plugin.so: tests/tools/faulty_plugin.cpp $(BUILD)/plugin.flags
+	@mkdir -p $(@D)
+	$(call say,CXX,$<) $(CXX) $$($(LLVM_CONFIG) --cxxflags) -std=c++17 -w -shared -fPIC $< -o $@
+
 .PHONY: test test-all
-test: all $(UNIT_TESTS) ## run the tests
+test: all $(UNIT_TESTS) $(TEST_PLUGIN) ## run the tests
 	$(PYTEST) -m 'not extended' $(TESTS)
 
-test-all: all $(UNIT_TESTS) ## also run the long tests and those that need 'make deps-all'
+test-all: all $(UNIT_TESTS) $(TEST_PLUGIN) ## also run the long tests and those that need 'make deps-all'
 	$(PYTEST) $(TESTS)
