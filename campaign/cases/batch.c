@@ -62,26 +62,22 @@ Case batch_part(Worker *worker, Batch *batch, uint32_t first, uint32_t count) {
     return part;
 }
 
-/* Of a function that is not a mutant. */
-static const char *origin_of(Arena *arena, const Batch *batch, const Member *member) {
-    if (!member->pattern)
-        return arena_printf(arena, "# it goes back to a function of this file:\n%s", batch->whole.regenerate);
-    return arena_printf(arena, "# it goes back to the generator's pattern %s with the seed %" PRIu64, member->pattern,
-                        member->seed);
-}
-
 Case batch_member(Worker *worker, Batch *batch, uint32_t index) {
     Arena *arena = &worker->arena;
-    const Member *member = &batch->members.items[index], *ancestor = member;
+    const Member *member = &batch->members.items[index];
     Case alone = batch_part(worker, batch, index, 1);
-    while (ancestor->parent)
-        ancestor = ancestor->parent;
-    alone.regenerate = origin_of(arena, batch, ancestor);
-    if (member->parent) {
-        alone.parent = slice(arena, batch->parent, member->parent, 1);
+    const char *drawn = arena_printf(arena, "--seed %" PRIu64 " --llvm-version %u", member->seed,
+                                     worker->options->toolchain->llvm_version);
+    if (batch->unedited) {
+        alone.parent = slice(arena, batch->unedited, member, 1);
         alone.regenerate =
-            arena_printf(arena, "# case.ll is parent.ll after probing edits with the seed %" PRIu64 "\n%s",
-                         member->seed, alone.regenerate);
+            arena_printf(arena, "# parent.ll descends from the %s %s\nphistress mutate parent.ll --probe %.*s %s",
+                         member->pattern ? "pattern" : "seed",
+                         member->pattern ? member->pattern : batch->whole.seed_name, SPAN_ARGS(member->name), drawn);
+    } else if (member->pattern) {
+        alone.regenerate = arena_printf(arena, "phistress gen --functions 1 --pattern %s %s", member->pattern, drawn);
+    } else {
+        alone.regenerate = arena_printf(arena, "# case.ll is a function of the seed %s", batch->whole.seed_name);
     }
     return alone;
 }
@@ -115,9 +111,11 @@ static Batch *generate(Worker *worker, const Target *target, uint32_t most) {
     tags_add_recipe(&batch->whole.tags, recipe);
     uint32_t count = size_for(arena, recipe, most);
     BareCase *cases = ARENA_ARRAY(arena, BareCase, count);
-    for (uint32_t i = 0; i < count; i++)
-        cases[i] = (BareCase){worker_draw_seed(worker), arena_printf(arena, "f%u", i),
-                              .passes = step_pipeline(&recipe->steps.items[0])};
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t seed = worker_draw_seed(worker);
+        cases[i] =
+            (BareCase){seed, arena_printf(arena, "f%" PRIu64, seed), .passes = step_pipeline(&recipe->steps.items[0])};
+    }
     Buffer text = {0};
     bool written = bare_write(arena, cases, count, worker->options->toolchain->llvm_version, &text, &(Diagnostic){0});
     batch->whole.text = buffer_take(arena, &text);
@@ -175,25 +173,23 @@ static Parents choose_parents(Worker *worker, const Batch *batch) {
 }
 
 /* What the parents refer to, and then a copy of one of them for each new member. */
-static Span write_copies(Worker *worker, Batch *batch, Parents parents, uint32_t size) {
+static Span write_copies(Worker *worker, Batch *batch, Batch *before, Parents parents, uint32_t size) {
     Arena *arena = &worker->arena;
-    EntityGraph *graph = graph_of(arena, batch->parent);
+    EntityGraph *graph = graph_of(arena, before);
     EntityList needed = {0};
     Buffer copies = {0}, text = {0};
-    uint32_t generation = 0;
-    for (const Batch *each = batch->parent; each; each = each->parent)
-        generation++;
     for (uint32_t i = 0; i < size && copies.length < (size_t)size * BYTES_FOR_A_FUNCTION; i++) {
         const Member *parent = parents.items[i % parents.count];
         const Entity *original = map_get(&graph->named, parent->name);
-        Span name = span_of(arena_printf(arena, "mutant%u_%u", generation, i));
+        uint64_t seed = worker_draw_seed(worker);
+        Span name = span_of(arena_printf(arena, "f%" PRIu64, seed));
         if (!original || map_get(&graph->named, name))
             continue;
         for (uint32_t j = 0; i < parents.count && j < original->targets.count; j++)
             if (original->targets.items[j] != original)
                 VECTOR_PUSH(arena, needed, original->targets.items[j]);
         definition_write_clone(original, name, &copies);
-        VECTOR_PUSH(arena, batch->members, (Member){name, parent->pattern, worker_draw_seed(worker), .parent = parent});
+        VECTOR_PUSH(arena, batch->members, (Member){name, parent->pattern, .seed = seed});
     }
     entities_write_slice(graph->all, needed, &text);
     buffer_append(&text, buffer_span(&copies));
@@ -204,9 +200,10 @@ static Span write_copies(Worker *worker, Batch *batch, Parents parents, uint32_t
 Batch *batch_mutate(Worker *worker, Batch *parent, uint32_t most) {
     Arena *arena = &worker->arena;
     Batch *batch = ARENA_NEW(arena, Batch);
-    *batch = (Batch){parent->whole, .parent = parent};
-    Span copies =
-        write_copies(worker, batch, choose_parents(worker, parent), size_for(arena, parent->whole.recipe, most));
+    *batch = (Batch){parent->whole, .unedited = ARENA_NEW(arena, Batch)};
+    batch->whole.regenerate = "# a batch of mutants";
+    Span copies = batch->unedited->whole.text = write_copies(worker, batch, parent, choose_parents(worker, parent),
+                                                             size_for(arena, parent->whole.recipe, most));
     Module *module = text_read(arena, copies, &(Diagnostic){0});
     uint32_t kept = 0;
     for (uint32_t i = 0; module && module->dialect == DIALECT_PTR && i < batch->members.count; i++) {

@@ -9,11 +9,10 @@ typedef struct Batch Batch;
 
 /* A function of a batch. It is visible outside the module, so no pass may change what it does. */
 struct Member {
-    Span name;            /* without its @ or quotes */
-    const char *pattern;  /* the generator's, for it or its first ancestor; NULL if that is a seed's */
-    uint64_t seed;        /* of the generator, or of the edits */
-    const Member *parent; /* in the parent batch; NULL unless it is a mutant */
-    bool is_promising;    /* set by whoever runs it: opt changed it, and compare could judge that */
+    Span name;           /* without its @ or quotes */
+    const char *pattern; /* the generator's, for it or its first ancestor; NULL if that is a seed's */
+    uint64_t seed;       /* of the generator, or of the edits */
+    bool is_promising;   /* set by whoever runs it: opt changed it, and compare could judge that */
 };
 
 typedef VECTOR(Member) Members;
@@ -21,7 +20,7 @@ typedef VECTOR(Member) Members;
 struct Batch {
     Case whole;
     Members members;
-    Batch *parent;      /* that its members are mutants of, or NULL */
+    Batch *unedited;    /* if its members are mutants, the text in which each is still a copy of its parent */
     EntityGraph *graph; /* made when it is first needed; functions are also named there as members are */
 };
 

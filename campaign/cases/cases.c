@@ -144,13 +144,16 @@ static bool generate(Worker *worker, const Target *target, Case *made) {
     return gen->shape || gen->with || !(left & ~incidental_features);
 }
 
+static const char *seed_name(Worker *worker, uint32_t seed) {
+    Buffer line = {0};
+    escape_line(&line, span_of(file_base_name(worker->campaign->seeds.items[seed])));
+    return buffer_take(&worker->arena, &line).data;
+}
+
 /* A shell comment for the finding's "regenerate" commands, which names the seed that a file came from. */
 static const char *seed_remark(Worker *worker, const char *file, uint32_t seed) {
-    Buffer line = {0};
-    buffer_printf(&line, "# %s is the seed ", file);
-    escape_line(&line, span_of(file_base_name(worker->campaign->seeds.items[seed])));
-    buffer_puts(&line, ", in current syntax and without optnone");
-    return buffer_take(&worker->arena, &line).data;
+    return arena_printf(&worker->arena, "# %s is the seed %s, in current syntax and without optnone", file,
+                        seed_name(worker, seed));
 }
 
 static bool take_seed(Worker *worker, Grade grade, Case *made) {
@@ -345,6 +348,7 @@ bool case_from_seed(Worker *worker, const Target *target, uint32_t seed, bool pl
     *made = (Case){.method = "seed",
                    .tags = tags_of_target(target->name),
                    .regenerate = seed_remark(worker, "case.ll", seed),
+                   .seed_name = seed_name(worker, seed),
                    .from_user = true};
     Grade known = (Grade)worker->shared->seed_grades[seed];
     if (known != GRADE_UNKNOWN && known < grade_needed(target))

@@ -12,9 +12,10 @@ typedef struct {
     /* Commands to run in a finding's directory, which holds the parent and the donor if they are not empty. */
     const char *regenerate;
     Span parent, donor;
-    const Pick *ancestor; /* the kept input that it is a mutant of, or NULL */
-    bool from_user;       /* it is one of the user's seeds, or a mutant of one */
-    FeatureSet forbidden; /* what no mutation may bring in */
+    const char *seed_name; /* of the file, on one line, if it is a seed as it is; otherwise NULL */
+    const Pick *ancestor;  /* the kept input that it is a mutant of, or NULL */
+    bool from_user;        /* it is one of the user's seeds, or a mutant of one */
+    FeatureSet forbidden;  /* what no mutation may bring in */
 } Case;
 
 /* In the worker's arena. False if this attempt gave nothing; another may. */

@@ -120,7 +120,7 @@ static bool wants_mutants(Worker *worker, const Batch *batch) {
     bool is_promising = false;
     for (uint32_t i = 0; i < batch->members.count; i++)
         is_promising |= batch->members.items[i].is_promising;
-    bool is_seed = !batch->parent && !batch->members.items[0].pattern;
+    bool is_seed = !batch->unedited && !batch->members.items[0].pattern;
     return (is_promising && is_seed) ||
            choice_percent(&worker->choice, is_promising ? MUTANTS_PERCENT : BLIND_MUTANTS_PERCENT);
 }

@@ -155,9 +155,10 @@ bool add_opt_step(RecipeBuilder *builder, const Platform *platform, PassMix mix)
     add_platform(builder, platform);
     for (uint32_t index = 0; aim && index < aim->words.count; index++)
         builder_optional_word(builder, aim->words.items[index]);
-    bool pipeline = !builder_is_aimed(builder) && !builder_chance(builder, 100 - mix.pipeline_percent);
-    if (builder_is_aimed(builder)) {
-        if (!add_aimed_passes(builder, aim->passes))
+    const char *passes = aim ? aim->passes : NULL;
+    bool pipeline = !passes && !builder_chance(builder, 100 - mix.pipeline_percent);
+    if (passes) {
+        if (!add_aimed_passes(builder, passes))
             return false;
     } else if (pipeline) {
         builder_optional(builder,
