@@ -89,6 +89,19 @@ static bool next_attachment(Lexer *lexer, Span *kind) {
     return false;
 }
 
+static bool must_progress(Program *program, const Instruction *branch) {
+    Lexer lexer = lexer_start(branch->successors.count ? branch->trailer : (Span){0});
+    for (Span kind; metadata_next_attachment(&lexer, &kind);) {
+        const Metadata *loop = span_is(kind, "!llvm.loop") ? metadata_read(&program->promises.metadata, &lexer) : NULL;
+        for (uint32_t i = 1; loop && i < loop->operands.count; i++) {
+            const Metadata *name = metadata_operand(loop->operands.items[i], 0, METADATA_STRING);
+            if (name && span_is(name->text, "llvm.loop.mustprogress"))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool same_attachments(Changes *changes, const Instruction *a, const Instruction *b) {
     int surplus = 0;
     Lexer first = lexer_start(a->trailer), second = lexer_start(b->trailer);
@@ -104,7 +117,7 @@ static bool same_attachments(Changes *changes, const Instruction *a, const Instr
         if (!same_node(changes, node, metadata_read(&changes->target->promises.metadata, &second)))
             return false;
     }
-    return !surplus;
+    return !surplus && must_progress(changes->source, a) == must_progress(changes->target, b);
 }
 
 static bool is_zero(const Value *value, uint32_t depth) {

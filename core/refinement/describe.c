@@ -245,6 +245,8 @@ static const char *cause_of(const World *world) {
     PoisonOrigin origin = world->target->origins.items[world->difference.origin];
     RunEnding end = world->target->end;
     end.name = (Span){0};
+    if (world->difference.cause)
+        return world->difference.cause;
     if (!origin.instruction)
         return world->difference.mismatch == MISMATCH_UNDEFINED ? exact_explain(world->arena, end) : "";
     Intrinsic intrinsic = instruction_intrinsic(origin.instruction);

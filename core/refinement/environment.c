@@ -7,7 +7,14 @@
 
 #include "core/base/hash.h"
 
-enum { FRESH_OBJECT_BYTES = 1 << 12, NO_HANDLE = -1, KEY_KNOWN = 1, KEY_ANY_ARGUMENTS = 2 };
+enum {
+    FRESH_OBJECT_BYTES = 1 << 12,
+    MOST_DRAWN_BYTES = 1 << 19,
+    DRAW_FUEL = 4,
+    NO_HANDLE = -1,
+    KEY_KNOWN = 1,
+    KEY_ANY_ARGUMENTS = 2
+};
 
 typedef struct {
     World *world;
@@ -114,6 +121,60 @@ static bool keep_argument_promises(const OutsideCall *call) {
     return true;
 }
 
+/* By the source's declaration, which both sides can agree on whatever a pass has done to the call. */
+static const Contract *declared_contract(const OutsideCall *call) {
+    Program *source = call->world->source;
+    const Function *callee =
+        call->event.callee.length ? as_function(module_find(source->module, call->event.callee)) : NULL;
+    return callee && callee->arguments.count <= call->action->count ? exact_contract(source, callee) : NULL;
+}
+
+static bool peek_at(OutsideCall *call, const Cell *pointer, bool is_allowed) {
+    Program *program = call->program;
+    Location place = {exact_object_index(program, pointer->provenance), (uint64_t)pointer->bits};
+    Region *object = &program->objects.items[place.object];
+    Byte byte;
+    if (!is_allowed || call->is_opaque)
+        return program->is_target
+                   ? is_allowed || exact_undefined(program, "an unknown function breaks memory or readnone")
+                   : exact_unknown(program, "a call may read less than its callee's declaration says");
+    if (!object->live || !exact_holds(program, object, place.address, 1))
+        return exact_unknown(program, "a function that reads its argument is given nothing to read");
+    if (!exact_read(program, place, 1, NULL, &byte))
+        return false;
+    call->result_key = mix(call->result_key, byte.bits);
+    call->doubts |= byte.doubts;
+    return true;
+}
+
+/* Lets the result of a pure call depend on one byte behind each pointer, and on one that the function could write. */
+static bool peek(OutsideCall *call) {
+    const World *world = call->world;
+    const Palette *palette = &world->drawing.palette;
+    const CallInput *input = world->drawing.input;
+    const Contract *declared = declared_contract(call);
+    if (!input->has_curious_callees || !declared || declared->flags & PROMISE_SPECULATABLE ||
+        !call->action->type->leaf_count)
+        return true;
+    for (uint32_t i = 0, seen = 0; i < declared->count; seen += action_lanes(call->action, i++)) {
+        const Observed *value = action_lanes(call->action, i) == 1 ? &world->seen.items[seen] : NULL;
+        if (!value || value->leaf.kind != TYPE_POINTER || !(declared->effects.arguments & MAY_READ) ||
+            declared->arguments[i].flags & PROMISE_NO_READ)
+            continue;
+        if (value->cell.doubts)
+            call->doubts |= value->cell.doubts;
+        else if (value->cell.bits && !peek_at(call, &value->passed, value->permission & MAY_READ))
+            return false;
+    }
+    uint32_t open = palette->pointer_arguments & ~(uint32_t)(world->exclusive >> 1);
+    if (!(declared->effects.other & MAY_READ) || (!palette->symbols.count && !open))
+        return true;
+    Cell other = palette->symbols.count
+                     ? palette->symbols.items[input->seed % palette->symbols.count]
+                     : value_own_object(call->program, &(Draw){.index = (uint32_t)__builtin_ctz(open)});
+    return peek_at(call, &other, call->event.effects.other & MAY_READ);
+}
+
 /* `index` is that of the event, from 1, or 0 for a pure call. */
 static bool give_result(const OutsideCall *call, uint32_t index, const Cell *returned) {
     const Action *action = call->action;
@@ -134,13 +195,9 @@ static bool give_result(const OutsideCall *call, uint32_t index, const Cell *ret
     return true;
 }
 
-/* The result is settled by the source's declaration, whatever a pass has added to or dropped from the call. */
 static bool finish(const OutsideCall *call, uint32_t index) {
-    const Program *source = call->world->source;
     const Action *action = call->action;
-    const Function *callee =
-        call->event.callee.length ? as_function(module_find(source->module, call->event.callee)) : NULL;
-    const Contract *declared = callee ? exact_contract(call->world->source, callee) : NULL;
+    const Contract *declared = declared_contract(call);
     bool is_fresh = declared && declared->result.flags & PROMISE_NOALIAS;
     if (!is_fresh && call->contract->result.flags & PROMISE_NOALIAS &&
         !exact_suspect(call->program, "noalias on one call's result is not modelled"))
@@ -317,7 +374,7 @@ static bool call_in_source(OutsideCall *call) {
         return record_event(call);
     }
     *table_slot(call->world->arena, &trace->pure_calls, call->call_key) = KEY_KNOWN;
-    return finish(call, 0);
+    return peek(call) && finish(call, 0);
 }
 
 /* Which promise of the target's forbids what the callee may do in the source; NULL if none does. */
@@ -356,7 +413,7 @@ static bool call_in_target(OutsideCall *call) {
                           call->event.callee);
     if (!(is_expected && (expected->pure || !call->is_pure)) &&
         (is_made || (call->is_pure && call->contract->flags & PROMISE_SPECULATABLE)))
-        return finish(call, 0);
+        return peek(call) && finish(call, 0);
     if (!world_follow(world, call->event))
         return false;
     const char *broken = forbidding_promise(call, expected);
@@ -396,9 +453,11 @@ static bool touch_volatile(Environment *environment, Program *program, const Cel
     return program->is_target ? world_follow(world, event) : world_record(world, event);
 }
 
-static void draw(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes) {
-    (void)program;
-    drawing_memory(&((World *)environment)->drawing, place, leaf, bytes);
+static bool draw(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes) {
+    Drawing *drawing = &((World *)environment)->drawing;
+    program->fuel -= DRAW_FUEL;
+    drawing_memory(drawing, place, leaf, bytes);
+    return drawing->bytes.count < MOST_DRAWN_BYTES || exact_unknown(program, "it reads too much of its input");
 }
 
 Environment world_environment(void) { return (Environment){call_unknown, touch_volatile, draw}; }

@@ -37,6 +37,7 @@ typedef struct {
     Style style;
     bool has_poison, has_undef, has_aliases;
     bool has_busy_callees;    /* unknown functions do more than return */
+    bool has_curious_callees; /* the results of those that only read depend on memory */
     bool initialises_globals; /* otherwise those that another module can write hold anything */
     bool is_counted;          /* integer arguments are the digits of `seed` */
     Draws pinned;             /* these parts are not drawn */
@@ -56,7 +57,7 @@ typedef struct {
 /* The parts of one input that have been drawn so far. */
 typedef struct {
     Arena *arena;
-    const Program *program; /* the target, which sees addresses and padding as plain bits */
+    Program *program; /* the target, which sees addresses and padding as plain bits */
     Palette palette;
     const CallInput *input;
     Draws drawn;
@@ -78,7 +79,7 @@ void drawing_memory(Drawing *drawing, Location place, const Leaf *leaf, Byte *by
 CallInput input_pin(Arena *arena, CallInput input, Draw draw);
 
 /* values.c */
-void palette_fill(Drawing *drawing, const Program *source, const Function *before, const Function *after);
+void palette_fill(Drawing *drawing, Program *source, const Function *before, const Function *after);
 Cell value_draw(Drawing *drawing, const CallInput *input, const Draw *draw, const ValuePromises *promises);
 
 /* The start of the input object that is an argument's own, or another part's. */

@@ -168,6 +168,7 @@ static Judgement run_target(Judge *judge, Trace *trace) {
     world->trace = trace;
     world->position = world->printed = world->handles.count = world->difference.origin = 0;
     world->differs = false;
+    table_clear(&world->frozen);
     run(judge, target, judge->target,
         TARGET_FUEL_MULTIPLE * trace->steps + SPARE_TARGET_FUEL + 4 * (uint64_t)judge->target->value_count);
     settle_ending(judge);

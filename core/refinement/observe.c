@@ -137,6 +137,12 @@ static bool follow_value(World *world, const Observed *expected, const Observed 
     if (wanted->doubts & DOUBT_NAN && !(wanted->doubts & DOUBTS_POISON) && !cell->doubts &&
         float_classes(cell, found->leaf) & ~float_classes(wanted, found->leaf))
         mismatch = MISMATCH_VALUE;
+    if (wanted->doubts & DOUBT_FROZEN && !cell->doubts) { /* it is the same wherever it is seen */
+        uint32_t *first = table_slot(world->arena, &world->frozen, mix(0, wanted->provenance));
+        *first = *first ? *first : world->handles.count + 1;
+        if (*first <= world->handles.count && world->handles.items[*first - 1].bits != cell->bits)
+            return world_differ(world, MISMATCH_VALUE, DIFFERS_IN_VALUE, "one freeze gives two values");
+    }
     /* A pointer that has the right address must also give access to the right object. */
     if (expected->leaf.kind == TYPE_POINTER && !(wanted->doubts | cell->doubts) && wanted->provenance &&
         cell->provenance != wanted->provenance && !((wanted->provenance | cell->provenance) & PROVENANCE_GUESSED))

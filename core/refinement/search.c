@@ -9,8 +9,8 @@
 enum {
     STEPS_PER_INPUT = 250, /* the budget, with four more for each value of the source */
     FIRST_FUEL = 300,      /* with eight more */
-    MOST_FUEL = 1 << 24,
-    PATIENCE = 16, /* the budget is so many times larger until some input has been judged */
+    MOST_FUEL = 1 << 20,
+    PATIENCE = 4, /* the budget is so many times larger until some input has been judged */
     MOST_COUNTED_BITS = 16,
     KEPT_INPUTS = 24,
     KEPT_PARTS = 8,
@@ -54,6 +54,7 @@ static CallInput fresh_input(Search *search, uint32_t number) {
     }
     input.has_aliases = choice_percent(choice, 40);
     input.has_busy_callees = choice_percent(choice, 50);
+    input.has_curious_callees = choice_percent(choice, 40);
     input.has_poison = choice_percent(choice, 20);
     input.has_undef = !input.has_poison && search->options.pedantic && choice_percent(choice, 15);
     if (number % 2 && number > COMPARE_SCREENING_INPUTS && bits <= MOST_COUNTED_BITS && search->counted >> bits == 0) {

@@ -84,6 +84,7 @@ typedef struct {
     uint32_t printed;      /* and in its output */
     VECTOR(Observed) seen; /* the values of the event at hand */
     Scalars handles;       /* the target's counterpart of each value of the trace */
+    Table frozen;          /* for each freeze of the source, the first of those handles to show it, from 1 */
     Numbers captured;      /* the source's values that an unknown function has kept */
     bool differs;
     Difference difference;

@@ -7,17 +7,33 @@
 
 enum { MOST_CONSTANTS = 64, ARGUMENT_OBJECTS = 31 };
 
+static void note_integer(Drawing *drawing, Wide number) {
+    Palette *palette = &drawing->palette;
+    for (uint32_t i = 0; i < palette->integers.count; i++)
+        if (palette->integers.items[i] == number)
+            return;
+    if (palette->integers.count < MOST_CONSTANTS)
+        VECTOR_PUSH(drawing->arena, palette->integers, number);
+}
+
+static void note_ranges(Drawing *drawing, const ValuePromises *promises) {
+    for (const Ranges *ranges = promises->ranges; ranges; ranges = ranges->next)
+        for (uint32_t i = 0; i < ranges->bounds.count; i++)
+            note_integer(drawing, ranges->bounds.items[i]);
+}
+
+static void note_contract(Drawing *drawing, const Contract *contract) {
+    note_ranges(drawing, &contract->result);
+    for (uint32_t i = 0; i < contract->count; i++)
+        note_ranges(drawing, &contract->arguments[i]);
+}
+
 static void note_constant(Drawing *drawing, const Program *source, const Value *value) {
     Palette *palette = &drawing->palette;
     if (value->kind == CONSTANT_AGGREGATE && value->type->count)
         value = as_constant(value)->elements[0];
-    if (value->kind == CONSTANT_INT && type_is_int(value->type) && palette->integers.count < MOST_CONSTANTS) {
-        Wide number = (Wide)wide_signed(as_constant(value)->bits, value->type->bits);
-        for (uint32_t i = 0; i < palette->integers.count; i++)
-            if (palette->integers.items[i] == number)
-                return;
-        VECTOR_PUSH(drawing->arena, palette->integers, number);
-    }
+    if (value->kind == CONSTANT_INT && type_is_int(value->type))
+        note_integer(drawing, (Wide)wide_signed(as_constant(value)->bits, value->type->bits));
     if (value->kind == CONSTANT_FLOAT && type_is_float(value->type) && palette->floats.count < MOST_CONSTANTS)
         VECTOR_PUSH(drawing->arena, palette->floats, float_value(as_constant(value)->bits, (uint8_t)value->type->kind));
     if (!source || !as_global(value) || palette->symbols.count == MOST_CONSTANTS)
@@ -29,7 +45,16 @@ static void note_constant(Drawing *drawing, const Program *source, const Value *
         VECTOR_PUSH(drawing->arena, palette->symbols, address);
 }
 
-static void note_function(Drawing *drawing, const Program *source, const Function *function) {
+static void note_function(Drawing *drawing, Program *program, const Function *function) {
+    const Program *source = program->is_target ? NULL : program;
+    const Code *code = exact_decode(program, function);
+    note_contract(drawing, exact_contract(program, function));
+    for (const Action *action = code->actions; action < code->actions + code->action_count; action++) {
+        if (action->attachments)
+            note_ranges(drawing, &action->attachments->result);
+        if (action->handler == run_call)
+            note_contract(drawing, exact_bind(program, action, instruction_callee(action->instruction))->contract);
+    }
     FOR_BLOCKS (block, function)
         FOR_INSTRUCTIONS (instruction, block)
             for (uint32_t i = 0; i < instruction->operands.count; i++)
@@ -44,12 +69,12 @@ Cell value_own_object(const Program *program, const Draw *draw) {
     return (Cell){exact_input_address(program, object), .provenance = object};
 }
 
-void palette_fill(Drawing *drawing, const Program *source, const Function *before, const Function *after) {
+void palette_fill(Drawing *drawing, Program *source, const Function *before, const Function *after) {
     Palette *palette = &drawing->palette;
     palette->integers.count = palette->floats.count = palette->symbols.count = 0;
     palette->argument_bits = palette->pointer_arguments = 0;
     note_function(drawing, source, before);
-    note_function(drawing, NULL, after);
+    note_function(drawing, drawing->program, after);
     for (uint32_t i = 0; i < before->arguments.count; i++) {
         Type *type = before->arguments.items[i]->type;
         palette->argument_bits += type_is_int(type) ? type->bits : 0;

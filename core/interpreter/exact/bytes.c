@@ -8,6 +8,7 @@ static uint32_t place_of(const Program *program, Leaf leaf, uint32_t significanc
 void exact_encode(const Program *program, const Cell *cell, Leaf leaf, Byte *bytes) {
     Cell value = leaf.kind == TYPE_POINTER ? exact_to_integer(program, cell, leaf.bits) : *cell;
     uint32_t count = leaf_bytes(leaf);
+    value.provenance = value.doubts & DOUBT_FROZEN ? 0 : value.provenance;
     if (leaf.bits % 8 && !program->is_target) { /* what the other bits of the last byte hold is not specified */
         value.unknown |= wide_mask(8 * count) & ~wide_mask(leaf.bits);
         value.doubts |= value.doubts & DOUBT_UNDEF ? 0 : DOUBT_CHOSEN;
@@ -50,8 +51,7 @@ static bool draw(Program *program, Location place, const Leaf *leaf, Byte *bytes
     if (!program->environment)
         return exact_stop(program, END_UNKNOWN, "it reads what is not defined here: @",
                           program->objects.items[place.object].symbol->name);
-    program->environment->draw(program->environment, program, place, leaf, bytes);
-    return true;
+    return program->environment->draw(program->environment, program, place, leaf, bytes);
 }
 
 bool exact_read(Program *program, Location place, uint32_t count, const Leaf *leaf, Byte *bytes) {

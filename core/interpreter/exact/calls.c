@@ -1,8 +1,8 @@
 /* Calling, returning and unwinding, and the promises that a call keeps or breaks on the way. */
 #include "core/interpreter/exact/state.h"
 
+#include "core/interpreter/portable/attributes.h"
 #include "core/ir/library.h"
-#include "core/text/text.h"
 
 enum {
     PROMISES_INHERITED =
@@ -16,10 +16,15 @@ const Contract *exact_contract(Program *program, const Function *function) {
     return *contract ? *contract : (*contract = contract_read(&program->promises, function, NULL));
 }
 
-static bool has_same_convention(const Instruction *call, const Function *callee) {
-    Span stated = call->opaque && !(call->traits & TRAIT_METADATA) ? text_call_attributes(call, 0) : callee->linkage;
-    Span own = text_calling_convention(callee->linkage), used = text_calling_convention(stated);
-    return span_equal(span_is(own, "ccc") ? (Span){0} : own, span_is(used, "ccc") ? (Span){0} : used);
+/* Only a machine minds how arguments are extended, so code that is being compared need agree on the convention alone.
+ */
+static bool is_called_alike(Program *program, const Instruction *call, const Function *callee) {
+    if (call->traits & TRAIT_METADATA || (program->environment && !call->opaque && instruction_callee(call)))
+        return true;
+    Attributes used = attributes_of_call(program->arena, &program->outline, call);
+    Attributes own = attributes_of_function(program->arena, &program->outline, callee);
+    return program->environment || !callee->first ? span_equal(used.convention, own.convention)
+                                                  : used.passing == own.passing;
 }
 
 /* What LLVM adds to the declaration of an intrinsic only repeats its meaning. */
@@ -36,7 +41,7 @@ const Binding *exact_bind(Program *program, const Action *action, const Function
                             ? exact_contract(program, declared)
                             : contract_read(&program->promises, declared, call);
     binding->result = attachments_read(&program->promises, call, binding->contract->result).result;
-    if (declared && (declared->signature != call->access_type || !has_same_convention(call, declared)))
+    if (declared && (declared->signature != call->access_type || !is_called_alike(program, call, declared)))
         binding->objection = "a call differs in type or convention from @";
     else if (declared && !site->builtin && !symbol_is_local(&declared->value) && library_claims(declared))
         binding->objection = "a library function is not modelled: @";

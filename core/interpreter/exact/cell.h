@@ -18,6 +18,7 @@ enum {
     DOUBT_NAN = 1 << 5,     /* it is some NaN */
     DOUBT_ADDRESS = 1 << 6, /* it is an address, which the compiler chooses, at a known offset in its object */
     DOUBT_ROUNDED = 1 << 7, /* it is a float that may have been rounded in another way */
+    DOUBT_FROZEN = 1 << 8,  /* it is the very result of the freeze that its provenance numbers */
     DOUBTS_POISON = DOUBT_POISON | DOUBT_MAY_BE_POISON,
     DOUBTS_UNDEF = DOUBT_UNDEF | DOUBT_MAY_BE_UNDEF,
 };

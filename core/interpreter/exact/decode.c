@@ -272,6 +272,7 @@ static const char *decode_body(Program *program, const Function *function, Code 
     FOR_BLOCKS (block, function)
         decode_block(&decoding, block);
     code->actions = decoding.actions.items;
+    code->action_count = decoding.actions.count;
     code->entry = &decoding.transfers[function->first->id][function->first->predecessors.count];
     code->values = decoding.values;
     code->register_count = decoding.registers.count + 1;

@@ -48,7 +48,7 @@ void exact_reset(Program *program, uint64_t fuel) {
     program->run++;
     program->fuel = fuel > INT64_MAX ? INT64_MAX : (int64_t)fuel;
     program->time = program->changes = 1;
-    program->choice_count = program->new_transfers = program->relaxed = program->compared_count = 0;
+    program->freezes = program->choice_count = program->new_transfers = program->relaxed = program->compared_count = 0;
     program->inexact = program->assumed_initializer = false;
     program->action = NULL;
     program->end = (RunEnding){0};
@@ -102,6 +102,12 @@ const char *exact_explain(Arena *arena, RunEnding end) {
 Program *program_new(Arena *arena, Module *module) {
     Program *program = exact_prepare(arena, module, module->data_layout, NULL);
     program->initialises_globals = true;
+    for (Region *object = program->objects.items; object < program->objects.items + program->objects.count; object++) {
+        const Global *global = as_global(object->symbol);
+        object->movable |= global ? global->initializer != NULL : object->symbol != NULL; /* the linker places them */
+        if (global && global->alignment)
+            object->alignment = global->alignment;
+    }
     return program;
 }
 

@@ -138,6 +138,9 @@ bool exact_compute(Program *program, Operation operation, uint32_t flags, const 
         *to = cell_undef(operation.result_bits);
         return true;
     }
+    if (a->doubts & b->doubts & DOUBT_FROZEN && a->provenance == b->provenance &&
+        (operation.op == OP_SUB || operation.op == OP_XOR || operation.op == OP_ICMP))
+        return compute_known(program, operation, flags, (const Cell *[]){operands[2], operands[2], operands[2]}, to);
     if (doubts & DOUBT_ADDRESS && exact_compute_address(program, operation, flags, a, b, to))
         return true;
     Cell cells[3];

@@ -108,7 +108,7 @@ struct Environment {
                            const Cell *stored);
 
     /* What memory holds on entry. `leaf` is how it is being read, or NULL if that is one byte of no type. */
-    void (*draw)(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes);
+    bool (*draw)(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes);
 };
 
 struct Program {
@@ -142,7 +142,7 @@ struct Program {
     int64_t fuel;
     uint64_t time;    /* advances with whatever aliasing rules must put in order */
     uint64_t changes; /* of anything but registers */
-    uint32_t choice_count, new_transfers;
+    uint32_t freezes, choice_count, new_transfers;
     uint32_t relaxed;         /* the fast-math flags that have allowed a rewrite */
     bool assumed_initializer; /* initialises_globals has made a difference */
     bool inexact;             /* float arithmetic has given a result that a rewrite could change */

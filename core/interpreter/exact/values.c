@@ -68,6 +68,8 @@ bool run_freeze(Program *program, const Action *action, Cell *registers) {
             cell = cell_undef(action->type->leaves[i].bits);
         if (cell.doubts & DOUBTS_UNDEF)
             cell = program->is_target ? exact_use(program, &cell) : cell_partly_known(cell.bits, cell.unknown, 0);
+        if (cell.doubts == DOUBT_CHOSEN && action->type->leaves[i].kind == TYPE_INT)
+            cell = (Cell){cell.bits, cell.unknown, DOUBT_CHOSEN | DOUBT_FROZEN, ++program->freezes};
         /* Following each way apart keeps the uses of a frozen condition in agreement. */
         if (cell.unknown == 1 && program->environment && program->choice_count < FOLLOWED_FREEZES)
             cell = cell_known((cell.bits & ~(Wide)1) | (program->choices >> program->choice_count++ & 1));
