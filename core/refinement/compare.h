@@ -60,7 +60,8 @@ typedef struct {
     uint64_t seed;
     bool shrink; /* go on to the smallest counterexample that can be found */
 
-    /* Also pass undef as an argument and put poison in memory. LLVM knowingly mishandles both in many places. */
+    /* Also pass undef as an argument, and follow poison through memory. LLVM knowingly mishandles both in many places.
+     */
     bool pedantic;
 } CompareOptions;
 

@@ -95,7 +95,8 @@ static void describe(OutsideCall *call) {
         const Observed *value = &call->world->seen.items[i];
         access |= value->permission & (value->by_contents ? MAY_READ : MAY_ACCESS);
     }
-    call->is_pure = access != MAY_ACCESS && event->effects.inaccessible != MAY_ACCESS;
+    call->is_pure = call->contract->flags & PROMISE_SPECULATABLE ||
+                    (access != MAY_ACCESS && event->effects.inaccessible != MAY_ACCESS);
     event->may_free = !(call->flags & PROMISE_NOFREE) && event->effects.other & MAY_WRITE;
 }
 
@@ -315,7 +316,7 @@ static Conduct choose_conduct(OutsideCall *call, uint64_t key, uint32_t index) {
         return CONDUCT_STOP;
     Draw draw = {key, DRAW_CONDUCT, {TYPE_INT, 8, 0}, index, .callee = call->event.callee};
     Conduct conduct = (Conduct)drawing_value(&call->world->drawing, draw, NULL).bits;
-    if (conduct == CONDUCT_UNWIND && !(call->contract->flags & PROMISE_NOUNWIND))
+    if (conduct == CONDUCT_UNWIND && !(call->flags & PROMISE_NOUNWIND))
         return conduct;
     if (call->contract->flags & PROMISE_NORETURN || (conduct == CONDUCT_STOP && call->event.may_stop))
         return CONDUCT_STOP;
@@ -428,6 +429,7 @@ static bool call_unknown(Environment *environment, Program *program, const Actio
                         registers,
                         contract,
                         .flags = contract->flags | exact_frame(program)->flags};
+    call.flags |= contract->flags & PROMISE_SPECULATABLE ? PROMISE_WILLRETURN | PROMISE_NOUNWIND : 0;
     if (contract->flags & PROMISE_ALLOCATOR)
         return exact_unknown(program, "allockind and allocsize are not modelled");
     describe(&call);

@@ -96,6 +96,7 @@ static bool run_source(Judge *judge, Trace *trace, uint32_t choices) {
     if (source->end.ending == END_ENDLESS && (must_end(source) || world->loops_must_progress))
         exact_undefined(source, "a loop that must end does not");
     trace->relaxed = source->relaxed;
+    trace->stored_poison = source->stored_poison;
     trace->steps = judge->steps - before;
     return (source->end.ending < END_UNDEFINED && world_record(world, final_event(judge, source, judge->source))) ||
            give_up(judge, source);
@@ -132,6 +133,13 @@ static bool may_be_rounding(const World *world) {
     const char *cause = target->origins.items[world->difference.origin].cause;
     bool is_kept_flag = world->trace->relaxed == FLAG_REASSOC && cause && strcmp(cause, "ninf") == 0;
     return world->trace->relaxed && target->inexact && !is_kept_flag;
+}
+
+/* LLVM has no type for raw bytes, so it knowingly copies them as integers, in which one poison byte spoils the rest. */
+static bool may_be_spread_poison(const World *world) {
+    Mismatch mismatch = world->difference.mismatch;
+    return world->trace->stored_poison && !world->drawing.palette.pedantic &&
+           (mismatch == MISMATCH_POISON || (mismatch == MISMATCH_UNDEFINED && world->target->end.subject));
 }
 
 static void settle_ending(Judge *judge) {
@@ -174,6 +182,8 @@ static Judgement run_target(Judge *judge, Trace *trace) {
     settle_ending(judge);
     if (world->differs && may_be_rounding(world))
         exact_unknown(target, "fast-math allows another result");
+    else if (world->differs && may_be_spread_poison(world))
+        exact_unknown(target, "poison in memory may have spread to its neighbours");
     else if (world->differs && trace_is_ambiguous(trace))
         exact_unknown(target, "a function is called both with effects and without");
     else if (world->differs || target->end.ending < END_UNDEFINED)

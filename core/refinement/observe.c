@@ -177,13 +177,13 @@ static bool follow_page(World *world, const Page *page) {
         Mismatch mismatch = compare_bytes(world, *expected, *found);
         if (mismatch == MISMATCH_COUNT)
             continue;
-        uint32_t count = 0;
-        for (uint32_t at = i - i % SHOWN_BYTES;
-             count < SHOWN_BYTES &&
+        uint32_t count = 0, start = mismatch == MISMATCH_POISON ? i : i - i % SHOWN_BYTES;
+        for (uint32_t at = start;
+             count < (mismatch == MISMATCH_POISON ? 1 : SHOWN_BYTES) &&
              (at <= i || (page->bytes[at].marks | (page->expected ? page->expected[at].marks : 0)) & BYTE_WRITTEN);
              at++, count++)
             read_both(world, page, at, &expected[count], &found[count]);
-        world->difference.place = (Location){page->object, page->address + i - i % SHOWN_BYTES};
+        world->difference.place = (Location){page->object, page->address + start};
         return differ_in_bytes(world, mismatch, expected, found, count);
     }
     return true;

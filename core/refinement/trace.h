@@ -52,6 +52,7 @@ typedef struct {
     VECTOR(char) output;
     Table pure_calls; /* by the keys of calls, and of callees */
     uint32_t relaxed;
+    bool stored_poison;
     uint64_t steps;
 } Trace;
 

@@ -29,7 +29,8 @@ static const Metadata *read_at_depth(MetadataReader *reader, Lexer *lexer, uint3
 static void read_in_place(MetadataReader *reader, Lexer *lexer, Metadata *metadata, uint32_t depth) {
     Lexer ahead = *lexer;
     Token first = lexer_next(&ahead);
-    first = token_is_word(first, "distinct") ? lexer_next(&ahead) : first;
+    metadata->is_distinct = token_is_word(first, "distinct");
+    first = metadata->is_distinct ? lexer_next(&ahead) : first;
     Token second = lexer_next(&ahead);
     if (token_is(first, '!') && second.kind == TOKEN_STRING) {
         *metadata = (Metadata){METADATA_STRING, .text = span_slice(second.text, 1, second.text.length - 1)};
@@ -50,24 +51,40 @@ static void read_in_place(MetadataReader *reader, Lexer *lexer, Metadata *metada
     *lexer = ahead;
 }
 
+static Metadata *make_unique(MetadataReader *reader, Metadata *metadata) {
+    if (metadata->is_distinct || metadata->kind == METADATA_OTHER)
+        return metadata;
+    Span contents = metadata->kind == METADATA_STRING ? metadata->text
+                    : metadata->kind == METADATA_INTEGER
+                        ? (Span){(const char *)&metadata->integer, sizeof(Wide)}
+                        : (Span){(const char *)metadata->operands.items, metadata->operands.count * sizeof(Metadata *)};
+    Span key = arena_concat(reader->arena, (Span){&(char){(char)metadata->kind}, 1}, contents);
+    void **slot = map_slot(reader->arena, &reader->unique, key);
+    return *slot ? *slot : (*slot = metadata);
+}
+
+/* A node that is met again while it is being read refers to itself. One that was finished has its place already. */
 static const Metadata *read_at_depth(MetadataReader *reader, Lexer *lexer, uint32_t depth) {
     Lexer ahead = *lexer;
     Token token = lexer_next(&ahead);
     Metadata *metadata = is_reference(token) ? map_get(&reader->parsed, token.text) : NULL;
     if (is_reference(token))
         *lexer = ahead;
-    if (metadata)
+    if (metadata) {
+        metadata->is_distinct = true;
         return metadata;
+    }
     metadata = ARENA_NEW(reader->arena, Metadata);
     if (!is_reference(token)) {
         read_in_place(reader, lexer, metadata, depth);
-        return metadata;
+        return make_unique(reader, metadata);
     }
     *map_slot(reader->arena, &reader->parsed, token.text) = metadata;
     const char *definition = map_get(&reader->outline->nodes, token.text);
     if (definition)
         read_in_place(reader, &(Lexer){definition, span_end(reader->source)}, metadata, depth);
-    return metadata;
+    metadata = make_unique(reader, metadata);
+    return *map_slot(reader->arena, &reader->parsed, token.text) = metadata;
 }
 
 const Metadata *metadata_read(MetadataReader *reader, Lexer *lexer) { return read_at_depth(reader, lexer, 0); }

@@ -5,20 +5,21 @@
 
 typedef enum { METADATA_OTHER, METADATA_NODE, METADATA_STRING, METADATA_INTEGER } MetadataKind;
 
-/* A numbered node has one address, so identity tells distinct nodes apart. */
+/* As in LLVM, equal metadata has one address unless it is marked distinct or refers to itself. */
 typedef struct Metadata Metadata;
 struct Metadata {
     MetadataKind kind; /* a specialised node such as !DILocation, and one that is not defined, are METADATA_OTHER */
     Span text;         /* of a string, without quotes */
     Wide integer;      /* sign-extended */
     VECTOR(const Metadata *) operands;
+    bool is_distinct;
 };
 
 typedef struct {
     Arena *arena;
     const Outline *outline;
     Span source; /* the module's */
-    Map parsed;
+    Map parsed, unique;
 } MetadataReader;
 
 /* Reads one piece of metadata, such as `!5` or `!{i32 1}`, with all that it refers to. Never NULL. What lies deeper

@@ -28,6 +28,7 @@ static const struct {
 } updates[] = {
     {"xchg", OP_FREEZE, 0},
     {"add", OP_ADD, 0},
+    {"usub_sat", OP_CALL, INTRINSIC_USUB_SAT},
     {"sub", OP_SUB, 0},
     {"and", OP_AND, 0},
     {"or", OP_OR, 0},

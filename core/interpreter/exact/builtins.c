@@ -178,8 +178,8 @@ static const struct {
     {" printf ", "ip", run_printf, 0},
     {" puts ", "ip", run_puts, 0},
     {" putchar ", "ii", run_putchar, 0},
-    {" fmin fminf ", "fff", run_lanewise, INTRINSIC_MINNUM},
-    {" fmax fmaxf ", "fff", run_lanewise, INTRINSIC_MAXNUM},
+    {" fmin fminf ", "fff", run_math, INTRINSIC_MINNUM},
+    {" fmax fmaxf ", "fff", run_math, INTRINSIC_MAXNUM},
 };
 
 static bool has_signature(const Function *function, const char *letters) {
@@ -208,7 +208,7 @@ static Handler *find_math(const Function *callee, Action *action) {
                         " tan exp exp2 log log2 log10 "))
         return NULL;
     Intrinsic id = intrinsic_after_prefix(stem);
-    return has_signature(callee, &"ffff"[3 - meaning_of(id).operands]) ? adopt(id, action) : NULL;
+    return has_signature(callee, &"ffff"[3 - meaning_of(id).operands]) && adopt(id, action) ? run_math : NULL;
 }
 
 Handler *exact_find_builtin(const Function *callee, Action *action) {

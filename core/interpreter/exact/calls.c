@@ -51,7 +51,7 @@ const Binding *exact_bind(Program *program, const Action *action, const Function
 
 static bool copy_by_value(Program *program, const ValuePromises *promises, Cell *pointer) {
     Access from = {*pointer, .alignment = promises->alignment}, to = {.size = promises->byval->size};
-    if (!exact_allocate(program, REGION_STACK, to.size, promises->alignment > 16 ? promises->alignment : 16,
+    if (!exact_allocate(program, REGION_STACK, to.size, exact_alignment(program, promises->alignment, promises->byval),
                         &to.pointer) ||
         !exact_copy(program, to, from, false))
         return false;

@@ -137,6 +137,14 @@ bool run_abs(Program *program, const Action *action, Cell *registers) {
                          (const Cell *[]){&registers[action->a], &(Cell){.bits = 1}, &zero}, &registers[action->to]);
 }
 
+bool run_math(Program *program, const Action *action, Cell *registers) {
+    for (uint32_t i = 0; i < action->count; i++)
+        if (action_lane(action, registers, i, 0)->doubts & (DOUBTS_POISON | DOUBTS_UNDEF) &&
+            !exact_suspect(program, "a library function is given poison or undef"))
+            return false;
+    return run_lanewise(program, action, registers);
+}
+
 bool run_ffs(Program *program, const Action *action, Cell *registers) {
     registers[action->to] = cell_known((unsigned)__builtin_ffsll((long long)registers[action->a].bits));
     return has_known_arguments(program, action, registers);

@@ -1,7 +1,7 @@
 /* Loads, stores, stack slots, and copying and filling ranges. */
 #include "core/interpreter/exact/state.h"
 
-enum { BYTES_PER_FUEL = 4, PIECE_BYTES = 64, UNSTATED_SLOT_ALIGNMENT = 64 };
+enum { BYTES_PER_FUEL = 4, PIECE_BYTES = 64 };
 
 static bool is_aligned(Program *program, const Access *access, Region *object) {
     uint64_t address = (uint64_t)access->pointer.bits;
@@ -215,7 +215,7 @@ bool run_store(Program *program, const Action *action, Cell *registers) {
 /* operation.second is set if the slot is dead until its lifetime starts. */
 bool run_alloca(Program *program, const Action *action, Cell *registers) {
     Cell count = action->count ? *action_lane(action, registers, 0, 0) : cell_known(1), *to = &registers[action->to];
-    uint64_t alignment = action->instruction->alignment ? action->instruction->alignment : UNSTATED_SLOT_ALIGNMENT;
+    uint64_t alignment = exact_alignment(program, action->instruction->alignment, action->slot);
     if (!exact_require_known(program, &count, "an alloca of") ||
         !exact_allocate(program, REGION_STACK, count.bits >> 32 ? count.bits : count.bits * action->slot->size,
                         alignment, to))

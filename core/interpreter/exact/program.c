@@ -27,7 +27,7 @@ Program *exact_prepare(Arena *arena, Module *module, Span data_layout, const Pro
     program->layout = source ? data_layout_parse(arena, data_layout, source->layout.vscale)
                              : data_layout_parse(arena, data_layout, choose_vscale(module->source));
     program->promises =
-        (PromiseReader){arena, module, &program->layout, {arena, &program->outline, module->source, {0}}};
+        (PromiseReader){arena, module, &program->layout, !source, {arena, &program->outline, .source = module->source}};
     program->forces_vectors = !source && span_find(module->source, "llvm.loop.vectorize.");
     const Footprint *pointer = footprint_of(&program->layout, type_plain(&module->types, TYPE_POINTER));
     bool is_wide = pointer && pointer->size == 8 && (source || !span_find(module->source, "addrspace"));
@@ -49,7 +49,7 @@ void exact_reset(Program *program, uint64_t fuel) {
     program->fuel = fuel > INT64_MAX ? INT64_MAX : (int64_t)fuel;
     program->time = program->changes = 1;
     program->freezes = program->choice_count = program->new_transfers = program->relaxed = program->compared_count = 0;
-    program->inexact = program->assumed_initializer = false;
+    program->stored_poison = program->inexact = program->assumed_initializer = false;
     program->action = NULL;
     program->end = (RunEnding){0};
 }

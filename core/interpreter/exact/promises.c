@@ -116,6 +116,8 @@ static void read_sret(Reading *reading) {
         reading->contract->unmodelled = SPAN("sret of this type");
     else if (type->stored > reading->value->dereferenceable)
         reading->value->dereferenceable = type->stored;
+    if (type && reading->reader->is_source && type->alignment > reading->value->alignment)
+        reading->value->alignment = type->alignment;
 }
 
 static void restrict_effects(Reading *reading, Effects allowed) {

@@ -89,6 +89,7 @@ typedef struct {
     Arena *arena;
     Module *module;
     DataLayout *layout;
+    bool is_source; /* which is also held to what LLVM assumes without stating it */
     MetadataReader metadata;
 } PromiseReader;
 

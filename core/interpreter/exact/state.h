@@ -145,7 +145,8 @@ struct Program {
     uint32_t freezes, choice_count, new_transfers;
     uint32_t relaxed;         /* the fast-math flags that have allowed a rewrite */
     bool assumed_initializer; /* initialises_globals has made a difference */
-    bool inexact;             /* float arithmetic has given a result that a rewrite could change */
+    bool stored_poison;
+    bool inexact; /* float arithmetic has given a result that a rewrite could change */
     const Action *action, *next;
     const Block *block;
     Cell *registers;
@@ -207,6 +208,12 @@ static inline Cell *exact_resize(const Program *program, Scalars *cells, uint32_
         cells->items = ARENA_ARRAY(program->arena, Cell, cells->capacity = 2 * count + 1);
     cells->count = count;
     return cells->items;
+}
+
+/* Of a movable object. If none is stated the compiler chooses it, so a source gets the least and a target plenty. */
+static inline uint64_t exact_alignment(const Program *program, uint64_t stated, const Footprint *type) {
+    enum { PLENTY = 64 };
+    return stated ? stated : program->is_target && type->alignment < PLENTY ? PLENTY : type->alignment;
 }
 
 /* symbols.c */
@@ -359,7 +366,7 @@ Handler run_reduction, run_rearrange, run_lane_numbers, run_lane_mask, run_maske
     run_vector_length, run_count_lanes, run_last_active, run_partial_reduction;
 
 /* libc.c and print.c */
-Handler run_malloc, run_free, run_memory_routine, run_compare_memory, run_strlen, run_exit, run_abort, run_abs, run_ffs,
-    run_printf, run_puts, run_putchar;
+Handler run_malloc, run_free, run_memory_routine, run_compare_memory, run_strlen, run_exit, run_abort, run_abs,
+    run_math, run_ffs, run_printf, run_puts, run_putchar;
 bool exact_read_character(Program *program, const Cell *pointer, uint64_t offset, uint8_t *character);
 bool exact_may_have_effects(Program *program);

@@ -10,7 +10,7 @@ enum {
     SYMBOLS_END = 1 << 30,
     UNSIZED_BYTES = 1 << 16,   /* of a declaration that gives no size */
     GENEROUS_ALIGNMENT = 4096, /* a pass may raise that of a definition, and both sides share the address */
-    PREFERRED_ALIGNMENT = 64,  /* at least what any layout prefers, for a definition that states none */
+
 };
 
 bool symbol_is_local(const Value *symbol) {
@@ -25,8 +25,9 @@ static Region describe_global(Program *program, const Global *global) {
     object.high = type && (type->size || !is_declared) ? (int64_t)type->size : UNSIZED_BYTES;
     object.alignment = !is_declared && !is_local ? GENEROUS_ALIGNMENT
                        : global->alignment       ? global->alignment
-                       : is_declared && type     ? type->alignment
-                                                 : PREFERRED_ALIGNMENT;
+                       : !type                   ? 1
+                       : is_declared             ? type->alignment
+                                                 : exact_alignment(program, 0, type);
     object.replaceable = span_is_listed(span_before(global->linkage, " "), " weak linkonce common ");
     if (global->alignment > object.alignment)
         object.alignment = global->alignment;

@@ -28,24 +28,13 @@ bool tbaa_is_modelled(const Metadata *tag) {
            !integer_at(tag, parts.base == tag ? 2 : 3);
 }
 
-/* LLVM makes one node of equal ones, though a file may number them apart. */
-static bool is_same_type(const Metadata *a, const Metadata *b, uint32_t depth) {
-    if (a == b || a->kind != b->kind || a->operands.count != b->operands.count || !depth)
-        return a == b;
-    for (uint32_t i = 0; i < a->operands.count; i++)
-        if (!is_same_type(a->operands.items[i], b->operands.items[i], depth - 1))
-            return false;
-    return a->integer == b->integer && span_equal(a->text, b->text);
-}
-
-static bool same(const Metadata *a, const Metadata *b) { return is_same_type(a, b, 8); }
 static const Metadata *parent_of(const Metadata *scalar) { return metadata_operand(scalar, 1, METADATA_NODE); }
 
 static const Metadata *common_type(const Metadata *a, const Metadata *b) {
     for (uint32_t i = 0; a && i < MOST_DEPTH; i++, a = parent_of(a)) {
         const Metadata *each = b;
         for (uint32_t j = 0; each && j < MOST_DEPTH; j++, each = parent_of(each))
-            if (same(a, each))
+            if (a == each)
                 return a;
     }
     return NULL;
@@ -62,11 +51,11 @@ static const Metadata *enter_field(const Metadata *type, Wide *offset) {
 
 /* Whether `inner` may access a part of what `outer` does; if so, `*overlaps` says whether it is that very member. */
 static bool may_contain(Tag outer, Tag inner, const Metadata *common, bool *overlaps) {
-    *overlaps = same(outer.access, outer.base) && same(outer.access, common);
+    *overlaps = outer.access == outer.base && outer.access == common;
     const Metadata *type = outer.base;
     for (uint32_t i = 0; !*overlaps && type && i < MOST_DEPTH; i++, type = enter_field(type, &outer.offset))
-        if (same(type, inner.base)) {
-            *overlaps = outer.offset == inner.offset || same(type, outer.access) || same(inner.base, inner.access);
+        if (type == inner.base) {
+            *overlaps = outer.offset == inner.offset || type == outer.access || inner.base == inner.access;
             return true;
         }
     return *overlaps;
