@@ -7,7 +7,7 @@ import re
 
 TYPE = r"<\d+ x \w+>|\w+"
 # Where objects lie differs between the interpreter and native code, so such a function gets no driver.
-SEES_ADDRESS = re.compile(r"store (volatile )?ptr |ptrtoint |icmp (samesign )?[us]\w\w ptr ")
+SEES_ADDRESS = re.compile(r"(load|store) (volatile )?ptr|ptrtoint |icmp (samesign )?[us]\w\w ptr ")
 WORDS = 32  # of 64 bits, in each array
 ARRAYS = ["@first", "@second", "@G", "@H"]
 NUMBERS = [0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, -1, -1, -2, -3, 15, 16, 100, 127, 128, 255, 32767, 32768,

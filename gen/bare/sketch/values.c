@@ -73,6 +73,9 @@ static Value *convert_lanes(Sketch *sketch, Value *value, Type *type, Op extensi
         return convert(sketch, build_unary(builder, OP_PTRTOINT, value, type_int(sketch_types(sketch), 64)), type);
     if (to->kind == TYPE_POINTER)
         return build_offset(sketch, global_named(sketch, 'G'), type_int(sketch_types(sketch), 8), value);
+    Wide bits;
+    if (type_is_int(to) && value_as_int(value, &bits))
+        return constant_bits(sketch_module(sketch), type, is_signed ? (Wide)wide_signed(bits, from->bits) : bits);
     if (type_is_int(from) && type_is_int(to))
         return build_resize(builder, value, type, is_signed);
     Op op = type_is_int(from)       ? (is_signed ? OP_SITOFP : OP_UITOFP)
@@ -116,6 +119,8 @@ Value *sketch_binary(Sketch *sketch, Op op, Value *left, Value *right, uint32_t 
         uint64_t a = (uint64_t)literal_value(sketch, left), b = (uint64_t)literal_value(sketch, right);
         return literal_number(sketch, (int64_t)(op == OP_ADD ? a + b : op == OP_SUB ? a - b : a * b));
     }
+    if (op == OP_AND && is_number(sketch, left) && is_number(sketch, right))
+        return literal_number(sketch, literal_value(sketch, left) & literal_value(sketch, right));
     if (left->type->kind == TYPE_POINTER && op == OP_ADD)
         return build_offset(sketch, left, NULL, right);
     Type *type = common_type(sketch, left, right);
