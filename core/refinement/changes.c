@@ -41,6 +41,11 @@ static bool same_type(const Type *a, const Type *b, uint32_t depth) {
     return same_type(a->element, b->element, depth + 1);
 }
 
+/* opt writes its -mcpu and -mattr into every function. */
+static bool names_processor(Token key) {
+    return key.kind == TOKEN_STRING && span_is_listed(key.text, " \"target-cpu\" \"target-features\" \"tune-cpu\" ");
+}
+
 /* A sum over its attributes, since their order does not matter. */
 static uint64_t hash_attributes(const Program *program, Span text, bool in_group) {
     uint64_t sum = 0;
@@ -56,7 +61,7 @@ static uint64_t hash_attributes(const Program *program, Span text, bool in_group
         for (int depth = token_is(token, '('); depth > 0 && (token = lexer_next(&ahead)).kind != TOKEN_END;
              depth += token_nesting(token))
             hash = hash_pair(hash, hash_bytes(token.text));
-        sum += group ? hash_attributes(program, *group, true) : attribute.token.kind == TOKEN_METADATA ? 0 : hash;
+        sum += group ? hash_attributes(program, *group, true) : attribute.token.kind == TOKEN_METADATA || names_processor(attribute.token) ? 0 : hash;
     }
     return sum;
 }
