@@ -81,6 +81,23 @@ static Spans find_blank_lines(Arena *arena, Span text) {
 
 const CutRule cut_blank_lines = {.find = find_blank_lines, .all_at_once = true};
 
+/* The number in the name of a function of a batch, @fSEED, and in those of its helpers. */
+static Spans find_seeds(Arena *arena, Span text) {
+    enum { LEAST_DIGITS = 6 };
+    Spans seeds = {0};
+    Tokens tokens = read_tokens(arena, text);
+    for (const Token *token = tokens.items; token < tokens.items + tokens.count; token++) {
+        Span seed = span_starts_with(token->text, "@f")
+                        ? span_before(span_slice(token->text, 2, token->text.length), ".")
+                        : SPAN("");
+        if (seed.length >= LEAST_DIGITS && span_to_number(seed, &(uint64_t){0}))
+            VECTOR_PUSH(arena, seeds, seed);
+    }
+    return seeds;
+}
+
+const CutRule cut_seeds = {.find = find_seeds, .all_at_once = true};
+
 /* Tokens first to last, with the spaces before them. */
 static Span token_range(Span text, Tokens tokens, uint32_t first, uint32_t last) {
     return span_between(before_spaces(text, tokens.items[first].text.data), span_end(tokens.items[last].text));

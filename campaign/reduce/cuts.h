@@ -13,7 +13,7 @@ typedef struct {
 } CutRule;
 
 extern const CutRule cut_comments, cut_blank_lines, cut_debug_info, cut_unused, cut_directives, cut_decorations,
-    cut_definitions, cut_lines, cut_brackets, cut_tokens, cut_phrases;
+    cut_definitions, cut_lines, cut_brackets, cut_tokens, cut_phrases, cut_seeds;
 
 /* Appends `text` without the stretches. */
 void cuts_apply(Span text, const Span *cuts, uint32_t count, Buffer *out);

@@ -55,6 +55,7 @@ static const PlanStep plan[] = {
     {.cut = &cut_unused},
     {.cut = &cut_source_paths},
     {.cut = &cut_blank_lines},
+    {.cut = &cut_seeds, .first_round = 1},
     {.edit = &rule_names, .first_round = 1},
     {.edit = &rule_zero_operands, .first_round = 2},
     {.edit = &rule_argument_operands, .first_round = 2},

@@ -44,9 +44,17 @@ static void retire(SharedState *shared, SignatureState *entry, SignatureState *k
     shared_unlock(&shared->state);
 }
 
-/* The older finding is the one that stays, unless both are new and only the other is reduced. */
+/* The older finding is the one that stays. Of two new ones it is the reduced one, or the one whose counterexample needs
+ * less code. */
+static bool is_better(const SignatureState *one, const SignatureState *other) {
+    size_t size = one->duplicate_key.size, other_size = other->duplicate_key.size;
+    if (one->is_new && other->is_new && one->reduced != other->reduced)
+        return one->reduced;
+    return one->is_new && other->is_new && size && other_size && size != other_size ? size < other_size : one < other;
+}
+
 static bool merge(Worker *worker, SignatureState *one, SignatureState *other, Diagnostic *diagnostic) {
-    bool keeps_other = one->is_new && other->is_new && one->reduced != other->reduced ? other->reduced : other < one;
+    bool keeps_other = is_better(other, one);
     SignatureState *kept = keeps_other ? other : one, *duplicate = keeps_other ? one : other;
     Finding *first = known_load(worker, kept), *second = known_load(worker, duplicate);
     if (!first || !second || (duplicate->owner && duplicate->owner != worker->index + 1))

@@ -1,6 +1,7 @@
 #include "campaign/triage/duplicate_key.h"
 
 #include "campaign/store/fingerprint.h"
+#include "campaign/triage/change_key.h"
 #include "campaign/triage/operations.h"
 #include "campaign/triage/parser_key.h"
 #include "core/base/hash.h"
@@ -43,12 +44,15 @@ void duplicate_key_add_ingredient(DuplicateKey *key, Span name) {
     key->ingredients[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
-static DuplicateKey key_of_wrong_result(const char *signature, Span text) {
+static DuplicateKey key_of_wrong_result(const char *signature, Span text, Span log) {
     Arena arena = {0};
     Span stem = signature_stem(signature), symptom = counterexample_symptom(signature);
     DuplicateKey key = {
         .place = hash_bytes(span_slice(stem, 0, stem.length - (symptom.length ? symptom.length + strlen(": ") : 0))),
         .symptom = symptom.length ? hash_bytes(symptom) : 0};
+    uint64_t change = change_key_of(signature, text, log);
+    key.on_any = change ? hash_pair(key.place, change) : 0;
+    key.size = symptom.length ? text.length : 0;
     Strings operations = operations_of(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)
         duplicate_key_add_ingredient(&key, span_of(operations.items[i]));
@@ -82,16 +86,18 @@ bool duplicate_key_rules_out(const DuplicateKey *key, Span text) {
     return missing != 0;
 }
 
+static bool differ(uint64_t one, uint64_t other) { return one && other && one != other; }
+
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
     return (a->on_one_back_end && a->on_one_back_end == b->on_one_back_end) || (a->on_any && a->on_any == b->on_any) ||
-           (a->place && a->place == b->place && (!a->symptom || !b->symptom || a->symptom == b->symptom) &&
+           (a->place && a->place == b->place && !differ(a->symptom, b->symptom) && !differ(a->on_any, b->on_any) &&
             are_alike(a, b));
 }
 
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
     const Step *step = &reduction->recipe->steps.items[0];
     if (kind == FINDING_WRONG_RESULT)
-        return key_of_wrong_result(signature, reduction->text);
+        return key_of_wrong_result(signature, reduction->text, reduction->outcome.log);
     /* An assertion says which bug it is. */
     if (signature_has_source_line(signature))
         return (DuplicateKey){.on_one_back_end =

@@ -9,17 +9,19 @@ enum { INGREDIENT_WORDS = 8 };
 /* Each hash is 0 where it does not apply. */
 typedef struct {
     uint64_t on_one_back_end; /* of what a tool fails on */
-    uint64_t on_any;          /* the same without the back end, if code that they all share is to blame */
+    uint64_t
+        on_any; /* the same without the back end, if code that they all share is to blame; or of what a pass changed */
 
     /* For findings whose cases need only be alike: a hash of where they fail, and a bit for each ingredient. */
     uint64_t place, ingredients[INGREDIENT_WORDS];
     bool loosely_alike;
     uint64_t symptom; /* a hash of what compare saw go wrong; two that have one must have the same */
+    size_t size;      /* of a case that compare found wrong */
 
     bool is_early; /* it holds though the case is not fully reduced */
 } DuplicateKey;
 
-/* `pass` may be NULL. O(text). */
+/* `pass` may be NULL. Of the reduction's outcome, only the log is read. O(text). */
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction);
 
 /* Whether a case lacks one of the operations of a reduced wrong result. */

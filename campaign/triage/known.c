@@ -31,8 +31,10 @@ static SignatureState *enter(SharedState *shared, const Finding *finding) {
     }
     Arena arena = {0};
     Reduction reduction;
-    if (entry->reduced && record_load(&arena, finding, &reduction, &(Diagnostic){0}))
+    if (entry->reduced && record_load(&arena, finding, &reduction, &(Diagnostic){0})) {
+        reduction.outcome.log = finding->counterexample ? finding_log(&arena, finding) : SPAN("");
         entry->duplicate_key = duplicate_key_of(finding->kind, finding->signature, finding->pass, &reduction);
+    }
     arena_free(&arena);
     return entry;
 }

@@ -16,9 +16,11 @@ SignatureState *wrong_result_namesake(Worker *worker, const Reduction *run) {
     SignatureState *namesake = NULL;
     bool all_are_reduced = true, is_unlike_all = true;
     double seconds = least_reduction_seconds;
-    for (SignatureState *entry = shared->entries; entry < shared->entries + shared->entry_count; entry++) {
+    for (SignatureState *each = shared->entries; each < shared->entries + shared->entry_count; each++) {
+        /* A finding also goes by the symptoms of its duplicates. */
+        SignatureState *entry = shared_resolve(each->alias_of ? each->alias_of : each);
         if (!shared_is_finding(entry) || entry->standing != STANDING_FAILS ||
-            !signature_names(entry->signature, &run->outcome))
+            !signature_names(each->signature, &run->outcome))
             continue;
         bool is_unlike = duplicate_key_rules_out(&entry->duplicate_key, run->text);
         namesake = !namesake || !is_unlike ? entry : namesake;

@@ -39,7 +39,7 @@ Span counterexample_symptom(const char *signature) { return after(after(signatur
 void counterexample_write_log(const Comparison *wrong, Buffer *out) {
     buffer_putc(out, '@');
     escape_line(out, wrong->source->value.name);
-    buffer_printf(out, ": %s\n", mismatch_names[wrong->counterexample.mismatch]);
+    buffer_puts(out, ":\n");
     counterexample_write(&wrong->counterexample, out);
     out->length -= span_ends_with(buffer_span(out), "\n");
     buffer_puts(out, TARGET_HEADING);

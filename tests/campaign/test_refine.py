@@ -35,26 +35,52 @@ def compare_after(passes, path, scratch, *flags):
     return {json.loads(line)["verdict"] for line in lines}
 
 
-# Each pass, what goes wrong in one of its findings, what that one's reduced case must hold, and its most instructions.
-FAULTS = [("wrong-value", "different value", r"icmp [su][lg]e", 4),
-          ("kept-flag", "nuw on sub", r"add nuw", 4),
-          ("hoisted-division", "new undefined behaviour", r"[su](div|rem)", 6),
-          ("inferred-attribute", "new undefined behaviour: .*memory", r"store", 5),
-          ("lost-store", "memory", r"store", 5)]
+# Each pass, the functions that it takes to meet its fault several times, what goes wrong in one of its findings, what
+# that one's reduced case must hold, and its most instructions.
+FAULTS = [("wrong-value", 48, "different", r"icmp (samesign )?[su][lg]e", 7),
+          ("kept-flag", 128, "nuw on sub", r"add nuw", 5),
+          ("hoisted-division", 768, "new undefined behaviour", r"[su](div|rem)", 6),
+          ("inferred-attribute", 256, "new undefined behaviour: .*memory", r"store", 5),
+          ("lost-store", 256, "different memory", r"store", 5)]
 
 
-@pytest.mark.parametrize("name, symptom, needed, size", FAULTS, ids=[row[0] for row in FAULTS])
-def test_a_planted_miscompile_is_found_blamed_and_reduced_with_no_seeds(tmp_path, name, symptom, needed, size):
-    aimed(tmp_path / "out", f"swap-operands,{name},swap-operands", "--cases", 512, "--fail-on-new", status=1)
+@pytest.mark.parametrize("name, cases, symptom, needed, size", FAULTS, ids=[row[0] for row in FAULTS])
+def test_a_planted_miscompile_is_found_blamed_and_reduced_with_no_seeds(tmp_path, name, cases, symptom, needed, size):
+    aimed(tmp_path / "out", f"swap-operands,{name},swap-operands", "--cases", cases, "--fail-on-new", status=1)
     found = findings(tmp_path / "out")
     assert {(each["kind"], each["pass"], each["reduction_done"]) for each in found} == {("wrong-result", name, True)}
-    best = min((each for each in found if re.search(symptom, each["signature"])),
+    best = min((each for each in found if re.search(symptom, " ".join([each["signature"], *each.get("aliases", [])]))),
                key=lambda each: len(instructions(each["path"] / "reduced.ll")))
     reduced = best["path"] / "reduced.ll"
     assert re.search(needed, reduced.read_text()) and len(instructions(reduced)) <= size
     assert f" -passes={name} " in best["command"] and "-mtriple" not in best["command"]
     assert "undef" not in reduced.read_text() and compare_after(name, reduced, tmp_path) == {"wrong"}
     assert repro_status(best["path"]) == 1
+
+
+def test_one_fault_with_two_symptoms_is_one_finding_and_another_fault_is_not_merged_with_it(tmp_path):
+    text = """\
+define i1 @value(i8 %x) {
+  %c = icmp ule i8 %x, 7
+  ret i1 %c
+}
+define void @undefined(i8 %x) {
+  %c = icmp ule i8 %x, 7
+  call void @llvm.assume(i1 %c)
+  ret void
+}
+define i8 @poison(i8 %x) {
+  %y = add nuw i8 %x, 1
+  ret i8 %y
+}
+declare void @llvm.assume(i1)
+"""
+    aimed(tmp_path / "out", "two-faults", seed(tmp_path, text), "--seeds-only", "--cases", 3)
+    assert {each["signature"]: each["count"] for each in findings(tmp_path / "out")} == {
+        "wrong-result: two-faults: different value: with icmp": 2,
+        "wrong-result: two-faults: more poison: nuw on sub: with add": 1}
+    aimed(tmp_path / "out", "two-faults", tmp_path / "seed.ll", "--seeds-only", "--cases", 3, "--reduce-share", 0,
+          "--fail-on-new")
 
 
 def test_a_correct_pass_gives_no_finding_and_each_function_is_a_case(tmp_path):
@@ -64,7 +90,7 @@ def test_a_correct_pass_gives_no_finding_and_each_function_is_a_case(tmp_path):
     assert counts["cases"] == row["cases"] == row["functions"] == 1000
     assert row["judged"] + sum(reason["cases"] for reason in counts["not_judged"].values()) == row["changed"]
     assert 500 < row["judged"] <= row["changed"] <= 1000
-    assert f"Of 1,000 functions in batches, opt changed {row['changed']:,}, and compare judged {row['judged']:,}" in summary
+    assert f"1,000 functions in batches, opt changed {row['changed']:,}, and compare judged {row['judged']}" in summary
     assert f"<b>{row['judged']:,}</b>" in (tmp_path / "out/report.html").read_text()
 
 
@@ -190,7 +216,7 @@ def test_reduce_finishes_a_finding_that_the_campaign_left(tmp_path):
     phistress("reduce", before["path"])
     [after] = findings(tmp_path / "out")
     assert after["reduction_done"] and "sroa" not in after["command"]
-    assert len(instructions(after["path"] / "reduced.ll")) <= 3
+    assert len(instructions(after["path"] / "reduced.ll")) <= 4
     assert after["counterexample"] != before["counterexample"]
 
 

@@ -1,4 +1,4 @@
-// A plugin for opt. Each of its passes but the last has one planted fault.
+// A plugin for opt. Each of its passes but the last has a planted fault.
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -73,6 +73,11 @@ static void lost_store(Instruction &store) {
             }
 }
 
+static void two_faults(Instruction &instruction) {
+    wrong_value(instruction);
+    kept_flag(instruction);
+}
+
 static void crash(Instruction &instruction) {
     if (is_trigger(instruction))
         abort();
@@ -115,6 +120,7 @@ static bool add_pass(StringRef name, FunctionPassManager &passes, ArrayRef<PassB
                                                                              {"hoisted-division", hoisted_division},
                                                                              {"inferred-attribute", inferred_attribute},
                                                                              {"lost-store", lost_store},
+                                                                             {"two-faults", two_faults},
                                                                              {"crash", crash},
                                                                              {"hang", hang},
                                                                              {"broken-ir", broken_ir},
