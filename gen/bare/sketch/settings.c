@@ -16,6 +16,7 @@ void statement_params(Sketch *sketch) {
     do
         variable_parameter(sketch, sketch_variable_name(sketch));
     while (accept_mark(sketch, ','));
+    sketch->fixed_parameters = sketch->mutator.function->arguments.count;
 }
 
 void statement_form(Sketch *sketch) { sketch->settings.form = (Keyword)expect_kind(sketch, WORD_KEYWORD).number; }

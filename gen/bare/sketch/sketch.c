@@ -5,6 +5,17 @@
 
 #include <assert.h>
 
+/* One that a variable was set to, and that nothing then read, would only make more inputs to try. */
+static void drop_unused_parameters(Sketch *sketch) {
+    Function *function = sketch->mutator.function;
+    Uses uses = uses_build(sketch_arena(sketch), function);
+    uint32_t kept = sketch->fixed_parameters;
+    for (uint32_t i = kept; i < function->arguments.count; i++)
+        if (uses_of(&uses, function->arguments.items[i]).count)
+            function->arguments.items[kept++] = function->arguments.items[i];
+    function->arguments.count = kept;
+}
+
 static void finish_signature(Sketch *sketch) {
     Function *function = sketch->mutator.function;
     Values arguments = function->arguments;
@@ -68,6 +79,7 @@ static Function *build_function(Sketch *sketch, Span name) {
     sketch_statements(sketch);
     finish_flow(sketch);
     finish_variables(sketch);
+    drop_unused_parameters(sketch);
     finish_signature(sketch);
     bypass_empty_blocks(sketch);
     finish_phis(sketch);

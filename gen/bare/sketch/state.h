@@ -74,6 +74,7 @@ typedef struct {
 
     Variable variables[MOST_VARIABLES];
     uint32_t variable_count;
+    uint32_t fixed_parameters;    /* how many `params` has named */
     VECTOR(BlockValues *) blocks; /* by id */
     VECTOR(OpenPhi) open_phis;
     Instructions self_calls;
