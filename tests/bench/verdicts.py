@@ -10,7 +10,7 @@ from common import PHISTRESS, Bench, run
 
 Verdict = dict[str, Any]  # a line of `compare --json`
 
-SECONDS = 60
+SECONDS = 600
 
 
 class CompareFailed(Exception):
