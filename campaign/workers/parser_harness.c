@@ -31,6 +31,9 @@ enum {
 /* In processor time: how long one input may take, and how long a process lives, since LLVM leaks on bad input. */
 static const double stall_seconds = 5, lifetime_seconds = 600;
 
+/* A process that uses less than this share of its turn is asleep, however busy the machine. */
+static const double least_busy_share = 0.01;
+
 struct ParserHarness {
     Arena arena;           /* lasts as long as the worker */
     const char *directory; /* the worker's own, with the seeds, the status and the log */
@@ -41,7 +44,8 @@ struct ParserHarness {
     Map collected; /* the paths of inputs and crashes already dealt with */
     size_t longest_seed;
     FuzzerStatus counted;
-    double counted_seconds, progress_seconds;
+    double counted_seconds;
+    double stalled_seconds; /* spent on the current input, running or asleep */
 };
 
 bool parser_harness_usable(const Toolchain *toolchain, Monitor *monitor, Diagnostic *diagnostic) {
@@ -152,7 +156,7 @@ static bool start(Worker *worker, Diagnostic *diagnostic) {
     ParserHarness *harness = worker->harness;
     file_remove_tree(harness->directory);
     harness->counted = (FuzzerStatus){0};
-    harness->counted_seconds = harness->progress_seconds = 0;
+    harness->counted_seconds = harness->stalled_seconds = 0;
     if (!file_make_directories(arena_printf(&worker->arena, "%s/seeds", harness->directory), diagnostic) ||
         !file_make_directories(harness->inputs, diagnostic) || !file_make_directories(harness->crashes, diagnostic) ||
         !lay_out_seeds(worker, diagnostic))
@@ -183,8 +187,8 @@ static bool has_ended(const ParserHarness *harness) {
     return waitid(P_PID, (id_t)harness->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
 }
 
-/* Enters what the process has done since the last time. Returns the new blocks. */
-static uint64_t count(Worker *worker, uint32_t queue) {
+/* Enters what the process has done in a turn. Returns the new blocks. */
+static uint64_t count(Worker *worker, uint32_t queue, double turn_seconds) {
     ParserHarness *harness = worker->harness;
     Progress *run = &worker->shared->run;
     FuzzerStatus status = harness->counted;
@@ -192,16 +196,18 @@ static uint64_t count(Worker *worker, uint32_t queue) {
     const char *path = arena_printf(&worker->arena, "%s/status", harness->directory);
     if (file_read_into(&worker->arena, path, sizeof status, &bytes, &(Diagnostic){0}) && bytes.length == sizeof status)
         memcpy(&status, bytes.data, sizeof status);
-    double seconds = clock_read(harness->clock);
+    double seconds = clock_read(harness->clock), used = seconds - harness->counted_seconds;
+    /* Damage to the heap can leave the process waiting for a lock, which takes no processor time. */
+    harness->stalled_seconds += used < least_busy_share * turn_seconds ? turn_seconds : used;
     if (status.runs != harness->counted.runs)
-        harness->progress_seconds = seconds;
+        harness->stalled_seconds = 0;
     shared_lock(&worker->shared->state);
     uint64_t blocks = status.blocks > run->now.parser_blocks ? status.blocks - run->now.parser_blocks : 0;
     run->now.parser_blocks += blocks;
     run->now.parser_inputs += status.runs - harness->counted.runs;
     run->targets[queue].cases += status.runs - harness->counted.runs;
     run->targets[queue].blocks += blocks;
-    run->targets[queue].seconds += seconds > harness->counted_seconds ? seconds - harness->counted_seconds : 0;
+    run->targets[queue].seconds += used > 0 ? used : 0;
     shared_unlock(&worker->shared->state);
     harness->counted = status;
     harness->counted_seconds = seconds;
@@ -264,17 +270,17 @@ double parser_harness_turn(Worker *worker, uint32_t queue, double seconds) {
     }
     (void)!truncate(arena_printf(&worker->arena, "%s/log", harness->directory), 0);
     kill(harness->pid, SIGCONT);
-    if (harness->counted_seconds - harness->progress_seconds > stall_seconds)
+    if (harness->stalled_seconds > stall_seconds)
         kill(harness->pid, SIGABRT); /* on which it saves the input */
     for (double end = clock_wall() + seconds; clock_wall() < end && !has_ended(harness) && !worker_must_stop(worker);)
         usleep(POLL_MICROSECONDS);
     kill(harness->pid, SIGSTOP);
-    double blocks = (double)count(worker, queue);
+    double blocks = (double)count(worker, queue, seconds);
     if (has_ended(harness) && !worker_must_stop(worker))
         scheduler_note_start(worker, queue,
                              harness->counted_seconds < 1 ? "it keeps ending as soon as it starts" : NULL);
     if (has_ended(harness) || harness->counted_seconds > lifetime_seconds ||
-        harness->counted_seconds - harness->progress_seconds > 2 * stall_seconds)
+        harness->stalled_seconds > 2 * stall_seconds)
         end_process(harness);
     return blocks + FINDING_REWARD * collect(worker, queue);
 }
