@@ -61,7 +61,9 @@ static uint64_t hash_attributes(const Program *program, Span text, bool in_group
         for (int depth = token_is(token, '('); depth > 0 && (token = lexer_next(&ahead)).kind != TOKEN_END;
              depth += token_nesting(token))
             hash = hash_pair(hash, hash_bytes(token.text));
-        sum += group ? hash_attributes(program, *group, true) : attribute.token.kind == TOKEN_METADATA || names_processor(attribute.token) ? 0 : hash;
+        sum += group ? hash_attributes(program, *group, true)
+               : attribute.token.kind == TOKEN_METADATA || names_processor(attribute.token) ? 0
+                                                                                            : hash;
     }
     return sum;
 }
@@ -95,16 +97,7 @@ static bool next_attachment(Lexer *lexer, Span *kind) {
 }
 
 static bool must_progress(Program *program, const Instruction *branch) {
-    Lexer lexer = lexer_start(branch->successors.count ? branch->trailer : (Span){0});
-    for (Span kind; metadata_next_attachment(&lexer, &kind);) {
-        const Metadata *loop = span_is(kind, "!llvm.loop") ? metadata_read(&program->promises.metadata, &lexer) : NULL;
-        for (uint32_t i = 1; loop && i < loop->operands.count; i++) {
-            const Metadata *name = metadata_operand(loop->operands.items[i], 0, METADATA_STRING);
-            if (name && span_is(name->text, "llvm.loop.mustprogress"))
-                return true;
-        }
-    }
-    return false;
+    return metadata_has_loop_hint(&program->promises.metadata, branch, "llvm.loop.mustprogress");
 }
 
 static bool same_attachments(Changes *changes, const Instruction *a, const Instruction *b) {

@@ -21,7 +21,7 @@ Comparer *comparer_new(Arena *arena, Module *source, Module *target) {
     world->drawing.program = world->target = exact_prepare(arena, target, layout, world->source);
     world->source->environment = world->target->environment = &world->environment;
     world->source->most_depth = MOST_CALL_DEPTH;
-    world->loops_must_progress = span_find(source->source, "llvm.loop.mustprogress");
+
     comparer->changes = changes_start(arena, world->source, world->target);
     comparer->entered = ARENA_ARRAY(arena, uint32_t, source->functions.count);
     return comparer;

@@ -310,7 +310,7 @@ static bool act(const OutsideCall *call, const Event *event, uint32_t index) {
 }
 
 static Conduct choose_conduct(OutsideCall *call, uint64_t key, uint32_t index) {
-    bool must_progress = call->flags & PROMISE_MUSTPROGRESS || call->world->loops_must_progress;
+    bool must_progress = call->flags & (PROMISE_MUSTPROGRESS | PROMISE_LOOP_PROGRESSES);
     call->event.may_stop = !(call->flags & PROMISE_WILLRETURN) && !(call->is_pure && must_progress);
     if (call->contract->flags & PROMISE_NORETURN && call->contract->flags & PROMISE_NOUNWIND)
         return CONDUCT_STOP;

@@ -66,7 +66,7 @@ static Event final_event(Judge *judge, Program *program, const Function *functio
 }
 
 static bool must_end(const Program *program) {
-    return exact_frame(program)->flags & (PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS);
+    return exact_frame(program)->flags & (PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS | PROMISE_LOOP_PROGRESSES);
 }
 
 static bool give_up(Judge *judge, const Program *program) {
@@ -93,8 +93,8 @@ static bool run_source(Judge *judge, Trace *trace, uint32_t choices) {
         exact_seek_cycle(source, CYCLE_BLOCKS / 16);
         judge->steps += CYCLE_BLOCKS / 4;
     }
-    if (source->end.ending == END_ENDLESS && (must_end(source) || world->loops_must_progress))
-        exact_undefined(source, "a loop that must end does not");
+    if (source->end.ending == END_ENDLESS && must_end(source))
+        exact_unknown(source, "an endless loop may break willreturn or mustprogress");
     trace->relaxed = source->relaxed;
     trace->stored_poison = source->stored_poison;
     trace->steps = judge->steps - before;

@@ -71,6 +71,22 @@ static bool simplify(Shrinking *shrinking, uint32_t index) {
     return false;
 }
 
+/* If the source ends in a call that does not return, an earlier one may do. */
+static void stop_sooner(Shrinking *shrinking) {
+    enum { MOST_CALLS_TRIED = 8 };
+    World *world = &shrinking->judge->world;
+    uint32_t count = world->trace->events.count, first = world->position ? world->position : 1;
+    bool stops = VECTOR_LAST(world->trace->events).ending == END_STOPPED;
+    for (uint32_t call = first; stops && call + 1 < count && call < first + MOST_CALLS_TRIED; call++) {
+        CallInput sooner =
+            input_pin(world->arena, *shrinking->best, (Draw){conduct_key(call), .value = cell_known(CONDUCT_STOP)});
+        if (is_wrong(shrinking, &sooner)) {
+            adopt(shrinking);
+            return;
+        }
+    }
+}
+
 void shrink_input(Judge *judge, CallInput input) {
     Shrinking shrinking = {judge, judge->world.difference.mismatch, .best = ARENA_NEW(judge->world.arena, CallInput)};
     uint64_t last_step = judge->steps + MOST_STEPS;
@@ -79,6 +95,7 @@ void shrink_input(Judge *judge, CallInput input) {
     shrinking.best->has_busy_callees = shrinking.best->has_poison = shrinking.best->has_undef =
         shrinking.best->is_counted = false;
     adopt(&shrinking);
+    stop_sooner(&shrinking);
     for (bool progress = true; progress;) {
         progress = false;
         for (uint32_t i = 0; i < shrinking.best->pinned.count; i++)

@@ -76,9 +76,9 @@ typedef struct {
     Arena *arena;
     Program *source, *target;
     Drawing drawing;
-    bool loops_must_progress; /* some loop of the source says so */
-    bool is_plain;            /* unknown functions write only through their arguments, which every path sees alike */
-    uint64_t exclusive;       /* the input objects that only the function itself may access */
+
+    bool is_plain;      /* unknown functions write only through their arguments, which every path sees alike */
+    uint64_t exclusive; /* the input objects that only the function itself may access */
 
     Trace *trace;
     uint32_t position;     /* of the target in the trace */

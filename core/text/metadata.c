@@ -100,3 +100,16 @@ bool metadata_next_attachment(Lexer *lexer, Span *kind) {
     }
     return false;
 }
+
+bool metadata_has_loop_hint(MetadataReader *reader, const Instruction *branch, const char *prefix) {
+    Lexer lexer = lexer_start(branch->successors.count ? branch->trailer : (Span){0});
+    for (Span kind; metadata_next_attachment(&lexer, &kind);) {
+        const Metadata *loop = span_is(kind, "!llvm.loop") ? metadata_read(reader, &lexer) : NULL;
+        for (uint32_t i = 1; loop && i < loop->operands.count; i++) {
+            const Metadata *name = metadata_operand(loop->operands.items[i], 0, METADATA_STRING);
+            if (name && span_starts_with(name->text, prefix))
+                return true;
+        }
+    }
+    return false;
+}

@@ -29,6 +29,9 @@ const Metadata *metadata_read(MetadataReader *reader, Lexer *lexer);
 /* Takes the next attachment of an instruction's trailer, leaving the lexer before its node. */
 bool metadata_next_attachment(Lexer *lexer, Span *kind);
 
+/* Whether a branch has !llvm.loop with a hint whose name starts so. */
+bool metadata_has_loop_hint(MetadataReader *reader, const Instruction *branch, const char *prefix);
+
 /* The bits of a TOKEN_INTEGER in decimal, sign-extended. */
 Wide token_integer(Token token);
 

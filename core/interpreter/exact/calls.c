@@ -5,8 +5,8 @@
 #include "core/ir/library.h"
 
 enum {
-    PROMISES_INHERITED =
-        PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS | PROMISE_NOFREE | PROMISE_SPECULATABLE | PROMISE_FLUSHES_SUBNORMALS,
+    PROMISES_INHERITED = PROMISE_WILLRETURN | PROMISE_MUSTPROGRESS | PROMISE_NOFREE | PROMISE_SPECULATABLE |
+                         PROMISE_FLUSHES_SUBNORMALS | PROMISE_LOOP_PROGRESSES | PROMISE_LOOP_REORDERS,
     PROMISES_OF_USE = PROMISE_NOALIAS | PROMISE_NO_READ | PROMISE_NO_WRITE | PROMISE_NO_CAPTURE |
                       PROMISE_NO_RETURN_CAPTURE | PROMISE_INITIALIZES | PROMISE_NOFREE,
 };
@@ -103,7 +103,7 @@ static bool enter(Program *program, Code *code, const Contract *contract, const 
     caller->in_tail_call = caller->call && caller->call->instruction->flags & (FLAG_TAIL | FLAG_MUSTTAIL);
     VECTOR_PUSH(program->arena, program->frames,
                 (CallFrame){code, registers, contract, result, NULL,
-                            (caller->flags | contract->flags) & PROMISES_INHERITED,
+                            (caller->flags | contract->flags | code->loop_promises) & PROMISES_INHERITED,
                             caller->restricted || is_restricted(contract->effects), false, first_slot,
                             program->live_derivations.count, program->stored_pointers.count, ++program->time});
     memcpy(program->registers = registers, arguments, code->parameter_registers * sizeof(Cell));

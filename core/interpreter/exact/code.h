@@ -91,6 +91,7 @@ typedef struct {
     const Action *actions;
     Transfer *entry;
     const Operand *values; /* by id */
+    uint32_t loop_promises;
     uint32_t action_count, parameter_registers, register_count;
     uint32_t entered_in;   /* the latest run to call it */
     uint32_t active;       /* calls in progress */

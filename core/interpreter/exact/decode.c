@@ -211,7 +211,7 @@ static void decode_block(Decoding *decoding, const Block *block) {
     uint32_t start = decoding->actions.count, cost = 0;
     FOR_INSTRUCTIONS (instruction, block) {
         if (instruction_is_debug(instruction) ||
-            (instruction->op == OP_PHI && !instruction->flags && !(decoding->fast_math & ~(uint32_t)FLAG_REASSOC)))
+            (instruction->op == OP_PHI && !instruction->flags && !decoding->fast_math))
             continue;
         Action action = {.instruction = instruction};
         bool passable = decode_action(decoding, &action);
@@ -251,14 +251,21 @@ static void assign_registers(Decoding *decoding, const Function *function) {
     }
 }
 
+static uint32_t loop_promises(Program *program, const Instruction *branch) {
+    MetadataReader *reader = &program->promises.metadata;
+    if (program->is_target || !branch->trailer.length)
+        return 0;
+    return (metadata_has_loop_hint(reader, branch, "llvm.loop.mustprogress") ? PROMISE_LOOP_PROGRESSES : 0) |
+           (metadata_has_loop_hint(reader, branch, "llvm.loop.vectorize.") ? PROMISE_LOOP_REORDERS : 0);
+}
+
 static const char *decode_body(Program *program, const Function *function, Code *code) {
     Arena *arena = program->arena;
     Decoding decoding = {program, ARENA_ARRAY(arena, Operand, function->value_count),
                          ARENA_ARRAY(arena, Transfer *, function->block_count),
                          .starts_dead = ARENA_ARRAY(arena, bool, function->value_count)};
     if (!program->is_target)
-        decoding.fast_math =
-            exact_contract(program, function)->fast_math | (program->forces_vectors ? FLAG_REASSOC : 0);
+        decoding.fast_math = exact_contract(program, function)->fast_math;
     decoding.registers.items = ARENA_ARRAY(arena, Cell, decoding.registers.capacity = 2 * function->value_count + 4);
     decoding.actions.items = ARENA_ARRAY(arena, Action, decoding.actions.capacity = function->value_count + 2);
     for (uint32_t i = 0; i < function->arguments.count; i++) {
@@ -269,8 +276,10 @@ static const char *decode_body(Program *program, const Function *function, Code 
     }
     code->parameter_registers = decoding.registers.count;
     assign_registers(&decoding, function);
-    FOR_BLOCKS (block, function)
+    FOR_BLOCKS (block, function) {
         decode_block(&decoding, block);
+        code->loop_promises |= loop_promises(program, block->last);
+    }
     code->actions = decoding.actions.items;
     code->action_count = decoding.actions.count;
     code->entry = &decoding.transfers[function->first->id][function->first->predecessors.count];

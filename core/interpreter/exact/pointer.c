@@ -26,7 +26,9 @@ static bool is_near(const Program *program, const Region *object, Wide address) 
 static uint32_t guess_provenance(const Program *program, Wide address) {
     uint64_t first = exact_input_address(program, 1);
     if (address < (INPUT_OBJECTS + 1) * first - first / 2)
-        return address < first / 2 || !program->environment ? 0 : (uint32_t)((address + first / 2) / first) | PROVENANCE_GUESSED;
+        return address < first / 2 || !program->environment
+                   ? 0
+                   : (uint32_t)((address + first / 2) / first) | PROVENANCE_GUESSED;
     for (uint32_t i = INPUT_OBJECTS + 1; i < program->objects.count; i++)
         if (is_near(program, &program->objects.items[i], address) &&
             (program->is_target || !program->objects.items[i].movable))

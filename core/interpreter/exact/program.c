@@ -28,7 +28,7 @@ Program *exact_prepare(Arena *arena, Module *module, Span data_layout, const Pro
                              : data_layout_parse(arena, data_layout, choose_vscale(module->source));
     program->promises =
         (PromiseReader){arena, module, &program->layout, !source, {arena, &program->outline, .source = module->source}};
-    program->forces_vectors = !source && span_find(module->source, "llvm.loop.vectorize.");
+
     const Footprint *pointer = footprint_of(&program->layout, type_plain(&module->types, TYPE_POINTER));
     bool is_wide = pointer && pointer->size == 8 && (source || !span_find(module->source, "addrspace"));
     program->scale = source ? source->scale : is_wide ? WIDE_SCALE : 0;

@@ -32,6 +32,10 @@ enum {
     PROMISE_SPECULATABLE = 1 << 19,
     PROMISE_FLUSHES_SUBNORMALS = 1 << 20,
     PROMISE_ALLOCATOR = 1 << 21, /* allockind or allocsize, by which a compiler treats it as malloc or free */
+
+    /* Of some loop in a function. */
+    PROMISE_LOOP_PROGRESSES = 1 << 22,
+    PROMISE_LOOP_REORDERS = 1 << 23, /* a hint lets the vectorizer reorder floating-point arithmetic */
 };
 
 /* A value is in one of these half-open, wrapping intervals, and in one of the next's too. */

@@ -126,6 +126,7 @@ bool exact_compute(Program *program, Operation operation, uint32_t flags, const 
     uint32_t doubts = a->doubts | b->doubts | operands[2]->doubts;
     if (operation.kind == TYPE_POINTER || operation.result_kind == TYPE_POINTER)
         return exact_compute_pointer(program, operation, flags, operands, to);
+    flags |= operation.kind != TYPE_INT && exact_frame(program)->flags & PROMISE_LOOP_REORDERS ? FLAG_REASSOC : 0;
     if (is_division(operation) && !may_divide(program, operation, a, b))
         return false;
     if (!doubts)

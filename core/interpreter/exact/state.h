@@ -118,9 +118,9 @@ struct Program {
     DataLayout layout;
     PromiseReader promises;
     bool is_target;
-    bool forces_vectors; /* a loop hint lets the vectorizer reorder floating-point arithmetic */
-    uint32_t scale;      /* addresses are shifted left by this, to use more of a wide pointer */
-    Code **code;         /* by function id */
+
+    uint32_t scale; /* addresses are shifted left by this, to use more of a wide pointer */
+    Code **code;    /* by function id */
     const Contract **contracts;
     int64_t cells_left;
     Map alias_tags;
