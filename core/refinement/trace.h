@@ -5,6 +5,7 @@
 #include "core/refinement/input.h"
 
 enum { MOST_EVENTS = 1 << 12, SHOWN_BYTES = 4 };
+#define NO_HANDLE UINT32_MAX
 
 /* One scalar that is passed, stored or returned. */
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
     Effects effects; /* of a call; `arguments` is not used */
     bool may_free, may_stop;
     Conduct conduct;
-    uint32_t handle; /* it writes through the value of this index, or if that is UINT32_MAX at `written` */
+    uint32_t handle; /* it writes through the value of this index, or if that is NO_HANDLE at `written` */
     Cell written;
     Leaf written_leaf;
     Ending ending;

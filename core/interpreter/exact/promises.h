@@ -1,4 +1,4 @@
-/* What attributes and metadata promise. A word that is not listed in promises.c is not modelled. */
+/* What attributes and metadata promise. A word that is not listed in contract.c is not modelled. */
 #pragma once
 
 #include "core/interpreter/exact/footprint.h"
@@ -53,6 +53,9 @@ typedef struct {
     const Ranges *ranges;
     const Footprint *byval;
 } ValuePromises;
+
+/* Adds an empty list of intervals, for the caller to fill. */
+Ranges *promises_add_ranges(Arena *arena, ValuePromises *value);
 
 /* Whether there is anything to check when the value is passed. */
 static inline bool promises_check_value(const ValuePromises *value) {

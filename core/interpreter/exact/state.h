@@ -249,9 +249,12 @@ void exact_seek_cycle(Program *program, uint32_t blocks);
 Cell *exact_open(Program *program, const Function *function);
 bool exact_start(Program *program, const Function *function);
 const Binding *exact_bind(Program *program, const Action *action, const Function *callee);
-bool exact_unwind(Program *program);
 const Contract *exact_contract(Program *program, const Function *function);
-Handler run_call, run_return, run_resume, run_landing_pad;
+Handler run_call;
+
+/* returns.c */
+bool exact_unwind(Program *program);
+Handler run_return, run_resume, run_landing_pad;
 
 /* checks.c. Makes poison of what breaks a promise, or ends the run. */
 bool exact_check(Program *program, const ValuePromises *promises, const Footprint *type, Cell *cells);
