@@ -2,13 +2,13 @@
 #include "core/refinement/outside_call.h"
 
 static bool is_open_to_others(const World *world, uint32_t index) {
-    const Region *object = &world->source->objects.items[index];
+    const Allocation *object = &world->source->objects.items[index];
     return object->live && !object->constant && (index > INPUT_OBJECTS || !(world->exclusive >> index & 1));
 }
 
 static bool aim_through(const World *world, Event *event, uint32_t handle) {
     const Cell *pointer = &world->trace->values.items[handle].passed;
-    Region *object = exact_object(world->source, pointer);
+    Allocation *object = exact_object(world->source, pointer);
     bool is_wide = object->live && exact_holds(world->source, object, (uint64_t)pointer->bits, 4);
     event->handle = handle;
     event->written = *pointer;
@@ -17,7 +17,7 @@ static bool aim_through(const World *world, Event *event, uint32_t handle) {
 }
 
 bool outside_aim(World *world, Event *event) {
-    const Trace *trace = world->trace;
+    const RunTrace *trace = world->trace;
     const Draws *drawn = &world->drawing.drawn;
     uint32_t random = (uint32_t)(mix(world->drawing.input->seed, trace->events.count) >> 40);
     for (uint32_t i = 0; event->conduct == CONDUCT_WRITE_ARGUMENT && i < event->value_count; i++) {
@@ -29,7 +29,7 @@ bool outside_aim(World *world, Event *event) {
         return false;
     if (world->captured.count && random & 1)
         return aim_through(world, event, world->captured.items[random / 2 % world->captured.count]);
-    Location place = {0};
+    MemoryPlace place = {0};
     event->written_leaf = (Leaf){TYPE_INT, 8, 0};
     for (uint32_t i = 0; !place.object && i < drawn->count && i < 64; i++) {
         const Draw *draw = &drawn->items[(random / 4 + i) % drawn->count];
@@ -41,7 +41,7 @@ bool outside_aim(World *world, Event *event) {
     for (uint32_t i = 0; !place.object && trace->pages.count && i < PAGE_BYTES; i++) {
         const PageCopy *page = &trace->pages.items[random / 4 % trace->pages.count];
         if (page->bytes[i].marks & BYTE_WRITTEN)
-            place = (Location){page->place.object, page->place.address + i};
+            place = (MemoryPlace){page->place.object, page->place.address + i};
     }
     event->handle = NO_HANDLE;
     event->written = (Cell){place.address, .provenance = place.object};
@@ -52,9 +52,9 @@ static bool write_drawn(const OutsideCall *call, const Event *event, uint32_t in
     World *world = call->world;
     Leaf leaf = event->written_leaf;
     Footprint type = {.stored = leaf_bytes(leaf), .leaves = &leaf, .leaf_count = 1};
-    Access access = {.pointer = call->program->is_target && event->handle != NO_HANDLE
-                                    ? world->handles.items[event->handle]
-                                    : event->written};
+    MemoryAccess access = {.pointer = call->program->is_target && event->handle != NO_HANDLE
+                                          ? world->handles.items[event->handle]
+                                          : event->written};
     leaf.offset = 0;
     Draw draw = {mix(mix(DRAW_WRITTEN, index), (uint64_t)leaf.kind << 8 | leaf.bits),
                  DRAW_WRITTEN,

@@ -27,9 +27,9 @@ static const char *take(Describer *describer) {
     return line;
 }
 
-static void write_place(Describer *describer, const Program *program, Location place) {
-    const Region *object = &program->objects.items[place.object < program->first_allocated ? place.object : 0];
-    uint8_t *letter = object->kind == REGION_INPUT ? &describer->letters[place.object] : NULL;
+static void write_place(Describer *describer, const Program *program, MemoryPlace place) {
+    const Allocation *object = &program->objects.items[place.object < program->first_allocated ? place.object : 0];
+    uint8_t *letter = object->kind == ALLOCATION_INPUT ? &describer->letters[place.object] : NULL;
     if (letter && !*letter)
         *letter = ++describer->letter_count;
     if (letter)
@@ -61,7 +61,7 @@ static void write_bits(Describer *describer, const Program *program, const Cell 
         return;
     }
     if (leaf.kind == TYPE_POINTER)
-        write_place(describer, program, (Location){cell->provenance & PROVENANCE_INDEX, (uint64_t)cell->bits});
+        write_place(describer, program, (MemoryPlace){cell->provenance & PROVENANCE_INDEX, (uint64_t)cell->bits});
     else if (leaf_is_float(leaf))
         buffer_printf(out, "%.*g", leaf.kind == TYPE_DOUBLE ? 17 : 9, float_value(cell->bits, leaf.kind));
     else
@@ -158,11 +158,11 @@ static void list_rest(Describer *describer, Counterexample *example) {
 static void list_bounds(Describer *describer, Counterexample *example) {
     World *world = describer->world;
     for (uint32_t i = 1; i <= INPUT_OBJECTS; i++) {
-        const Region *object = &world->target->objects.items[i];
+        const Allocation *object = &world->target->objects.items[i];
         if (!describer->letters[i])
             continue;
         buffer_printf(&describer->text, "%" PRId64 " bytes are allocated at ", object->high - object->low);
-        write_place(describer, world->target, (Location){i, object->address + (uint64_t)object->low});
+        write_place(describer, world->target, (MemoryPlace){i, object->address + (uint64_t)object->low});
         VECTOR_PUSH(world->arena, example->input, take(describer));
     }
 }
@@ -178,10 +178,10 @@ static void write_event(Describer *describer, const Program *program, const Even
                          : event->kind == EVENT_VOLATILE_LOAD ? "makes a volatile load at "
                                                               : "makes a volatile store at ");
         write_place(describer, program,
-                    (Location){event->address.provenance & PROVENANCE_DERIVED
-                                   ? 0
-                                   : event->address.provenance & PROVENANCE_INDEX,
-                               (uint64_t)event->address.bits});
+                    (MemoryPlace){event->address.provenance & PROVENANCE_DERIVED
+                                      ? 0
+                                      : event->address.provenance & PROVENANCE_INDEX,
+                                  (uint64_t)event->address.bits});
         buffer_puts(out, event->kind == EVENT_CALL ? "(" : count ? " of " : "");
     }
     for (uint32_t i = 0; i < count && i < MOST_VALUES; i++) {

@@ -25,7 +25,7 @@ static Conduct choose_conduct(OutsideCall *call, uint64_t key, uint32_t index) {
 
 static bool has_inner_noalias(const Program *program) {
     for (uint32_t i = 0; i < program->live_derivations.count; i++) {
-        const Derivation *each = &program->derivations.items[program->live_derivations.items[i]];
+        const PointerDerivation *each = &program->derivations.items[program->live_derivations.items[i]];
         if (each->depth > 1 && each->flags & (PROMISE_NOALIAS | PROMISE_INITIALIZES))
             return true;
     }
@@ -34,7 +34,7 @@ static bool has_inner_noalias(const Program *program) {
 
 static bool record_event(OutsideCall *call) {
     World *world = call->world;
-    Trace *trace = world->trace;
+    RunTrace *trace = world->trace;
     call->event.sees_arguments = !call->is_pure && !call->is_opaque;
     call->event.sees_memory = call->event.sees_arguments && call->event.effects.other & MAY_READ;
     call->event.hidden = world->exclusive;
@@ -55,7 +55,7 @@ static bool record_event(OutsideCall *call) {
 }
 
 static bool call_in_source(OutsideCall *call) {
-    Trace *trace = call->world->trace;
+    RunTrace *trace = call->world->trace;
     uint32_t index = trace->events.count + 1;
     call->is_opaque |= has_inner_noalias(call->program);
     if (!call->is_pure) {
@@ -103,7 +103,7 @@ static const char *forbidding_promise(const OutsideCall *call, const Event *expe
 static bool call_in_target(OutsideCall *call) {
     World *world = call->world;
     const Event *expected = world_next_event(world);
-    const Table *pure = &world->trace->pure_calls;
+    const KeyTable *pure = &world->trace->pure_calls;
     const Function *declared = as_function(module_find(world->source->module, call->event.callee));
     bool is_expected =
         expected->kind == EVENT_CALL && expected->address.bits == call->event.address.bits &&
@@ -155,7 +155,7 @@ static bool touch_volatile(Environment *environment, Program *program, const Cel
     return program->is_target ? world_follow(world, event) : world_record(world, event);
 }
 
-static bool draw(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes) {
+static bool draw(Environment *environment, Program *program, MemoryPlace place, const Leaf *leaf, Byte *bytes) {
     Drawing *drawing = &((World *)environment)->drawing;
     program->fuel -= DRAW_FUEL;
     drawing_memory(drawing, place, leaf, bytes);
@@ -164,7 +164,7 @@ static bool draw(Environment *environment, Program *program, Location place, con
 
 Environment world_environment(void) { return (Environment){call_unknown, touch_volatile, draw}; }
 
-bool trace_is_ambiguous(const Trace *trace) {
+bool trace_is_ambiguous(const RunTrace *trace) {
     for (uint32_t i = 0; i < trace->events.count; i++) {
         const Event *event = &trace->events.items[i];
         uint64_t key = event->callee.length ? hash_bytes(event->callee) : mix(0, (uint64_t)event->address.bits);

@@ -28,14 +28,14 @@ Cell drawing_value(Drawing *drawing, Draw draw, const ValuePromises *promises) {
 }
 
 /* It does not depend on where a module happens to put its globals. */
-static uint64_t key_of_memory(const Drawing *drawing, Location place, Leaf leaf) {
-    const Region *object = &drawing->program->objects.items[place.object];
+static uint64_t key_of_memory(const Drawing *drawing, MemoryPlace place, Leaf leaf) {
+    const Allocation *object = &drawing->program->objects.items[place.object];
     uint64_t key =
         mix(object->symbol ? hash_bytes(object->symbol->name) : place.object, place.address - object->address);
     return mix(key, DRAW_MEMORY | (uint64_t)leaf.kind << 8 | (uint64_t)leaf.bits << 16);
 }
 
-static void draw_bytes(Drawing *drawing, Location place, Leaf leaf) {
+static void draw_bytes(Drawing *drawing, MemoryPlace place, Leaf leaf) {
     Byte bytes[WIDE_BITS / 8];
     Cell value =
         drawing_value(drawing, (Draw){key_of_memory(drawing, place, leaf), DRAW_MEMORY, leaf, .place = place}, NULL);
@@ -49,14 +49,14 @@ static void draw_bytes(Drawing *drawing, Location place, Leaf leaf) {
     }
 }
 
-void drawing_memory(Drawing *drawing, Location place, const Leaf *leaf, Byte *bytes) {
+void drawing_memory(Drawing *drawing, MemoryPlace place, const Leaf *leaf, Byte *bytes) {
     for (uint32_t i = 0; i < (leaf ? leaf_bytes(*leaf) : 1); i++) {
         uint64_t key = mix(0, place.address + i);
         uint32_t index = table_get(&drawing->byte_indices, key);
         if (!index && leaf)
             draw_bytes(drawing, place, *leaf);
         else if (!index)
-            draw_bytes(drawing, (Location){place.object, place.address & ~(uint64_t)3}, (Leaf){TYPE_INT, 32, 0});
+            draw_bytes(drawing, (MemoryPlace){place.object, place.address & ~(uint64_t)3}, (Leaf){TYPE_INT, 32, 0});
         bytes[i] = drawing->bytes.items[(index ? index : table_get(&drawing->byte_indices, key)) - 1];
     }
 }

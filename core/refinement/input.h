@@ -14,9 +14,9 @@ typedef struct {
     uint64_t key; /* names this part of any input */
     DrawKind kind;
     Leaf leaf;
-    uint32_t index; /* of the argument; of the observable call, from 1, or 0 for a call with no effect */
-    Location place; /* of memory */
-    Span callee;    /* empty for one that is called through a pointer */
+    uint32_t index;    /* of the argument; of the observable call, from 1, or 0 for a call with no effect */
+    MemoryPlace place; /* of memory */
+    Span callee;       /* empty for one that is called through a pointer */
     Cell value;
 } Draw;
 
@@ -30,11 +30,11 @@ typedef enum {
     STYLE_EDGES,
     STYLE_ONE_EDGE, /* the same throughout, give or take its sign */
     STYLE_ANY,
-} Style;
+} ValueStyle;
 
 typedef struct {
     uint64_t seed;
-    Style style;
+    ValueStyle style;
     bool has_poison, has_undef, has_aliases;
     bool has_busy_callees;    /* unknown functions do more than return */
     bool has_curious_callees; /* the results of those that only read depend on memory */
@@ -61,7 +61,7 @@ typedef struct {
     Palette palette;
     const CallInput *input;
     Draws drawn;
-    Table indices, pinned, byte_indices;
+    KeyTable indices, pinned, byte_indices;
     VECTOR(Byte) bytes;
     uint64_t hash; /* of all that was drawn */
     uint32_t counted_bits;
@@ -73,7 +73,7 @@ void drawing_start(Drawing *drawing, const CallInput *input);
 Cell drawing_value(Drawing *drawing, Draw draw, const ValuePromises *promises);
 
 /* As Environment.draw. */
-void drawing_memory(Drawing *drawing, Location place, const Leaf *leaf, Byte *bytes);
+void drawing_memory(Drawing *drawing, MemoryPlace place, const Leaf *leaf, Byte *bytes);
 
 /* A copy in which this part is as given. */
 CallInput input_pin(Arena *arena, CallInput input, Draw draw);

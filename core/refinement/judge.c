@@ -53,7 +53,7 @@ static void run(Judge *judge, Program *program, const Function *function, uint64
 
 static Event final_event(Judge *judge, Program *program, const Function *function) {
     World *world = &judge->world;
-    Ending ending = program->end.ending;
+    EndKind ending = program->end.ending;
     static const Leaf status = {TYPE_INT, 32, 0};
     world->seen.count = 0;
     if (ending == END_RETURNED)
@@ -70,7 +70,7 @@ static bool must_end(const Program *program) {
 }
 
 static bool give_up(Judge *judge, const Program *program) {
-    const Trace *trace = judge->world.trace;
+    const RunTrace *trace = judge->world.trace;
     judge->obstacle = program->end;
     judge->is_in_target = program->is_target;
     for (uint32_t i = trace->events.count; !program->is_target && !judge->stoppable && i; i--)
@@ -79,7 +79,7 @@ static bool give_up(Judge *judge, const Program *program) {
     return false;
 }
 
-static bool run_source(Judge *judge, Trace *trace, uint32_t choices) {
+static bool run_source(Judge *judge, RunTrace *trace, uint32_t choices) {
     World *world = &judge->world;
     Program *source = world->source;
     uint64_t before = judge->steps;
@@ -170,7 +170,7 @@ static void settle_ending(Judge *judge) {
     target->end = end;
 }
 
-static Judgement run_target(Judge *judge, Trace *trace) {
+static Judgement run_target(Judge *judge, RunTrace *trace) {
     World *world = &judge->world;
     Program *target = world->target;
     world->trace = trace;
@@ -194,7 +194,7 @@ static Judgement run_target(Judge *judge, Trace *trace) {
 
 Judgement judge_input(Judge *judge, const CallInput *input) {
     World *world = &judge->world;
-    Region *bounds = world->source->objects.items;
+    Allocation *bounds = world->source->objects.items;
     drawing_start(&world->drawing, input);
     judge->stoppable = 0;
     world->is_plain = false;
@@ -210,7 +210,7 @@ Judgement judge_input(Judge *judge, const CallInput *input) {
     if ((*judged)++)
         return JUDGED_BEFORE;
     for (uint64_t left = world->source->stretched; left; left &= left - 1) {
-        const Region *object = &world->source->objects.items[__builtin_ctzll(left)];
+        const Allocation *object = &world->source->objects.items[__builtin_ctzll(left)];
         world->target->objects.items[__builtin_ctzll(left)].low = object->low;
         world->target->objects.items[__builtin_ctzll(left)].high = object->high;
     }

@@ -13,8 +13,8 @@ typedef struct {
     uint64_t fuel;    /* for a source run */
     bool seeks_cycle; /* in a source that runs out of it */
     uint64_t steps;   /* of all runs so far */
-    Table judged;     /* the hashes of inputs, which are not judged twice; emptied to allow that */
-    Trace traces[MOST_PATHS];
+    KeyTable judged;  /* the hashes of inputs, which are not judged twice; emptied to allow that */
+    RunTrace traces[MOST_PATHS];
 
     /* Of the latest input, if it was not judged. */
     RunEnding obstacle;

@@ -7,7 +7,7 @@ void world_see(World *world, const Program *program, const Footprint *type, cons
     for (uint32_t i = 0; i < type->leaf_count; i++) {
         Observed value = {cells[i], .leaf = type->leaves[i]};
         if (value.leaf.kind == TYPE_POINTER && !value.cell.doubts) {
-            const Region *object = exact_object(program, &value.cell);
+            const Allocation *object = exact_object(program, &value.cell);
             int64_t offset = (int64_t)((uint64_t)value.cell.bits - object->address);
             value.by_contents = object->movable;
             value.permission = MAY_READ;
@@ -22,12 +22,12 @@ void world_see(World *world, const Program *program, const Footprint *type, cons
     }
 }
 
-static Location place_of(const Observed *value) {
-    return (Location){value->cell.provenance & PROVENANCE_INDEX, (uint64_t)value->cell.bits};
+static MemoryPlace place_of(const Observed *value) {
+    return (MemoryPlace){value->cell.provenance & PROVENANCE_INDEX, (uint64_t)value->cell.bits};
 }
 
 static bool record_value(World *world, Observed value) {
-    Trace *trace = world->trace;
+    RunTrace *trace = world->trace;
     Byte bytes[MOST_CONTENTS];
     value.first_byte = trace->bytes.count;
     value.byte_count = !(value.permission & MAY_READ)     ? 0
@@ -42,7 +42,7 @@ static bool record_value(World *world, Observed value) {
 }
 
 bool world_record(World *world, Event event) {
-    Trace *trace = world->trace;
+    RunTrace *trace = world->trace;
     Program *source = world->source;
     if (trace->events.count >= MOST_EVENTS && event.kind != EVENT_END)
         return exact_unknown(source, "it makes too many calls");
@@ -106,8 +106,8 @@ static bool differ_in_bytes(World *world, Mismatch mismatch, const Byte *expecte
 /* A pass may pass another object with the same contents, which may be shorter by what the source leaves undefined. */
 static bool follow_contents(World *world, const Observed *expected, const Observed *found, uint32_t index) {
     const Byte *wanted = &world->trace->bytes.items[expected->first_byte];
-    Location place = place_of(found);
-    Region *object = &world->target->objects.items[place.object];
+    MemoryPlace place = place_of(found);
+    Allocation *object = &world->target->objects.items[place.object];
     Byte bytes[MOST_CONTENTS];
     uint32_t count = 0;
     while (count < expected->byte_count && object->live && exact_holds(world->target, object, place.address, count + 1))
@@ -120,7 +120,7 @@ static bool follow_contents(World *world, const Observed *expected, const Observ
         Mismatch mismatch = compare_bytes(world, wanted[i], bytes[i]);
         if (mismatch == MISMATCH_COUNT)
             continue;
-        world->difference.place = (Location){0, index};
+        world->difference.place = (MemoryPlace){0, index};
         uint32_t start = (uint32_t)(world->difference.offset = i - i % SHOWN_BYTES);
         return differ_in_bytes(world, mismatch, wanted + start, bytes + start, (i < count ? count : i + 1) - start);
     }
@@ -153,12 +153,12 @@ static bool follow_value(World *world, const Observed *expected, const Observed 
 /* What a byte held on entry. */
 static Byte original_byte(World *world, const Page *page, uint32_t index) {
     Program *target = world->target;
-    const Region *object = &target->objects.items[page->object];
+    const Allocation *object = &target->objects.items[page->object];
     Page fresh = {.address = page->address};
     if (object->symbol && as_global(object->symbol)->initializer && target->initialises_globals)
         exact_fill_page(target, object, &fresh);
     else
-        drawing_memory(&world->drawing, (Location){page->object, page->address + index}, NULL, &fresh.bytes[index]);
+        drawing_memory(&world->drawing, (MemoryPlace){page->object, page->address + index}, NULL, &fresh.bytes[index]);
     return fresh.bytes[index];
 }
 
@@ -183,7 +183,7 @@ static bool follow_page(World *world, const Page *page) {
              (at <= i || (page->bytes[at].marks | (page->expected ? page->expected[at].marks : 0)) & BYTE_WRITTEN);
              at++, count++)
             read_both(world, page, at, &expected[count], &found[count]);
-        world->difference.place = (Location){page->object, page->address + start};
+        world->difference.place = (MemoryPlace){page->object, page->address + start};
         return differ_in_bytes(world, mismatch, expected, found, count);
     }
     return true;

@@ -77,7 +77,8 @@ bool outside_check_arguments(const OutsideCall *call) {
     for (uint32_t i = 0; i < call->action->count; i++) {
         const ValuePromises *promises = &call->contract->arguments[i];
         const Cell *pointer = &call->registers[call->action->operands[i].first];
-        Access whole = {*pointer, promises->byval ? promises->byval->stored : 0, promises->alignment, .kind = MAY_READ};
+        MemoryAccess whole = {*pointer, promises->byval ? promises->byval->stored : 0, promises->alignment,
+                              .kind = MAY_READ};
         bool was_tail_call = exact_frame(call->program)->in_tail_call;
         if (call->action->operands[i].type->leaf_count != 1 || action_leaf(call->action, i).kind != TYPE_POINTER)
             continue;
@@ -85,7 +86,7 @@ bool outside_check_arguments(const OutsideCall *call) {
             !exact_suspect(call->program, "initializes and dead_on_return are not modelled for an unknown function"))
             return false;
         exact_frame(call->program)->in_tail_call = false;
-        if (whole.size && !exact_reach(call->program, &whole, &(Location){0}))
+        if (whole.size && !exact_reach(call->program, &whole, &(MemoryPlace){0}))
             return false;
         exact_frame(call->program)->in_tail_call = was_tail_call;
         if (!pointer->doubts)

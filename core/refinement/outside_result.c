@@ -13,8 +13,8 @@ static const Contract *declared_contract(const OutsideCall *call) {
 
 static bool peek_at(OutsideCall *call, const Cell *pointer, bool is_allowed) {
     Program *program = call->program;
-    Location place = {exact_object_index(program, pointer->provenance), (uint64_t)pointer->bits};
-    Region *object = &program->objects.items[place.object];
+    MemoryPlace place = {exact_object_index(program, pointer->provenance), (uint64_t)pointer->bits};
+    Allocation *object = &program->objects.items[place.object];
     Byte byte;
     if (!is_allowed || call->is_opaque)
         return program->is_target
@@ -87,7 +87,7 @@ bool outside_return(const OutsideCall *call, uint32_t index) {
         Cell *to = &call->registers[action->to];
         if (!index)
             return exact_unknown(call->program, "a pure call with a noalias result is not modelled");
-        if (!exact_allocate(call->program, REGION_HEAP, FRESH_OBJECT_BYTES, 64, to))
+        if (!exact_allocate(call->program, ALLOCATION_HEAP, FRESH_OBJECT_BYTES, 64, to))
             return false;
         exact_object(call->program, to)->zeroed = true;
         return true;

@@ -39,17 +39,18 @@ typedef struct {
     uint32_t kept_count, counted;
     Obstacle obstacles[MOST_OBSTACLES];
     uint32_t obstacle_count;
-} Search;
+} InputSearch;
 
-static CallInput fresh_input(Search *search, uint32_t number) {
-    static const Style styles[] = {STYLE_TINY,  STYLE_SMALL, STYLE_CONSTANTS, STYLE_EDGES,    STYLE_SMALL, STYLE_TINY,
-                                   STYLE_EDGES, STYLE_ANY,   STYLE_CONSTANTS, STYLE_ONE_EDGE, STYLE_SMALL};
+static CallInput fresh_input(InputSearch *search, uint32_t number) {
+    static const ValueStyle styles[] = {STYLE_TINY,      STYLE_SMALL,    STYLE_CONSTANTS, STYLE_EDGES,
+                                        STYLE_SMALL,     STYLE_TINY,     STYLE_EDGES,     STYLE_ANY,
+                                        STYLE_CONSTANTS, STYLE_ONE_EDGE, STYLE_SMALL};
     Choice *choice = &search->choice;
     CallInput input = {choice_bits(choice), .style = number ? CHOICE_OF(choice, styles) : STYLE_ZERO};
     uint32_t bits = search->judge->world.drawing.palette.argument_bits;
     input.initialises_globals = !number || choice_percent(choice, 10);
     if (number < 3) {
-        input.style = (Style)number;
+        input.style = (ValueStyle)number;
         return input;
     }
     input.has_aliases = choice_percent(choice, 40);
@@ -65,7 +66,7 @@ static CallInput fresh_input(Search *search, uint32_t number) {
     return input;
 }
 
-static CallInput mutated_input(Search *search, CallInput fresh) {
+static CallInput mutated_input(InputSearch *search, CallInput fresh) {
     Choice *choice = &search->choice;
     const KeptInput *parent = &search->kept[choice_below(choice, search->kept_count)];
     if (!parent->part_count || parent->input.pinned.count >= MOST_PINS)
@@ -85,7 +86,7 @@ static CallInput mutated_input(Search *search, CallInput fresh) {
     return input_pin(search->judge->world.arena, parent->input, part);
 }
 
-static void keep(Search *search, const CallInput *input) {
+static void keep(InputSearch *search, const CallInput *input) {
     const World *world = &search->judge->world;
     const Draws *drawn = &world->drawing.drawn;
     KeptInput *kept = &search->kept[search->kept_count < KEPT_INPUTS ? search->kept_count++
@@ -108,7 +109,7 @@ static void keep(Search *search, const CallInput *input) {
         }
 }
 
-static void note_obstacle(Search *search) {
+static void note_obstacle(InputSearch *search) {
     const Judge *judge = search->judge;
     uint32_t i = 0;
     while (i < search->obstacle_count && search->obstacles[i].ending.reason != judge->obstacle.reason)
@@ -120,7 +121,7 @@ static void note_obstacle(Search *search) {
 }
 
 /* A limit of ours says more than that some inputs make the source undefined. */
-static const char *main_obstacle(const Search *search, bool has_judged) {
+static const char *main_obstacle(const InputSearch *search, bool has_judged) {
     const Obstacle *best = NULL;
     for (const Obstacle *each = search->obstacles; each < search->obstacles + search->obstacle_count; each++) {
         bool is_limit = each->ending.ending != END_UNDEFINED, was_limit = best && best->ending.ending != END_UNDEFINED;
@@ -138,7 +139,7 @@ static const char *main_obstacle(const Search *search, bool has_judged) {
 }
 
 /* If the source comes to grief after a call, it is still defined where that call does not return. */
-static Judgement try_input(Search *search, CallInput *input) {
+static Judgement try_input(InputSearch *search, CallInput *input) {
     Judge *judge = search->judge;
     const World *world = &judge->world;
     world->target->new_transfers = world->target->compared_count = 0;
@@ -155,7 +156,7 @@ static Judgement try_input(Search *search, CallInput *input) {
     return judge_input(judge, input);
 }
 
-static void start(Search *search) {
+static void start(InputSearch *search) {
     Judge *judge = search->judge;
     World *world = &judge->world;
     Palette *palette = &world->drawing.palette;
@@ -172,7 +173,7 @@ static void start(Search *search) {
 }
 
 void search_inputs(Judge *judge, CompareOptions options, Comparison *comparison, uint32_t *entered) {
-    Search search;
+    InputSearch search;
     search.judge = judge;
     search.options = options;
     search.choice = choice_from_seed(options.seed);

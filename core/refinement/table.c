@@ -2,7 +2,7 @@
 
 enum { FIRST_CAPACITY = 64 };
 
-static TableEntry *find(const Table *table, uint64_t key) {
+static TableEntry *find(const KeyTable *table, uint64_t key) {
     for (uint64_t at = key;; at++) {
         TableEntry *entry = &table->entries[at & (table->capacity - 1)];
         if (entry->age != table->age + 1 || entry->key == key)
@@ -10,8 +10,8 @@ static TableEntry *find(const Table *table, uint64_t key) {
     }
 }
 
-static void grow(Arena *arena, Table *table) {
-    Table old = *table;
+static void grow(Arena *arena, KeyTable *table) {
+    KeyTable old = *table;
     table->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
     table->entries = ARENA_ARRAY(arena, TableEntry, table->capacity);
     for (uint32_t i = 0; i < old.capacity; i++)
@@ -19,7 +19,7 @@ static void grow(Arena *arena, Table *table) {
             *find(table, old.entries[i].key) = old.entries[i];
 }
 
-uint32_t *table_slot(Arena *arena, Table *table, uint64_t key) {
+uint32_t *table_slot(Arena *arena, KeyTable *table, uint64_t key) {
     if (2 * table->count >= table->capacity)
         grow(arena, table);
     TableEntry *entry = find(table, key);
@@ -30,7 +30,7 @@ uint32_t *table_slot(Arena *arena, Table *table, uint64_t key) {
     return &entry->value;
 }
 
-uint32_t table_get(const Table *table, uint64_t key) {
+uint32_t table_get(const KeyTable *table, uint64_t key) {
     const TableEntry *entry = table->count ? find(table, key) : NULL;
     return entry && entry->age == table->age + 1 ? entry->value : 0;
 }

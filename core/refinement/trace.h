@@ -17,7 +17,7 @@ typedef struct {
 } Observed;
 
 typedef struct {
-    Location place;
+    MemoryPlace place;
     Byte bytes[PAGE_BYTES];
 } PageCopy;
 
@@ -42,7 +42,7 @@ typedef struct {
     uint32_t handle; /* it writes through the value of this index, or if that is NO_HANDLE at `written` */
     Cell written;
     Leaf written_leaf;
-    Ending ending;
+    EndKind ending;
 } Event;
 
 typedef struct {
@@ -51,11 +51,11 @@ typedef struct {
     VECTOR(PageCopy) pages;
     VECTOR(Byte) bytes;
     VECTOR(char) output;
-    Table pure_calls; /* by the keys of calls, and of callees */
+    KeyTable pure_calls; /* by the keys of calls, and of callees */
     uint32_t relaxed;
     bool stored_poison;
     uint64_t steps;
-} Trace;
+} RunTrace;
 
 typedef enum { DIFFERS_IN_EVENT, DIFFERS_IN_VALUE, DIFFERS_IN_MEMORY, DIFFERS_IN_OUTPUT, DIFFERS_IN_ENDING } Aspect;
 
@@ -65,9 +65,9 @@ typedef struct {
     Aspect aspect;
     const char *cause; /* NULL if the run's ending or the origin of poison tells it */
     uint32_t origin;
-    Event event;     /* the target's, whose values are in World.seen */
-    Location place;  /* for memory; object 0 if that is the contents of value number `place.address` */
-    uint64_t offset; /* into such contents */
+    Event event;       /* the target's, whose values are in World.seen */
+    MemoryPlace place; /* for memory; object 0 if that is the contents of value number `place.address` */
+    uint64_t offset;   /* into such contents */
     uint32_t byte_count;
     Byte expected[SHOWN_BYTES], found[SHOWN_BYTES];
 } Difference;
@@ -81,12 +81,12 @@ typedef struct {
     bool is_plain;      /* unknown functions write only through their arguments, which every path sees alike */
     uint64_t exclusive; /* the input objects that only the function itself may access */
 
-    Trace *trace;
+    RunTrace *trace;
     uint32_t position;     /* of the target in the trace */
     uint32_t printed;      /* and in its output */
     VECTOR(Observed) seen; /* the values of the event at hand */
     Scalars handles;       /* the target's counterpart of each value of the trace */
-    Table frozen;          /* for each freeze of the source, the first of those handles to show it, from 1 */
+    KeyTable frozen;       /* for each freeze of the source, the first of those handles to show it, from 1 */
     Numbers captured;      /* the source's values that an unknown function has kept */
     bool differs;
     Difference difference;
@@ -115,6 +115,6 @@ static inline const Event *world_next_event(const World *world) {
 Environment world_environment(void);
 
 /* Whether the trace has a callee both with effects and without, so that the target's calls of it are ambiguous. */
-bool trace_is_ambiguous(const Trace *trace);
+bool trace_is_ambiguous(const RunTrace *trace);
 
 static inline uint64_t conduct_key(uint32_t event) { return mix(DRAW_CONDUCT, event); }

@@ -39,7 +39,7 @@ static void note_constant(Drawing *drawing, const Program *source, const Value *
     if (!source || !as_global(value) || palette->symbols.count == MOST_CONSTANTS)
         return;
     Cell address = exact_symbol_address(source, value);
-    const Region *shared = &drawing->program->objects.items[address.provenance];
+    const Allocation *shared = &drawing->program->objects.items[address.provenance];
 
     if (!shared->movable && !shared->objection && !shared->constant)
         VECTOR_PUSH(drawing->arena, palette->symbols, address);
@@ -121,10 +121,10 @@ static Wide edge(Choice *choice, uint32_t bits) {
 }
 
 /* A bold input keeps some of its values modest, or hardly any loop would end. */
-static Style style_of_part(const CallInput *input, Choice *choice) {
+static ValueStyle style_of_part(const CallInput *input, Choice *choice) {
     if (input->style < STYLE_CONSTANTS || input->style == STYLE_ONE_EDGE || choice_percent(choice, 55))
         return input->style;
-    return (Style)choice_between(choice, STYLE_TINY, input->style);
+    return (ValueStyle)choice_between(choice, STYLE_TINY, input->style);
 }
 
 static Wide integer(const Palette *palette, const CallInput *input, Choice *choice, uint32_t bits) {

@@ -46,7 +46,7 @@ static bool plan_member(Action *action, uint32_t first_index, const Footprint *e
         Wide index;
         if (!value_as_int(instruction_operand(action->instruction, i), &index) || index >= type->count)
             return false;
-        Field member = footprint_member(type, (uint64_t)index);
+        MemberPlace member = footprint_member(type, (uint64_t)index);
         action->leaf += member.first_leaf;
         type = member.type;
     }

@@ -6,20 +6,20 @@
 
 enum { MOST_DERIVATIONS = 1 << 21, MOST_HISTORY = 1 << 22, CHECKED_BYTES = 64 };
 
-static Derivation *derivation_of(const Program *program, uint32_t provenance) {
+static PointerDerivation *derivation_of(const Program *program, uint32_t provenance) {
     return provenance & PROVENANCE_DERIVED ? &program->derivations.items[provenance & PROVENANCE_INDEX] : NULL;
 }
 
 /* Without the derivations of calls that have returned. */
 static uint32_t live_provenance(const Program *program, uint32_t provenance) {
     uint32_t guessed = provenance & PROVENANCE_GUESSED;
-    for (const Derivation *each; (each = derivation_of(program, provenance)) && !each->depth;)
+    for (const PointerDerivation *each; (each = derivation_of(program, provenance)) && !each->depth;)
         provenance = each->parent;
     return provenance | guessed;
 }
 
 #define FOR_DERIVATIONS(each, program, provenance)                                                                     \
-    for (Derivation * (each) = derivation_of(program, live_provenance(program, provenance)); (each);                   \
+    for (PointerDerivation * (each) = derivation_of(program, live_provenance(program, provenance)); (each);            \
          (each) = derivation_of(program, (each)->parent))
 
 bool exact_derive(Program *program, Cell *pointer, const ValuePromises *promises) {
@@ -27,13 +27,13 @@ bool exact_derive(Program *program, Cell *pointer, const ValuePromises *promises
         return true;
     if (program->derivations.count == MOST_DERIVATIONS)
         return exact_unknown(program, "it passes too many pointers with attributes");
-    Derivation derivation = {exact_object_index(program, pointer->provenance),
-                             live_provenance(program, pointer->provenance),
-                             program->frames.count - 1,
-                             promises->flags,
-                             (uint64_t)pointer->bits,
-                             promises->initializes,
-                             ++program->time};
+    PointerDerivation derivation = {exact_object_index(program, pointer->provenance),
+                                    live_provenance(program, pointer->provenance),
+                                    program->frames.count - 1,
+                                    promises->flags,
+                                    (uint64_t)pointer->bits,
+                                    promises->initializes,
+                                    ++program->time};
     if (promises->flags & PROMISE_NOALIAS)
         program->objects.items[derivation.object].watched = program->run;
     pointer->provenance = program->derivations.count | PROVENANCE_DERIVED | (pointer->provenance & PROVENANCE_GUESSED);
@@ -50,27 +50,27 @@ bool exact_is_based_on(const Program *program, uint32_t provenance, uint32_t der
 }
 
 uint32_t exact_permission(const Program *program, const Cell *pointer) {
-    const Region *object = exact_object(program, pointer);
+    const Allocation *object = exact_object(program, pointer);
     uint32_t allowed = MAY_ACCESS | MAY_CAPTURE, depth = program->frames.count - 1;
     if (object->depth && program->frames.items[object->depth].in_tail_call)
         return 0;
     FOR_DERIVATIONS(each, program, pointer->provenance)
     allowed &= (each->flags & PROMISE_NO_READ ? 0 : MAY_READ) | (each->flags & PROMISE_NO_WRITE ? 0 : MAY_WRITE) |
                (each->flags & PROMISE_NO_CAPTURE ? 0 : MAY_CAPTURE);
-    const Derivation *received = derivation_of(program, live_provenance(program, pointer->provenance));
+    const PointerDerivation *received = derivation_of(program, live_provenance(program, pointer->provenance));
     for (; depth > object->depth && program->frames.items[depth].restricted; depth--) {
         const CallFrame *frame = &program->frames.items[depth];
         while (received && received->depth > depth)
             received = derivation_of(program, received->parent);
         bool is_argument = received && received->depth == depth;
-        if (object->kind != REGION_HEAP || is_argument || !program->is_target)
+        if (object->kind != ALLOCATION_HEAP || is_argument || !program->is_target)
             allowed &= (is_argument ? frame->contract->effects.arguments : frame->contract->effects.other) |
                        MAY_CAPTURE | (object->constant ? MAY_READ : 0);
     }
     return object->constant ? allowed & ~(uint32_t)MAY_WRITE : allowed;
 }
 
-static uint64_t covered_bytes(const Derivation *derivation, uint64_t address, uint64_t size) {
+static uint64_t covered_bytes(const PointerDerivation *derivation, uint64_t address, uint64_t size) {
     SignedWide start = (int64_t)(address - derivation->address), end = start + size;
     start = start < 0 ? 0 : start;
     end = end > CHECKED_BYTES ? CHECKED_BYTES : end;
@@ -126,7 +126,8 @@ bool run_scope_declaration(Program *program, const Action *action, Cell *registe
 }
 
 /* Which promise the access breaks, given an earlier one of the same byte; NULL if none. */
-static const char *conflict(const Program *program, const Access *access, uint32_t object, const PastAccess *past) {
+static const char *conflict(const Program *program, const MemoryAccess *access, uint32_t object,
+                            const PastAccess *past) {
     const CallFrame *frame = exact_frame(program);
     const AliasTags *now = access->tags, *then = past->tags;
     uint64_t when = access->kind == MAY_WRITE && past->read_at > past->written_at ? past->read_at : past->written_at;
@@ -142,7 +143,7 @@ static const char *conflict(const Program *program, const Access *access, uint32
         return NULL;
     for (uint32_t i = 0; i < program->live_derivations.count; i++) {
         uint32_t index = program->live_derivations.items[i];
-        const Derivation *each = &program->derivations.items[index];
+        const PointerDerivation *each = &program->derivations.items[index];
         if (each->flags & PROMISE_NOALIAS && each->object == object && each->time < when &&
             exact_is_based_on(program, past->provenance, index) !=
                 exact_is_based_on(program, access->pointer.provenance, index))
@@ -154,7 +155,7 @@ static const char *conflict(const Program *program, const Access *access, uint32
 static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 /* Entries that have become alike, because calls have returned, are merged into the one for this access. */
-static bool note_byte(Program *program, const Access *access, uint32_t object, uint32_t *head) {
+static bool note_byte(Program *program, const MemoryAccess *access, uint32_t object, uint32_t *head) {
     PastAccess now = {.tags = access->tags,
                       .function = access->tags && (access->tags->scopes || access->tags->noalias)
                                       ? exact_frame(program)->code->function
@@ -189,7 +190,7 @@ static bool note_byte(Program *program, const Access *access, uint32_t object, u
     return program->history.count < MOST_HISTORY || exact_unknown(program, "it makes too many accesses with tags");
 }
 
-static bool note_fields(Program *program, const Access *access, Location place) {
+static bool note_fields(Program *program, const MemoryAccess *access, MemoryPlace place) {
     const Metadata *fields = access->tags->fields;
     for (uint32_t i = 0; i + 2 < fields->operands.count; i += 3) {
         const Metadata *const *field = &fields->operands.items[i];
@@ -199,16 +200,16 @@ static bool note_fields(Program *program, const Access *access, Location place) 
                 ARENA_NEW(program->arena, AliasTags);
             tags->tbaa = field[2];
         }
-        Access part = {access->pointer, (uint64_t)field[1]->integer, .kind = access->kind, .tags = tags};
+        MemoryAccess part = {access->pointer, (uint64_t)field[1]->integer, .kind = access->kind, .tags = tags};
         uint64_t offset = (uint64_t)field[0]->integer;
         if (offset < access->size && part.size <= access->size - offset &&
-            !exact_note_access(program, &part, (Location){place.object, place.address + offset}))
+            !exact_note_access(program, &part, (MemoryPlace){place.object, place.address + offset}))
             return false;
     }
     return true;
 }
 
-bool exact_note_access(Program *program, const Access *access, Location place) {
+bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace place) {
     const AliasTags *tags = access->tags;
     FOR_DERIVATIONS(each, program, access->pointer.provenance)
     if (access->kind == MAY_READ && each->uninitialised & covered_bytes(each, place.address, access->size))

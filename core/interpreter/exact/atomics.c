@@ -5,8 +5,9 @@
 
 static const Cell zero;
 
-static Access access_of(const Action *action, Cell *registers) {
-    return (Access){registers[action->a], .alignment = action->instruction->alignment, .tags = action_tags(action)};
+static MemoryAccess access_of(const Action *action, Cell *registers) {
+    return (MemoryAccess){registers[action->a], .alignment = action->instruction->alignment,
+                          .tags = action_tags(action)};
 }
 
 bool run_compare_exchange(Program *program, const Action *action, Cell *registers) {

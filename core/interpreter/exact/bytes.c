@@ -47,14 +47,14 @@ Cell exact_decode_bytes(const Program *program, const Byte *bytes, Leaf leaf) {
     return leaf.kind == TYPE_POINTER ? exact_to_pointer(program, &cell, leaf.bits) : cell;
 }
 
-static bool draw(Program *program, Location place, const Leaf *leaf, Byte *bytes) {
+static bool draw(Program *program, MemoryPlace place, const Leaf *leaf, Byte *bytes) {
     if (!program->environment)
         return exact_stop(program, END_UNKNOWN, "it reads what is not defined here: @",
                           program->objects.items[place.object].symbol->name);
     return program->environment->draw(program->environment, program, place, leaf, bytes);
 }
 
-bool exact_read(Program *program, Location place, uint32_t count, const Leaf *leaf, Byte *bytes) {
+bool exact_read(Program *program, MemoryPlace place, uint32_t count, const Leaf *leaf, Byte *bytes) {
     Byte drawn[WIDE_BITS / 8];
     bool has_drawn = false;
     Page *page = NULL;
@@ -64,7 +64,7 @@ bool exact_read(Program *program, Location place, uint32_t count, const Leaf *le
             return false;
         Byte *byte = &page->bytes[address % PAGE_BYTES];
         if (byte->marks & BYTE_UNDRAWN) {
-            if (!has_drawn && !draw(program, leaf ? place : (Location){place.object, address}, leaf, drawn))
+            if (!has_drawn && !draw(program, leaf ? place : (MemoryPlace){place.object, address}, leaf, drawn))
                 return false;
             uint8_t marks = byte->marks & BYTE_INVARIANT;
             has_drawn = leaf;
@@ -80,7 +80,7 @@ static bool is_same(Byte a, Byte b) {
     return a.bits == b.bits && a.unknown == b.unknown && a.doubts == b.doubts && a.provenance == b.provenance;
 }
 
-bool exact_write(Program *program, Location place, uint32_t count, const Byte *bytes) {
+bool exact_write(Program *program, MemoryPlace place, uint32_t count, const Byte *bytes) {
     Page *page = NULL;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t address = place.address + i;
@@ -95,7 +95,7 @@ bool exact_write(Program *program, Location place, uint32_t count, const Byte *b
             return exact_undefined(program, "a write breaks !invariant.load");
         if (bytes[i].provenance & PROVENANCE_DERIVED && !(bytes[i].doubts & DOUBT_POISON) &&
             byte->provenance != bytes[i].provenance && (!i || bytes[i - 1].provenance != bytes[i].provenance))
-            VECTOR_PUSH(program->arena, program->stored_pointers, (Location){place.object, address});
+            VECTOR_PUSH(program->arena, program->stored_pointers, (MemoryPlace){place.object, address});
         program->stored_poison |= bytes[i].doubts & DOUBT_POISON;
         program->changes += byte->marks != BYTE_WRITTEN || !is_same(*byte, bytes[i]);
         *byte = bytes[i];

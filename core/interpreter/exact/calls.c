@@ -28,13 +28,13 @@ static bool is_called_alike(Program *program, const Instruction *call, const Fun
 }
 
 /* What LLVM adds to the declaration of an intrinsic only repeats its meaning. */
-const Binding *exact_bind(Program *program, const Action *action, const Function *callee) {
+const BoundCallee *exact_bind(Program *program, const Action *action, const Function *callee) {
     CallSite *site = action->site;
     const Instruction *call = action->instruction;
     for (uint32_t i = 0; i < site->bindings.count; i++)
         if (site->bindings.items[i]->callee == callee)
             return site->bindings.items[i];
-    Binding *binding = ARENA_NEW(program->arena, Binding);
+    BoundCallee *binding = ARENA_NEW(program->arena, BoundCallee);
     const Function *declared = callee && !callee->intrinsic ? callee : NULL;
     binding->callee = callee;
     binding->contract = declared && !call->opaque && declared->arguments.count == action->count
@@ -50,9 +50,9 @@ const Binding *exact_bind(Program *program, const Action *action, const Function
 }
 
 static bool copy_by_value(Program *program, const ValuePromises *promises, Cell *pointer) {
-    Access from = {*pointer, .alignment = promises->alignment}, to = {.size = promises->byval->size};
-    if (!exact_allocate(program, REGION_STACK, to.size, exact_alignment(program, promises->alignment, promises->byval),
-                        &to.pointer) ||
+    MemoryAccess from = {*pointer, .alignment = promises->alignment}, to = {.size = promises->byval->size};
+    if (!exact_allocate(program, ALLOCATION_STACK, to.size,
+                        exact_alignment(program, promises->alignment, promises->byval), &to.pointer) ||
         !exact_copy(program, to, from, false))
         return false;
     exact_object(program, &to.pointer)->depth++;
@@ -147,16 +147,16 @@ static bool find_callee(Program *program, const Action *action, const Cell *regi
         return true;
     if (!exact_require_known(program, pointer, "a call of"))
         return false;
-    const Region *object = exact_object(program, pointer);
+    const Allocation *object = exact_object(program, pointer);
     *callee = pointer->bits == object->address && !object->objection ? as_function(object->symbol) : NULL;
-    if (*callee ? !(*callee)->intrinsic : object->kind == REGION_INPUT)
+    if (*callee ? !(*callee)->intrinsic : object->kind == ALLOCATION_INPUT)
         return true;
     return pointer->bits ? exact_unknown(program, "a call of what is not known to be a function")
                          : exact_undefined(program, "a call of null");
 }
 
 static bool call_outside(Program *program, const Action *action, Cell *registers) {
-    const Binding *binding = action->site->bound;
+    const BoundCallee *binding = action->site->bound;
     if (!action->site->builtin && !program->environment)
         return exact_stop(program, END_UNKNOWN, "it calls a function that is not defined here: @",
                           binding->callee ? binding->callee->value.name : (Span){0});
@@ -178,7 +178,7 @@ bool run_call(Program *program, const Action *action, Cell *registers) {
     const Function *callee;
     if (!find_callee(program, action, registers, &callee))
         return false;
-    const Binding *binding = site->bound = exact_bind(program, action, callee);
+    const BoundCallee *binding = site->bound = exact_bind(program, action, callee);
     if (binding->objection)
         return exact_stop(program, END_UNKNOWN, binding->objection, callee->value.name);
     if (!is_modelled(program, binding->contract))

@@ -59,7 +59,7 @@ static bool check_extent(Program *program, const ValuePromises *promises, const 
         size = promises->dereferenceable_or_null;
     if (!size)
         return true;
-    Region *object = pointer->doubts ? NULL : exact_object(program, pointer);
+    Allocation *object = pointer->doubts ? NULL : exact_object(program, pointer);
     if (!object || object->objection || (!pointer->provenance && pointer->bits))
         return exact_suspect(program, "it is not known whether a pointer is dereferenceable");
     if (!exact_holds(program, object, (uint64_t)pointer->bits, size) || (!object->live && !object->depth))

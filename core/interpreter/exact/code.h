@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     Wide value;
     Transfer *transfer;
-} SwitchCase;
+} CaseTransfer;
 
 /* One index of a getelementptr. */
 typedef struct {
@@ -45,11 +45,11 @@ typedef struct {
     const Contract *contract;
     ValuePromises result;  /* with what the call's metadata promises */
     const char *objection; /* why the call is not modelled, before the callee's name; or NULL */
-} Binding;
+} BoundCallee;
 
 typedef struct {
-    const Binding *bound; /* for an indirect call, to the latest callee */
-    VECTOR(Binding *) bindings;
+    const BoundCallee *bound; /* for an indirect call, to the latest callee */
+    VECTOR(BoundCallee *) bindings;
     const Operand *sources; /* the arguments, which are copied to the action's operands and checked there */
     uint32_t target;        /* the register of the callee's address */
     Handler *builtin;       /* of an intrinsic or a library function */
@@ -81,7 +81,7 @@ struct Action {
             Span name;
         };
     };
-    VECTOR(SwitchCase) cases; /* in order of value */
+    VECTOR(CaseTransfer) cases; /* in order of value */
 };
 
 /* The arguments arrive in the first registers. */

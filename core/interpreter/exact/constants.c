@@ -79,7 +79,7 @@ static bool evaluate(Program *program, const Value *value, Cell *cells, uint32_t
     default: return false;
     }
     for (uint64_t i = 0; i < type->count; i++) {
-        Field member = footprint_member(type, i);
+        MemberPlace member = footprint_member(type, i);
         if (footprint_of(&program->layout, constant->elements[i]->type) != member.type ||
             !evaluate(program, constant->elements[i], cells + member.first_leaf, depth + 1))
             return false;
@@ -115,7 +115,7 @@ static bool fill_part(Program *program, const Value *value, const Footprint *typ
     if (type->count && !is_uniform) {
         bool modelled = value->kind == CONSTANT_AGGREGATE && !(type->is_vector && type->packs_bits);
         for (uint64_t i = first_member(type, skipped); modelled && i < type->count; i++) {
-            Field member = footprint_member(type, i);
+            MemberPlace member = footprint_member(type, i);
             if (address + member.offset >= end)
                 break;
             modelled = fill_part(program, as_constant(value)->elements[i], member.type, address + member.offset, page);
@@ -130,7 +130,7 @@ static bool fill_part(Program *program, const Value *value, const Footprint *typ
     return true;
 }
 
-bool exact_fill_page(Program *program, const Region *global, Page *page) {
+bool exact_fill_page(Program *program, const Allocation *global, Page *page) {
     const Global *symbol = as_global(global->symbol);
     return fill_part(program, symbol->initializer, footprint_of(&program->layout, symbol->content_type),
                      global->address, page);

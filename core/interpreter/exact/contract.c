@@ -7,10 +7,10 @@ typedef struct {
     Contract *contract;
     ValuePromises *value; /* NULL for the function */
     Lexer lexer;          /* after the attribute's word */
-} Reading;
+} ContractReading;
 
 /* The next token within the attribute's parentheses; TOKEN_END after them. `depth` starts at 0. */
-static Token next_inside(Reading *reading, int *depth) {
+static Token next_inside(ContractReading *reading, int *depth) {
     Token token = lexer_next(&reading->lexer);
     *depth += token_nesting(token);
     return *depth > 0 ? token : (Token){TOKEN_END, {0}};
@@ -21,16 +21,20 @@ static Token next_inside(Reading *reading, int *depth) {
         for (Token token; ((token) = next_inside(reading, &depth_)).kind != TOKEN_END;)
 
 /* It is written with or without parentheses. */
-static void raise_to_number(Reading *reading, uint64_t *field) {
+static void raise_to_number(ContractReading *reading, uint64_t *field) {
     Token token = lexer_next(&reading->lexer);
     token = token_is(token, '(') ? lexer_next(&reading->lexer) : token;
     uint64_t number = token.kind == TOKEN_INTEGER ? (uint64_t)token_integer(token) : 0;
     *field = number > *field ? number : *field;
 }
 
-static void read_align(Reading *reading) { raise_to_number(reading, &reading->value->alignment); }
-static void read_dereferenceable(Reading *reading) { raise_to_number(reading, &reading->value->dereferenceable); }
-static void read_or_null(Reading *reading) { raise_to_number(reading, &reading->value->dereferenceable_or_null); }
+static void read_align(ContractReading *reading) { raise_to_number(reading, &reading->value->alignment); }
+static void read_dereferenceable(ContractReading *reading) {
+    raise_to_number(reading, &reading->value->dereferenceable);
+}
+static void read_or_null(ContractReading *reading) {
+    raise_to_number(reading, &reading->value->dereferenceable_or_null);
+}
 
 Ranges *promises_add_ranges(Arena *arena, ValuePromises *value) {
     Ranges *ranges = ARENA_NEW(arena, Ranges);
@@ -39,14 +43,14 @@ Ranges *promises_add_ranges(Arena *arena, ValuePromises *value) {
     return ranges;
 }
 
-static void read_range(Reading *reading) {
+static void read_range(ContractReading *reading) {
     Ranges *ranges = promises_add_ranges(reading->reader->arena, reading->value);
     FOR_ARGUMENTS (token, reading)
         if (token.kind == TOKEN_INTEGER)
             VECTOR_PUSH(reading->reader->arena, ranges->bounds, token_integer(token));
 }
 
-static void read_float_classes(Reading *reading) {
+static void read_float_classes(ContractReading *reading) {
     static const struct {
         const char *name;
         uint32_t classes;
@@ -61,7 +65,7 @@ static void read_float_classes(Reading *reading) {
 }
 
 /* Only what is promised about provenance is checked: a captured address gives no access. */
-static void read_captures(Reading *reading) {
+static void read_captures(ContractReading *reading) {
     uint32_t flags = PROMISE_NO_CAPTURE | PROMISE_NO_RETURN_CAPTURE, concerned = flags;
     FOR_ARGUMENTS (token, reading)
         if (token.kind == TOKEN_LABEL)
@@ -71,7 +75,7 @@ static void read_captures(Reading *reading) {
     reading->value->flags |= flags;
 }
 
-static void read_initializes(Reading *reading) {
+static void read_initializes(ContractReading *reading) {
     enum { CHECKED_BYTES = 64 };
     Wide start = 0;
     bool is_end = false;
@@ -87,7 +91,7 @@ static void read_initializes(Reading *reading) {
 }
 
 /* A named type, a scalar, or arrays of one. */
-static Type *read_plain_type(Reading *reading) {
+static Type *read_plain_type(ContractReading *reading) {
     static const char *const keywords[] = {[TYPE_FLOAT] = "float", [TYPE_DOUBLE] = "double", [TYPE_POINTER] = "ptr"};
     TypeTable *types = &reading->reader->module->types;
     uint64_t count = 1, bits;
@@ -105,13 +109,13 @@ static Type *read_plain_type(Reading *reading) {
     return NULL;
 }
 
-static void read_byval(Reading *reading) {
+static void read_byval(ContractReading *reading) {
     reading->value->byval = footprint_of(reading->reader->layout, read_plain_type(reading));
     if (!reading->value->byval)
         reading->contract->unmodelled = SPAN("byval of this type");
 }
 
-static void read_sret(Reading *reading) {
+static void read_sret(ContractReading *reading) {
     const Footprint *type = footprint_of(reading->reader->layout, read_plain_type(reading));
     if (!type)
         reading->contract->unmodelled = SPAN("sret of this type");
@@ -121,14 +125,14 @@ static void read_sret(Reading *reading) {
         reading->value->alignment = type->alignment;
 }
 
-static void restrict_effects(Reading *reading, Effects allowed) {
+static void restrict_effects(ContractReading *reading, Effects allowed) {
     Effects *effects = &reading->contract->effects;
     *effects = (Effects){effects->arguments & allowed.arguments, effects->inaccessible & allowed.inaccessible,
                          effects->other & allowed.other};
 }
 
 /* errno and the targets' own locations are not modelled, and nothing that runs here touches them. */
-static void read_memory(Reading *reading) {
+static void read_memory(ContractReading *reading) {
     Effects allowed = {0};
     Span location = {0};
     FOR_ARGUMENTS (token, reading) {
@@ -145,7 +149,7 @@ static void read_memory(Reading *reading) {
     restrict_effects(reading, allowed);
 }
 
-static void read_vscale_range(Reading *reading) {
+static void read_vscale_range(ContractReading *reading) {
     uint32_t vscale = reading->reader->layout->vscale, count = 0;
     Wide bounds[2] = {0};
     FOR_ARGUMENTS (token, reading)
@@ -159,7 +163,7 @@ static void read_vscale_range(Reading *reading) {
 static const struct {
     Span word;
     uint32_t flags;
-    void (*read)(Reading *reading);
+    void (*read)(ContractReading *reading);
 } value_words[] = {
     {SPAN_INIT("noundef"), PROMISE_NOUNDEF, NULL},
     {SPAN_INIT("nonnull"), PROMISE_NONNULL, NULL},
@@ -188,7 +192,7 @@ static const struct {
     Span word;
     uint32_t flags;
     Effects forbidden;
-    void (*read)(Reading *reading);
+    void (*read)(ContractReading *reading);
 } function_words[] = {
     {SPAN_INIT("nounwind"), .flags = PROMISE_NOUNWIND},
     {SPAN_INIT("willreturn"), .flags = PROMISE_WILLRETURN},
@@ -249,7 +253,7 @@ static void note_string(Contract *contract, Attribute attribute) {
         contract->unmodelled = attribute.token.text;
 }
 
-static void note_word(Reading *reading, Span word) {
+static void note_word(ContractReading *reading, Span word) {
     for (size_t i = 0; reading->value && i < COUNT_OF(value_words); i++)
         if (span_equal(word, value_words[i].word)) {
             reading->value->flags |= value_words[i].flags;
@@ -271,7 +275,7 @@ static void note_word(Reading *reading, Span word) {
         reading->contract->unmodelled = word;
 }
 
-static void read_text(Reading reading, Span text, bool in_group) {
+static void read_text(ContractReading reading, Span text, bool in_group) {
     Lexer lexer = lexer_start(text);
     for (Attribute attribute; text.length && attribute_next(&lexer, &attribute);) {
         Token token = attribute.token;
@@ -296,7 +300,7 @@ Contract *contract_read(PromiseReader *reader, const Function *callee, const Ins
     contract->arguments = ARENA_ARRAY(reader->arena, ValuePromises, count);
     for (uint32_t place = 0; place <= count + 1; place++) {
         ValuePromises *value = place > count ? NULL : place ? &contract->arguments[place - 1] : &contract->result;
-        Reading reading = {reader, contract, .value = value};
+        ContractReading reading = {reader, contract, .value = value};
         if (callee && (place > count || place <= callee->arguments.count))
             read_text(reading,
                       place > count ? callee->attributes

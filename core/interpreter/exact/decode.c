@@ -61,7 +61,7 @@ static bool object_to(Action *action, const char *reason, Span name) {
 }
 
 static int compare_cases(const void *first, const void *second) {
-    const SwitchCase *a = first, *b = second;
+    const CaseTransfer *a = first, *b = second;
     return (a->value > b->value) - (a->value < b->value);
 }
 
@@ -71,7 +71,7 @@ static void decode_cases(Decoding *decoding, Action *action) {
     action->handler = is_switch ? run_switch : run_indirect_branch;
     action->transfers[0] = is_switch ? transfer_of(decoding, end, 0) : NULL;
     for (uint32_t i = is_switch; i < end->successors.count; i++) {
-        SwitchCase each = {.transfer = transfer_of(decoding, end, i)};
+        CaseTransfer each = {.transfer = transfer_of(decoding, end, i)};
         if (!is_switch)
             each.value = exact_block_address(decoding->program, end->successors.items[i]->to).bits;
         else if (!value_as_int(instruction_operand(end, i), &each.value))
@@ -79,7 +79,7 @@ static void decode_cases(Decoding *decoding, Action *action) {
         VECTOR_PUSH(decoding->program->arena, action->cases, each);
     }
     if (action->cases.count)
-        qsort(action->cases.items, action->cases.count, sizeof(SwitchCase), compare_cases);
+        qsort(action->cases.items, action->cases.count, sizeof(CaseTransfer), compare_cases);
 }
 
 static void decode_terminator(Decoding *decoding, Action *action) {

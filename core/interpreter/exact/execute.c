@@ -50,7 +50,7 @@ bool run_branch(Program *program, const Action *action, Cell *registers) {
 
 static Transfer *find_case(const Action *action, Wide value) {
     for (uint32_t low = 0, high = action->cases.count; low < high;) {
-        const SwitchCase *middle = &action->cases.items[(low + high) / 2];
+        const CaseTransfer *middle = &action->cases.items[(low + high) / 2];
         if (middle->value == value)
             return middle->transfer;
         *(middle->value < value ? &low : &high) = (low + high) / 2 + (middle->value < value);

@@ -100,7 +100,7 @@ static bool measure_sequence(DataLayout *layout, const Type *type, Footprint *fo
 }
 
 static bool measure_struct(DataLayout *layout, const Type *type, Footprint *footprint, uint32_t depth) {
-    Field *fields = ARENA_ARRAY(layout->arena, Field, type->count);
+    MemberPlace *fields = ARENA_ARRAY(layout->arena, MemberPlace, type->count);
     uint64_t end = 0;
     footprint->fields = fields;
     footprint->count = type->count;
@@ -109,7 +109,7 @@ static bool measure_struct(DataLayout *layout, const Type *type, Footprint *foot
         if (!field || end > MOST_BYTES)
             return false;
         uint64_t alignment = type->packed ? 1 : field->alignment;
-        fields[i] = (Field){field, round_up(end, alignment), footprint->leaf_count};
+        fields[i] = (MemberPlace){field, round_up(end, alignment), footprint->leaf_count};
         end = fields[i].offset + field->size;
         footprint->alignment = alignment > footprint->alignment ? alignment : footprint->alignment;
         footprint->leaf_count = capped(footprint->leaf_count + field->leaf_count);
@@ -124,7 +124,7 @@ static bool measure_struct(DataLayout *layout, const Type *type, Footprint *foot
 static void list_leaves(DataLayout *layout, Footprint *footprint) {
     Leaf *leaves = ARENA_ARRAY(layout->arena, Leaf, footprint->leaf_count);
     for (uint64_t i = 0; footprint->leaf_count && i < footprint->count; i++) {
-        Field member = footprint_member(footprint, i);
+        MemberPlace member = footprint_member(footprint, i);
         for (uint32_t leaf = 0; leaf < member.type->leaf_count; leaf++) {
             leaves[member.first_leaf + leaf] = member.type->leaves[leaf];
             leaves[member.first_leaf + leaf].offset += (uint32_t)member.offset;
@@ -161,8 +161,8 @@ const Footprint *footprint_of(DataLayout *layout, const Type *type) {
     return layout->ints[type->bits];
 }
 
-Field footprint_member(const Footprint *whole, uint64_t index) {
+MemberPlace footprint_member(const Footprint *whole, uint64_t index) {
     if (whole->fields)
         return whole->fields[index];
-    return (Field){whole->element, index * whole->stride, (uint32_t)(index * whole->element->leaf_count)};
+    return (MemberPlace){whole->element, index * whole->stride, (uint32_t)(index * whole->element->leaf_count)};
 }

@@ -20,17 +20,17 @@ typedef struct {
     const Footprint *type;
     uint64_t offset;
     uint32_t first_leaf;
-} Field;
+} MemberPlace;
 
 struct Footprint {
     uint64_t size;   /* from one to the next in an array */
     uint64_t stored; /* what a store covers */
     uint64_t alignment;
-    uint64_t count, stride;   /* of fields, elements or lanes; the distance between the latter two */
-    const Footprint *element; /* of an array or a vector */
-    const Field *fields;      /* of a struct */
-    const Leaf *leaves;       /* NULL if there are too many */
-    uint32_t leaf_count;      /* capped just above FOOTPRINT_MOST_LEAVES */
+    uint64_t count, stride;    /* of fields, elements or lanes; the distance between the latter two */
+    const Footprint *element;  /* of an array or a vector */
+    const MemberPlace *fields; /* of a struct */
+    const Leaf *leaves;        /* NULL if there are too many */
+    uint32_t leaf_count;       /* capped just above FOOTPRINT_MOST_LEAVES */
     bool is_vector;
     bool packs_bits; /* it is or holds a vector whose lanes are not whole bytes */
 };
@@ -56,7 +56,7 @@ DataLayout data_layout_parse(Arena *arena, Span text, uint32_t vscale);
 const Footprint *footprint_of(DataLayout *layout, const Type *type);
 
 /* One field, element or lane, which must exist. */
-Field footprint_member(const Footprint *whole, uint64_t index);
+MemberPlace footprint_member(const Footprint *whole, uint64_t index);
 
 static inline uint32_t leaf_bytes(Leaf leaf) { return (leaf.bits + 7u) / 8; }
 static inline bool leaf_is_float(Leaf leaf) { return leaf.kind >= TYPE_HALF && leaf.kind <= TYPE_DOUBLE; }

@@ -22,12 +22,12 @@ static bool has_known_arguments(Program *program, const Action *action, Cell *re
 
 /* LLVM takes what is dereferenceable on entry to stay so, whatever is freed. */
 static bool may_free(Program *program, const Cell *pointer) {
-    Region *object = exact_object(program, pointer);
+    Allocation *object = exact_object(program, pointer);
     bool is_whole = pointer->bits == object->address + (uint64_t)object->low ||
-                    (object->kind == REGION_INPUT && program->is_target);
-    if ((object->kind != REGION_HEAP && object->kind != REGION_INPUT) || !object->live || !is_whole)
+                    (object->kind == ALLOCATION_INPUT && program->is_target);
+    if ((object->kind != ALLOCATION_HEAP && object->kind != ALLOCATION_INPUT) || !object->live || !is_whole)
         return exact_undefined(program, "it frees what is not allocated");
-    if (object->kind == REGION_INPUT &&
+    if (object->kind == ALLOCATION_INPUT &&
         (exact_frame(program)->flags & PROMISE_NOFREE || !(exact_permission(program, pointer) & MAY_WRITE)))
         return exact_undefined(program, "a call of free breaks nofree, readonly or memory");
     for (const CallFrame *frame = exact_frame(program); frame->contract; frame--)
@@ -61,16 +61,16 @@ bool run_malloc(Program *program, const Action *action, Cell *registers) {
         *to = zero;
         return true;
     }
-    if (!exact_allocate(program, REGION_HEAP, size, HEAP_ALIGNMENT, to))
+    if (!exact_allocate(program, ALLOCATION_HEAP, size, HEAP_ALIGNMENT, to))
         return false;
     exact_object(program, to)->zeroed = clears;
     if (!resizes || !first->bits)
         return true;
-    const Region *old = exact_object(program, first);
-    if (old->kind == REGION_INPUT || !size)
+    const Allocation *old = exact_object(program, first);
+    if (old->kind == ALLOCATION_INPUT || !size)
         return exact_unknown(program, "realloc of the input or to no size is not modelled");
-    Access copy = {*to, .size = size < (Wide)old->high ? (uint64_t)size : (uint64_t)old->high};
-    return may_free(program, first) && exact_copy(program, copy, (Access){.pointer = *first}, false) &&
+    MemoryAccess copy = {*to, .size = size < (Wide)old->high ? (uint64_t)size : (uint64_t)old->high};
+    return may_free(program, first) && exact_copy(program, copy, (MemoryAccess){.pointer = *first}, false) &&
            run_free(program, action, registers);
 }
 
@@ -80,7 +80,7 @@ bool run_memory_routine(Program *program, const Action *action, Cell *registers)
 }
 
 static bool read_byte(Program *program, const Cell *pointer, uint64_t offset, Cell *cell) {
-    Access access = {.pointer = *pointer};
+    MemoryAccess access = {.pointer = *pointer};
     access.pointer.bits += offset;
     if (--program->fuel < -SPARE_FUEL)
         return exact_unknown(program, "a string is too long");
@@ -100,9 +100,9 @@ bool exact_read_character(Program *program, const Cell *pointer, uint64_t offset
 bool run_compare_memory(Program *program, const Action *action, Cell *registers) {
     bool is_string = action->count < 3;
     uint64_t size = is_string ? UINT64_MAX : (uint64_t)action_lane(action, registers, 2, 0)->bits;
-    Access first = {registers[action->a], size, .kind = MAY_READ},
-           second = {registers[action->b], size, .kind = MAY_READ};
-    Location place;
+    MemoryAccess first = {registers[action->a], size, .kind = MAY_READ},
+                 second = {registers[action->b], size, .kind = MAY_READ};
+    MemoryPlace place;
     Cell x = {0}, y = {0};
     if (!exact_require_known(program, action_lane(action, registers, action->count - 1, 0),
                              "a library function is given") ||
@@ -150,7 +150,7 @@ bool run_ffs(Program *program, const Action *action, Cell *registers) {
     return has_known_arguments(program, action, registers);
 }
 
-static bool stop(Program *program, Ending ending, const char *reason) {
+static bool stop(Program *program, EndKind ending, const char *reason) {
     if (exact_frame(program)->flags & PROMISE_WILLRETURN)
         return exact_undefined(program, "a call that does not return breaks willreturn");
     return exact_may_have_effects(program) && exact_stop(program, ending, reason, (Span){0});

@@ -3,7 +3,7 @@
 
 enum { BYTES_PER_FUEL = 4, PIECE_BYTES = 64 };
 
-static bool is_aligned(Program *program, const Access *access, Region *object) {
+static bool is_aligned(Program *program, const MemoryAccess *access, Allocation *object) {
     uint64_t address = (uint64_t)access->pointer.bits;
     if (access->alignment < 2)
         return true;
@@ -16,7 +16,7 @@ static bool is_aligned(Program *program, const Access *access, Region *object) {
     return true;
 }
 
-static bool is_permitted(Program *program, Access *access, const Region *object) {
+static bool is_permitted(Program *program, MemoryAccess *access, const Allocation *object) {
     if (access->kind == MAY_WRITE && object->constant)
         return exact_undefined(program, "a write to a constant");
     if (access->pointer.provenance & PROVENANCE_GUESSED && program->live_derivations.count)
@@ -34,11 +34,11 @@ static bool is_permitted(Program *program, Access *access, const Region *object)
                                                                : "a write breaks readonly or memory");
 }
 
-bool exact_reach(Program *program, Access *access, Location *place) {
+bool exact_reach(Program *program, MemoryAccess *access, MemoryPlace *place) {
     if (!exact_require_known(program, &access->pointer, "an access through"))
         return false;
-    *place = (Location){exact_object_index(program, access->pointer.provenance), (uint64_t)access->pointer.bits};
-    Region *object = &program->objects.items[place->object];
+    *place = (MemoryPlace){exact_object_index(program, access->pointer.provenance), (uint64_t)access->pointer.bits};
+    Allocation *object = &program->objects.items[place->object];
     if (object->objection)
         return exact_stop(program, END_UNKNOWN, object->objection, object->symbol->name);
     if (!place->object)
@@ -61,7 +61,7 @@ static bool packed_leaf(Program *program, const Footprint *type, Leaf *leaf) {
            exact_unknown(program, "a vector in memory has lanes that are not whole bytes");
 }
 
-static bool load_leaf(Program *program, Location place, const Leaf *leaf, Cell *cell) {
+static bool load_leaf(Program *program, MemoryPlace place, const Leaf *leaf, Cell *cell) {
     Byte bytes[WIDE_BITS / 8];
     place.address += leaf->offset;
     if (!exact_read(program, place, leaf_bytes(*leaf), leaf, bytes))
@@ -70,15 +70,15 @@ static bool load_leaf(Program *program, Location place, const Leaf *leaf, Cell *
     return true;
 }
 
-static bool store_leaf(Program *program, Location place, Leaf leaf, const Cell *cell) {
+static bool store_leaf(Program *program, MemoryPlace place, Leaf leaf, const Cell *cell) {
     Byte bytes[WIDE_BITS / 8];
     place.address += leaf.offset;
     exact_encode(program, cell, leaf, bytes);
     return exact_write(program, place, leaf_bytes(leaf), bytes);
 }
 
-bool exact_load(Program *program, Access access, const Footprint *type, Cell *cells) {
-    Location place;
+bool exact_load(Program *program, MemoryAccess access, const Footprint *type, Cell *cells) {
+    MemoryPlace place;
     Leaf packed;
     Cell whole;
     access.size = type->stored;
@@ -101,7 +101,7 @@ bool exact_load(Program *program, Access access, const Footprint *type, Cell *ce
 }
 
 /* LangRef fills it with undef, and Alive2 with poison. */
-static bool store_padding(Program *program, Location place, uint64_t start, uint64_t end) {
+static bool store_padding(Program *program, MemoryPlace place, uint64_t start, uint64_t end) {
     Cell undef = program->is_target ? cell_undef(8) : cell_partly_known(0, UINT8_MAX, DOUBTS_POISON | DOUBTS_UNDEF);
     for (; start < end; start++)
         if (!store_leaf(program, place, (Leaf){TYPE_INT, 8, (uint32_t)start}, &undef))
@@ -109,8 +109,8 @@ static bool store_padding(Program *program, Location place, uint64_t start, uint
     return true;
 }
 
-bool exact_store(Program *program, Access access, const Footprint *type, const Cell *cells) {
-    Location place;
+bool exact_store(Program *program, MemoryAccess access, const Footprint *type, const Cell *cells) {
+    MemoryPlace place;
     Leaf packed;
     Cell whole;
     uint64_t done = 0;
@@ -140,8 +140,8 @@ static bool pay_for_range(Program *program, uint64_t size) {
     return size < FREE_BYTES || program->fuel >= 0 || exact_unknown(program, "it copies or fills too much memory");
 }
 
-bool exact_copy(Program *program, Access to, Access from, bool may_overlap) {
-    Location target, source;
+bool exact_copy(Program *program, MemoryAccess to, MemoryAccess from, bool may_overlap) {
+    MemoryPlace target, source;
     to.kind = MAY_WRITE;
     from.kind = MAY_READ;
     from.size = to.size;
@@ -156,18 +156,18 @@ bool exact_copy(Program *program, Access to, Access from, bool may_overlap) {
         Byte bytes[PIECE_BYTES];
         uint32_t count = to.size - done < PIECE_BYTES ? (uint32_t)(to.size - done) : PIECE_BYTES;
         uint64_t offset = backwards ? to.size - done - count : done;
-        if (!exact_read(program, (Location){source.object, source.address + offset}, count, NULL, bytes))
+        if (!exact_read(program, (MemoryPlace){source.object, source.address + offset}, count, NULL, bytes))
             return false;
         for (uint32_t i = 0; from.unreadable && i < count; i++)
             bytes[i] = (Byte){.doubts = DOUBT_POISON, .provenance = exact_poison(program, from.unreadable).provenance};
-        if (!exact_write(program, (Location){target.object, target.address + offset}, count, bytes))
+        if (!exact_write(program, (MemoryPlace){target.object, target.address + offset}, count, bytes))
             return false;
     }
     return true;
 }
 
-bool exact_fill(Program *program, Access to, const Cell *byte) {
-    Location place;
+bool exact_fill(Program *program, MemoryAccess to, const Cell *byte) {
+    MemoryPlace place;
     Byte bytes[PIECE_BYTES];
     to.kind = MAY_WRITE;
     if (!to.size || !exact_reach(program, &to, &place) || !pay_for_range(program, to.size))
@@ -180,9 +180,9 @@ bool exact_fill(Program *program, Access to, const Cell *byte) {
     return true;
 }
 
-static Access access_of(const Action *action, const Cell *pointer, const Footprint *type) {
+static MemoryAccess access_of(const Action *action, const Cell *pointer, const Footprint *type) {
     uint64_t stated = action->instruction->alignment;
-    return (Access){*pointer, .alignment = stated ? stated : type->alignment, .tags = action_tags(action)};
+    return (MemoryAccess){*pointer, .alignment = stated ? stated : type->alignment, .tags = action_tags(action)};
 }
 
 /* A compiler may split or retype a volatile access to what it can move, so only the others are observed. */
@@ -217,7 +217,7 @@ bool run_alloca(Program *program, const Action *action, Cell *registers) {
     Cell count = action->count ? *action_lane(action, registers, 0, 0) : cell_known(1), *to = &registers[action->to];
     uint64_t alignment = exact_alignment(program, action->instruction->alignment, action->slot);
     if (!exact_require_known(program, &count, "an alloca of") ||
-        !exact_allocate(program, REGION_STACK, count.bits >> 32 ? count.bits : count.bits * action->slot->size,
+        !exact_allocate(program, ALLOCATION_STACK, count.bits >> 32 ? count.bits : count.bits * action->slot->size,
                         alignment, to))
         return false;
     exact_object(program, to)->live = !action->operation.second;
@@ -229,7 +229,7 @@ bool run_lifetime(Program *program, const Action *action, Cell *registers) {
     const Cell *pointer = action_lane(action, registers, action->count - 1, 0);
     if (pointer->doubts & (DOUBT_POISON | DOUBT_UNDEF))
         return true;
-    Region *slot = pointer->doubts ? NULL : exact_object(program, pointer);
+    Allocation *slot = pointer->doubts ? NULL : exact_object(program, pointer);
     if (!slot || slot->depth != program->frames.count - 1 || pointer->bits != slot->address ||
         (action->count > 1 && registers[action->a].bits < (Wide)slot->high))
         return exact_unknown(program, "a lifetime marker does not name a whole stack slot");
@@ -247,9 +247,10 @@ bool run_memory_intrinsic(Program *program, const Action *action, Cell *register
         return false;
     if (action_lane(action, registers, action->count - 1, 0)->bits && action->count > 3 && program->environment)
         return exact_unknown(program, "a volatile memcpy or memset is not modelled");
-    Access to = {registers[action->a], (uint64_t)size->bits, contract ? contract->arguments[0].alignment : 0,
-                 .tags = action_tags(action)};
-    Access from = {registers[action->b], .alignment = contract ? contract->arguments[1].alignment : 0, .tags = to.tags};
+    MemoryAccess to = {registers[action->a], (uint64_t)size->bits, contract ? contract->arguments[0].alignment : 0,
+                       .tags = action_tags(action)};
+    MemoryAccess from = {registers[action->b], .alignment = contract ? contract->arguments[1].alignment : 0,
+                         .tags = to.tags};
     return intrinsic == INTRINSIC_MEMSET || intrinsic == INTRINSIC_MEMSET_INLINE
                ? exact_fill(program, to, &registers[action->b])
                : exact_copy(program, to, from, intrinsic == INTRINSIC_MEMMOVE);

@@ -38,7 +38,7 @@ void exact_reset_memory(Program *program) {
         grow_buckets(program);
     for (uint32_t i = 0; i < program->pages_used; i++) {
         const Page *page = program->pages.items[i];
-        Region *object = &program->objects.items[page->object];
+        Allocation *object = &program->objects.items[page->object];
         *bucket_of(program, page->address) = object->pages = object->recent = NULL;
     }
     for (; program->freed_inputs; program->freed_inputs &= program->freed_inputs - 1)
@@ -51,16 +51,17 @@ void exact_reset_memory(Program *program) {
     program->history.count = program->scope_starts.count = 0;
 }
 
-bool exact_allocate(Program *program, RegionKind kind, Wide size, uint64_t alignment, Cell *pointer) {
+bool exact_allocate(Program *program, AllocationKind kind, Wide size, uint64_t alignment, Cell *pointer) {
     uint64_t unit = alignment > PAGE_BYTES ? alignment : PAGE_BYTES;
     uint64_t address = round_up(program->next_address + PAGE_BYTES, 2 * unit) + alignment;
     if (size > MOST_OBJECT_BYTES || alignment & (alignment - 1) ||
         program->objects.count > program->first_allocated + MOST_OBJECTS ||
         address + size >= (Wide)2 * ALLOCATIONS_START << program->scale)
         return exact_unknown(program, "it allocates too much memory");
-    Region object = {address, alignment, .high = (int64_t)size, .kind = (uint8_t)kind, .live = true, .movable = true};
+    Allocation object = {address,      alignment,      .high = (int64_t)size, .kind = (uint8_t)kind,
+                         .live = true, .movable = true};
     uint32_t index = program->objects.count;
-    object.depth = kind == REGION_STACK ? program->frames.count - 1 : 0;
+    object.depth = kind == ALLOCATION_STACK ? program->frames.count - 1 : 0;
     if (program->released.count > QUARANTINE) {
         uint32_t *oldest = &program->released.items[program->changes % QUARANTINE];
         program->objects.items[index = *oldest] = object;
@@ -68,7 +69,7 @@ bool exact_allocate(Program *program, RegionKind kind, Wide size, uint64_t align
     } else {
         VECTOR_PUSH(program->arena, program->objects, object);
     }
-    if (kind == REGION_STACK)
+    if (kind == ALLOCATION_STACK)
         VECTOR_PUSH(program->arena, program->slots, index);
     program->next_address = address + (uint64_t)size;
     program->changes++;
@@ -76,7 +77,7 @@ bool exact_allocate(Program *program, RegionKind kind, Wide size, uint64_t align
     return true;
 }
 
-void exact_clear(Program *program, Region *object) {
+void exact_clear(Program *program, Allocation *object) {
     for (Page *page; (page = object->pages);) {
         Page **link = bucket_of(program, page->address);
         while (*link != page)
@@ -92,15 +93,15 @@ void exact_clear(Program *program, Region *object) {
 }
 
 void exact_release(Program *program, uint32_t object) {
-    Region *region = &program->objects.items[object];
-    region->live = false;
-    region->depth = 0;
+    Allocation *allocation = &program->objects.items[object];
+    allocation->live = false;
+    allocation->depth = 0;
     program->changes++;
-    if (region->kind == REGION_INPUT) {
+    if (allocation->kind == ALLOCATION_INPUT) {
         program->freed_inputs |= (uint64_t)1 << object;
         return;
     }
-    exact_clear(program, region);
+    exact_clear(program, allocation);
     VECTOR_PUSH(program->arena, program->released, object);
 }
 
@@ -117,8 +118,8 @@ static Page *take_page(Program *program) {
     return program->pages.items[program->pages_used++];
 }
 
-static bool fill_page(Program *program, const Region *object, Page *page) {
-    const Global *global = object->kind == REGION_GLOBAL ? as_global(object->symbol) : NULL;
+static bool fill_page(Program *program, const Allocation *object, Page *page) {
+    const Global *global = object->kind == ALLOCATION_GLOBAL ? as_global(object->symbol) : NULL;
     Byte first = {.unknown = UINT8_MAX, .doubts = DOUBT_UNDEF};
     bool is_initialised =
         global && global->initializer &&
@@ -136,16 +137,16 @@ static bool fill_page(Program *program, const Region *object, Page *page) {
 }
 
 Page *exact_page(Program *program, uint32_t object, uint64_t address) {
-    Region *region = &program->objects.items[object];
+    Allocation *allocation = &program->objects.items[object];
     address &= -(uint64_t)PAGE_BYTES;
-    if (region->recent && region->recent->address == address)
-        return region->recent;
+    if (allocation->recent && allocation->recent->address == address)
+        return allocation->recent;
     for (Page *page = *bucket_of(program, address); page; page = page->next_in_bucket)
         if (page->address == address)
-            return region->recent = page;
-    if (region->objection || (program->pages_used == MOST_PAGES && !program->free_pages)) {
-        exact_stop(program, END_UNKNOWN, region->objection ? region->objection : "it uses too much memory",
-                   region->objection ? region->symbol->name : (Span){0});
+            return allocation->recent = page;
+    if (allocation->objection || (program->pages_used == MOST_PAGES && !program->free_pages)) {
+        exact_stop(program, END_UNKNOWN, allocation->objection ? allocation->objection : "it uses too much memory",
+                   allocation->objection ? allocation->symbol->name : (Span){0});
         return NULL;
     }
     Page *page = take_page(program);
@@ -153,9 +154,9 @@ Page *exact_page(Program *program, uint32_t object, uint64_t address) {
     page->object = object;
     page->dirty = false;
     page->expected = NULL;
-    page->next_of_object = region->pages;
-    link_page(program, region->pages = region->recent = page);
-    return fill_page(program, region, page) ? page : NULL;
+    page->next_of_object = allocation->pages;
+    link_page(program, allocation->pages = allocation->recent = page);
+    return fill_page(program, allocation, page) ? page : NULL;
 }
 
 void exact_mark_dirty(Program *program, Page *page) {
@@ -164,10 +165,10 @@ void exact_mark_dirty(Program *program, Page *page) {
     page->dirty = true;
 }
 
-bool exact_holds(Program *program, Region *object, uint64_t address, uint64_t size) {
+bool exact_holds(Program *program, Allocation *object, uint64_t address, uint64_t size) {
     int64_t start = (int64_t)(address - object->address), reach = (int64_t)INPUT_REACH << program->scale;
     if (start >= object->low && start <= object->high && size <= (uint64_t)(object->high - start))
-        return object->kind != REGION_NONE;
+        return object->kind != ALLOCATION_NONE;
     if (!object->elastic || start < -reach || start > reach || size > (uint64_t)(reach - start))
         return false;
     program->stretched |= (uint64_t)1 << (object - program->objects.items);

@@ -17,10 +17,10 @@ Cell exact_to_integer(const Program *program, const Cell *pointer, uint32_t bits
     return integer;
 }
 
-static bool is_near(const Program *program, const Region *object, Wide address) {
-    uint64_t slack = object->kind == REGION_INPUT ? exact_input_address(program, 1) / 2 : 0;
-    return object->kind != REGION_NONE && address + slack >= object->address &&
-           address <= object->address + (object->kind == REGION_INPUT ? slack - 1 : (uint64_t)object->high);
+static bool is_near(const Program *program, const Allocation *object, Wide address) {
+    uint64_t slack = object->kind == ALLOCATION_INPUT ? exact_input_address(program, 1) / 2 : 0;
+    return object->kind != ALLOCATION_NONE && address + slack >= object->address &&
+           address <= object->address + (object->kind == ALLOCATION_INPUT ? slack - 1 : (uint64_t)object->high);
 }
 
 static uint32_t guess_provenance(const Program *program, Wide address) {
@@ -54,9 +54,9 @@ Cell exact_to_pointer(const Program *program, const Cell *integer, uint32_t bits
 /* Whether no other object can have this address. The end of one may be the start of the next, and a dead one may be
  * reused. */
 static bool has_own_address(Program *program, const Cell *pointer) {
-    Region *object = exact_object(program, pointer);
+    Allocation *object = exact_object(program, pointer);
     return !object->movable ||
-           (object->live && exact_holds(program, object, (uint64_t)pointer->bits, object->kind != REGION_FUNCTION));
+           (object->live && exact_holds(program, object, (uint64_t)pointer->bits, object->kind != ALLOCATION_FUNCTION));
 }
 
 static bool is_within(Program *program, const Cell *pointer) {
@@ -65,7 +65,7 @@ static bool is_within(Program *program, const Cell *pointer) {
 
 /* Whether the nominal addresses compare as any others would. */
 static bool compares_alike(Program *program, Predicate predicate, const Cell *a, const Cell *b) {
-    const Region *first = exact_object(program, a), *second = exact_object(program, b);
+    const Allocation *first = exact_object(program, a), *second = exact_object(program, b);
     bool is_equality = predicate == ICMP_EQ || predicate == ICMP_NE;
     if (first == second && (is_equality || a->bits == b->bits))
         return true;
@@ -73,7 +73,7 @@ static bool compares_alike(Program *program, Predicate predicate, const Cell *a,
         return false;
     if (first == second || !a->bits || !b->bits)
         return (!a->bits || is_within(program, a)) && (!b->bits || is_within(program, b));
-    bool may_merge = first->symbol && second->symbol && (first->constant || first->kind == REGION_FUNCTION);
+    bool may_merge = first->symbol && second->symbol && (first->constant || first->kind == ALLOCATION_FUNCTION);
     return is_equality && !may_merge && has_own_address(program, a) && has_own_address(program, b);
 }
 
@@ -162,7 +162,7 @@ static Cell element_pointer(Program *program, const Action *action, Cell *regist
     uint32_t bits = action_leaf(action, 0).bits, doubts = pointer.doubts, broken = 0;
     if (doubts & DOUBT_POISON)
         return pointer;
-    Region *object = exact_object(program, &pointer);
+    Allocation *object = exact_object(program, &pointer);
     bool bounded = action->flags & FLAG_INBOUNDS, is_outside = false, moves = false;
     Wide total = 0;
     for (uint32_t i = 1; i < action->count; i++) {

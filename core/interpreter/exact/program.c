@@ -54,7 +54,7 @@ void exact_reset(Program *program, uint64_t fuel) {
     program->end = (RunEnding){0};
 }
 
-bool exact_stop(Program *program, Ending ending, const char *reason, Span name) {
+bool exact_stop(Program *program, EndKind ending, const char *reason, Span name) {
     program->end = (RunEnding){ending, reason, NULL, name, .at = program->action ? program->action->instruction : NULL};
     return false;
 }
@@ -102,7 +102,8 @@ const char *exact_explain(Arena *arena, RunEnding end) {
 Program *program_new(Arena *arena, Module *module) {
     Program *program = exact_prepare(arena, module, module->data_layout, NULL);
     program->initialises_globals = true;
-    for (Region *object = program->objects.items; object < program->objects.items + program->objects.count; object++) {
+    for (Allocation *object = program->objects.items; object < program->objects.items + program->objects.count;
+         object++) {
         const Global *global = as_global(object->symbol);
         object->movable |= global ? global->initializer != NULL : object->symbol != NULL; /* the linker places them */
         if (global && global->alignment)

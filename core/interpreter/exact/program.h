@@ -16,10 +16,10 @@ typedef enum {
     END_UNDEFINED, /* surely */
     END_OUT_OF_FUEL,
     END_UNKNOWN, /* something is not modelled, or the run depends on a choice that the compiler is free to make */
-} Ending;
+} EndKind;
 
 typedef struct {
-    Ending ending;
+    EndKind ending;
     bool is_known;      /* what it returned or gave to exit is one number in each scalar: no poison, no choice */
     bool is_poison;     /* some scalar of it surely is poison or undef */
     const Wide *result; /* one for each scalar; valid until the next call */

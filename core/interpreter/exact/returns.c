@@ -1,8 +1,8 @@
 /* Returning and unwinding, and the promises that a call must have kept by then. */
 #include "core/interpreter/exact/state.h"
 
-static bool is_still_stored(Program *program, Location place, uint32_t derivation) {
-    const Region *object = &program->objects.items[place.object];
+static bool is_still_stored(Program *program, MemoryPlace place, uint32_t derivation) {
+    const Allocation *object = &program->objects.items[place.object];
     if (!object->live ||
         place.address - object->address - (uint64_t)object->low >= (uint64_t)(object->high - object->low))
         return false;
@@ -12,7 +12,7 @@ static bool is_still_stored(Program *program, Location place, uint32_t derivatio
 }
 
 static bool keeps_parameter(Program *program, uint32_t index, const Cell *result, uint32_t count) {
-    Derivation derivation = program->derivations.items[index];
+    PointerDerivation derivation = program->derivations.items[index];
     if (result && derivation.uninitialised)
         return exact_undefined(program, "a return breaks initializes");
     for (uint32_t i = 0; derivation.flags & PROMISE_NO_RETURN_CAPTURE && i < count; i++)

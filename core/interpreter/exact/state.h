@@ -21,7 +21,14 @@ struct Page {
     uint32_t history[PAGE_BYTES]; /* see aliasing.c */
 };
 
-typedef enum { REGION_NONE, REGION_INPUT, REGION_GLOBAL, REGION_FUNCTION, REGION_STACK, REGION_HEAP } RegionKind;
+typedef enum {
+    ALLOCATION_NONE,
+    ALLOCATION_INPUT,
+    ALLOCATION_GLOBAL,
+    ALLOCATION_FUNCTION,
+    ALLOCATION_STACK,
+    ALLOCATION_HEAP
+} AllocationKind;
 
 /* An allocated object. No two share a page, and no address is used twice in a run. */
 typedef struct {
@@ -38,7 +45,7 @@ typedef struct {
     const Value *symbol;
     const char *objection; /* why a symbol's contents are not modelled, or NULL */
     Page *pages, *recent;
-} Region;
+} Allocation;
 
 /* A pointer as one call received it. Whatever is computed from it keeps this provenance, and so its promises. */
 typedef struct {
@@ -47,7 +54,7 @@ typedef struct {
     uint32_t flags;
     uint64_t address, uninitialised; /* as ValuePromises.initializes */
     uint64_t time;
-} Derivation;
+} PointerDerivation;
 
 typedef struct {
     uint64_t read_at, written_at; /* 0 if never */
@@ -64,7 +71,7 @@ typedef struct {
 typedef struct {
     uint32_t object;
     uint64_t address;
-} Location;
+} MemoryPlace;
 
 typedef struct {
     Code *code;
@@ -87,7 +94,7 @@ typedef struct {
 
 /* How a run ended. Its text is `reason`, `subject` and `name` in turn, of which only the last comes from the module. */
 typedef struct {
-    Ending ending;
+    EndKind ending;
     const char *reason, *subject;
     Span name;
     const Instruction *at;
@@ -108,7 +115,7 @@ struct Environment {
                            const Cell *stored);
 
     /* What memory holds on entry. `leaf` is how it is being read, or NULL if that is one byte of no type. */
-    bool (*draw)(Environment *environment, Program *program, Location place, const Leaf *leaf, Byte *bytes);
+    bool (*draw)(Environment *environment, Program *program, MemoryPlace place, const Leaf *leaf, Byte *bytes);
 };
 
 struct Program {
@@ -160,16 +167,16 @@ struct Program {
     uint64_t compared[16][2]; /* the operands of some recent comparisons */
     uint32_t compared_count;
 
-    VECTOR(Region) objects;
+    VECTOR(Allocation) objects;
     Numbers slots, released;
     uint64_t next_address;
     uint64_t freed_inputs, stretched; /* a bit for each input object; the second outlasts a run, as bounds do */
     VECTOR(Page *) pages, dirty;      /* the second: pages of unmovable objects that were written */
     uint32_t pages_used, bucket_mask;
     Page **buckets, *free_pages;
-    VECTOR(Derivation) derivations;
+    VECTOR(PointerDerivation) derivations;
     Numbers live_derivations;
-    VECTOR(Location) stored_pointers;
+    VECTOR(MemoryPlace) stored_pointers;
     VECTOR(PastAccess) history;
     VECTOR(ScopeStart) scope_starts;
 };
@@ -178,7 +185,7 @@ struct Program {
 Program *exact_prepare(Arena *arena, Module *module, Span data_layout, const Program *source);
 void exact_reset(Program *program, uint64_t fuel);
 
-bool exact_stop(Program *program, Ending ending, const char *reason, Span name) __attribute__((cold));
+bool exact_stop(Program *program, EndKind ending, const char *reason, Span name) __attribute__((cold));
 static inline bool exact_undefined(Program *program, const char *reason) {
     return exact_stop(program, END_UNDEFINED, reason, (Span){0});
 }
@@ -235,7 +242,7 @@ void exact_describe_operands(Action *action);
 
 /* constants.c. False, without ending the run, if the constant is not modelled. */
 bool exact_constant(Program *program, const Value *constant, Cell *cells);
-bool exact_fill_page(Program *program, const Region *global, Page *page);
+bool exact_fill_page(Program *program, const Allocation *global, Page *page);
 
 /* execute.c. Runs from program->next until the run ends. After END_OUT_OF_FUEL it can go on with more fuel. */
 void exact_execute(Program *program);
@@ -248,7 +255,7 @@ void exact_seek_cycle(Program *program, uint32_t blocks);
 /* calls.c. The first starts a run: it gives the registers for the arguments, after which exact_start goes on. */
 Cell *exact_open(Program *program, const Function *function);
 bool exact_start(Program *program, const Function *function);
-const Binding *exact_bind(Program *program, const Action *action, const Function *callee);
+const BoundCallee *exact_bind(Program *program, const Action *action, const Function *callee);
 const Contract *exact_contract(Program *program, const Function *function);
 Handler run_call;
 
@@ -304,26 +311,26 @@ static inline uint32_t exact_object_index(const Program *program, uint32_t prove
 }
 
 /* Valid until the next allocation. The cell is not poison. */
-static inline Region *exact_object(const Program *program, const Cell *pointer) {
+static inline Allocation *exact_object(const Program *program, const Cell *pointer) {
     return &program->objects.items[exact_object_index(program, pointer->provenance)];
 }
 
 /* objects.c */
 void exact_reset_memory(Program *program);
-bool exact_allocate(Program *program, RegionKind kind, Wide size, uint64_t alignment, Cell *pointer);
-void exact_clear(Program *program, Region *object); /* forgets what it holds */
+bool exact_allocate(Program *program, AllocationKind kind, Wide size, uint64_t alignment, Cell *pointer);
+void exact_clear(Program *program, Allocation *object); /* forgets what it holds */
 void exact_release(Program *program, uint32_t object);
 Page *exact_page(Program *program, uint32_t object, uint64_t address);
 void exact_mark_dirty(Program *program, Page *page);
 
 /* Whether `size` bytes at this address lie within the object, which grows to hold them if it can. */
-bool exact_holds(Program *program, Region *object, uint64_t address, uint64_t size);
+bool exact_holds(Program *program, Allocation *object, uint64_t address, uint64_t size);
 
 /* bytes.c. These check nothing. */
 void exact_encode(const Program *program, const Cell *cell, Leaf leaf, Byte *bytes);
 Cell exact_decode_bytes(const Program *program, const Byte *bytes, Leaf leaf);
-bool exact_read(Program *program, Location place, uint32_t count, const Leaf *leaf, Byte *bytes);
-bool exact_write(Program *program, Location place, uint32_t count, const Byte *bytes);
+bool exact_read(Program *program, MemoryPlace place, uint32_t count, const Leaf *leaf, Byte *bytes);
+bool exact_write(Program *program, MemoryPlace place, uint32_t count, const Byte *bytes);
 
 /* memory.c */
 typedef struct {
@@ -332,13 +339,13 @@ typedef struct {
     uint8_t kind; /* MAY_READ or MAY_WRITE */
     const AliasTags *tags;
     const char *unreadable; /* set by exact_reach: why the read gives poison, or NULL */
-} Access;
+} MemoryAccess;
 
-bool exact_reach(Program *program, Access *access, Location *place);
-bool exact_load(Program *program, Access access, const Footprint *type, Cell *cells);
-bool exact_store(Program *program, Access access, const Footprint *type, const Cell *cells);
-bool exact_copy(Program *program, Access to, Access from, bool may_overlap);
-bool exact_fill(Program *program, Access to, const Cell *byte);
+bool exact_reach(Program *program, MemoryAccess *access, MemoryPlace *place);
+bool exact_load(Program *program, MemoryAccess access, const Footprint *type, Cell *cells);
+bool exact_store(Program *program, MemoryAccess access, const Footprint *type, const Cell *cells);
+bool exact_copy(Program *program, MemoryAccess to, MemoryAccess from, bool may_overlap);
+bool exact_fill(Program *program, MemoryAccess to, const Cell *byte);
 Handler run_alloca, run_load, run_store, run_lifetime, run_memory_intrinsic;
 
 /* atomics.c */
@@ -350,7 +357,7 @@ bool exact_is_based_on(const Program *program, uint32_t provenance, uint32_t der
 
 /* What the calls in progress allow through this pointer: a set of MAY_. */
 uint32_t exact_permission(const Program *program, const Cell *pointer);
-bool exact_note_access(Program *program, const Access *access, Location place);
+bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace place);
 void exact_note_initialised(Program *program, uint32_t provenance, uint64_t address, uint64_t size);
 Handler run_scope_declaration;
 

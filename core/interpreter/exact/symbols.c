@@ -18,10 +18,10 @@ bool symbol_is_local(const Value *symbol) {
     return span_starts_with(linkage, "internal") || span_starts_with(linkage, "private");
 }
 
-static Region describe_global(Program *program, const Global *global) {
+static Allocation describe_global(Program *program, const Global *global) {
     const Footprint *type = footprint_of(&program->layout, global->content_type);
     bool is_declared = !global->initializer, is_local = symbol_is_local(&global->value);
-    Region object = {.kind = REGION_GLOBAL, .constant = global->is_constant, .movable = is_local};
+    Allocation object = {.kind = ALLOCATION_GLOBAL, .constant = global->is_constant, .movable = is_local};
     object.high = type && (type->size || !is_declared) ? (int64_t)type->size : UNSIZED_BYTES;
     object.alignment = !is_declared && !is_local ? GENEROUS_ALIGNMENT
                        : global->alignment       ? global->alignment
@@ -49,7 +49,7 @@ static uint32_t counterpart(const Program *source, const Value *symbol) {
 }
 
 /* An odd multiple of the alignment shows up code that assumes more. */
-static void assign_address(Program *program, Region *object) {
+static void assign_address(Program *program, Allocation *object) {
     uint64_t unit = object->alignment > PAGE_BYTES ? object->alignment : PAGE_BYTES;
     uint64_t start = round_up(program->next_symbol_address + PAGE_BYTES, 2 * unit) + object->alignment;
     if (start + (uint64_t)object->high > (uint64_t)SYMBOLS_END << program->scale || unit & (unit - 1)) {
@@ -61,9 +61,10 @@ static void assign_address(Program *program, Region *object) {
 }
 
 static uint32_t place(Program *program, const Program *source, const Value *symbol) {
-    Region object = as_global(symbol)
-                        ? describe_global(program, as_global(symbol))
-                        : (Region){.kind = REGION_FUNCTION, .alignment = 64, .movable = symbol_is_local(symbol)};
+    Allocation object =
+        as_global(symbol)
+            ? describe_global(program, as_global(symbol))
+            : (Allocation){.kind = ALLOCATION_FUNCTION, .alignment = 64, .movable = symbol_is_local(symbol)};
     uint32_t index = counterpart(source, symbol);
     object.symbol = symbol;
     object.live = true;
@@ -74,7 +75,7 @@ static uint32_t place(Program *program, const Program *source, const Value *symb
         VECTOR_PUSH(program->arena, program->objects, object);
         return program->objects.count - 1;
     }
-    const Region *original = &source->objects.items[index];
+    const Allocation *original = &source->objects.items[index];
     object.address = original->address;
     if (as_global(symbol) &&
         (object.high != original->high || !as_global(symbol)->initializer != !as_global(original->symbol)->initializer))
@@ -88,11 +89,11 @@ void exact_place_symbols(Program *program, const Program *source) {
     const Module *module = program->module;
     uint32_t shared = source ? source->first_allocated : INPUT_OBJECTS + 1;
     program->objects.capacity = shared + module->functions.count + module->globals.count;
-    program->objects.items = ARENA_ARRAY(program->arena, Region, program->objects.capacity);
+    program->objects.items = ARENA_ARRAY(program->arena, Allocation, program->objects.capacity);
     program->objects.count = shared;
     for (uint32_t i = 1; i <= INPUT_OBJECTS; i++)
         program->objects.items[i] =
-            (Region){exact_input_address(program, i), .kind = REGION_INPUT, .live = true, .elastic = !source};
+            (Allocation){exact_input_address(program, i), .kind = ALLOCATION_INPUT, .live = true, .elastic = !source};
     for (uint32_t i = INPUT_OBJECTS + 1; i < shared; i++) { /* an input may point to what the target has dropped */
         program->objects.items[i] = source->objects.items[i];
         program->objects.items[i].objection = "the target does not have @";

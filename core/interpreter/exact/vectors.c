@@ -148,7 +148,7 @@ bool run_masked_access(Program *program, const Action *action, Cell *registers) 
     if (!vector->is_vector || vector->packs_bits)
         return exact_unknown(program, "a vector in memory has lanes that are not whole bytes");
     for (uint32_t lane = 0, used = 0; lane < vector->leaf_count; lane++) {
-        Access access = {*action_lane(action, registers, stores, lane), .tags = action_tags(action)};
+        MemoryAccess access = {*action_lane(action, registers, stores, lane), .tags = action_tags(action)};
         uint64_t offset = action->operands[stores].type->is_vector ? 0 : (packs ? used : lane) * vector->stride;
         bool enabled;
         if (!is_enabled(program, action, registers, mask, has_length, lane, &enabled))
