@@ -256,7 +256,7 @@ PROGRAMS = {
 
 def with_answer(text, path):
     """Writes the program with the checksum that the interpreter gives it."""
-    lines = phistress("run", "-", input=text, status=1).stdout.splitlines()
+    lines = phistress("run", "--every-target", "-", input=text, status=1).stdout.splitlines()
     assert lines[-1] == "returned 42", lines
     path.write_text(text.replace(EXPECTED, lines[0].removeprefix("checksum ")))
     return path

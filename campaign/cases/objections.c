@@ -19,8 +19,9 @@ static const char *why_unanswered(Arena *arena, Span text) {
     RunResult result = module && verify_module(module, &fault)
                            ? run_module(arena, module, (RunOptions){0})
                            : (RunResult){.end = RUN_UNSUPPORTED, .reason = fault.diagnostic};
-    return arena_printf(arena, "the target runs its cases, and 'phistress run' does not take this one to status 0 (%s)",
-                        result.end == RUN_RETURNED ? "main returns another" : result.reason.message);
+    return arena_printf(
+        arena, "the target runs its cases, and 'phistress run --every-target' does not take this one to status 0 (%s)",
+        result.end == RUN_RETURNED ? "main returns another" : result.reason.message);
 }
 
 /* NULL if the target can take a seed that is of the grade it needs. */

@@ -24,8 +24,8 @@ static bool prepare(Interestingness *test, Arena *arena, Module *original, Diagn
         return true;
     RunResult result = original ? run_module(arena, original, (RunOptions){0}) : (RunResult){.end = RUN_UNSUPPORTED};
     if (result.end != RUN_RETURNED || result.status != 0)
-        return diagnostic_fail(diagnostic, "'phistress run' does not run the case to status 0, so no wrong result can "
-                                           "be told from a right one");
+        return diagnostic_fail(diagnostic, "'phistress run --every-target' does not run the case to status 0, so no "
+                                           "wrong result can be told from a right one");
     test->self_checking = true;
     ((RecipeTest *)test)->fuel = FUEL_MULTIPLE * result.steps + SPARE_FUEL;
     return true;

@@ -108,7 +108,7 @@ void trust_doubt_recipe(Arena *arena, const Toolchain *toolchain, const Recipe *
 void trust_doubt_case(Arena *arena, const Toolchain *toolchain, const Recipe *recipe, Span ir, Doubts *doubts) {
     if (recipe->stored && recipe_needs_answer(recipe) && !answer_holds(arena, ir))
         doubt(arena, toolchain, (Approval){APPROVAL_CASE, ir},
-              "execute a case that 'phistress run' does not run to status 0", doubts);
+              "execute a case that 'phistress run --every-target' does not run to status 0", doubts);
 }
 
 void trust_doubt_translation(Arena *arena, const Toolchain *toolchain, const Recipe *recipe, Span text,

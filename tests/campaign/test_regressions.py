@@ -28,7 +28,7 @@ def test_what_is_blamed_on_a_pass_is_valid_input():
         if finding["target"] != "parser":
             assert llvm_rejection(path / "reduced.ll") == "", path.name
         if finding["kind"] == "wrong-result":
-            phistress("run", path / "reduced.ll")
+            phistress("run", "--every-target", path / "reduced.ll")
 
 
 def replay(path):

@@ -181,7 +181,8 @@ def test_any_names_and_comments_will_do(route, tmp_path):
 def test_mutants_that_run_keep_their_result_in_c(tmp_path):
     phistress("mutate", with_answer(PROGRAMS["structures"](), tmp_path / "seed.ll"), "--seed", 1, "--count", 12,
               "-o", tmp_path / "mutants")
-    endings = {path: phistress("run", path, status=None).stdout.split() for path in (tmp_path / "mutants").iterdir()}
+    endings = {path: phistress("run", "--every-target", path, status=None).stdout.split()
+               for path in (tmp_path / "mutants").iterdir()}
     statuses = {path: int(words[-1]) % 256 for path, words in endings.items() if words[-2:-1] == ["returned"]}
     assert statuses and statuses == {path: status_by_route("gcc-sanitized", path) for path in statuses}
 

@@ -86,7 +86,7 @@ def test_a_row_without_a_meaning_is_refused(row):
     """Debug intrinsics are the exception: they have no effect, and are skipped."""
     text = module_calling(row)
     assert re.fullmatch(rf"unsupported: .*@llvm\.{row.name}.* not modelled\n",
-                        phistress("run", "-", input=text, status=1).stdout)
+                        phistress("run", "--every-target", "-", input=text, status=1).stdout)
     for language in ["c", "gimple", "mlir", "go"]:
         refusal = phistress("convert", "-", "--emit", language, input=text, status=2).stderr
         assert re.search(rf"cannot translate .*@llvm\.{row.name}.* not modelled", refusal)
@@ -98,7 +98,7 @@ def test_a_row_without_a_meaning_is_refused(row):
                                   "i8 @llvm.sadd.with.overflow.i8(i8 1, i8 1)", "i1 @llvm.assume(i1 true)"])
 def test_a_call_that_does_not_fit_its_row_is_refused(call):
     text = f"define i32 @main() {{\n%x = call {call}\nret i32 0\n}}\n"
-    assert "not of the types that it takes" in phistress("run", "-", input=text, status=1).stdout
+    assert "not of the types that it takes" in phistress("run", "--every-target", "-", input=text, status=1).stdout
     phistress("convert", "-", "--emit", "c", input=text, status=2)
 
 

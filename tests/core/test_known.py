@@ -10,7 +10,7 @@ MAIN = "define i32 @main() {\nret i32 0\n}\n"
 
 
 def verdict(text, *options):
-    result = phistress("run", "-", *options, input=text, status=None)
+    result = phistress("run", "--every-target", "-", *options, input=text, status=None)
     assert result.returncode in (0, 1), result.stderr
     return result.stdout.splitlines()[-1]
 

@@ -154,13 +154,13 @@ def test_the_interpreter_reads_the_same_bits(kind):
     steps = "".join(f"%b{i} = bitcast {kind} {literal} to i{width}\n%c{i} = icmp ne i{width} %b{i}, {bits}\n"
                     f"%w{i + 1} = or i1 %w{i}, %c{i}\n" for i, (literal, bits) in enumerate(pairs))
     program = f"define i32 @main() {{\n%w0 = or i1 0, 0\n{steps}%r = zext i1 %w{len(pairs)} to i32\nret i32 %r\n}}\n"
-    assert phistress("run", "-", input=program).stdout == "returned 0\n"
+    assert phistress("run", "--every-target", "-", input=program).stdout == "returned 0\n"
 
 
 @pytest.mark.parametrize("literal", ["1.0e39", "1.0e-46", "1.0e99999", "f0x3F80", "0x1.8", "+nan(1)"])
 def test_a_float_that_no_llvm_takes_is_given_no_value(literal):
     program = f"define i32 @main() {{\n  %x = bitcast float {literal} to i32\n  ret i32 %x\n}}\n"
-    assert phistress("run", "-", input=program, status=1).stdout.startswith("unsupported")
+    assert phistress("run", "--every-target", "-", input=program, status=1).stdout.startswith("unsupported")
     assert phistress("convert", "-", "--dialect", "ptr", input=program).stdout == program
 
 

@@ -56,7 +56,7 @@ def program(body):
 
 
 def verdict(text, *options):
-    result = phistress("run", "-", *options, input=text, status=None)
+    result = phistress("run", "--every-target", "-", *options, input=text, status=None)
     assert result.returncode == (0 if result.stdout.endswith("returned 0\n") else 1), result.stderr
     return result.stdout.splitlines()[-1]
 
@@ -325,7 +325,7 @@ int main(void) {
 def test_optimised_c_runs_once_its_promises_are_trusted(tmp_path):
     path = tmp_path / "program.ll"
     run(llvm("clang"), "-O2", "-g", "-S", "-emit-llvm", "-x", "c", "-", "-o", path, input=C_PROGRAM)
-    refusal = phistress("run", path, status=1)
+    refusal = phistress("run", "--every-target", path, status=1)
     assert refusal.stdout.startswith("unsupported") and "--trust-promises" in refusal.stderr
     status = sum(math.gcd(12 + i, 18) * (i & 3) for i in range(12))
     assert phistress("run", path, "--trust-promises", status=1).stdout == f"returned {status}\n"

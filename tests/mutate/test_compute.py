@@ -47,7 +47,7 @@ def test_all_themes_mixed_with_other_mutations_stay_valid(tmp_path):
 def test_integer_mutants_mostly_stay_defined_and_lli_agrees(tmp_path):
     compared = 0
     for path in mutants(tmp_path, 20, "--only", "compute-integers", "--steps", 3):
-        ours = re.search(r"returned (\d+)", phistress("run", path, status=None).stdout)
+        ours = re.search(r"returned (\d+)", phistress("run", "--every-target", path, status=None).stdout)
         if ours:
             assert run(llvm("lli"), "-O0", path, status=None, timeout=60).returncode == int(ours[1]), path.name
             compared += 1

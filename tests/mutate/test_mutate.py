@@ -115,7 +115,8 @@ def test_each_preserving_mutation_keeps_the_result(name, tmp_path):
 
 def test_valid_mutations_do_change_the_result(tmp_path):
     paths = mutants(tmp_path / "out", 10, PLAIN, "--only", "change-opcode", "--steps", 2)
-    assert any(re.search(r"returned -?[1-9]", phistress("run", path, status=None).stdout) for path in paths)
+    assert any(re.search(r"returned -?[1-9]", phistress("run", "--every-target", path, status=None).stdout)
+               for path in paths)
 
 
 @needs_new_llvm

@@ -17,10 +17,6 @@ static bool admit_outline(Interpreter *interpreter) {
         " \"branch-target-enforcement\" \"sign-return-address\" \"sign-return-address-all\""
         " \"sign-return-address-with-bkey\" ";
     const Outline *outline = &interpreter->outline;
-    Span part = machine_of_module(interpreter->module, &interpreter->own_machine);
-    if (part.length)
-        return interpreter_stop(interpreter, RUN_UNSUPPORTED, "the data layout of %.*s is not modelled",
-                                SPAN_ARGS(part));
     Span other = outline->other;
     for (uint32_t i = 0; i < outline->metadata_names.count; i++) {
         Span name = outline->metadata_names.items[i];
@@ -124,6 +120,12 @@ static bool admit_body(Interpreter *interpreter, const Function *function) {
                 return interpreter_stop(interpreter, RUN_UNSUPPORTED, "%s", lasting_objection(instruction));
             }
     return true;
+}
+
+bool admit_layout(Interpreter *interpreter) {
+    Span part = machine_of_module(interpreter->module, &interpreter->own_machine);
+    return !part.length ||
+           interpreter_stop(interpreter, RUN_UNSUPPORTED, "the data layout of %.*s is not modelled", SPAN_ARGS(part));
 }
 
 bool admit_globals(Interpreter *interpreter) {

@@ -188,7 +188,7 @@ static bool start(Interpreter *interpreter) {
     const Type *status = entry_point->signature->element;
     if (!type_is_int(status) || status->bits != 32)
         return interpreter_stop(interpreter, RUN_UNSUPPORTED, "@main does not return i32");
-    if (!admit_module(interpreter))
+    if (!admit_layout(interpreter) || !admit_module(interpreter))
         return false;
     interpreter->forces_vectors = module_forces_vectors(module);
     interpreter->check = answer_find_check(module);
@@ -213,11 +213,27 @@ static void name_place(RunResult *result) {
     diagnostic_fail(&result->reason, "%s: %s", place, cause.message);
 }
 
-static Interpreter run_on(Arena *scratch, Module *module, RunOptions options, const Machine *narrow) {
-    uint64_t size = 0;
+static uint64_t count_values(const Module *module) {
+    uint64_t count = 0;
     for (uint32_t i = 0; i < module->functions.count; i++)
-        size += module->functions.items[i]->value_count;
-    uint64_t fuel = options.fuel ? options.fuel : BASE_FUEL + FUEL_PER_VALUE * size;
+        count += module->functions.items[i]->value_count;
+    return count;
+}
+
+uint64_t run_default_fuel(const Module *module) { return BASE_FUEL + FUEL_PER_VALUE * count_values(module); }
+
+bool run_admits(Arena *scratch, Module *module, RunOptions options, Diagnostic *reason) {
+    Interpreter interpreter = {.arena = scratch, .module = module, .options = options};
+    if (admit_module(&interpreter) && admit_globals(&interpreter))
+        return true;
+    if (interpreter.result.at)
+        name_place(&interpreter.result);
+    *reason = interpreter.result.reason;
+    return false;
+}
+
+static Interpreter run_on(Arena *scratch, Module *module, RunOptions options, const Machine *narrow) {
+    uint64_t size = count_values(module), fuel = options.fuel ? options.fuel : run_default_fuel(module);
     Interpreter interpreter = {.arena = scratch,
                                .module = module,
                                .options = options,
@@ -253,6 +269,7 @@ RunResult run_module(Arena *scratch, Module *module, RunOptions options) {
         arena_free(&arena);
         if (result.end != RUN_RETURNED) {
             result.end = RUN_UNSUPPORTED;
+            result.depends_on_layout = true;
             return result;
         }
     }

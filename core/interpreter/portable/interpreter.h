@@ -31,13 +31,20 @@ typedef struct {
 
 typedef struct {
     RunEnd end;
-    int32_t status;        /* what @main returned */
-    bool has_checksum;     /* the check of core/ir/answer.h ran */
-    uint64_t checksum;     /* the value that it compared */
-    uint64_t steps;        /* instructions run; one on a vector, an aggregate or a range of memory counts as several */
-    const Instruction *at; /* where it stopped, if it did not return; may be NULL */
-    Diagnostic reason;     /* and why */
+    int32_t status;         /* what @main returned */
+    bool has_checksum;      /* the check of core/ir/answer.h ran */
+    uint64_t checksum;      /* the value that it compared */
+    uint64_t steps;         /* instructions run; one on a vector, an aggregate or a range of memory counts as several */
+    const Instruction *at;  /* where it stopped, if it did not return; may be NULL */
+    Diagnostic reason;      /* and why */
+    bool depends_on_layout; /* it is unsupported because targets differ in sizes and alignments */
 } RunResult;
 
 /* `scratch` holds the working memory; the result does not point into it. */
 RunResult run_module(Arena *scratch, Module *module, RunOptions options);
+
+uint64_t run_default_fuel(const Module *module);
+
+/* False, with the reason, if the module has something that can change a program without being executed: a constructor,
+ * assembly, a definition under a library's name, an unknown attribute. Its data layout may be any. O(module). */
+bool run_admits(Arena *scratch, Module *module, RunOptions options, Diagnostic *reason);

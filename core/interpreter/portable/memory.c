@@ -101,6 +101,7 @@ static bool is_aligned(int32_t object, int32_t offset, int32_t wanted) {
 }
 
 static bool depends_on_layout(Interpreter *interpreter) {
+    interpreter->result.depends_on_layout = true;
     return interpreter_stop(interpreter, RUN_UNSUPPORTED, "the access depends on the target's sizes and alignments");
 }
 

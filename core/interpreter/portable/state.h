@@ -187,7 +187,8 @@ static inline bool interpreter_spend(Interpreter *interpreter, uint64_t fuel) {
     return true;
 }
 
-/* admit.c. Fills in what the state says about the module as a whole. False if the run has ended. */
+/* admit.c. These two fill in what the state says about the module as a whole. False if the run has ended. */
+bool admit_layout(Interpreter *interpreter);
 bool admit_module(Interpreter *interpreter);
 
 /* Comes after the run, so that an unsupported instruction, which has a place, is named first. */
