@@ -1,13 +1,12 @@
 /* phistress compare: searches for an input on which a function does not refine another. */
 #include "cli/common/input.h"
 #include "cli/compare/faults.h"
+#include "cli/compare/json.h"
 #include "cli/compare/opt.h"
-#include "cli/compare/report.h"
+#include "core/refinement/summary.h"
 
 #define SOURCE_PREFIX "src"
 #define TARGET_PREFIX "tgt"
-
-enum { MOST_INPUTS = 1 << 30 };
 
 typedef struct {
     Strings functions;
@@ -22,7 +21,7 @@ static const Option options[] = {
     {"function", "NAME", "compare only this function; may be repeated", OPTION_LIST, FIELD(functions)},
     {"json", NULL, "print one JSON object a line for each function", OPTION_FLAG, FIELD(json)},
     {"inputs", "N", "try up to N inputs on each function (default 4096)", OPTION_NUMBER, FIELD(inputs), .minimum = 1,
-     .maximum = MOST_INPUTS},
+     .maximum = COMPARE_MOST_INPUTS},
     {"seed", "N", "try other inputs (default 0)", OPTION_NUMBER, FIELD(seed), .maximum = UINT64_MAX},
     {"pedantic", NULL, "also pass undef and put poison in memory; the default for @src and @tgt", OPTION_FLAG,
      FIELD(pedantic)},
@@ -32,6 +31,11 @@ static const Option options[] = {
     {"plugin", "FILE.so", "a pass plugin for opt to load; may be repeated", OPTION_LIST, FIELD(opt.plugins)},
     {0},
 };
+
+static const int statuses[] = {[COMPARED_UNCHANGED] = STATUS_DONE,
+                               [COMPARED_AGREES] = STATUS_DONE,
+                               [COMPARED_WRONG] = STATUS_CHECK_FAILED,
+                               [COMPARED_INCONCLUSIVE] = STATUS_BAD_INPUT};
 
 typedef struct {
     Arena *arena;
@@ -177,9 +181,9 @@ static int run(Invocation *invocation) {
     if (!settings.functions.count && !add_all(&job))
         return STATUS_BAD_INPUT;
     Buffer out = {0};
-    (settings.json ? comparisons_write_json : comparisons_write_text)(job.results, &out);
+    (settings.json ? comparisons_write_json : comparisons_write)(job.results, &out);
     int status = command_write(NULL, buffer_take(job.arena, &out));
-    return status == STATUS_DONE ? comparisons_status(job.results) : status;
+    return status == STATUS_DONE ? statuses[comparisons_verdict(job.results)] : status;
 }
 
 const Command command_compare = {

@@ -24,12 +24,12 @@ static struct {
     FuzzerStatus *status, own_status;
 } driver;
 
-static _Noreturn void refuse(const char *subject, const char *reason) {
+_Noreturn void harness_refuse(const char *subject, const char *reason) {
     fprintf(stderr, "phistress: %s: %s\n", subject, reason);
     exit(2);
 }
 
-static const char *variable(const char *name) {
+const char *harness_variable(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
@@ -66,7 +66,7 @@ static FuzzerStatus *open_status(const char *path) {
     int error = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, sizeof(FuzzerStatus));
     FuzzerStatus *status = error ? NULL : coverage_view(descriptor, 0, sizeof *status);
     if (!status)
-        refuse(path, strerror(error ? error : errno));
+        harness_refuse(path, strerror(error ? error : errno));
     close(descriptor);
     return status;
 }
@@ -100,7 +100,7 @@ const char *__asan_default_options(void) { return "detect_leaks=0"; } // NOLINT
 static void bound_memory(const char *text) {
     uint64_t megabytes;
     if (!span_to_number(span_of(text), &megabytes) || megabytes > UINT32_MAX)
-        refuse("PHISTRESS_MEMORY", "it must be a number of megabytes");
+        harness_refuse("PHISTRESS_MEMORY", "it must be a number of megabytes");
     process_bound_growth(megabytes << 20);
 }
 
@@ -108,22 +108,23 @@ int LLVMFuzzerInitialize(int *count, char ***words) {
     Diagnostic diagnostic;
     read_arguments(*count, *words);
     ignore_leaks(count, words);
-    if (!feedback_prepare(variable("PHISTRESS_COVERAGE")))
-        refuse("PHISTRESS_COVERAGE", "it must be breakpoints, structure or none");
-    if (!mutator_start(variable("PHISTRESS_MUTATOR")))
-        refuse("PHISTRESS_MUTATOR", "it must be phistress or libfuzzer");
-    driver.guard.crashes = driver.replaying ? NULL : variable("PHISTRESS_CRASHES");
+    if (!feedback_prepare(harness_variable("PHISTRESS_COVERAGE")))
+        harness_refuse("PHISTRESS_COVERAGE", "it must be breakpoints, structure or none");
+    if (!mutator_start(harness_variable("PHISTRESS_MUTATOR")))
+        harness_refuse("PHISTRESS_MUTATOR", "it must be phistress or libfuzzer");
+    driver.guard.crashes = driver.replaying ? NULL : harness_variable("PHISTRESS_CRASHES");
     if (driver.guard.crashes && !file_make_directories(driver.guard.crashes, &diagnostic))
-        refuse("PHISTRESS_CRASHES", diagnostic.message);
-    driver.status = variable("PHISTRESS_STATUS") ? open_status(variable("PHISTRESS_STATUS")) : &driver.own_status;
-    if (variable("PHISTRESS_BLOCKS") && !feedback_list_blocks(variable("PHISTRESS_BLOCKS")))
-        refuse(variable("PHISTRESS_BLOCKS"), strerror(errno));
-    if (variable("PHISTRESS_MEMORY"))
-        bound_memory(variable("PHISTRESS_MEMORY"));
+        harness_refuse("PHISTRESS_CRASHES", diagnostic.message);
+    driver.status =
+        harness_variable("PHISTRESS_STATUS") ? open_status(harness_variable("PHISTRESS_STATUS")) : &driver.own_status;
+    if (harness_variable("PHISTRESS_BLOCKS") && !feedback_list_blocks(harness_variable("PHISTRESS_BLOCKS")))
+        harness_refuse(harness_variable("PHISTRESS_BLOCKS"), strerror(errno));
+    if (harness_variable("PHISTRESS_MEMORY"))
+        bound_memory(harness_variable("PHISTRESS_MEMORY"));
     if (harness.start)
         harness.start();
-    if (variable("PHISTRESS_LLVM_OPTIONS"))
-        pass_options_to_llvm(variable("PHISTRESS_LLVM_OPTIONS"));
+    if (harness_variable("PHISTRESS_LLVM_OPTIONS"))
+        pass_options_to_llvm(harness_variable("PHISTRESS_LLVM_OPTIONS"));
     return 0;
 }
 

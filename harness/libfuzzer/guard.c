@@ -293,3 +293,14 @@ void guard_run(InputRun *input_run, void (*work)(InputRun *)) {
     if (is_apart())
         heap_switch(false);
 }
+
+void guard_run_outside(void (*work)(void *context), void *context) {
+    InputRun *input_run = guard.input_run;
+    guard.input_run = NULL;
+    if (is_apart())
+        heap_switch(false);
+    work(context);
+    if (is_apart())
+        heap_switch(true);
+    guard.input_run = input_run;
+}

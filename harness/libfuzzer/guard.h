@@ -19,6 +19,10 @@ void guard_start(GuardOptions options);
 /* Runs `work`, and releases the run. If LLVM does not return, `input_run->end` says why. */
 void guard_run(InputRun *input_run, void (*work)(InputRun *));
 
+/* Runs code of our own in the middle of a run: on the ordinary heap, off LLVM's clock, and with a crash in it left to
+ * libFuzzer, so that it cannot pass for LLVM's. */
+void guard_run_outside(void (*work)(void *context), void *context);
+
 /* Prints a line about the current run, unless quiet. */
 void guard_note(const char *message);
 

@@ -40,6 +40,12 @@ typedef struct {
 
 extern const Harness harness;
 
+/* The value of an environment variable; NULL if it is unset or empty. */
+const char *harness_variable(const char *name);
+
+/* Ends the process over a bad setting. */
+_Noreturn void harness_refuse(const char *subject, const char *reason);
+
 /* Valid until the next call for the same `storage`. */
 const char *setting_value(const Setting *setting, Span text, Buffer *storage);
 

@@ -1,8 +1,9 @@
-/* fuzz-opt: a pipeline of passes, which must leave a valid module valid. */
+/* fuzz-opt: a pipeline of passes, which must leave a valid module valid and must not make it wrong. */
 #include "core/base/pattern.h"
 #include "harness/catalog/alternatives.h"
 #include "harness/catalog/passes.h"
 #include "harness/libfuzzer/guard.h"
+#include "harness/libfuzzer/miscompile.h"
 #include "harness/libfuzzer/target_machine.h"
 
 #include <llvm-c/Analysis.h>
@@ -74,6 +75,7 @@ static void start(void) {
     target_machine_register_all();
     options = LLVMCreatePassBuilderOptions();
     find_passes();
+    miscompile_start();
 }
 
 static void draw_passes(Choice *choice, Span input, Buffer *out) {
@@ -99,6 +101,7 @@ static void optimise(InputRun *input_run) {
     if (input_run->end != INPUT_VALID || !target_machine_create(input_run, LLVMCodeGenLevelDefault))
         return;
     const char *pipeline = setting_value(&setting_passes, input_run->text, &storage);
+    miscompile_note_source(input_run);
     LLVMErrorRef error = LLVMRunPasses(input_run->module, pipeline, input_run->machine, options);
     if (error) {
         char *message = LLVMGetErrorMessage(error);
@@ -111,6 +114,7 @@ static void optimise(InputRun *input_run) {
     if (LLVMVerifyModule(input_run->module, LLVMReturnStatusAction, &message))
         guard_fail("the passes made a valid module invalid", message);
     LLVMDisposeMessage(message);
+    miscompile_check(input_run, pipeline, options);
 }
 
 const Harness harness = {.wants_valid_input = true,

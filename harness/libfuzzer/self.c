@@ -1,9 +1,13 @@
-/* fuzz-self: phistress's own reader, verifier, mutator, upgrader, interpreter and writers, held to their promises under
- * AddressSanitizer and UndefinedBehaviorSanitizer. It needs no LLVM. Every choice follows from the input's bytes. */
+/* fuzz-self: phistress's own reader, verifier, mutator, upgrader, interpreter, compare and writers, held to their
+ * promises under AddressSanitizer and UndefinedBehaviorSanitizer. It needs no LLVM. Every choice follows from the
+ * input's bytes. */
 #include "core/base/choice.h"
 #include "core/base/hash.h"
 #include "core/emit/emit.h"
+#include "core/interpreter/exact/program.h"
 #include "core/interpreter/portable/interpreter.h"
+#include "core/refinement/summary.h"
+#include "core/text/load.h"
 #include "core/text/text.h"
 #include "core/text/upgrade.h"
 #include "harness/library/phistress.h"
@@ -14,7 +18,7 @@
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
-enum { FUEL = 20000, MOST_STEPS = 4 };
+enum { FUEL = 20000, MOST_STEPS = 4, INPUTS = 8 };
 
 typedef struct {
     Arena arena;
@@ -123,6 +127,36 @@ static void check_languages(SelfTest *subject) {
     }
 }
 
+/* Compares the input with what was last written, which need not be valid. A counterexample is appended to that. */
+static CompareVerdict compare_with_output(SelfTest *subject) {
+    Span written = arena_copy(&subject->arena, buffer_span(&subject->out));
+    Module *sides[] = {text_read(&subject->arena, subject->text, &subject->diagnostic),
+                       text_read(&subject->arena, written, &subject->diagnostic)};
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        if (!sides[i] || !(sides[i] = module_in_ptr_dialect(sides[i], NULL, &subject->diagnostic)))
+            return COMPARED_INCONCLUSIVE;
+    CompareOptions options = {INPUTS, choice_bits(&subject->choice), .shrink = true};
+    options.pedantic = choice_percent(&subject->choice, 50);
+    Comparisons comparisons = compare_modules(comparer_new(&subject->arena, sides[0], sides[1]), options);
+    comparisons_write(comparisons, &subject->out);
+    return comparisons_verdict(comparisons);
+}
+
+static void check_exact_mode(SelfTest *subject) {
+    Module *module = subject->is_valid ? read_input(subject) : NULL;
+    const Function *entry = module ? as_function(module_find(module, SPAN("main"))) : NULL;
+    if (!entry || !entry->first || module->dialect != DIALECT_PTR)
+        return;
+    CallResult result = program_call(program_new(&subject->arena, module), entry, NULL, 10 * FUEL);
+    diagnostic_fail(&subject->diagnostic, "%s", result.reason ? result.reason : "");
+    if (subject->result.end != RUN_RETURNED)
+        return;
+    require(subject, result.ending != END_UNDEFINED, "what is defined on every target is defined in the exact mode");
+    require(subject,
+            result.ending != END_RETURNED || !result.is_known || (int32_t)result.result[0] == subject->result.status,
+            "the exact mode gives the answer of every target");
+}
+
 static void check_mutant(SelfTest *subject, Mode mode) {
     if (mode != MODE_INVALID) {
         if (mode != MODE_TEXT && subject->is_valid)
@@ -148,11 +182,14 @@ static void check_mutation(SelfTest *subject) {
     subject->out.length = 0;
     mutate_text(&subject->arena, subject->text, &options, &subject->out, NULL, &subject->diagnostic);
     require(subject, hash_bytes(buffer_span(&subject->out)) == first, "the same seed gives the same mutant");
+    CompareVerdict verdict = compare_with_output(subject);
+    require(subject, verdict != COMPARED_WRONG || options.mode != MODE_PRESERVE || !subject->is_valid,
+            "compare finds no fault in a change that keeps behaviour");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static void (*const checks[])(SelfTest *) = {check_rewriting, check_upgrade,  check_dialect,
-                                                 check_languages, check_mutation, check_mutation};
+    static void (*const checks[])(SelfTest *) = {check_exact_mode, check_rewriting, check_upgrade, check_dialect,
+                                                 check_languages,  check_mutation,  check_mutation};
     SelfTest subject = {.text = {(const char *)data, size}};
     subject.choice = choice_from_seed(hash_bytes(subject.text));
     check_reading(&subject);

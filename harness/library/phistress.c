@@ -1,8 +1,10 @@
-/* The installed library: settings by name, and the mix of modes that suits a fuzzer's inner loop. */
+/* The installed library: settings by name, the mix of modes that suits a fuzzer's inner loop, and the oracle. */
 #include "harness/library/phistress.h"
 
 #include "core/base/choice.h"
 #include "core/base/version.h"
+#include "core/refinement/summary.h"
+#include "core/text/load.h"
 #include "core/text/text.h"
 #include "gen/gen.h"
 #include "mutate/mutate.h"
@@ -10,6 +12,7 @@
 #include <stdlib.h>
 
 enum { FUZZ_TRIES = 8, FUZZ_LAST_RESORT_TRIES = 2, FUZZ_GENERATE_PERCENT = 2, FUZZ_MOST_STEPS = 4 };
+enum { DEFAULT_INPUTS = 256 };
 
 /* Text mutations reach most of a parser. The others are what gets a case past the verifier. */
 static const uint32_t fuzz_weights[MODE_COUNT] = {
@@ -22,10 +25,13 @@ struct Phistress {
     uint32_t modes; /* a bit for each; 0 if not set */
     uint32_t steps; /* 0 if not set */
     MutationSet only;
+    uint32_t inputs; /* 0 if not set */
+    bool pedantic;
 
     Arena arena;
     Buffer texts[2]; /* the last result and the next, so that a result can be passed back in */
     Buffer *out;
+    Buffer report, mismatch;
     Diagnostic error;
 };
 
@@ -41,6 +47,8 @@ void phistress_free(Phistress *context) {
     arena_free(&context->arena);
     buffer_free(&context->texts[0]);
     buffer_free(&context->texts[1]);
+    buffer_free(&context->report);
+    buffer_free(&context->mismatch);
     free(context);
 }
 
@@ -79,6 +87,17 @@ static bool set_regions(void *field, const char *value, Diagnostic *error) {
 
 static bool set_steps(void *field, const char *value, Diagnostic *error) {
     return set_number(field, value, MUTATE_MOST_STEPS, error);
+}
+
+static bool set_inputs(void *field, const char *value, Diagnostic *error) {
+    return set_number(field, value, COMPARE_MOST_INPUTS, error);
+}
+
+static bool set_switch(void *field, const char *value, Diagnostic *error) {
+    if (value && !span_is_listed(span_of(value), " yes no "))
+        return diagnostic_fail(error, "'%s' is neither yes nor no", value);
+    *(bool *)field = value && strcmp(value, "yes") == 0;
+    return true;
 }
 
 static bool set_features(void *field, const char *value, Diagnostic *error) {
@@ -122,13 +141,21 @@ static const struct {
     Setter *set;
     size_t offset;
 } settings[] = {
-    {"shape", set_shape, offsetof(Phistress, shape)},      {"fan-in", set_size, offsetof(Phistress, gen.fan_in)},
-    {"phis", set_size, offsetof(Phistress, gen.phis)},     {"depth", set_size, offsetof(Phistress, gen.depth)},
-    {"blocks", set_size, offsetof(Phistress, gen.blocks)}, {"regions", set_regions, offsetof(Phistress, gen.regions)},
-    {"with", set_features, offsetof(Phistress, gen.with)}, {"without", set_features, offsetof(Phistress, gen.without)},
-    {"triple", set_text, offsetof(Phistress, triple)},     {"dialect", set_dialect, offsetof(Phistress, dialect)},
-    {"mode", set_modes, offsetof(Phistress, modes)},       {"only", set_only, offsetof(Phistress, only)},
+    {"shape", set_shape, offsetof(Phistress, shape)},
+    {"fan-in", set_size, offsetof(Phistress, gen.fan_in)},
+    {"phis", set_size, offsetof(Phistress, gen.phis)},
+    {"depth", set_size, offsetof(Phistress, gen.depth)},
+    {"blocks", set_size, offsetof(Phistress, gen.blocks)},
+    {"regions", set_regions, offsetof(Phistress, gen.regions)},
+    {"with", set_features, offsetof(Phistress, gen.with)},
+    {"without", set_features, offsetof(Phistress, gen.without)},
+    {"triple", set_text, offsetof(Phistress, triple)},
+    {"dialect", set_dialect, offsetof(Phistress, dialect)},
+    {"mode", set_modes, offsetof(Phistress, modes)},
+    {"only", set_only, offsetof(Phistress, only)},
     {"steps", set_steps, offsetof(Phistress, steps)},
+    {"inputs", set_inputs, offsetof(Phistress, inputs)},
+    {"pedantic", set_switch, offsetof(Phistress, pedantic)},
 };
 
 int phistress_set(Phistress *context, const char *name, const char *value) {
@@ -233,3 +260,44 @@ size_t phistress_fuzz_crossover(Phistress *context, const uint8_t *data, size_t 
 size_t phistress_fuzz_mutate(Phistress *context, uint8_t *data, size_t size, size_t max_size, uint64_t seed) {
     return phistress_fuzz_crossover(context, data, size, NULL, 0, data, max_size, seed);
 }
+
+static Module *read_side(Phistress *context, const char *side, Span text) {
+    Module *module = text_read(&context->arena, text.length ? text : SPAN(""), &context->error);
+    module = module ? module_in_ptr_dialect(module, NULL, &context->error) : NULL;
+    if (!module)
+        diagnostic_name_file(&context->error, side);
+    return module;
+}
+
+static void note_mismatch(Phistress *context, Comparisons comparisons) {
+    for (uint32_t i = 0; i < comparisons.count && !context->mismatch.length; i++) {
+        const Counterexample *found = &comparisons.items[i].counterexample;
+        if (comparisons.items[i].verdict == COMPARED_WRONG)
+            buffer_printf(&context->mismatch, "%s%s%s", mismatch_names[found->mismatch], *found->cause ? ": " : "",
+                          found->cause);
+    }
+}
+
+PhistressVerdict phistress_compare(Phistress *context, const void *source, size_t source_size, const void *target,
+                                   size_t target_size, uint64_t seed) {
+    static const PhistressVerdict verdicts[] = {[COMPARED_UNCHANGED] = PHISTRESS_UNCHANGED,
+                                                [COMPARED_AGREES] = PHISTRESS_AGREES,
+                                                [COMPARED_WRONG] = PHISTRESS_WRONG,
+                                                [COMPARED_INCONCLUSIVE] = PHISTRESS_INCONCLUSIVE};
+    arena_reset(&context->arena);
+    context->report.length = context->mismatch.length = 0;
+    Module *before = read_side(context, "source", (Span){source, source_size});
+    Module *after = before ? read_side(context, "target", (Span){target, target_size}) : NULL;
+    if (!after)
+        return PHISTRESS_UNREADABLE;
+    CompareOptions options = {context->inputs ? context->inputs : DEFAULT_INPUTS, seed, .shrink = true,
+                              .pedantic = context->pedantic};
+    Comparisons comparisons = compare_modules(comparer_new(&context->arena, before, after), options);
+    comparisons_write(comparisons, &context->report);
+    note_mismatch(context, comparisons);
+    return verdicts[comparisons_verdict(comparisons)];
+}
+
+const char *phistress_report(Phistress *context) { return buffer_string(&context->report); }
+
+const char *phistress_mismatch(Phistress *context) { return buffer_string(&context->mismatch); }

@@ -52,6 +52,7 @@ $(BUILD)/fuzzers/%.o: %.c $(BUILD)/fuzzers.flags
 	$(call say,CC,$<) $(CC) $(BASE_FLAGS) -isystem $(LLVM_HEADERS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/fuzz-opt $(BUILD)/fuzz-codegen: $(BUILD)/fuzzers/harness/libfuzzer/target_machine.o
+$(BUILD)/fuzz-opt: $(BUILD)/fuzzers/harness/libfuzzer/miscompile.o
 $(HARNESS_PROGRAMS): $(BUILD)/fuzz-%: $(call objects,fuzzers,harness/libfuzzer/%.c $(FUZZER_SOURCES)) \
 		$(FUZZER_CORE) $(BUILD)/fuzzers/harness/libfuzzer/last.o
 	$(call say,LINK) $(FUZZ_LINK) $(filter-out %/last.o,$^) $(filter %/last.o,$^) $(LLVM_LIBS) $(ZYDIS_LIBS) -lm -ldl -o $@

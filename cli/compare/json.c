@@ -1,56 +1,10 @@
-#include "cli/compare/report.h"
+#include "cli/compare/json.h"
 
-#include "cli/common/command.h"
 #include "core/base/escape.h"
 #include "core/text/text.h"
 
 #include <jansson.h>
 #include <stdlib.h>
-
-static uint32_t count_of(Comparisons comparisons, CompareVerdict verdict) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < comparisons.count; i++)
-        count += comparisons.items[i].verdict == verdict;
-    return count;
-}
-
-int comparisons_status(Comparisons comparisons) {
-    if (count_of(comparisons, COMPARED_WRONG))
-        return STATUS_CHECK_FAILED;
-    bool judged_none = count_of(comparisons, COMPARED_INCONCLUSIVE) && !count_of(comparisons, COMPARED_AGREES);
-    return judged_none ? STATUS_BAD_INPUT : STATUS_DONE;
-}
-
-static void write_comparison(const Comparison *comparison, Buffer *out) {
-    text_write_symbol(out, comparison->source->value.name);
-    if (comparison->verdict == COMPARED_WRONG) {
-        buffer_puts(out, ": wrong\n");
-        counterexample_write(&comparison->counterexample, out);
-        return;
-    }
-    if (comparison->verdict == COMPARED_AGREES)
-        buffer_printf(out, ": agrees on %u input%s%s", comparison->inputs, comparison->inputs == 1 ? "" : "s",
-                      comparison->reason ? "; others were not judged" : "");
-    else
-        buffer_puts(out, ": not judged");
-    if (comparison->reason) {
-        buffer_puts(out, ": ");
-        escape_line(out, span_of(comparison->reason));
-    }
-    buffer_putc(out, '\n');
-}
-
-void comparisons_write_text(Comparisons comparisons, Buffer *out) {
-    for (uint32_t i = 0; i < comparisons.count; i++)
-        if (comparisons.items[i].verdict != COMPARED_UNCHANGED)
-            write_comparison(&comparisons.items[i], out);
-    uint32_t wrong = count_of(comparisons, COMPARED_WRONG), agreeing = count_of(comparisons, COMPARED_AGREES);
-    buffer_printf(out, "%u function%s: %u wrong, %u without a counterexample, %u not judged, %u unchanged\n",
-                  comparisons.count, comparisons.count == 1 ? "" : "s", wrong, agreeing,
-                  count_of(comparisons, COMPARED_INCONCLUSIVE), count_of(comparisons, COMPARED_UNCHANGED));
-    if (agreeing && !wrong)
-        buffer_puts(out, "This is a test, not a proof: an input that was not tried may differ.\n");
-}
 
 static json_t *json_text(Span text) {
     Buffer clean = {0};
