@@ -98,7 +98,7 @@ static Span blame(InputRun *input_run, const char *pipeline, LLVMPassBuilderOpti
     while (next_pass(&rest, &pass) && rest.length)
         if (is_wrong_after(input_run, span_between(pipeline, span_end(pass)), options))
             break;
-    return pass_find(span_before(pass, "<")) ? span_before(pass, "<") : pass;
+    return pass;
 }
 
 static bool keeps_behaviour(const char *pipeline) {
