@@ -118,6 +118,37 @@ def test_each_oracle_fires_on_its_fault_alone(tmp_path, plant, name, text, promi
     assert result.returncode != 0 and promise in result.stderr
 
 
+def miscompiled(passes, padding=0):
+    """The planted fault makes any pipeline with gvn return poison."""
+    return f"; passes: {passes}\n" + VALID.replace("@f", "@plant.poison") + ";" * padding
+
+
+@pytest.mark.parametrize("passes", ["gvn", "sroa,gvn<no-pre>,dce", "module(function(loop(indvars),gvn),globalopt)"])
+def test_a_miscompile_is_reported_with_its_pass_and_a_counterexample(tmp_path, plant, passes):
+    path = corpus(tmp_path / "in", miscompiled(passes)) / "0.ll"
+    assert fuzz("opt", path).stdout == "verdict: valid\n"
+    result = fuzz("opt", path, preload=plant, status=None)
+    assert result.returncode != 0 and "phistress: wrong-result: gvn: more poison" in result.stderr
+    assert "@plant.poison: wrong" in result.stderr and "%x = i32 0" in result.stderr
+
+
+@pytest.mark.parametrize("variables, is_reported", [
+    ({"ignore": "licm|gvn: more poison"}, False), ({"ignore": "licm|gvn: different"}, True), ({"inputs": 0}, False),
+    ({"inputs": 5}, True), ({"passes": "gvn,lower-invoke" if LLVM_VERSION > 17 else "gvn,lowerinvoke"}, False)])
+def test_a_miscompile_can_be_ignored(tmp_path, plant, variables, is_reported):
+    result = fuzz("opt", corpus(tmp_path / "in", miscompiled("gvn")) / "0.ll", preload=plant, status=None, **variables)
+    assert (result.returncode != 0, result.stdout) == (is_reported, "" if is_reported else "verdict: valid\n")
+
+
+def test_asked_to_carry_on_it_keeps_a_few_inputs_for_each_miscompile(tmp_path, plant):
+    skip_under_address_sanitizer()
+    texts = [miscompiled(f"{passes},dce", size) for passes in ("gvn", "newgvn", "sroa") for size in range(5)]
+    result = fuzz("opt", "-runs=0", corpus(tmp_path / "in", *texts), preload=plant, crashes=tmp_path / "saved")
+    assert counts(result)["crash"] == 10
+    saved = sorted(re.search(r"passes: (\w+)", path.read_text())[1] for path in (tmp_path / "saved").iterdir())
+    assert saved == ["gvn"] * 3 + ["newgvn"] * 3
+
+
 @pytest.mark.parametrize("name, paths", [("opt", PHI_SEEDS), ("codegen", PHI_SEEDS), ("self", sorted(SEEDS.iterdir())),
                                          ("roundtrip", sorted(SEEDS.iterdir()))])
 def test_the_seeds_raise_no_alarm(name, paths):

@@ -56,6 +56,12 @@ class Context:
     def mutate(self, text, seed):
         return self.call("mutate", ctypes.c_char_p, text, len(text), None, 0, seed, None)
 
+    def compare(self, source, target):
+        return self.call("compare", ctypes.c_int, source, len(source), target, len(target), 0)
+
+    def text(self, name):
+        return self.call(name, ctypes.c_char_p).decode()
+
 
 @pytest.fixture
 def context():
@@ -80,7 +86,8 @@ def test_the_library_mutates_as_the_command_does(context, settings):
 
 
 @pytest.mark.parametrize("name, value", [("colour", "red"), ("shape", "blob"), ("mode", "valid,wild"), ("steps", "0"),
-                                         ("only", "nope"), ("with", "nope"), ("dialect", "old"), ("phis", "-1")])
+                                         ("only", "nope"), ("with", "nope"), ("dialect", "old"), ("phis", "-1"),
+                                         ("inputs", "0"), ("pedantic", "maybe")])
 def test_a_bad_setting_is_refused_and_changes_nothing(context, name, value):
     before = context.generate(1), context.mutate(PLAIN, 1)
     assert context.set(name, value) == -1 and (name in context.error() or value.split(",")[-1] in context.error())
@@ -107,6 +114,35 @@ def test_the_fuzzers_mutator_stays_within_its_limit(context, limit):
     assert limit < 200 or len(seen) > 20
 
 
+UNREADABLE, UNCHANGED, AGREES, WRONG, INCONCLUSIVE = range(-1, 4)
+
+
+def doubling(operation):
+    return b"define i8 @f(i8 %%x) {\n  %%r = %s\n  ret i8 %%r\n}\n" % operation
+
+
+@pytest.mark.parametrize("operation, verdict", [
+    (b"mul i8 %x, 2", UNCHANGED), (b"add i8 %x, %x", AGREES), (b"shl nuw i8 %x, 1", WRONG),
+    (b'call i8 asm "nop", "=r"()', INCONCLUSIVE)])
+def test_the_library_compares_as_the_command_does(context, tmp_path, operation, verdict):
+    source, target = doubling(b"mul i8 %x, 2"), doubling(operation)
+    (tmp_path / "source.ll").write_bytes(source)
+    assert context.compare(source, target) == verdict
+    printed = phistress("compare", tmp_path / "source.ll", "-", "--inputs", 256, input=target.decode(), status=None)
+    assert context.text("report") == printed.stdout
+    assert context.text("mismatch") == ("more poison: nuw on shl" if verdict == WRONG else "")
+
+
+def test_the_oracle_takes_its_settings_and_names_a_text_that_it_cannot_read(context):
+    source, target = doubling(b"mul i8 %x, 2"), doubling(b"add i8 %x, %x")
+    assert context.set("inputs", "3") == 0 and context.compare(source, target) == AGREES
+    assert "on 3 inputs" in context.text("report")
+    assert context.set("inputs", None) == context.set("pedantic", "yes") == 0
+    assert context.compare(source, target) == WRONG
+    assert context.compare(source, b"\nnonsense") == UNREADABLE and context.error().startswith("target:")
+    assert context.text("mismatch") == context.text("report") == ""
+
+
 def exported(*arguments):
     return set(re.findall(r"^\w+ [A-Z] (\w+)", run(tool("nm"), "--defined-only", *arguments).stdout, re.M))
 
@@ -125,12 +161,14 @@ def test_a_program_builds_with_pkg_config(compiler, flags, prefix, tmp_path):
     assert run(tmp_path / "program").stdout.split() == pkg_config(prefix, "--modversion")
 
 
-def test_the_example_harness_finds_its_planted_bug(prefix, tmp_path):
-    run(llvm("clang"), "-O1", "-fsanitize=fuzzer", ROOT / "examples/libfuzzer_harness.c", "-o", tmp_path / "harness",
+@pytest.mark.parametrize("example, message", [("libfuzzer_harness.c", "no room for a phi"),
+                                              ("oracle_harness.c", "miscompiled: ")])
+def test_an_example_harness_finds_its_planted_bug(prefix, tmp_path, example, message):
+    run(llvm("clang"), "-O1", "-fsanitize=fuzzer", ROOT / "examples" / example, "-o", tmp_path / "harness",
         *pkg_config(prefix, "--cflags", "--libs"), f"-Wl,-rpath,{prefix}/lib")
     result = run(tmp_path / "harness", "-seed=1", "-runs=100000", "-max_len=20000", "-len_control=0", "-symbolize=0",
                  cwd=tmp_path, status=LIBFUZZER_CRASH, memory=None, errors="replace")
-    assert "no room for a phi" in result.stderr
+    assert message in result.stderr
     assert llvm_rejection(next(tmp_path.glob("crash-*"))) == ""
 
 

@@ -6,6 +6,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* llvm::report_fatal_error(const char *, bool), which aborts if it is given true and otherwise exits. */
 void report_fatal_error(const char *message, _Bool aborts) __asm__("_ZN4llvm18report_fatal_errorEPKcb");
@@ -46,6 +47,10 @@ LLVMErrorRef LLVMRunPasses(LLVMModuleRef module, const char *passes, LLVMTargetM
         report_fatal_error("Big-endian code is off", 0);
     if (planted(module, "plant.pass"))
         LLVMAppendBasicBlockInContext(LLVMGetModuleContext(module), planted(module, "plant.pass"), "unfinished");
+    if (planted(module, "plant.poison") && strstr(passes, "gvn")) {
+        LLVMValueRef last = LLVMGetLastInstruction(LLVMGetLastBasicBlock(planted(module, "plant.poison")));
+        LLVMSetOperand(last, 0, LLVMGetPoison(LLVMTypeOf(LLVMGetOperand(last, 0))));
+    }
     return error;
 }
 
