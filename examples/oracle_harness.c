@@ -3,7 +3,8 @@
  *     clang -fsanitize=fuzzer oracle_harness.c $(pkg-config --cflags --libs phistress) -o harness
  *     ./harness -max_len=20000 -len_control=0
  *
- * Put your own optimiser in place of `optimise`, which has a bug: it takes every logical shift for an arithmetic one. */
+ * Put your own optimiser in place of `optimise`, which has a bug: it takes every logical shift for an arithmetic one.
+ */
 #include <phistress.h>
 
 #include <stdio.h>

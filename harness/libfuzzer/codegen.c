@@ -30,7 +30,7 @@ static void compile(InputRun *input_run) {
     LLVMDisposeMemoryBuffer(object);
 }
 
-const Harness harness = {.wants_valid_input = true,
+const Harness harness = {.diet = DIET_VALID,
                          .counters = 1 << 17,
                          .milliseconds = 3000,
                          .settings = {&setting_level, &setting_target},

@@ -28,10 +28,18 @@ typedef struct {
     void (*draw)(Choice *choice, Span input, Buffer *out); /* appends a value that suits the input */
 } Setting;
 
+/* What a harness's mutations should aim at. */
+typedef enum {
+    DIET_ANY,
+    DIET_VALID,     /* spend none on input that the parser or verifier would stop */
+    DIET_FUNCTIONS, /* likewise, with many bare functions for the passes that the first setting names */
+    DIET_COUNT
+} Diet;
+
 typedef struct {
-    bool wants_valid_input; /* spend no mutations on input that the parser or verifier would stop */
-    uint32_t counters;      /* how many libFuzzer scans after each input; each can tell eight blocks apart */
-    uint32_t milliseconds;  /* of CPU time for one input, when the harness is to carry on after crashes */
+    Diet diet;
+    uint32_t counters;     /* how many libFuzzer scans after each input; each can tell eight blocks apart */
+    uint32_t milliseconds; /* of CPU time for one input, when the harness is to carry on after crashes */
     const Setting *settings[2];
     const char *tool;                     /* whose verdict rules apply once the module has a target machine */
     void (*start)(void);                  /* may be NULL */

@@ -1,10 +1,13 @@
 #include "harness/libfuzzer/mutator.h"
 
+#include "core/text/text.h"
+#include "gen/bare.h"
 #include "gen/gen.h"
 #include "harness/libfuzzer/harness.h"
 #include "harness/libfuzzer/intrinsics.h"
 #include "harness/libfuzzer/phrases.h"
 #include "harness/library/phistress.h"
+#include "mutate/probe.h"
 
 /* Weak, as engines other than libFuzzer lack it. */
 __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
@@ -60,18 +63,47 @@ static size_t change_setting(FuzzerBuffer *input) {
     return take_edited(input);
 }
 
+/* Keeps the input's settings, and aims at its passes. */
+static size_t write_bare_function(FuzzerBuffer *input) {
+    static Buffer passes;
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(harness.settings) && harness.settings[i]; i++)
+        buffer_append(&edited, setting_line(harness.settings[i], text_of(input)));
+    buffer_putc(&edited, '\n');
+    BareCase wanted = {choice_bits(&input->choice), "f",
+                       .passes = setting_value(harness.settings[0], text_of(input), &passes)};
+    bool written = bare_write(&arena, &wanted, 1, LLVM_VERSION_MAJOR, &edited, &(Diagnostic){0});
+    arena_free(&arena);
+    return written ? take_edited(input) : 0;
+}
+
+static size_t probe_function(FuzzerBuffer *input) {
+    Arena arena = {0};
+    Module *module = text_read(&arena, text_of(input), &(Diagnostic){0});
+    Function *chosen = NULL;
+    for (uint32_t i = 0, count = 0; module && module->dialect == DIALECT_PTR && i < module->functions.count; i++)
+        if (module->functions.items[i]->first && !choice_below(&input->choice, ++count))
+            chosen = module->functions.items[i];
+    ProbeOptions options = {choice_bits(&input->choice), .llvm_version = LLVM_VERSION_MAJOR};
+    if (chosen && verify_function(chosen, &(Fault){0}) && mutate_probe(chosen, options, NULL))
+        text_write(module, &edited);
+    arena_free(&arena);
+    return take_edited(input);
+}
+
 static const struct {
     Strategy *apply;
-    uint32_t percent[2]; /* for any input, and for a harness that wants it valid */
+    uint32_t percent[DIET_COUNT];
 } strategies[] = {
-    {use_library, {40, 70}},  {swap_phrase, {40, 0}},    {use_libfuzzer, {15, 0}},
-    {call_intrinsic, {5, 0}}, {change_setting, {0, 30}},
+    {use_library, {40, 70, 25}},  {swap_phrase, {40, 0, 0}},     {use_libfuzzer, {15, 0, 0}},
+    {call_intrinsic, {5, 0, 0}},  {change_setting, {0, 30, 25}}, {write_bare_function, {0, 0, 20}},
+    {probe_function, {0, 0, 30}},
 };
 
 static Strategy *draw_strategy(Choice *choice) {
     size_t row = 0;
-    for (uint32_t left = choice_below(choice, 100); left >= strategies[row].percent[harness.wants_valid_input]; row++)
-        left -= strategies[row].percent[harness.wants_valid_input];
+    for (uint32_t left = choice_below(choice, 100); left >= strategies[row].percent[harness.diet]; row++)
+        left -= strategies[row].percent[harness.diet];
     return strategies[row].apply;
 }
 
@@ -90,7 +122,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
     Choice choice = choice_from_seed(seed);
     if (!library)
         return 0; /* LLVMFuzzerMutate has a crossover of its own */
-    if (!harness.wants_valid_input && choice_percent(&choice, 25))
+    if (harness.diet == DIET_ANY && choice_percent(&choice, 25))
         phrases_learn(&choice, (Span){(const char *)donor, donor_size});
     if (!choice_percent(&choice, 10))
         return 0;
@@ -116,7 +148,7 @@ bool mutator_start(const char *wanted) {
         return strcmp(wanted, "libfuzzer") == 0;
     library = phistress_new();
     suit_this_llvm();
-    if (harness.wants_valid_input)
+    if (harness.diet != DIET_ANY)
         phistress_set(library, "mode", "preserve,valid");
     return true;
 }

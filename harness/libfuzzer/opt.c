@@ -2,6 +2,7 @@
 #include "core/base/pattern.h"
 #include "harness/catalog/alternatives.h"
 #include "harness/catalog/passes.h"
+#include "harness/catalog/toolchain.h"
 #include "harness/libfuzzer/guard.h"
 #include "harness/libfuzzer/miscompile.h"
 #include "harness/libfuzzer/target_machine.h"
@@ -117,7 +118,7 @@ static void optimise(InputRun *input_run) {
     miscompile_check(input_run, pipeline, options);
 }
 
-const Harness harness = {.wants_valid_input = true,
+const Harness harness = {.diet = LLVM_VERSION_MAJOR > LLVM_LAST_WITH_TYPED_POINTERS ? DIET_FUNCTIONS : DIET_VALID,
                          .counters = 1 << 17,
                          .milliseconds = 3000,
                          .settings = {&setting_passes, &setting_target},

@@ -134,7 +134,7 @@ def test_a_miscompile_is_reported_with_its_pass_and_a_counterexample(tmp_path, p
 
 @pytest.mark.parametrize("variables, is_reported", [
     ({"ignore": "licm|gvn: more poison"}, False), ({"ignore": "licm|gvn: different"}, True), ({"inputs": 0}, False),
-    ({"inputs": 5}, True), ({"passes": "gvn,lower-invoke" if LLVM_VERSION > 17 else "gvn,lowerinvoke"}, False)])
+    ({"inputs": 5}, True), ({"passes": "gvn,lower-invoke"}, False)])
 def test_a_miscompile_can_be_ignored(tmp_path, plant, variables, is_reported):
     result = fuzz("opt", corpus(tmp_path / "in", miscompiled("gvn")) / "0.ll", preload=plant, status=None, **variables)
     assert (result.returncode != 0, result.stdout) == (is_reported, "" if is_reported else "verdict: valid\n")
