@@ -92,8 +92,6 @@ static void add_pair(Job *job, const Function *source, Span target_name) {
     const Function *target = definition(job->target, target_name);
     if (!target)
         add_unjudged(job, source, arena_printf(job->arena, "the target defines no @%.*s", SPAN_ARGS(target_name)));
-    else if (source->frozen)
-        add_unjudged(job, source, function_fault(source));
     else
         VECTOR_PUSH(job->arena, job->results, compare_functions(job->comparer, source, target, job->options));
 }
@@ -144,6 +142,18 @@ static bool add_all(Job *job) {
     return job->results.count || !command_fail("%s defines no function to compare", job->path);
 }
 
+/* Of the reasons not to judge a function, a fault in its own text comes first, since that has a line to point to. */
+static void point_to_faults(Job *job) {
+    for (uint32_t i = 0; i < job->results.count; i++) {
+        Comparison *each = &job->results.items[i];
+        if (each->verdict != COMPARED_INCONCLUSIVE || !each->target)
+            continue;
+        const char *before = function_fault(each->source), *fault = before ? before : function_fault(each->target);
+        if (fault)
+            each->reason = arena_printf(job->arena, "in the %s: %s", before ? "source" : "target", fault);
+    }
+}
+
 static int check_usage(const Invocation *invocation, const Settings *settings) {
     uint32_t files = invocation->operands.count;
     if (files < 1 || files > 2)
@@ -180,6 +190,7 @@ static int run(Invocation *invocation) {
             return STATUS_BAD_INPUT;
     if (!settings.functions.count && !add_all(&job))
         return STATUS_BAD_INPUT;
+    point_to_faults(&job);
     Buffer out = {0};
     (settings.json ? comparisons_write_json : comparisons_write)(job.results, &out);
     int status = command_write(NULL, buffer_take(job.arena, &out));

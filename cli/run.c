@@ -146,8 +146,9 @@ static int run_exactly(const char *path, Module *module, RunOptions chosen, cons
 /* A file that states no layout is compiled under its target's, so LLVM's default must not settle what targets dispute.
  */
 static bool exact_mode_can_add(const Module *module, const RunResult *portable) {
-    return portable->end == RUN_UNDEFINED ||
-           (portable->end == RUN_UNSUPPORTED && (module->data_layout.length || !portable->depends_on_layout));
+    if (portable->breaks_abi || (portable->depends_on_layout && !module->data_layout.length))
+        return false;
+    return portable->end == RUN_UNDEFINED || portable->end == RUN_UNSUPPORTED;
 }
 
 static int run(Invocation *invocation) {

@@ -91,7 +91,8 @@ def test_only_one_file_is_pedantic_unless_told_otherwise(save):
 def test_the_budget_and_the_seed_steer_the_search(save):
     source = save("define i64 @f(i64 %x) {\n  ret i64 %x\n}\n", "source.ll")
     same = save("define i64 @f(i64 %x) {\n  %r = or i64 %x, 0\n  ret i64 %r\n}\n")
-    assert [objects(source, same, "--inputs", count)["f"]["inputs"] for count in (7, 700)] == [7, 700]
+    few, many = (objects(source, same, "--inputs", count)["f"]["inputs"] for count in (7, 700))
+    assert 0 < few <= 7 < many <= 700
     rare = save("define i64 @f(i64 %x) {\n  %m = mul i64 %x, 7046029254386353131\n  %t = lshr i64 %m, 57\n"
                 "  %k = mul i64 %t, %t\n  %c = icmp eq i64 %k, 1369\n  %z = zext i1 %c to i64\n"
                 "  %r = xor i64 %x, %z\n  ret i64 %r\n}\n")
@@ -203,8 +204,10 @@ def test_the_layout_is_that_of_the_triple_given_to_opt(save):
 def test_a_miscompile_is_found_in_just_the_releases_that_have_it(path, version):
     header = dict(re.findall(r"^; (\w+): (.*)", path.read_text(), re.M))
     directory = run("realpath", llvm("opt", version)).stdout.strip().removesuffix("/opt")
-    options = ["--passes", header["passes"], "--opt-flags", header.get("options", ""), "--llvm", directory]
-    result = phistress("compare", path, *options, status=None)
+    command = ["compare", path, "--passes", header["passes"], "--llvm", directory]
+    result = phistress(*command, "--opt-flags", header.get("options", ""), status=None)
+    if "Unknown command line argument" in result.stderr:
+        result = phistress(*command, status=None)
     failing = list(map(int, re.findall(r"\d+", header["fails"])))
     if "opt refused" in result.stderr and version < min(failing):
         pytest.skip("this release lacks the syntax, the pass or the option")

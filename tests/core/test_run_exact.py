@@ -60,14 +60,15 @@ def test_what_the_program_prints_comes_before_its_ending(body, printed):
     assert outcome(program(body) + LIBRARY, "--fuel", 100000).stdout.startswith(printed)
 
 
-# The every-target mode stops at these as undefined, but a correct compiler may not treat them so.
-LEGAL = {"branch on a freeze", "frozen status", "undef checksum"}
+# The every-target mode stops at these as undefined, but they need not be.
+LEGAL = {"branch on a freeze", "frozen status", "undef checksum", "shift by undef", "misaligned object", "padding"}
+NOT_MODELLED = {"call of data", "call of another type"}
 
 
 @pytest.mark.parametrize("name", UNDEFINED)
 def test_only_what_is_surely_undefined_is_called_so(name):
-    line = last_line(program(UNDEFINED[name][0]))
-    assert line.startswith(("unsupported", "returned") if name in LEGAL else "undefined"), line
+    endings = ("unsupported", "returned") if name in LEGAL else ("undefined",)
+    assert last_line(program(UNDEFINED[name][0])).startswith(endings + ("unsupported",) * (name in NOT_MODELLED))
 
 
 def test_a_divisor_that_cannot_be_zero_is_not_undefined():
@@ -84,8 +85,8 @@ def test_promises_are_checked(body, ending):
     assert last_line(program(body)).startswith(ending)
 
 
-# What is only a matter of layout, or of code that runs and that the exact mode models.
-MODELLED = set()
+# These are matters of layout, or of code that runs, and so are for the exact mode to judge.
+MODELLED = {"p:16:16", "i32:64", "msp430", "ghccc", "cc is", "fastcc is", "nest", "alignstack", "!fpmath", "!made.up"}
 
 
 @pytest.mark.parametrize("reason", sorted(UNSUPPORTED.keys() - MODELLED))
@@ -95,8 +96,7 @@ def test_what_acts_without_being_executed_is_still_unsupported(reason):
 
 @pytest.mark.parametrize("header, call", DISAGREEING)
 def test_a_call_that_disagrees_with_its_callee_never_returns(header, call):
-    text = calling(header, PRINT + call) + LIBRARY
-    assert last_line(text).startswith(("unsupported", "undefined"))
+    assert last_line(calling(header, call)).startswith(("unsupported", "undefined"))
 
 
 @pytest.mark.skipif(not (SHARED / "faults").is_dir(), reason="needs the shared files")

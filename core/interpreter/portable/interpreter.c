@@ -129,7 +129,9 @@ static bool call(Interpreter *interpreter, const DecodedStep *step) {
     if (!callee || !enter(interpreter, callee))
         return false;
     const Attributes *attributes = &interpreter->attributes[callee->value.id];
-    if (attributes->passing != step->call->passing || !passes_alike(interpreter, callee->signature, own, attributes))
+    interpreter->result.breaks_abi =
+        attributes->passing != step->call->passing || !passes_alike(interpreter, callee->signature, own, attributes);
+    if (interpreter->result.breaks_abi)
         return interpreter_stop(interpreter, RUN_UNSUPPORTED,
                                 "@%.*s expects another convention, ABI attribute or processor than the call promises",
                                 SPAN_ARGS(callee->value.name));

@@ -31,13 +31,16 @@ typedef struct {
 
 typedef struct {
     RunEnd end;
-    int32_t status;         /* what @main returned */
-    bool has_checksum;      /* the check of core/ir/answer.h ran */
-    uint64_t checksum;      /* the value that it compared */
-    uint64_t steps;         /* instructions run; one on a vector, an aggregate or a range of memory counts as several */
-    const Instruction *at;  /* where it stopped, if it did not return; may be NULL */
-    Diagnostic reason;      /* and why */
-    bool depends_on_layout; /* it is unsupported because targets differ in sizes and alignments */
+    int32_t status;        /* what @main returned */
+    bool has_checksum;     /* the check of core/ir/answer.h ran */
+    uint64_t checksum;     /* the value that it compared */
+    uint64_t steps;        /* instructions run; one on a vector, an aggregate or a range of memory counts as several */
+    const Instruction *at; /* where it stopped, if it did not return; may be NULL */
+    Diagnostic reason;     /* and why */
+
+    /* Why it is unsupported, for two reasons that the exact mode does not look for. */
+    bool depends_on_layout; /* targets differ in sizes and alignments */
+    bool breaks_abi;        /* a call and its callee pass values differently */
 } RunResult;
 
 /* `scratch` holds the working memory; the result does not point into it. */
