@@ -12,7 +12,7 @@ typedef struct {
     Strings functions;
     bool json, pedantic, no_pedantic;
     NumberOption inputs, seed;
-    OptSettings opt;
+    TargetOptions opt;
 } Settings;
 
 #define FIELD(name) .offset = offsetof(Settings, name)
@@ -26,9 +26,6 @@ static const Option options[] = {
     {"pedantic", NULL, "also pass undef and put poison in memory; the default for @src and @tgt", OPTION_FLAG,
      FIELD(pedantic)},
     {"no-pedantic", NULL, "do neither, even for @src and @tgt", OPTION_FLAG, FIELD(no_pedantic)},
-    {"passes", "LIST", "compare FILE with what opt -passes=LIST makes of it", OPTION_SOLE, FIELD(opt.passes)},
-    {"opt-flags", "'FLAGS'", "more options for opt", OPTION_LIST, FIELD(opt.flags)},
-    {"plugin", "FILE.so", "a pass plugin for opt to load; may be repeated", OPTION_LIST, FIELD(opt.plugins)},
     {0},
 };
 
@@ -66,7 +63,7 @@ static Module *read_file(Arena *arena, const char *path, bool upgrade) {
     return module;
 }
 
-static bool read_modules(Job *job, const OptSettings *opt, Strings paths) {
+static bool read_modules(Job *job, const TargetOptions *opt, Strings paths) {
     if (opt->passes) {
         Module *original = read_file(job->arena, job->path, false);
         OptResult result;
@@ -160,9 +157,7 @@ static int check_usage(const Invocation *invocation, const Settings *settings) {
         return command_misused(invocation, "name one file or two");
     if (settings->opt.passes && files > 1)
         return command_misused(invocation, "--passes takes one file, and makes the target from it");
-    if (settings->opt.passes && !span_trim(span_of(settings->opt.passes)).length)
-        return command_misused(invocation, "--passes names no pass");
-    if (!settings->opt.passes && (settings->opt.flags.count || settings->opt.plugins.count))
+    if (!settings->opt.passes && (settings->opt.opt_flags.count || settings->opt.plugins.count))
         return command_misused(invocation, "--opt-flags and --plugin need --passes");
     if (settings->pedantic && settings->no_pedantic)
         return command_misused(invocation, "--pedantic and --no-pedantic exclude each other");
@@ -171,7 +166,8 @@ static int check_usage(const Invocation *invocation, const Settings *settings) {
 
 static int run(Invocation *invocation) {
     Settings settings = {0};
-    OptionGroup groups[] = {{options, &settings}, {toolchain_option_table, &settings.opt.tools}};
+    OptionGroup groups[] = {
+        {options, &settings}, {aim_option_table, &settings.opt}, {toolchain_option_table, &settings.opt}};
     if (!command_parse(invocation, groups, COUNT_OF(groups)))
         return invocation->status;
     if (check_usage(invocation, &settings) != STATUS_DONE)

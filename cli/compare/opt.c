@@ -6,11 +6,9 @@
 #include "core/text/backport.h"
 #include "core/text/upgrade.h"
 #include "harness/runner/state.h"
-#include "harness/targets/user_target.h"
+#include "harness/targets/aim.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define OUTPUT_FILE "optimised.ll"
 
@@ -24,23 +22,23 @@ typedef struct {
     Recipe recipe; /* it names no passes */
 } Opt;
 
-static bool build_recipe(Opt *opt, const OptSettings *settings) {
+static bool build_recipe(Opt *opt, const TargetOptions *settings) {
+    static const char *const files[] = {"{}", "-S", "-o", OUTPUT_FILE};
     Arena *arena = opt->arena;
     Diagnostic diagnostic;
-    const char *command = "opt {} -S -o " OUTPUT_FILE;
-    for (uint32_t i = 0; i < settings->flags.count; i++)
-        command = arena_printf(arena, "%s %s", command, settings->flags.items[i]);
-    UserTarget *user = user_target_new(arena, "opt");
-    if (!user_target_add_step(arena, user, STEP_COMPILE, command, NULL, &diagnostic))
-        return !command_report("--opt-flags", &diagnostic);
-    for (uint32_t i = settings->plugins.count; i-- > 0;) {
-        char *path = realpath(settings->plugins.items[i], NULL);
-        if (!path)
-            return !command_fail("--plugin %s: %s", settings->plugins.items[i], strerror(errno));
-        step_add_word(arena, user->steps.items, arena_printf(arena, "-load-pass-plugin=%s", path));
-        free(path);
-    }
-    opt->recipe = (Recipe){.target = "opt", .language = "llvm", .steps = {user->steps.items, 1, 1}};
+    Aim aim;
+    if (!aim_parse(arena, settings->passes, settings->plugins, settings->opt_flags, &aim, &diagnostic))
+        return !command_report(NULL, &diagnostic);
+    Step step = {.role = STEP_COMPILE};
+    VECTOR_PUSH(arena, step.words, "opt");
+    for (uint32_t i = 0; i < aim.words.count; i++)
+        VECTOR_PUSH(arena, step.words, aim.words.items[i]);
+    if (aim.triple)
+        VECTOR_PUSH(arena, step.words, arena_printf(arena, "-mtriple=%s", aim.triple));
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        VECTOR_PUSH(arena, step.words, files[i]);
+    opt->recipe = (Recipe){.target = "opt", .language = "llvm"};
+    VECTOR_PUSH(arena, opt->recipe.steps, step);
     return true;
 }
 
@@ -123,15 +121,15 @@ static bool optimise(Opt *opt, const char *passes, Span text, OptResult *result)
     return result->after != NULL;
 }
 
-bool opt_run(const OptSettings *settings, const char *path, Module *module, OptResult *result) {
+bool opt_run(const TargetOptions *settings, const char *path, Module *module, OptResult *result) {
     Opt opt = {.arena = module->arena, .path = strcmp(path, "-") == 0 ? "standard input" : path};
     Diagnostic diagnostic;
     *result = (OptResult){0};
-    if (!target_options_toolchain(opt.arena, &settings->tools, NULL, &opt.toolchain) || !build_recipe(&opt, settings))
+    if (!target_options_toolchain(opt.arena, settings, NULL, &opt.toolchain) || !build_recipe(&opt, settings))
         return false;
     if (!toolchain_find(opt.arena, &opt.toolchain, "opt"))
         return !command_fail("--passes needs opt, and none was found; name an LLVM with --llvm");
-    RunnerOptions runs = {.limits = target_options_limits(&settings->tools)};
+    RunnerOptions runs = {.limits = target_options_limits(settings)};
     opt.runner = runner_open(&opt.toolchain, runs, &diagnostic);
     if (!opt.runner)
         return !command_report(NULL, &diagnostic);

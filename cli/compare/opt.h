@@ -4,12 +4,6 @@
 #include "cli/common/target_options.h"
 #include "core/ir/ir.h"
 
-typedef struct {
-    const char *passes;
-    Strings flags, plugins;
-    TargetOptions tools;
-} OptSettings;
-
 /* Both sides are as opt prints them, so that they differ only where the passes changed something. If opt
  * refuses the file, the functions that function_fault objects to are mere declarations in both. */
 typedef struct {
@@ -17,4 +11,4 @@ typedef struct {
 } OptResult;
 
 /* Reports what is wrong and returns false. `path` names the module in messages. */
-bool opt_run(const OptSettings *settings, const char *path, Module *module, OptResult *result);
+bool opt_run(const TargetOptions *settings, const char *path, Module *module, OptResult *result);

@@ -68,7 +68,7 @@ const Pass pass_table[] = {
      .weight = 1,
      .parameters = "lower-gep"},
     {.name = "normalize", .titles = "IRNormalizerPass", .weight = 1},
-    {.name = "lower-invoke", .weight = 1, .changes_behaviour = true},
+    {.name = "lower-invoke", .weight = 1},
     {.name = "expand-reductions", .titles = "Expand reduction intrinsics", .weight = 1},
     {.name = "scalarize-masked-mem-intrin", .titles = "Scalarize Masked Memory Intrinsics", .weight = 1},
     {.name = "loop-data-prefetch", .weight = 1},

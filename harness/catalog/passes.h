@@ -31,7 +31,6 @@ typedef struct {
     const char *attribute;          /* without which it leaves a function alone */
     FeatureSet without;             /* features that it is not meant to handle */
     bool differs_by_back_end;       /* it mostly runs the back end's own code, so a signature names that too */
-    bool changes_behaviour;         /* on purpose, so its output need not refine its input */
 } Pass;
 
 extern const Pass pass_table[];

@@ -103,8 +103,8 @@ static Span blame(InputRun *input_run, const char *pipeline, LLVMPassBuilderOpti
 
 static bool keeps_behaviour(const char *pipeline) {
     for (Span rest = span_of(pipeline), name; next_pass(&rest, &name);) {
-        const Pass *pass = pass_find(span_before(name, "<"));
-        if (pass && (pass->scope == PASS_INSTRUMENTS || pass->changes_behaviour))
+        const Pass *pass = pass_find_by_name(span_before(name, "<"));
+        if (span_is_listed(name, behaviour_changers) || (pass && pass->scope == PASS_INSTRUMENTS))
             return false;
     }
     return true;

@@ -171,8 +171,9 @@ def test_a_name_stays_text(save):
     (["case.ll", "--passes", "nonesuch"], "unknown pass name 'nonesuch'"),
     (["case.ll", "--passes", "gvn", "--opt-flags", "-nonesuch"], "'-nonesuch'"),
     (["case.ll", "--passes", "gvn", "--opt-flags", "'"], "quote"),
-    (["case.ll", "--passes", "gvn", "--opt-flags", "-disable-output"], "wrote no module"),
-    (["case.ll", "--passes", "gvn", "--plugin", "missing.so"], "--plugin missing.so: No such file"),
+    (["case.ll", "--passes", "gvn", "--opt-flags", "-disable-output"], "cannot hold -disable-output"),
+    (["case.ll", "--passes", "gvn", "--tool", "opt=true"], "wrote no module"),
+    (["case.ll", "--passes", "gvn", "--plugin", "missing.so"], "missing.so: No such file"),
     (["case.ll", "--passes", "gvn", "--plugin", "junk.ll"], "/junk.ll"),
     (["case.ll", "--passes", "gvn", "--llvm", "nowhere"], "nowhere"),
 ])

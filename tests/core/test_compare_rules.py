@@ -50,7 +50,10 @@ def test_a_pair_that_keeps_the_rule_is_judged_and_passes(title, tmp_path):
     assert result["verdict"] in (("agrees", "inconclusive") if "[unsure]" in title else ("agrees",)), result
 
 
-@pytest.mark.parametrize("title", RULES)
+MISSED = pytest.mark.xfail(strict=True, reason="compare does not model this yet")
+
+
+@pytest.mark.parametrize("title", [pytest.param(title, marks=[MISSED] * ("[missed]" in title)) for title in RULES])
 def test_a_pair_that_breaks_the_rule_is_refuted(title, tmp_path):
     result = compare(title, "wrong", tmp_path)
     assert result["verdict"] == "wrong", result

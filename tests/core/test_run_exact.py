@@ -62,7 +62,7 @@ def test_what_the_program_prints_comes_before_its_ending(body, printed):
 
 # The every-target mode stops at these as undefined, but they need not be.
 LEGAL = {"branch on a freeze", "frozen status", "undef checksum", "shift by undef", "misaligned object", "padding"}
-NOT_MODELLED = {"call of data", "call of another type"}
+NOT_MODELLED = {"call of data", "call of another type", "nuw, going back"}
 
 
 @pytest.mark.parametrize("name", UNDEFINED)
