@@ -12,9 +12,9 @@ typedef struct {
     uint32_t llvm_version; /* the major version that must read the result; 0 for the newest */
 } ProbeOptions;
 
-/* Edits one valid function with a body, in a module of the ptr dialect; text_write then gives the mutant. Its name and
- * its linkage stay. The module may gain declarations, whose names tell their types and attributes, so equal names in
- * two modules mean the same. It gains no numbered metadata or attribute group. The edits depend on the function and the
- * options, not on the rest of the module. Their names are appended to `applied`, in the module's arena, unless that is
- * NULL. False if nothing could be edited. O(edits * function). */
+/* Edits one valid function with a body, in a module of the ptr dialect; text_write then gives the mutant. Its name
+ * stays, but its signature may narrow. The module may gain declarations, whose names tell their types and attributes,
+ * so equal names in two modules mean the same. It gains no numbered metadata or attribute group. The edits depend on
+ * the function and the options, not on the rest of the module. Their names are appended to `applied`, in the module's
+ * arena, unless that is NULL. False if nothing could be edited. O(edits * function). */
 bool mutate_probe(Function *function, ProbeOptions options, Strings *applied);
