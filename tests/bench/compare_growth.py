@@ -11,6 +11,9 @@ from verdicts import compare
 
 Shape = Callable[[int], Iterator[str]]
 
+# Few inputs leave time for functions so large that their memory stands out from that of any process.
+INPUTS = ["--inputs", 64]
+
 
 def straight_line(size: int) -> Iterator[str]:
     for i in range(size):
@@ -63,16 +66,16 @@ def write_pair(path: Path, shape: Shape, size: int) -> None:
 
 
 def measure(bench: Bench) -> None:
-    path, small = bench.scratch / "pair.ll", bench.size(2000, 200)
+    path, small = bench.scratch / "pair.ll", bench.size(10000, 1000)
     for shape in SHAPES:
         costs = []
         for size in (small, 10 * small):
             write_pair(path, shape, size)
-            verdict, = compare(path)
+            verdict, = compare(path, *INPUTS)
             if verdict["verdict"] != "agrees":
                 bench.report(f"{shape.__name__} of {size:,}", f"{verdict['verdict']}: {verdict.get('reason')}")
                 break
-            costs.append((*cost(PHISTRESS, "compare", path), verdict["inputs"]))
+            costs.append((*cost(PHISTRESS, "compare", path, *INPUTS), verdict["inputs"]))
         else:
             (seconds, memory, inputs), (more_seconds, more_memory, more_inputs) = costs
             bench.report(f"{shape.__name__} of {small:,}, then {10 * small:,}",
