@@ -11,7 +11,8 @@ PRELUDE = {re.search(r"@\w+", line)[0]: line for line in (DATA / "prelude.ll").r
 ALTERNATIVES = re.compile(r"{{(.*?)}}")
 
 # By the number of alternatives: which of them make the source and the target.
-SIDES = {"right": {2: (1, 0), 3: (0, 1), 4: (0, 1)}, "wrong": {2: (0, 1), 3: (0, 2), 4: (2, 3)}}
+SIDES = {"right": {2: (1, 0), 3: (0, 1), 4: (0, 1)}, "wrong": {2: (0, 1), 3: (0, 2), 4: (2, 3)},
+         "legal": {2: (0, 1)}}
 
 
 def read_rules():
@@ -22,6 +23,7 @@ def read_rules():
 
 
 RULES = dict(read_rules())
+LEGAL = [title for title in RULES if title.startswith("legal: ")]
 
 
 def write_pair(title, which, directory):
@@ -46,14 +48,15 @@ def compare(title, which, directory):
 
 @pytest.mark.parametrize("title", RULES)
 def test_a_pair_that_keeps_the_rule_is_judged_and_passes(title, tmp_path):
-    result = compare(title, "right", tmp_path)
+    result = compare(title, "legal" if title in LEGAL else "right", tmp_path)
     assert result["verdict"] in (("agrees", "inconclusive") if "[unsure]" in title else ("agrees",)), result
 
 
 MISSED = pytest.mark.xfail(strict=True, reason="compare does not model this yet")
 
 
-@pytest.mark.parametrize("title", [pytest.param(title, marks=[MISSED] * ("[missed]" in title)) for title in RULES])
+@pytest.mark.parametrize("title", [pytest.param(title, marks=[MISSED] * ("[missed]" in title))
+                                   for title in RULES if title not in LEGAL])
 def test_a_pair_that_breaks_the_rule_is_refuted(title, tmp_path):
     result = compare(title, "wrong", tmp_path)
     assert result["verdict"] == "wrong", result
@@ -63,5 +66,5 @@ def test_a_pair_that_breaks_the_rule_is_refuted(title, tmp_path):
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the pairs are written for LLVM 22")
 @pytest.mark.parametrize("title", RULES)
 def test_llvm_accepts_the_pairs(title, tmp_path):
-    for which in SIDES:
+    for which in ["legal"] if title in LEGAL else ["right", "wrong"]:
         assert [llvm_rejection(path) for path in write_pair(title, which, tmp_path)] == ["", ""]
