@@ -87,9 +87,12 @@ static bool holds_the_fault(Arena *arena, Instructions instructions, Span counte
     return false;
 }
 
-static uint64_t key_of(Arena *arena, const char *signature, Instructions before, Instructions after, Span log) {
+/* Its second line is "MISMATCH: CAUSE". The signature has no cause for poison that is used. */
+static Span cause_in(Span counterexample) { return log_after(log_after(counterexample, "\n"), ": "); }
+
+static uint64_t key_of(Arena *arena, Instructions before, Instructions after, Span log) {
     bool is_root = holds_the_fault(arena, unmatched(arena, after, before, BY_BLOCK), counterexample_in_log(log));
-    Span cause = is_root ? log_after(counterexample_symptom(signature), ": ") : SPAN("");
+    Span cause = is_root ? cause_in(counterexample_in_log(log)) : SPAN("");
     for (Closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
         uint32_t count = 0;
         uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), &count);
@@ -101,13 +104,12 @@ static uint64_t key_of(Arena *arena, const char *signature, Instructions before,
     return 0;
 }
 
-uint64_t change_key_of(const char *signature, Span text, Span log) {
+uint64_t change_key_of(Span text, Span log) {
     Arena arena = {0};
     Span target = counterexample_target_in_log(log);
     const Module *before = target.length ? text_read(&arena, text, &(Diagnostic){0}) : NULL;
     const Module *after = before ? text_read(&arena, target, &(Diagnostic){0}) : NULL;
-    uint64_t key =
-        after ? key_of(&arena, signature, instructions_of(&arena, before), instructions_of(&arena, after), log) : 0;
+    uint64_t key = after ? key_of(&arena, instructions_of(&arena, before), instructions_of(&arena, after), log) : 0;
     arena_free(&arena);
     return key;
 }

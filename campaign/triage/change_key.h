@@ -9,4 +9,4 @@
 /* A hash of the opcodes that the pass took away and brought in, and of the counterexample's cause if that lies in one
  * of the new instructions. 0 if it changed many kinds of instruction, or none. `log` is as counterexample_write_log has
  * it. O(both texts). */
-uint64_t change_key_of(const char *signature, Span text, Span log);
+uint64_t change_key_of(Span text, Span log);

@@ -50,7 +50,7 @@ static DuplicateKey key_of_wrong_result(const char *signature, Span text, Span l
     DuplicateKey key = {
         .place = hash_bytes(span_slice(stem, 0, stem.length - (symptom.length ? symptom.length + strlen(": ") : 0))),
         .symptom = symptom.length ? hash_bytes(symptom) : 0};
-    uint64_t change = change_key_of(signature, text, log);
+    uint64_t change = change_key_of(text, log);
     key.on_any = change ? hash_pair(key.place, change) : 0;
     key.size = symptom.length ? text.length : 0;
     Strings operations = operations_of(&arena, text);

@@ -11,7 +11,12 @@ static const char in_every_case[] = " ret br call ";
 /* What is left of most loops and checksums, whatever the bug. The reducer turns other arithmetic into `add`. */
 static const char carriers[] = " phi icmp select load store alloca getelementptr zext sext trunc bitcast add ";
 
-static bool is_opcode(Span word) {
+/* The reducer clears each of these that the bug does not need. */
+static const char poison_flags[] = " nsw nuw nusw exact disjoint nneg samesign nnan ninf ";
+
+static bool is_operation(Span word) {
+    if (span_is_listed(word, poison_flags))
+        return true;
     for (size_t op = 0; op < OP_COUNT; op++)
         if (span_equal(word, op_table[op].keyword))
             return true;
@@ -42,7 +47,7 @@ Strings operations_all(Arena *arena, Span text) {
         in_check = (in_check && !token_is(token, '}')) || span_is(token.text, "%" ANSWER_CHECK_NAME);
         if (token.kind == TOKEN_GLOBAL && span_starts_with(token.text, "@llvm."))
             add(arena, &operations, intrinsic_stem(arena_copy(arena, token_name(arena, token))));
-        else if (token.kind == TOKEN_WORD && !in_check && is_opcode(token.text) &&
+        else if (token.kind == TOKEN_WORD && !in_check && is_operation(token.text) &&
                  !span_is_listed(token.text, in_every_case))
             add(arena, &operations, token.text);
     }

@@ -4,9 +4,9 @@
 
 #include "core/base/vector.h"
 
-/* Opcodes and intrinsics, in byte order: "llvm.smin", "srem". Those that most cases need for their loops and their
- * checksum are left out. A case that has no others gives "phi", or if it has none, all that it has. Accepts any bytes.
- * O(text). */
+/* Opcodes, their poison flags and intrinsics, in byte order: "llvm.smin", "nsw", "srem". Those that most cases need for
+ * their loops and their checksum are left out. A case that has no others gives "phi", or if it has none, all that it
+ * has. Accepts any bytes. O(text). */
 Strings operations_of(Arena *arena, Span text);
 
 /* All of them, in no order. */

@@ -14,10 +14,16 @@ static void sign(Outcome *outcome, Span pass, const char *symptom) {
     outcome_locate(outcome, "", symptom, hash_bytes(span_of(symptom)));
 }
 
+/* A pass that makes code use a value too early meets poison of every origin, which says nothing of the bug. */
+static const char *cause_to_sign(const Counterexample *counterexample) {
+    bool uses_poison = counterexample->origin || strstr(counterexample->cause, "poison");
+    return counterexample->mismatch == MISMATCH_UNDEFINED && uses_poison ? "a use of poison" : counterexample->cause;
+}
+
 void counterexample_sign(const Counterexample *counterexample, const Recipe *recipe, Outcome *outcome) {
     char symptom[SIGNATURE_SIZE];
-    snprintf(symptom, sizeof symptom, "%s%s%s", mismatch_names[counterexample->mismatch],
-             *counterexample->cause ? ": " : "", counterexample->cause);
+    const char *cause = cause_to_sign(counterexample);
+    snprintf(symptom, sizeof symptom, "%s%s%s", mismatch_names[counterexample->mismatch], *cause ? ": " : "", cause);
     Span pass = pipeline_sole_pass(step_pipeline(&recipe->steps.items[0]));
     sign(outcome, pass.length ? pass : span_of(recipe->target), symptom);
     outcome->provisional = true;

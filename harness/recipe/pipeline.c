@@ -39,20 +39,23 @@ Span pipeline_sole_pass(const char *pipeline) {
     return is_sole && !pass_is_pipeline(first) ? span_before(first, "<") : SPAN("");
 }
 
+Recipe *recipe_with_pipeline(Arena *arena, const Recipe *recipe, uint32_t step, const char *pipeline) {
+    Recipe *copy = recipe_copy(arena, recipe);
+    Strings words = copy->steps.items[step].words;
+    for (uint32_t index = 1; index < words.count; index++)
+        if (word_pipeline(words.items[index]) || span_starts_with(span_of(words.items[index]), "-O"))
+            words.items[index] = arena_printf(arena, "-passes=%s", pipeline);
+    return copy;
+}
+
 Recipe *recipe_with_passes_until(Arena *arena, const Recipe *recipe, uint32_t step, Span last) {
     Buffer word = {0};
     int depth = 0;
-    buffer_puts(&word, "-passes=");
     for (const char *at = step_pipeline(&recipe->steps.items[step]); at < span_end(last); at++) {
         depth += (*at == '(') - (*at == ')');
         buffer_putc(&word, *at);
     }
     while (depth-- > 0)
         buffer_putc(&word, ')');
-    Recipe *copy = recipe_copy(arena, recipe);
-    const char **words = copy->steps.items[step].words.items + 1;
-    while (!word_pipeline(*words))
-        words++;
-    *words = buffer_take(arena, &word).data;
-    return copy;
+    return recipe_with_pipeline(arena, recipe, step, buffer_take(arena, &word).data);
 }

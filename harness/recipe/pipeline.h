@@ -18,5 +18,8 @@ bool pass_is_pipeline(Span pass);
 /* The name of its one pass; empty if it runs several. `pipeline` may be NULL. */
 Span pipeline_sole_pass(const char *pipeline);
 
+/* A copy in which the step runs this pipeline in place of its own. */
+Recipe *recipe_with_pipeline(Arena *arena, const Recipe *recipe, uint32_t step, const char *pipeline);
+
 /* A copy in which the step's pipeline ends with `last`, which is one of its pipeline_passes. */
 Recipe *recipe_with_passes_until(Arena *arena, const Recipe *recipe, uint32_t step, Span last);

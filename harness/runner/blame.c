@@ -252,16 +252,17 @@ static bool runs_other_passes(Span pass) {
 
 /* The symptom is the one that shows straight after the guilty pass. Later passes may turn poison into anything. */
 static void blame_counterexample(Blame *blame) {
-    const Recipe *whole = blame->recipe;
-    bool needs_runs = runs_other_passes(pipeline_sole_pass(step_pipeline(&whole->steps.items[0])));
-    if (needs_runs && !fails_alike(blame, whole))
+    if (!fails_alike(blame, blame->recipe))
         blame->launch = LAUNCH_FRESH; /* which tries more inputs */
+    if (fails_alike(blame, recipe_with_pipeline(&blame->arena, blame->recipe, 0, "verify"))) {
+        counterexample_blame(blame->outcome, SPAN("opt"));
+        return;
+    }
     Span listed = bisect_by_list(blame);
     Span pass = runs_other_passes(listed) ? bisect_by_limit(blame, &blame->alike.test, 0) : SPAN("");
     const Recipe *first_wrong = pass.length ? with_limit(blame, 0, blame->limit) : blame->recipe;
     Outcome first;
-    if (!pipeline_sole_pass(step_pipeline(&whole->steps.items[0])).length &&
-        interestingness_check(&blame->alike.test, attempt_of(blame, first_wrong), &first) == FAILURE_SAME)
+    if (interestingness_check(&blame->alike.test, attempt_of(blame, first_wrong), &first) == FAILURE_SAME)
         memcpy(blame->outcome->signature, first.signature, sizeof first.signature);
     Span otherwise = listed.length && !pass_is_pipeline(listed) ? listed : SPAN("opt");
     counterexample_blame(blame->outcome, pass.length ? pass : otherwise);

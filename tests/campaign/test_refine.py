@@ -78,7 +78,7 @@ declare void @llvm.assume(i1)
     aimed(tmp_path / "out", "two-faults", seed(tmp_path, text), "--seeds-only", "--cases", 3)
     assert {each["signature"]: each["count"] for each in findings(tmp_path / "out")} == {
         "wrong-result: two-faults: different value: with icmp": 2,
-        "wrong-result: two-faults: more poison: nuw on sub: with add": 1}
+        "wrong-result: two-faults: more poison: nuw on sub: with nuw": 1}
     aimed(tmp_path / "out", "two-faults", tmp_path / "seed.ll", "--seeds-only", "--cases", 3, "--reduce-share", 0,
           "--fail-on-new")
 
