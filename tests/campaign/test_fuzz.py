@@ -68,16 +68,29 @@ def check_reduced_wrong_result(out):
 def test_generated_cases_catch_phis_copied_one_after_another(tmp_path, reduce):
     fuzz(tmp_path / "out", "--target", "exec", "--tool", f"opt={miscompiling('opt', tmp_path)}", "--shape", "rotation",
          "--phis", 8, "--cases", 12, "--reduce-share", 40 * reduce, "--ignore", "verifier: ", timeout=1200)
-    assert [finding["kind"] for finding in findings(tmp_path / "out")] == ["wrong-result"]
+    found = findings(tmp_path / "out")
+    assert {(finding["kind"], finding["pass"]) for finding in found} == {("wrong-result", "opt")}
     if reduce:
-        check_reduced_wrong_result(tmp_path / "out")
+        assert min(len(code_lines(finding["path"] / "reduced.ll")) for finding in found) < 25
+        assert all(repro_status(finding["path"]) == 1 for finding in found)
 
 
 def test_a_self_checking_seed_runs_as_it_is_and_its_wrong_result_is_reduced(tmp_path):
     (tmp_path / "swap.ll").write_text(SWAP)
-    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={miscompiling('opt', tmp_path)}",
-         "--cases", 1)
+    opt = script(tmp_path / "opt", f"""#!/bin/sh
+case "$*" in *case.ll*) cp case.ll opt.ll ;; *) exec {llvm("opt")} "$@" ;; esac
+""")
+    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={opt}", "--tool",
+         f"llc={miscompiling('llc', tmp_path)}", "--seeds-only", "--cases", 1)
     check_reduced_wrong_result(tmp_path / "out")
+
+
+def test_what_is_wrong_under_any_pass_is_one_finding_and_blames_none(tmp_path):
+    (tmp_path / "swap.ll").write_text(SWAP)
+    fuzz(tmp_path / "out", tmp_path / "swap.ll", "--target", "exec", "--tool", f"opt={miscompiling('opt', tmp_path)}",
+         "--cases", 1, "--reduce-share", 0)
+    [finding] = findings(tmp_path / "out")
+    assert (finding["signature"], finding["count"]) == ("wrong-result: opt: different value", 3)
 
 
 @pytest.mark.parametrize("addition", ["norecurse", 'section ".text.mine"'], ids=["a promise", "unknown"])

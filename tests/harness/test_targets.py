@@ -144,16 +144,17 @@ def test_the_manuals_own_compiler_example_runs(tmp_path):
 
 
 @pytest.mark.parametrize("target, name", [
-    ("exec", "opt"), ("gcc-gimple", "gcc"), ("gcc", "gcc"), ("clang", "clang"), ("cross-aarch64", "opt"),
-    ("cross-mips", "opt"),
+    ("exec", "llc"), ("gcc-gimple", "gcc"), ("gcc", "gcc"), ("clang", "clang"), ("cross-aarch64", "llc"),
+    ("cross-mips", "llc"),
     *[pytest.param(*row, marks=extended) for row in [
-        ("tcc", "tcc"), ("mlir", "mlir-opt"), ("go", "go"), ("wasm", "opt"), ("cross", "opt"),
-        *[(f"cross-{machine}", "opt") for machine in CROSS if machine not in ("aarch64", "mips")]]],
+        ("tcc", "tcc"), ("mlir", "mlir-opt"), ("go", "go"), ("wasm", "llc"), ("cross", "llc"),
+        *[(f"cross-{machine}", "llc") for machine in CROSS if machine not in ("aarch64", "mips")]]],
 ])
 def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, name):
     require(target)
-    [finding] = campaign(tmp_path, "--target", target, *wrapper(tmp_path, name, SPOIL))
-    assert finding["kind"] == "wrong-result"
+    spoil = f"{SPOIL}; [ ! -f opt.ll ] || cp case.ll opt.ll"
+    [finding] = campaign(tmp_path, "--target", target, *wrapper(tmp_path, name, spoil))
+    assert finding["kind"] == "wrong-result" and "phistress" not in finding["command"]
     assert repro_status(finding["path"]) == 1
     assert repro_status(finding["path"], **{f"TOOL_{name.upper().replace('-', '_')}": real(name)}) == 0
 
