@@ -6,8 +6,6 @@ the function, and returns a hash of the result, of the memory and of what the un
 import re
 
 TYPE = r"<\d+ x \w+>|\w+"
-# Where objects lie differs between the interpreter and native code, so such a function gets no driver.
-SEES_ADDRESS = re.compile(r"(load|store) (volatile )?ptr|ptrtoint |icmp (samesign )?[us]\w\w ptr ")
 WORDS = 32  # of 64 bits, in each array
 ARRAYS = ["@first", "@second", "@G", "@H"]
 NUMBERS = [0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, -1, -1, -2, -3, 15, 16, 100, 127, 128, 255, 32767, 32768,
@@ -181,8 +179,7 @@ def closed(functions: str) -> str:
     drivers = []
     for head in re.finditer(rf"^define .*?({TYPE}) @f(\d+)\((.*%[\w.]+)?\).*\n", functions, re.M):
         code = functions[head.end():functions.index("\n}\n", head.end())]
-        if not SEES_ADDRESS.search(code):
-            drivers.append(driver(head[1], head[2], head[3] or "", code + "@G, @H," * (".helper" in code)))
+        drivers.append(driver(head[1], head[2], head[3] or "", code + "@G, @H," * (".helper" in code)))
     missing = [f"{array} = global [{WORDS} x i64] zeroinitializer\n" for array in ARRAYS[2:]
                if f"\n{array} =" not in functions]
     bodies = re.sub(rf"^declare ({TYPE}) (@unknown\.[\w.]+)\(({TYPE})\).*\n", unknown_function, functions, flags=re.M)
