@@ -135,9 +135,12 @@ static bool same_value(Pairing *pairing, const Value *a, const Value *b, uint32_
         return false;
     if (a->kind != b->kind)
         return is_zero(a, 0) && is_zero(b, 0);
-    const Constant *x = as_constant(a), *y = as_constant(b);
-    if (!x && !(as_function(a) && as_function(a)->intrinsic)) /* opt gives their declarations attributes */
-        VECTOR_PUSH(pairing->changes->arena, pairing->uses, a);
+    if (!as_constant(a)) {
+        if (!as_function(a) || !as_function(a)->intrinsic) /* opt gives their declarations attributes */
+            VECTOR_PUSH(pairing->changes->arena, pairing->uses, a);
+        return span_equal(a->name, b->name);
+    }
+    const Constant *x = (const Constant *)a, *y = (const Constant *)b;
     for (uint64_t i = 0; a->kind == CONSTANT_AGGREGATE && i < a->type->count; i++)
         if (!same_value(pairing, x->elements[i], y->elements[i], depth + 1))
             return false;
@@ -145,7 +148,7 @@ static bool same_value(Pairing *pairing, const Value *a, const Value *b, uint32_
         return same_operation(pairing, x->expression, y->expression, depth + 1);
     if (a->kind == CONSTANT_INT || a->kind == CONSTANT_FLOAT)
         return x->bits == y->bits;
-    return (x && a->kind <= CONSTANT_AGGREGATE) || span_equal(a->name, b->name);
+    return a->kind <= CONSTANT_AGGREGATE || span_equal(a->name, b->name);
 }
 
 static bool same_operation(Pairing *pairing, const Instruction *a, const Instruction *b, uint32_t depth) {

@@ -5,6 +5,14 @@
 
 static const Cell zero;
 
+/* A back end widens a narrow atomic access to the word around it. */
+static void reserve_word(Program *program, const Cell *pointer) {
+    enum { WORD_BYTES = 8 };
+    if (!pointer->doubts)
+        exact_holds(program, exact_object(program, pointer), (uint64_t)pointer->bits & -(uint64_t)WORD_BYTES,
+                    WORD_BYTES);
+}
+
 static MemoryAccess access_of(const Action *action, Cell *registers) {
     return (MemoryAccess){registers[action->a], .alignment = action->instruction->alignment,
                           .tags = action_tags(action)};
@@ -15,6 +23,7 @@ bool run_compare_exchange(Program *program, const Action *action, Cell *register
     Leaf leaf = action_leaf(action, 1);
     Operation equal = {.op = OP_ICMP, .predicate = ICMP_EQ, leaf.kind, leaf.bits, TYPE_INT, 1};
     Cell *old = &registers[action->to], *same = old + 1;
+    reserve_word(program, &registers[action->a]);
     return exact_load(program, access_of(action, registers), type, old) &&
            exact_compute(program, equal, 0, (const Cell *[]){old, &registers[action->b], &zero}, same) &&
            exact_require_known(program, same, "a cmpxchg on") &&
@@ -57,6 +66,7 @@ bool run_read_modify_write(Program *program, const Action *action, Cell *registe
     Operation operation = {
         (uint16_t)updates[row].intrinsic, (uint8_t)updates[row].op, .kind = leaf.kind, leaf.bits, leaf.kind, leaf.bits};
     Cell *old = &registers[action->to], updated = registers[action->b];
+    reserve_word(program, &registers[action->a]);
     return exact_load(program, access_of(action, registers), action->type, old) &&
            (operation.op == OP_FREEZE ||
             exact_compute(program, operation, 0, (const Cell *[]){old, &registers[action->b], &zero}, &updated)) &&

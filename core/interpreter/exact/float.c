@@ -14,7 +14,7 @@ enum {
     CLASSES_NAN = 3,
     CLASSES_INFINITE = 4 | 512,
     CLASSES_SUBNORMAL = 16 | 128,
-    CLASSES_ZERO = 32 | 64,
+
     CLASSES_ALL = 1023,
 };
 
@@ -93,8 +93,11 @@ void exact_apply_fast_math(Program *program, uint32_t flags, Leaf leaf, Cell *ce
     }
     if (broken && !program->is_target)
         *cell = cell_partly_known(cell->bits, cell->unknown, cell->doubts | DOUBTS_POISON);
-    if (flags & FLAG_NSZ && !(classes & ~(uint32_t)CLASSES_ZERO))
-        *cell = one_of(program, *cell, cell_known(cell->bits ^ sign_of(leaf)));
+    if (!(flags & FLAG_NSZ) || cell->doubts & DOUBT_NAN || cell->bits & ~cell->unknown & ~sign_of(leaf))
+        return;
+    /* The vectorizer gives a whole reduction the flags of its arithmetic, even for lanes that ran none. */
+    if (!program->is_target || !(flags & FLAG_REASSOC))
+        *cell = one_of(program, *cell, (Cell){cell->bits ^ sign_of(leaf), cell->unknown, cell->doubts, 0});
 }
 
 static bool is_short(double value, uint8_t kind) {

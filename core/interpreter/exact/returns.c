@@ -15,7 +15,7 @@ static bool keeps_parameter(Program *program, uint32_t index, const Cell *result
     PointerDerivation derivation = program->derivations.items[index];
     if (result && derivation.uninitialised)
         return exact_undefined(program, "a return breaks initializes");
-    for (uint32_t i = 0; derivation.flags & PROMISE_NO_RETURN_CAPTURE && i < count; i++)
+    for (uint32_t i = 0; derivation.flags & PROMISE_NO_RETURN_CAPTURE && result && i < count; i++)
         if (!(result[i].doubts & DOUBT_POISON) && exact_is_based_on(program, result[i].provenance, index))
             return exact_undefined(program, "a returned pointer breaks captures");
     for (uint32_t i = exact_frame(program)->first_stored;
