@@ -1,13 +1,13 @@
 /* Unknown functions. Each may do whatever the source's attributes allow, and the target's must allow as much.
  *
  * A call that can read what it writes is an event, and both sides must make the same ones in order. Any other call is
- * pure: LLVM may merge or delete it, so it changes nothing here and its result depends only on its arguments. It may
- * still be undefined for arguments that the source never passes. */
+ * pure: LLVM may merge or delete it, so what it writes and returns depends only on its arguments and on what it reads.
+ * It may still be undefined for arguments that the source never passes. */
 #include "core/refinement/outside_call.h"
 
 #include "core/base/hash.h"
 
-enum { MOST_DRAWN_BYTES = 1 << 19, DRAW_FUEL = 4, KEY_KNOWN = 1, KEY_ANY_ARGUMENTS = 2 };
+enum { MOST_DRAWN_BYTES = 1 << 19, DRAW_FUEL = 4, KEY_KNOWN = 1, KEY_ANY_ARGUMENTS = 2, KEY_READS_NO_OTHER = 4 };
 
 static Conduct choose_conduct(OutsideCall *call, uint64_t key, uint32_t index) {
     bool must_progress = call->flags & (PROMISE_MUSTPROGRESS | PROMISE_LOOP_PROGRESSES);
@@ -63,6 +63,7 @@ static bool call_in_source(OutsideCall *call) {
         return record_event(call);
     }
     uint32_t *callee = table_slot(call->world->arena, &trace->pure_calls, call->callee_key);
+    *callee |= call->event.effects.other & MAY_READ && !(call->flags & PROMISE_SPECULATABLE) ? 0 : KEY_READS_NO_OTHER;
     bool is_vague =
         (*callee |= call->doubts || call->has_vague_pointer ? KEY_ANY_ARGUMENTS : KEY_KNOWN) & KEY_ANY_ARGUMENTS;
     if (!is_vague || call->contract->flags & PROMISE_NORETURN)
@@ -75,7 +76,7 @@ static bool call_in_source(OutsideCall *call) {
         return record_event(call);
     }
     *table_slot(call->world->arena, &trace->pure_calls, call->call_key) = KEY_KNOWN;
-    return outside_peek(call) && outside_return(call, 0);
+    return outside_touch(call) && outside_return(call, 0);
 }
 
 /* Which promise of the target's forbids what the callee may do in the source; NULL if none does. */
@@ -112,9 +113,12 @@ static bool call_in_target(OutsideCall *call) {
     if (call->event.callee.length && (!declared || declared->first))
         return exact_stop(call->program, END_UNKNOWN, "it calls a function that the source does not declare: @",
                           call->event.callee);
+    if (is_made && !is_expected && !(table_get(pure, call->callee_key) & KEY_READS_NO_OTHER) &&
+        !(call->event.effects.other & MAY_READ))
+        return exact_undefined(call->program, "an unknown function breaks memory");
     if (!(is_expected && (expected->pure || !call->is_pure)) &&
         (is_made || (call->is_pure && call->contract->flags & PROMISE_SPECULATABLE)))
-        return outside_peek(call) && outside_return(call, 0);
+        return outside_touch(call) && outside_return(call, 0);
     if (!world_follow(world, call->event))
         return false;
     const char *broken = forbidding_promise(call, expected);

@@ -37,7 +37,7 @@ typedef struct {
     ValueStyle style;
     bool has_poison, has_undef, has_aliases;
     bool has_busy_callees;    /* unknown functions do more than return */
-    bool has_curious_callees; /* the results of those that only read depend on memory */
+    bool has_curious_callees; /* see outside_touch */
     bool initialises_globals; /* otherwise those that another module can write hold anything */
     bool is_counted;          /* integer arguments are the digits of `seed` */
     Draws pinned;             /* these parts are not drawn */

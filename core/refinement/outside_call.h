@@ -23,8 +23,9 @@ void outside_describe(OutsideCall *call);
 /* Does what the parameters' attributes say that any callee does. */
 bool outside_check_arguments(const OutsideCall *call);
 
-/* outside_result.c. Lets the result of a pure call depend on a byte behind each pointer, and on one other. */
-bool outside_peek(OutsideCall *call);
+/* outside_result.c. Has a pure call write a byte behind each pointer, if it may. If not, its result depends on those
+ * bytes and on one other. */
+bool outside_touch(OutsideCall *call);
 
 /* `index` is that of the event, from 1, or 0 for a pure call. */
 bool outside_return(const OutsideCall *call, uint32_t index);

@@ -29,18 +29,40 @@ static bool peek_at(OutsideCall *call, const Cell *pointer, bool is_allowed) {
     return true;
 }
 
-bool outside_peek(OutsideCall *call) {
+static bool allows(const Contract *declared, uint32_t index, uint32_t access) {
+    return declared->effects.arguments & access &&
+           !(declared->arguments[index].flags &
+             (PROMISE_BYVAL | (access == MAY_READ ? PROMISE_NO_READ : PROMISE_NO_WRITE)));
+}
+
+/* Writing the same again changes nothing, so a pass may still merge such calls or hoist one out of a loop. */
+static bool poke(OutsideCall *call, const Contract *declared) {
+    static const Leaf byte = {TYPE_INT, 8, 0};
+    Cell value = call->doubts && !call->program->is_target
+                     ? cell_partly_known(0, UINT8_MAX, DOUBTS_POISON | DOUBTS_UNDEF)
+                     : cell_known(call->result_key >> 56);
+    for (uint32_t i = 0; i < declared->count; i++) {
+        const Cell *pointer = &call->registers[call->action->operands[i].first];
+        if (action_lanes(call->action, i) != 1 || action_leaf(call->action, i).kind != TYPE_POINTER ||
+            !allows(declared, i, MAY_WRITE))
+            continue;
+        if (call->is_opaque || !(call->contract->effects.arguments & MAY_WRITE) ||
+            call->contract->arguments[i].flags & PROMISE_NO_WRITE)
+            return exact_unknown(call->program, "a call may write less than its callee's declaration says");
+        if (!exact_store(call->program, (MemoryAccess){.pointer = *pointer},
+                         &(Footprint){.stored = 1, .leaves = &byte, .leaf_count = 1}, &value))
+            return false;
+    }
+    return true;
+}
+
+static bool peek(OutsideCall *call, const Contract *declared) {
     const World *world = call->world;
     const Palette *palette = &world->drawing.palette;
     const CallInput *input = world->drawing.input;
-    const Contract *declared = declared_contract(call);
-    if (!input->has_curious_callees || !declared || declared->flags & PROMISE_SPECULATABLE ||
-        !call->action->type->leaf_count)
-        return true;
     for (uint32_t i = 0, seen = 0; i < declared->count; seen += action_lanes(call->action, i++)) {
         const Observed *value = action_lanes(call->action, i) == 1 ? &world->seen.items[seen] : NULL;
-        if (!value || value->leaf.kind != TYPE_POINTER || !(declared->effects.arguments & MAY_READ) ||
-            declared->arguments[i].flags & PROMISE_NO_READ)
+        if (!value || value->leaf.kind != TYPE_POINTER || !allows(declared, i, MAY_READ))
             continue;
         if (value->cell.doubts)
             call->doubts |= value->cell.doubts;
@@ -54,6 +76,15 @@ bool outside_peek(OutsideCall *call) {
                      ? palette->symbols.items[input->seed % palette->symbols.count]
                      : value_own_object(call->program, &(Draw){.index = (uint32_t)__builtin_ctz(open)});
     return peek_at(call, &other, call->event.effects.other & MAY_READ);
+}
+
+bool outside_touch(OutsideCall *call) {
+    const Contract *declared = declared_contract(call);
+    if (!call->world->drawing.input->has_curious_callees || !declared || declared->flags & PROMISE_SPECULATABLE)
+        return true;
+    if (declared->effects.arguments & MAY_WRITE)
+        return poke(call, declared);
+    return !call->action->type->leaf_count || peek(call, declared);
 }
 
 /* `index` is that of the event, from 1, or 0 for a pure call. */

@@ -179,8 +179,13 @@ bool run_call(Program *program, const Action *action, Cell *registers) {
     if (!find_callee(program, action, registers, &callee))
         return false;
     const BoundCallee *binding = site->bound = exact_bind(program, action, callee);
-    if (binding->objection)
-        return exact_stop(program, END_UNKNOWN, binding->objection, callee->value.name);
+    if (binding->objection) /* LLVM itself takes a call of a body by another convention for unreachable */
+        return exact_stop(program,
+                          program->is_target && callee->first &&
+                                  callee->signature == action->instruction->access_type && !library_claims(callee)
+                              ? END_UNDEFINED
+                              : END_UNKNOWN,
+                          binding->objection, callee->value.name);
     if (!is_modelled(program, binding->contract))
         return false;
     for (uint32_t i = 0; i < action->count; i++) {
