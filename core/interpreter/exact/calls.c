@@ -109,10 +109,13 @@ static bool enter(Program *program, Code *code, const Contract *contract, const 
     memcpy(program->registers = registers, arguments, code->parameter_registers * sizeof(Cell));
     for (uint32_t i = 0; i < parameters->count; i++) {
         Operand parameter = code->values[parameters->items[i]->id];
-        bool is_followed = contract->arguments[i].flags & PROMISES_OF_USE || is_restricted(contract->effects);
+        /* What a call says of a byval argument concerns the original, not the copy. */
+        const ValuePromises *promises =
+            &(contract->arguments[i].byval ? exact_contract(program, code->function) : contract)->arguments[i];
+        bool is_followed = promises->flags & PROMISES_OF_USE || is_restricted(contract->effects);
         for (uint32_t leaf = 0; is_followed && leaf < parameter.type->leaf_count; leaf++)
             if (parameter.type->leaves[leaf].kind == TYPE_POINTER &&
-                !exact_derive(program, &registers[parameter.first + leaf], &contract->arguments[i]))
+                !exact_derive(program, &registers[parameter.first + leaf], promises))
                 return false;
     }
     return exact_transfer(program, code->entry);
