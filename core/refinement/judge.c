@@ -96,7 +96,8 @@ static bool run_source(Judge *judge, RunTrace *trace, uint32_t choices) {
     if (source->end.ending == END_ENDLESS && must_end(source))
         exact_unknown(source, "an endless loop may break willreturn or mustprogress");
     trace->relaxed = source->relaxed;
-    trace->stored_poison = source->stored_poison;
+    trace->may_spread_poison = source->may_spread_poison;
+    trace->has_noalias = source->has_noalias;
     trace->steps = judge->steps - before;
     return (source->end.ending < END_UNDEFINED && world_record(world, final_event(judge, source, judge->source))) ||
            give_up(judge, source);
@@ -138,7 +139,7 @@ static bool may_be_rounding(const World *world) {
 /* LLVM has no type for raw bytes, so it knowingly copies them as integers, in which one poison byte spoils the rest. */
 static bool may_be_spread_poison(const World *world) {
     Mismatch mismatch = world->difference.mismatch;
-    return world->trace->stored_poison && !world->drawing.palette.pedantic &&
+    return world->trace->may_spread_poison && !world->drawing.palette.pedantic &&
            (mismatch == MISMATCH_POISON || (mismatch == MISMATCH_UNDEFINED && world->target->end.subject));
 }
 
@@ -176,6 +177,7 @@ static Judgement run_target(Judge *judge, RunTrace *trace) {
     world->trace = trace;
     world->position = world->printed = world->handles.count = world->difference.origin = 0;
     world->differs = false;
+    target->speculates_reads = trace->has_noalias;
     table_clear(&world->frozen);
     run(judge, target, judge->target,
         TARGET_FUEL_MULTIPLE * trace->steps + SPARE_TARGET_FUEL + 4 * (uint64_t)judge->target->value_count);

@@ -53,7 +53,7 @@ typedef struct {
     VECTOR(char) output;
     KeyTable pure_calls; /* by the keys of calls, and of callees */
     uint32_t relaxed;
-    bool stored_poison;
+    bool may_spread_poison, has_noalias;
     uint64_t steps;
 } RunTrace;
 

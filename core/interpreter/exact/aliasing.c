@@ -34,6 +34,7 @@ bool exact_derive(Program *program, Cell *pointer, const ValuePromises *promises
                                     (uint64_t)pointer->bits,
                                     promises->initializes,
                                     ++program->time};
+    program->has_noalias |= promises->flags & PROMISE_NOALIAS;
     if (promises->flags & PROMISE_NOALIAS)
         program->objects.items[derivation.object].watched = program->run;
     pointer->provenance = program->derivations.count | PROVENANCE_DERIVED | (pointer->provenance & PROVENANCE_GUESSED);
@@ -141,6 +142,8 @@ static const char *conflict(const Program *program, const MemoryAccess *access, 
     if (past->provenance == access->pointer.provenance ||
         (past->provenance | access->pointer.provenance) & PROVENANCE_GUESSED)
         return NULL;
+    if (program->speculates_reads)
+        when = access->kind == MAY_WRITE ? past->written_at : 0;
     for (uint32_t i = 0; i < program->live_derivations.count; i++) {
         uint32_t index = program->live_derivations.items[i];
         const PointerDerivation *each = &program->derivations.items[index];

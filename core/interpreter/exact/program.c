@@ -49,7 +49,7 @@ void exact_reset(Program *program, uint64_t fuel) {
     program->fuel = fuel > INT64_MAX ? INT64_MAX : (int64_t)fuel;
     program->time = program->changes = 1;
     program->freezes = program->choice_count = program->new_transfers = program->relaxed = program->compared_count = 0;
-    program->stored_poison = program->inexact = program->assumed_initializer = false;
+    program->has_noalias = program->may_spread_poison = program->inexact = program->assumed_initializer = false;
     program->action = NULL;
     program->end = (RunEnding){0};
 }

@@ -138,6 +138,7 @@ struct Program {
     /* Set before a run. */
     Environment *environment; /* may be NULL */
     bool initialises_globals; /* even those that another module could have written */
+    bool speculates_reads; /* a read cannot break noalias: LLVM adds reads under one that the source has */
     uint32_t most_depth;
     uint32_t search;      /* see Transfer.taken_in */
     uint32_t hint;        /* picks the case of a switch that goes into `compared` */
@@ -152,7 +153,8 @@ struct Program {
     uint32_t freezes, choice_count, new_transfers;
     uint32_t relaxed;         /* the fast-math flags that have allowed a rewrite */
     bool assumed_initializer; /* initialises_globals has made a difference */
-    bool stored_poison;
+    bool may_spread_poison; /* it has put poison where LLVM widens accesses: a slot, a memcpy, an atomic */
+    bool has_noalias; /* some pointer has been received as noalias */
     bool inexact; /* float arithmetic has given a result that a rewrite could change */
     const Action *action, *next;
     const Block *block;
