@@ -101,6 +101,14 @@ static const char *forbidding_promise(const OutsideCall *call, const Event *expe
     return expected->may_free && !call->event.may_free ? "an unknown function breaks nofree" : NULL;
 }
 
+/* LLVM moves a pure call that returns above one that may not, even if it is not speculatable. */
+static bool may_be_early(const OutsideCall *call) {
+    const uint32_t returns = PROMISE_WILLRETURN | PROMISE_NOUNWIND;
+    return call->contract->flags & PROMISE_SPECULATABLE ||
+           ((call->contract->flags & returns) == returns && !call->world->drawing.palette.pedantic &&
+            VECTOR_LAST(call->world->trace->events).ending != END_RETURNED);
+}
+
 static bool call_in_target(OutsideCall *call) {
     World *world = call->world;
     const Event *expected = world_next_event(world);
@@ -116,8 +124,7 @@ static bool call_in_target(OutsideCall *call) {
     if (is_made && !is_expected && !(table_get(pure, call->callee_key) & KEY_READS_NO_OTHER) &&
         !(call->event.effects.other & MAY_READ))
         return exact_undefined(call->program, "an unknown function breaks memory");
-    if (!(is_expected && (expected->pure || !call->is_pure)) &&
-        (is_made || (call->is_pure && call->contract->flags & PROMISE_SPECULATABLE)))
+    if (!(is_expected && (expected->pure || !call->is_pure)) && (is_made || (call->is_pure && may_be_early(call))))
         return outside_touch(call) && outside_return(call, 0);
     if (!world_follow(world, call->event))
         return false;

@@ -76,6 +76,11 @@ static CallInput mutated_input(InputSearch *search, CallInput fresh) {
         choice_percent(choice, 55)) {
         const uint64_t *pair = parent->comparisons[choice_below(choice, parent->comparison_count)];
         Wide gap = (Wide)(int64_t)(pair[1] - pair[0]) + choice_below(choice, 5) / 2 - choice_below(choice, 5) / 2;
+        const Palette *palette = &search->judge->world.drawing.palette;
+        if (palette->integers.count && choice_percent(choice, 25)) { /* it may have been shifted or divided */
+            Wide factor = CHOICE_IN(choice, palette->integers);
+            gap = factor < part.leaf.bits && choice_bits(choice) & 1 ? gap << factor : gap * factor;
+        }
         bool is_second = part.value.bits == pair[1] || (part.value.bits != pair[0] && choice_bits(choice) & 1);
         part.value.bits = (is_second ? part.value.bits - gap : part.value.bits + gap) & wide_mask(part.leaf.bits);
     } else {

@@ -191,14 +191,19 @@ static Cell pointer(const Drawing *drawing, const CallInput *input, Choice *choi
     uint32_t others = palette->pointer_arguments & ~(uint32_t)(palette->exclusive >> 1);
     others &= draw->kind == DRAW_ARGUMENT && draw->index < ARGUMENT_OBJECTS ? (1u << draw->index) - 1 : UINT32_MAX;
     if (input->has_aliases && !(promises->flags & PROMISE_NOALIAS) && choice_percent(choice, 70)) {
-        if (palette->symbols.count && (!others || choice_percent(choice, 30)))
-            return CHOICE_IN(choice, palette->symbols);
+        Wide offset =
+            choice_percent(choice, 80) ? (Wide)CHOICE_OF(choice, offsets) : (Wide)4 * choice_below(choice, 48) - 64;
+        if (palette->symbols.count && (!others || choice_percent(choice, 30))) {
+            cell = CHOICE_IN(choice, palette->symbols);
+            cell.bits += offset < (Wide)drawing->program->objects.items[cell.provenance].high ? offset : 0;
+            return cell;
+        }
         for (uint32_t skipped = others ? choice_below(choice, (uint32_t)__builtin_popcount(others)) : 0; skipped;
              skipped--)
             others &= others - 1;
         if (others)
             cell = value_own_object(drawing->program, &(Draw){.index = (uint32_t)__builtin_ctz(others)});
-        cell.bits += others ? (Wide)CHOICE_OF(choice, offsets) : 0;
+        cell.bits += others ? offset : 0;
     } else if (input->style >= STYLE_EDGES && choice_percent(choice, 25)) {
         cell.bits += 1u << choice_below(choice, 4);
     }

@@ -96,7 +96,9 @@ bool exact_write(Program *program, MemoryPlace place, uint32_t count, const Byte
         if (bytes[i].provenance & PROVENANCE_DERIVED && !(bytes[i].doubts & DOUBT_POISON) &&
             byte->provenance != bytes[i].provenance && (!i || bytes[i - 1].provenance != bytes[i].provenance))
             VECTOR_PUSH(program->arena, program->stored_pointers, (MemoryPlace){place.object, address});
-        program->may_spread_poison |= bytes[i].doubts & DOUBT_POISON && (program->objects.items[place.object].movable || !program->action || program->action->handler != run_store);
+        program->may_spread_poison |=
+            bytes[i].doubts & DOUBT_POISON &&
+            (program->objects.items[place.object].movable || !program->action || program->action->handler != run_store);
         program->changes += byte->marks != BYTE_WRITTEN || !is_same(*byte, bytes[i]);
         *byte = bytes[i];
         byte->marks = BYTE_WRITTEN;

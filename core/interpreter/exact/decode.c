@@ -1,6 +1,7 @@
 /* Decoding a function: its registers, control flow and calls. What is not modelled stops only a run that reaches it. */
 #include "core/interpreter/exact/state.h"
 
+#include "core/interpreter/portable/supported.h"
 #include "core/ir/verify.h"
 
 #include <stdlib.h>
@@ -110,8 +111,12 @@ static bool decode_call(Decoding *decoding, Action *action) {
     Handler *builtin = callee && !callee->first ? exact_find_builtin(callee, action) : NULL;
     if (callee && callee->intrinsic && !builtin)
         return object_to(action, "an intrinsic is not modelled: @", callee->value.name);
-    if (call->op == OP_CALLBR || instruction_operand(call, 0)->kind == CONSTANT_ASM)
-        return object_to(action, "inline assembly is not modelled", (Span){0});
+    if (instruction_operand(call, 0)->kind == CONSTANT_ASM) {
+        action->handler = action->type->leaf_count ? run_identity : run_nothing;
+        return !model_assembly_objection(call) || object_to(action, model_assembly_objection(call), (Span){0});
+    }
+    if (call->op == OP_CALLBR)
+        return object_to(action, "this callbr is not modelled", (Span){0});
     if (call->traits & TRAIT_BUNDLES && builtin != run_assume && instruction_intrinsic(call) != INTRINSIC_GUARD)
         return object_to(action, "operand bundles are not modelled", (Span){0});
     action->handler = builtin;
@@ -183,7 +188,8 @@ static bool decode_action(Decoding *decoding, Action *action) {
         decode_terminator(decoding, action);
     else if (!exact_decode_value(decoding->program, action))
         action->handler = NULL;
-    action->operation.second |= instruction->op == OP_ALLOCA && decoding->starts_dead[instruction->value.id];
+    if (instruction->op == OP_ALLOCA)
+        action->operation.second = decoding->starts_dead[instruction->value.id];
     return action->handler || object_to(action, "an instruction is not modelled: ", op_table[instruction->op].keyword);
 }
 
@@ -219,7 +225,7 @@ static void decode_block(Decoding *decoding, const Block *block) {
         if (!passable)
             break;
         cost += 1 + action.type->leaf_count / 2;
-        if (instruction->op == OP_INVOKE)
+        if (instruction->op == OP_INVOKE || instruction->op == OP_CALLBR)
             VECTOR_PUSH(
                 arena, decoding->actions,
                 (Action){SHORT_JUMP, .instruction = instruction, .transfers = {transfer_of(decoding, instruction, 0)}});

@@ -64,6 +64,13 @@ static inline void note_comparison(Program *program, Wide x, Wide y) {
     pair[1] = (uint64_t)y;
 }
 
+/* Operands that are equal for the first time count as a new edge, since a select or an `and` may hide the branch. */
+static inline void note_equality(Program *program, const Action *action) {
+    uint32_t *search = &program->equal_in[action->to % COUNT_OF(program->equal_in)];
+    program->new_transfers += *search != program->search;
+    *search = program->search;
+}
+
 bool run_switch(Program *program, const Action *action, Cell *registers) {
     Wide value;
     if (!decide(program, action, registers, &value))
@@ -126,7 +133,11 @@ void exact_execute(Program *program) {
         bool is_known = !(a->doubts | b->doubts), is_done = false;
         switch ((ShortCut)action->short_cut) {
         case SHORT_ADD: is_done = is_known && add(action, a, b, to); break;
-        case SHORT_COMPARE: note_comparison(program, a->bits, b->bits); /* fall through */
+        case SHORT_COMPARE:
+            note_comparison(program, a->bits, b->bits);
+            if (a->bits == b->bits)
+                note_equality(program, action);
+            /* fall through */
         case SHORT_INTEGER: is_done = is_known && compute(action, a, b, to); break;
         case SHORT_SELECT:
             if ((is_done = !a->doubts))

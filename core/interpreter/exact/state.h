@@ -138,7 +138,7 @@ struct Program {
     /* Set before a run. */
     Environment *environment; /* may be NULL */
     bool initialises_globals; /* even those that another module could have written */
-    bool speculates_reads; /* a read cannot break noalias: LLVM adds reads under one that the source has */
+    bool speculates_reads;    /* a read cannot break noalias: LLVM adds reads under one that the source has */
     uint32_t most_depth;
     uint32_t search;      /* see Transfer.taken_in */
     uint32_t hint;        /* picks the case of a switch that goes into `compared` */
@@ -153,9 +153,9 @@ struct Program {
     uint32_t freezes, choice_count, new_transfers;
     uint32_t relaxed;         /* the fast-math flags that have allowed a rewrite */
     bool assumed_initializer; /* initialises_globals has made a difference */
-    bool may_spread_poison; /* it has put poison where LLVM widens accesses: a slot, a memcpy, an atomic */
-    bool has_noalias; /* some pointer has been received as noalias */
-    bool inexact; /* float arithmetic has given a result that a rewrite could change */
+    bool may_spread_poison;   /* it has put poison where LLVM widens accesses: a slot, a memcpy, an atomic */
+    bool has_noalias;         /* some pointer has been received as noalias */
+    bool inexact;             /* float arithmetic has given a result that a rewrite could change */
     const Action *action, *next;
     const Block *block;
     Cell *registers;
@@ -168,6 +168,7 @@ struct Program {
     RunEnding end;
     uint64_t compared[16][2]; /* the operands of some recent comparisons */
     uint32_t compared_count;
+    uint32_t equal_in[256]; /* as Transfer.taken_in, by the register of a comparison */
 
     VECTOR(Allocation) objects;
     Numbers slots, released;

@@ -171,8 +171,7 @@ static Span assembly_field(const Value *assembly, uint32_t index) {
 
 bool model_assembly_is_empty(const Value *assembly) { return !assembly_field(assembly, 1).length; }
 
-/* Assembly with no instructions does nothing, and an output tied to the first input gives that back. */
-static const char *assembly_objection(const Instruction *call) {
+const char *model_assembly_objection(const Instruction *call) {
     if (!model_assembly_is_empty(instruction_operand(call, 0)))
         return MODEL_ASSEMBLY_NOT_EMPTY;
     Span constraints = assembly_field(instruction_operand(call, 0), 3);
@@ -196,7 +195,7 @@ static const char *call_objection(const Instruction *call) {
         if (!model_types_alike(signature->fields[i], operand_type(call, i + 1)))
             return ILL_TYPED;
     if (instruction_operand(call, 0)->kind == CONSTANT_ASM)
-        return assembly_objection(call);
+        return model_assembly_objection(call);
     Intrinsic intrinsic = instruction_intrinsic(call);
     if (intrinsic_is_unmodelled(intrinsic))
         return "this intrinsic is not modelled";

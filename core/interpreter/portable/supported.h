@@ -27,6 +27,10 @@ bool model_folds(Layouts *layouts, const Instruction *expression);
 
 bool model_assembly_is_empty(const Value *assembly);
 
+/* For a call of assembly. With no instructions it does nothing, and an output tied to the first input gives that back.
+ */
+const char *model_assembly_objection(const Instruction *call);
+
 /* Whether the types are equal, counting all pointer types as one. */
 bool model_types_alike(const Type *a, const Type *b);
 
