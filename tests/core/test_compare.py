@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import LLVM_VERSION, ROOT, files_in, llvm, phistress, run
+from support import BUILD, LLVM_VERSION, ROOT, files_in, llvm, phistress, run
 
 PASSED, WRONG, NOT_JUDGED = 0, 1, 2
 
@@ -191,6 +191,15 @@ def test_an_opt_that_crashes_or_hangs_is_an_error(save, action, message):
     result = phistress("compare", save(function("f")), "--passes", "gvn", "--tool", f"opt={opt}", "--timeout", 1,
                        status=2)
     assert message in result.stderr and not result.stdout
+
+
+@pytest.mark.skipif(LLVM_VERSION < 15, reason="the plugin needs opaque pointers")
+def test_a_plugin_is_loaded_and_gets_its_flags(save, tmp_path):
+    (tmp_path / "my plugin.so").symlink_to(BUILD / "tests/faulty_plugin.so")
+    path = save("define i1 @f(i8 %x) {\n  %c = icmp ule i8 %x, 7\n  ret i1 %c\n}\n")
+    command = path, "--passes", "wrong-value", "--plugin", "my plugin.so"
+    assert objects(*command, cwd=tmp_path, status=WRONG)["f"]["counterexample"]["input"] == ["%x = i8 7"]
+    assert verdicts(*command, "--opt-flags", "-planted-fixed", cwd=tmp_path)["f"] != "wrong"
 
 
 def test_the_layout_is_that_of_the_triple_given_to_opt(save):

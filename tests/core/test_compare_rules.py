@@ -12,7 +12,7 @@ ALTERNATIVES = re.compile(r"{{(.*?)}}")
 
 # By the number of alternatives: which of them make the source and the target.
 SIDES = {"right": {2: (1, 0), 3: (0, 1), 4: (0, 1)}, "wrong": {2: (0, 1), 3: (0, 2), 4: (2, 3)},
-         "legal": {2: (0, 1)}}
+         "only": {2: (0, 1)}}
 
 
 def read_rules():
@@ -23,7 +23,7 @@ def read_rules():
 
 
 RULES = dict(read_rules())
-LEGAL = [title for title in RULES if title.startswith("legal: ")]
+LEGAL, ILLEGAL = ([title for title in RULES if title.startswith(name)] for name in ("legal: ", "illegal: "))
 
 
 def write_pair(title, which, directory):
@@ -32,7 +32,7 @@ def write_pair(title, which, directory):
     assert len(counts) == 1, "every mark of a rule has the same number of alternatives"
     paths = directory / "source.ll", directory / "target.ll"
     used = "".join(PRELUDE[name] + "\n" for name in PRELUDE if re.search(name + r"\b", body))
-    for path, index in zip(paths, SIDES[which][counts.pop()]):
+    for path, index in zip(paths, SIDES["only" if title in LEGAL + ILLEGAL else which][counts.pop()]):
         text = ALTERNATIVES.sub(lambda mark: mark[1].split("|")[index], body)
         path.write_text(text.replace("; ", "\n") + used)
     return paths
@@ -46,9 +46,9 @@ def compare(title, which, directory):
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("title", RULES)
+@pytest.mark.parametrize("title", [title for title in RULES if title not in ILLEGAL])
 def test_a_pair_that_keeps_the_rule_is_judged_and_passes(title, tmp_path):
-    result = compare(title, "legal" if title in LEGAL else "right", tmp_path)
+    result = compare(title, "right", tmp_path)
     assert result["verdict"] in (("agrees", "inconclusive") if "[unsure]" in title else ("agrees",)), result
 
 
@@ -66,5 +66,5 @@ def test_a_pair_that_breaks_the_rule_is_refuted(title, tmp_path):
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the pairs are written for LLVM 22")
 @pytest.mark.parametrize("title", RULES)
 def test_llvm_accepts_the_pairs(title, tmp_path):
-    for which in ["legal"] if title in LEGAL else ["right", "wrong"]:
+    for which in ("right", "wrong"):
         assert [llvm_rejection(path) for path in write_pair(title, which, tmp_path)] == ["", ""]
