@@ -13,9 +13,9 @@
 #include <inttypes.h>
 
 enum {
-    /* Starting opt costs as much as some 30 functions under one pass, and a failure costs a batch a second run. */
-    BATCH_FUNCTIONS = 256,
-    PIPELINE_DIVISOR = 4,        /* a whole pipeline gets that many times fewer, so that all runs are about as long */
+    /* Starting opt costs as much as some 50 functions under one pass, and a failure costs a batch a second run. */
+    BATCH_FUNCTIONS = 512,
+    PIPELINE_DIVISOR = 8,        /* a whole pipeline gets that many times fewer, so that all runs are about as long */
     BYTES_FOR_A_FUNCTION = 1024, /* a batch of larger ones has fewer */
     MOST_PARENTS = 32,
 

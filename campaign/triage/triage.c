@@ -121,7 +121,7 @@ static const char *objection(Worker *worker, uint32_t queue, const Case *failing
 
 static Outcome charged(Worker *worker, uint32_t queue, Outcome outcome) {
     shared_lock(&worker->shared->state);
-    worker->shared->run.targets[queue].seconds += outcome.cpu_seconds;
+    worker->shared->run.targets[queue].seconds += outcome.cpu_seconds - outcome.own_seconds;
     shared_unlock(&worker->shared->state);
     return outcome;
 }
@@ -309,6 +309,10 @@ Triaged triage(Worker *worker, uint32_t queue, const Case *failing, const Outcom
         return TRIAGED_KNOWN;
     SignatureState *site = site_of(shared, seen);
     if (count_if_known(worker, queue, site, run))
+        return TRIAGED_KNOWN;
+    /* A counterexample under one pass has its signature already, so a common one need not be confirmed each time. */
+    if (recipe_ends_with_comparison(run.recipe) &&
+        count_if_covered(worker, queue, &(Reduction){run.recipe, run.text, .outcome = *seen}, (Sites){0}))
         return TRIAGED_KNOWN;
     if (!claim(worker, site, seen->kind)) {
         dismiss_case(worker, run, "%s: " TRIAGE_REPEAT, finding_kind_names[seen->kind]);

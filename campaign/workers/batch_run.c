@@ -14,6 +14,7 @@
 enum {
     /* Of a batch's wrong functions with one symptom, only so many go to triage. A common bug would flood it. */
     EXAMINED_OF_A_SYMPTOM = 2,
+    NEIGHBOURS_FACTOR = 4,
     LEAST_STRIDE = 4,
 };
 
@@ -79,28 +80,33 @@ static void report(BatchRun *run, const Case *failing, const Outcome *outcome) {
     worker->discovery_seconds += triaged == TRIAGED_NEW ? clock_wall() - start : 0;
 }
 
-/* A pass that looks across functions may need the others, and then the part is the case. */
-static void report_wrong(BatchRun *run, const Case *part, const Comparison *wrong, uint32_t member) {
+/* The member alone. A pass that looks across functions may need others too, and gets ever more of its neighbours. */
+static void isolate_wrong(BatchRun *run, Range range, uint32_t member) {
+    Case part = batch_member(run->worker, run->batch, member);
+    Outcome outcome = run_recipe(run, part.recipe, part.text, 1);
+    for (uint32_t count = 1; outcome.verdict == VERDICT_PASSED && count < range.count;) {
+        count = count * NEIGHBOURS_FACTOR < range.count ? count * NEIGHBOURS_FACTOR : range.count;
+        uint32_t last_start = range.first + range.count - count;
+        part = batch_part(run->worker, run->batch, member < last_start ? member : last_start, count);
+        outcome = run_recipe(run, part.recipe, part.text, count);
+    }
+    if (outcome.verdict == VERDICT_PASSED)
+        shared_dismiss(run->worker->shared, "%s: not repeated by a second run",
+                       finding_kind_names[FINDING_WRONG_RESULT]);
+    else if (outcome.verdict != VERDICT_INTERRUPTED)
+        report(run, &part, &outcome);
+}
+
+static void report_wrong(BatchRun *run, Range range, const Comparison *wrong, uint32_t member) {
     Arena *arena = &run->worker->arena;
-    const Recipe *recipe = part->recipe;
-    Outcome in_batch = {.step = recipe->steps.count - 1};
-    counterexample_sign(&wrong->counterexample, recipe, &in_batch);
-    void **seen = map_slot(arena, &run->symptoms, arena_copy(arena, span_of(in_batch.signature)));
+    Outcome outcome = {0};
+    counterexample_sign(&wrong->counterexample, run->batch->whole.recipe, &outcome);
+    void **seen = map_slot(arena, &run->symptoms, arena_copy(arena, span_of(outcome.signature)));
     *seen = *seen ? *seen : ARENA_NEW(arena, uint32_t);
-    if (++*(uint32_t *)*seen > EXAMINED_OF_A_SYMPTOM) {
+    if (++*(uint32_t *)*seen <= EXAMINED_OF_A_SYMPTOM)
+        isolate_wrong(run, range, member);
+    else
         shared_dismiss(run->worker->shared, "%s: " TRIAGE_REPEAT, finding_kind_names[FINDING_WRONG_RESULT]);
-        return;
-    }
-    Case alone = batch_member(run->worker, run->batch, member);
-    Outcome outcome = run_recipe(run, recipe, alone.text, 1);
-    if (outcome.verdict == VERDICT_FINDING) {
-        report(run, &alone, &outcome);
-    } else if (outcome.verdict != VERDICT_INTERRUPTED) {
-        Buffer log = {0};
-        counterexample_write_log(wrong, &log);
-        in_batch.log = buffer_take(arena, &log);
-        report(run, part, &in_batch);
-    }
 }
 
 static void count_comparison(BatchRun *run, const Comparison *comparison) {
@@ -120,11 +126,12 @@ static void count_comparison(BatchRun *run, const Comparison *comparison) {
 
 /* False if what opt wrote cannot be read at all. */
 static bool judge(BatchRun *run, const Case *part, Range range) {
-    Comparisons comparisons;
     arena_reset(&run->scratch);
-    if (!runner_compare(run->worker->runner, &run->scratch, &VECTOR_LAST(part->recipe->steps), part->text,
-                        (CompareOptions){.inputs = COMPARE_SCREENING_INPUTS}, &comparisons))
+    Comparer *comparer =
+        runner_comparer(run->worker->runner, &run->scratch, &VECTOR_LAST(part->recipe->steps), part->text);
+    if (!comparer)
         return false;
+    Comparisons comparisons = compare_modules(comparer, (CompareOptions){.inputs = COMPARE_SCREENING_INPUTS});
     count_cases(run, range.count, VERDICT_PASSED);
     for (const Comparison *each = comparisons.items; each < comparisons.items + comparisons.count; each++) {
         Member *member = map_get(&run->members, each->source->value.name);
@@ -134,7 +141,7 @@ static bool judge(BatchRun *run, const Case *part, Range range) {
         count_comparison(run, each);
         member->is_promising = each->verdict == COMPARED_AGREES;
         if (each->verdict == COMPARED_WRONG && !worker_must_stop(run->worker))
-            report_wrong(run, part, each, index);
+            report_wrong(run, range, each, index);
     }
     return true;
 }

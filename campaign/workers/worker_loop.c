@@ -107,10 +107,14 @@ static void charge_own_time(Worker *worker, uint32_t queue, double since) {
 
 /* A seed as it is, or any case of a target that takes no batches. */
 static double try_whole(Worker *worker, uint32_t queue, const Case *tried) {
-    double start = clock_cpu();
-    Batch *batch = queue_takes_batches(&worker->campaign->queues.items[queue]) ? batch_of_case(worker, tried) : NULL;
-    if (!batch)
+    if (!queue_takes_batches(&worker->campaign->queues.items[queue]))
         return try_case(worker, queue, tried);
+    double start = clock_cpu();
+    Batch *batch = batch_of_case(worker, tried);
+    if (!batch) {
+        scheduler_note_start(worker, queue, "its seeds define no function that is visible outside them");
+        return 0;
+    }
     double reward = batch_run(worker, queue, batch);
     charge_own_time(worker, queue, start);
     return reward;

@@ -39,6 +39,7 @@ typedef struct {
     Span log;              /* what that step printed, cut in the middle if long; valid until the runner's next run */
 
     double cpu_seconds;   /* of all the steps */
+    double own_seconds;   /* the part of that which this process spent, on comparing */
     uint64_t peak_memory; /* in bytes, of the largest step */
     uint32_t new_blocks;  /* of the compiler's code, reached for the first time; 0 without a fork server */
 } Outcome;

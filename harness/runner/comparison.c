@@ -10,27 +10,31 @@
  * `phistress compare` does, so that repro.sh agrees with it. */
 enum { INPUTS_FOR_A_VARIANT = 8 * COMPARE_SCREENING_INPUTS };
 
-bool runner_compare(Runner *runner, Arena *arena, const Step *step, Span source, CompareOptions options,
-                    Comparisons *comparisons) {
+Comparer *runner_comparer(Runner *runner, Arena *arena, const Step *step, Span source) {
     Diagnostic ignored;
     Span target;
     Module *before = text_read(arena, source, &ignored);
     Module *after = before && runner_read_file(runner, arena, VECTOR_LAST(step->words), &target)
                         ? text_read(arena, target, &ignored)
                         : NULL;
-    if (!after || before->dialect != DIALECT_PTR || after->dialect != DIALECT_PTR)
-        return false;
-    *comparisons = compare_modules(comparer_new(arena, before, after), options);
-    return true;
+    bool is_readable = after && before->dialect == DIALECT_PTR && after->dialect == DIALECT_PTR;
+    return is_readable ? comparer_new(arena, before, after) : NULL;
 }
 
 const Comparison *runner_wrong_function(const Runner *runner) { return runner->wrong; }
 
-static CompareOptions options_for(Launch launch) {
-    if (launch == LAUNCH_GUIDED)
-        return (CompareOptions){.inputs = COMPARE_SCREENING_INPUTS};
-    return (CompareOptions){.inputs = launch == LAUNCH_SERVED ? INPUTS_FOR_A_VARIANT : COMPARE_DEFAULT_INPUTS,
-                            .shrink = true};
+/* Sets runner->wrong. A few inputs come first, so that a module's one wrong function need not wait until all the others
+ * have had thousands. */
+static Comparisons search(Runner *runner, Comparer *comparer, Launch launch) {
+    static const uint32_t rounds[] = {COMPARE_SCREENING_INPUTS, INPUTS_FOR_A_VARIANT, COMPARE_DEFAULT_INPUTS};
+    size_t count = launch == LAUNCH_GUIDED ? 1 : launch == LAUNCH_SERVED ? 2 : COUNT_OF(rounds);
+    Comparisons all = {0};
+    for (size_t round = 0; round < count && !runner->wrong; round++) {
+        all = compare_modules(comparer, (CompareOptions){rounds[round], .shrink = launch != LAUNCH_GUIDED});
+        for (uint32_t index = 0; index < all.count && !runner->wrong; index++)
+            runner->wrong = all.items[index].verdict == COMPARED_WRONG ? &all.items[index] : NULL;
+    }
+    return all;
 }
 
 /* Why nothing is known, if functions changed and none could be judged; otherwise NULL. */
@@ -47,12 +51,10 @@ static const char *why_inconclusive(Comparisons comparisons) {
 void runner_run_comparison(Runner *runner, const Recipe *recipe, const Step *step, Span source, Launch launch,
                            Outcome *outcome) {
     double start = clock_cpu();
-    Comparisons comparisons = {0};
-    bool compared = runner_compare(runner, &runner->scratch, step, source, options_for(launch), &comparisons);
-    outcome->cpu_seconds += clock_cpu() - start;
-    for (uint32_t index = 0; index < comparisons.count && !runner->wrong; index++)
-        runner->wrong = comparisons.items[index].verdict == COMPARED_WRONG ? &comparisons.items[index] : NULL;
-    const char *reason = compared ? why_inconclusive(comparisons) : COMPARISON_UNREADABLE;
+    Comparer *comparer = runner_comparer(runner, &runner->scratch, step, source);
+    const char *reason = comparer ? why_inconclusive(search(runner, comparer, launch)) : COMPARISON_UNREADABLE;
+    outcome->own_seconds = clock_cpu() - start;
+    outcome->cpu_seconds += outcome->own_seconds;
     if (runner->wrong) {
         runner->log.length = 0;
         counterexample_write_log(runner->wrong, &runner->log);
