@@ -111,10 +111,10 @@ static double try_whole(Worker *worker, uint32_t queue, const Case *tried) {
         return try_case(worker, queue, tried);
     double start = clock_cpu();
     Batch *batch = batch_of_case(worker, tried);
-    if (!batch) {
+    if (!batch && worker->options->seeds_only)
         scheduler_note_start(worker, queue, "its seeds define no function that is visible outside them");
+    if (!batch)
         return 0;
-    }
     double reward = batch_run(worker, queue, batch);
     charge_own_time(worker, queue, start);
     return reward;
