@@ -14,7 +14,8 @@ static void reserve_word(Program *program, const Cell *pointer) {
 }
 
 static MemoryAccess access_of(const Action *action, Cell *registers) {
-    return (MemoryAccess){registers[action->a], .alignment = action->instruction->alignment,
+    uint64_t stated = action->instruction->alignment, size = action->operands[1].type->stored;
+    return (MemoryAccess){registers[action->a], .alignment = stated ? stated : size & -size,
                           .tags = action_tags(action)};
 }
 

@@ -122,6 +122,9 @@ bool exact_store(Program *program, MemoryAccess access, const Footprint *type, c
         if (!packed_leaf(program, type, &packed))
             return false;
         exact_regroup(program, cells, type->leaf_count, type->leaves->bits, &whole, 1, packed.bits);
+        for (uint32_t i = 0; whole.doubts & DOUBT_POISON && i < type->leaf_count; i++)
+            if (!(cells[i].doubts & DOUBT_POISON))
+                return exact_unknown(program, "a byte would hold lanes of which only some are poison");
         return store_leaf(program, place, packed, &whole);
     }
     for (uint32_t i = 0; i < type->leaf_count; i++) {
