@@ -171,6 +171,9 @@ static void write_event(Describer *describer, const Program *program, const Even
                         uint32_t count) {
     static const char *const endings[END_ENDLESS + 1] = {"returns", "exits with", "unwinds", "stops", "loops for ever"};
     Buffer *out = &describer->text;
+    uint32_t with_stored = count;
+    while (count && values[count - 1].holder.object)
+        count--;
     if (event->kind == EVENT_END) {
         buffer_printf(out, "%s%s", endings[event->ending], count ? " " : "");
     } else {
@@ -189,6 +192,12 @@ static void write_event(Describer *describer, const Program *program, const Even
         write_value(describer, program, &values[i].cell, values[i].leaf);
     }
     buffer_printf(out, "%s%s", count > MOST_VALUES ? ", ..." : "", event->kind == EVENT_CALL ? ")" : "");
+    for (uint32_t i = count; i < with_stored; i++) {
+        buffer_puts(out, ", with ");
+        write_value(describer, program, &values[i].cell, values[i].leaf);
+        buffer_puts(out, " at ");
+        write_place(describer, program, values[i].holder);
+    }
     if (describer->world->position)
         buffer_printf(out, " after %u call%s", describer->world->position, describer->world->position == 1 ? "" : "s");
 }

@@ -41,11 +41,49 @@ static bool record_value(World *world, Observed value) {
     return true;
 }
 
+static bool see_stored_pointer(World *world, Program *program, MemoryPlace holder, uint8_t permission) {
+    const Footprint *type = footprint_of(&program->layout, type_plain(&program->module->types, TYPE_POINTER));
+    Byte bytes[WIDE_BITS / 8];
+    if (!type || !exact_read(program, holder, leaf_bytes(*type->leaves), type->leaves, bytes))
+        return !type;
+    Cell pointer = exact_decode_bytes(program, bytes, *type->leaves);
+    world_see(world, program, type, &pointer);
+    Observed *value = &VECTOR_LAST(world->seen);
+    value->holder = holder;
+    value->stated = value->permission = permission;
+    return true;
+}
+
+/* A slot or a block of the heap also escapes when its address is stored where others can see it. */
+static bool see_escapes(World *world, const Event *event) {
+    enum { MOST_ESCAPES = 4, POINTER_ALIGNMENT = 4 };
+    Program *source = world->source;
+    uint32_t most = world->seen.count + MOST_ESCAPES;
+    for (uint32_t i = 0; event->sees_memory && i < source->dirty.count; i++) {
+        const Page *page = source->dirty.items[i];
+        bool is_hidden = page->object <= INPUT_OBJECTS && (event->hidden | source->freed_inputs) >> page->object & 1;
+        for (uint32_t at = 0; !is_hidden && at < PAGE_BYTES && world->seen.count < most; at += POINTER_ALIGNMENT) {
+            const Byte *byte = &page->bytes[at];
+            if (!(byte->doubts & DOUBT_ADDRESS) || !byte->provenance || byte->provenance & PROVENANCE_DERIVED)
+                continue;
+            if (!see_stored_pointer(world, source, (MemoryPlace){page->object, page->address + at},
+                                    event->kind == EVENT_END ? MAY_READ : event->effects.other | MAY_CAPTURE))
+                return false;
+            const Observed *value = &VECTOR_LAST(world->seen);
+            world->seen.count -=
+                !value->byte_count || (exact_permission(source, &value->passed) & MAY_ACCESS) != MAY_ACCESS;
+        }
+    }
+    return true;
+}
+
 bool world_record(World *world, Event event) {
     RunTrace *trace = world->trace;
     Program *source = world->source;
     if (trace->events.count >= MOST_EVENTS && event.kind != EVENT_END)
         return exact_unknown(source, "it makes too many calls");
+    if (!see_escapes(world, &event))
+        return false;
     event.first_value = trace->values.count;
     event.value_count = world->seen.count;
     for (uint32_t i = 0; i < world->seen.count; i++)
@@ -241,6 +279,11 @@ bool world_follow(World *world, Event event) {
     const Event *expected = world_next_event(world);
     const Program *target = world->target;
     world->difference.event = event;
+    for (uint32_t i = world->seen.count; expected->kind == event.kind && i < expected->value_count; i++) {
+        MemoryPlace holder = world->trace->values.items[expected->first_value + i].holder;
+        if (holder.object && !see_stored_pointer(world, world->target, holder, MAY_ACCESS | MAY_CAPTURE))
+            return false;
+    }
     if (!is_same_event(world, expected, &event))
         return world_differ(world, MISMATCH_CALLS, DIFFERS_IN_EVENT, NULL);
     if (expected->output_length != target->output.count ||

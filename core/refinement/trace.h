@@ -13,6 +13,7 @@ typedef struct {
     Leaf leaf;
     uint8_t stated, permission;      /* what the callee may do through it, by the call alone and in all: sets of MAY_ */
     bool by_contents;                /* it points to something that the two sides keep at different addresses */
+    MemoryPlace holder;              /* where it is stored, if it is seen in memory and not passed; otherwise zero */
     uint32_t first_byte, byte_count; /* those contents */
 } Observed;
 
