@@ -32,7 +32,7 @@ static void note_constant(Drawing *drawing, const Program *source, const Value *
     Palette *palette = &drawing->palette;
     if (value->kind == CONSTANT_AGGREGATE && value->type->count)
         value = as_constant(value)->elements[0];
-    if (value->kind == CONSTANT_INT && type_is_int(value->type))
+    if (value->kind == CONSTANT_INT && type_is_int(value->type) && value->type->bits <= WIDE_BITS)
         note_integer(drawing, (Wide)wide_signed(as_constant(value)->bits, value->type->bits));
     if (value->kind == CONSTANT_FLOAT && type_is_float(value->type) && palette->floats.count < MOST_CONSTANTS)
         VECTOR_PUSH(drawing->arena, palette->floats, float_value(as_constant(value)->bits, (uint8_t)value->type->kind));

@@ -83,6 +83,8 @@ bool exact_load(Program *program, MemoryAccess access, const Footprint *type, Ce
     Cell whole;
     access.size = type->stored;
     access.kind = MAY_READ;
+    if (program->is_target && type->is_vector) /* the vectorizer keeps the tags on lanes that it only speculates */
+        access.tags = NULL;
     if (!access.size || !exact_reach(program, &access, &place))
         return !access.size;
     if (access.unreadable) {
