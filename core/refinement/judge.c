@@ -180,7 +180,8 @@ static Judgement run_target(Judge *judge, RunTrace *trace) {
     target->speculates_reads = trace->has_noalias;
     table_clear(&world->frozen);
     run(judge, target, judge->target,
-        TARGET_FUEL_MULTIPLE * trace->steps + SPARE_TARGET_FUEL + 4 * (uint64_t)judge->target->value_count);
+        TARGET_FUEL_MULTIPLE * trace->steps + SPARE_TARGET_FUEL +
+            4 * (exact_decode(target, judge->target)->cost + judge->target->value_count));
     settle_ending(judge);
     if (world->differs && may_be_rounding(world))
         exact_unknown(target, "fast-math allows another result");

@@ -185,8 +185,9 @@ void search_inputs(Judge *judge, CompareOptions options, Comparison *comparison,
     search.kept_count = search.counted = search.obstacle_count = 0;
     start(&search);
     const Program *source = judge->world.source;
-    uint32_t most = options.inputs ? options.inputs : COMPARE_DEFAULT_INPUTS, size = judge->source->value_count;
-    uint64_t budget = (uint64_t)most * (STEPS_PER_INPUT + 4 * (uint64_t)size), fuel = FIRST_FUEL + 8 * (uint64_t)size;
+    uint32_t most = options.inputs ? options.inputs : COMPARE_DEFAULT_INPUTS;
+    uint64_t size = exact_decode(judge->world.source, judge->source)->cost / 2 + judge->source->value_count / 2;
+    uint64_t budget = (uint64_t)most * (STEPS_PER_INPUT + 4 * size), fuel = FIRST_FUEL + 8 * size;
     uint32_t starved = 0, repeated = 0;
     for (uint32_t number = 0; number < most && judge->steps < budget * (comparison->inputs ? 1 : PATIENCE); number++) {
         CallInput input = fresh_input(&search, number);

@@ -25,7 +25,7 @@ static uint32_t live_provenance(const Program *program, uint32_t provenance) {
 bool exact_derive(Program *program, Cell *pointer, const ValuePromises *promises) {
     if (pointer->doubts || !pointer->provenance)
         return true;
-    if (program->derivations.count == MOST_DERIVATIONS)
+    if (program->derivations.count == exact_limit(program, MOST_DERIVATIONS))
         return exact_unknown(program, "it passes too many pointers with attributes");
     PointerDerivation derivation = {exact_object_index(program, pointer->provenance),
                                     live_provenance(program, pointer->provenance),
@@ -190,7 +190,8 @@ static bool note_byte(Program *program, const MemoryAccess *access, uint32_t obj
     else
         VECTOR_PUSH(program->arena, program->history, now);
     *head = reused ? reused : program->history.count;
-    return program->history.count < MOST_HISTORY || exact_unknown(program, "it makes too many accesses with tags");
+    return program->history.count < exact_limit(program, MOST_HISTORY) ||
+           exact_unknown(program, "it makes too many accesses with tags");
 }
 
 static bool note_fields(Program *program, const MemoryAccess *access, MemoryPlace place) {

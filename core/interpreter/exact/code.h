@@ -92,6 +92,7 @@ typedef struct {
     Transfer *entry;
     const Operand *values; /* by id */
     uint32_t loop_promises;
+    uint64_t cost; /* the fuel for running each block once */
     uint32_t action_count, parameter_registers, register_count;
     uint32_t entered_in;   /* the latest run to call it */
     uint32_t active;       /* calls in progress */

@@ -212,7 +212,8 @@ static void add_copies(Decoding *decoding, Transfer *transfer, const Edge *edge)
     transfer->cost += transfer->copies.count;
 }
 
-static void decode_block(Decoding *decoding, const Block *block) {
+/* Returns its cost. */
+static uint32_t decode_block(Decoding *decoding, const Block *block) {
     Arena *arena = decoding->program->arena;
     uint32_t start = decoding->actions.count, cost = 0;
     FOR_INSTRUCTIONS (instruction, block) {
@@ -236,6 +237,7 @@ static void decode_block(Decoding *decoding, const Block *block) {
         if (i < block->predecessors.count)
             add_copies(decoding, transfer, block->predecessors.items[i]);
     }
+    return cost;
 }
 
 /* A slot is dead until its lifetime starts, even if that marker stands in code that never runs. */
@@ -283,7 +285,7 @@ static const char *decode_body(Program *program, const Function *function, Code 
     code->parameter_registers = decoding.registers.count;
     assign_registers(&decoding, function);
     FOR_BLOCKS (block, function) {
-        decode_block(&decoding, block);
+        code->cost += decode_block(&decoding, block);
         code->loop_promises |= loop_promises(program, block->last);
     }
     code->actions = decoding.actions.items;

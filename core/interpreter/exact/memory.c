@@ -138,11 +138,13 @@ bool exact_store(Program *program, MemoryAccess access, const Footprint *type, c
     return store_padding(program, place, done, type->stored);
 }
 
-/* The run cannot go on from the middle of a range, so it ends for good. */
+/* The run could not go on from the middle of a range, so one that is beyond its fuel ends it for good. */
 static bool pay_for_range(Program *program, uint64_t size) {
     enum { FREE_BYTES = 1 << 14 };
+    if (size >= FREE_BYTES && (int64_t)(size / BYTES_PER_FUEL) > program->fuel)
+        return exact_unknown(program, "it copies or fills too much memory");
     program->fuel -= (int64_t)(size / BYTES_PER_FUEL);
-    return size < FREE_BYTES || program->fuel >= 0 || exact_unknown(program, "it copies or fills too much memory");
+    return true;
 }
 
 bool exact_copy(Program *program, MemoryAccess to, MemoryAccess from, bool may_overlap) {

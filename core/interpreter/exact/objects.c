@@ -55,7 +55,7 @@ bool exact_allocate(Program *program, AllocationKind kind, Wide size, uint64_t a
     uint64_t unit = alignment > PAGE_BYTES ? alignment : PAGE_BYTES;
     uint64_t address = round_up(program->next_address + PAGE_BYTES, 2 * unit) + alignment;
     if (size > MOST_OBJECT_BYTES || alignment & (alignment - 1) ||
-        program->objects.count > program->first_allocated + MOST_OBJECTS ||
+        program->objects.count > program->first_allocated + exact_limit(program, MOST_OBJECTS) ||
         address + size >= (Wide)2 * ALLOCATIONS_START << program->scale)
         return exact_unknown(program, "it allocates too much memory");
     Allocation object = {address,      alignment,      .high = (int64_t)size, .kind = (uint8_t)kind,
@@ -144,7 +144,7 @@ Page *exact_page(Program *program, uint32_t object, uint64_t address) {
     for (Page *page = *bucket_of(program, address); page; page = page->next_in_bucket)
         if (page->address == address)
             return allocation->recent = page;
-    if (allocation->objection || (program->pages_used == MOST_PAGES && !program->free_pages)) {
+    if (allocation->objection || (program->pages_used == exact_limit(program, MOST_PAGES) && !program->free_pages)) {
         exact_stop(program, END_UNKNOWN, allocation->objection ? allocation->objection : "it uses too much memory",
                    allocation->objection ? allocation->symbol->name : (Span){0});
         return NULL;

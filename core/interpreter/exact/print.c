@@ -9,6 +9,7 @@ static bool emit(Program *program, const char *text, size_t length) {
     for (size_t i = 0; i < length; i++)
         VECTOR_PUSH(program->arena, program->output, text[i]);
     program->changes++;
+    program->fuel -= (int64_t)length;
     return exact_may_have_effects(program) &&
            (program->output.count < MOST_OUTPUT || exact_unknown(program, "it prints too much"));
 }

@@ -318,6 +318,11 @@ static inline Allocation *exact_object(const Program *program, const Cell *point
     return &program->objects.items[exact_object_index(program, pointer->provenance)];
 }
 
+/* A limit on a run's tables. A search makes many runs in a worker's memory, so it gets less than one program does. */
+static inline uint32_t exact_limit(const Program *program, uint32_t most) {
+    return program->environment ? most / 8 : most;
+}
+
 /* objects.c */
 void exact_reset_memory(Program *program);
 bool exact_allocate(Program *program, AllocationKind kind, Wide size, uint64_t alignment, Cell *pointer);
