@@ -12,6 +12,7 @@
 #include "core/base/clock.h"
 #include "core/base/hash.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -21,6 +22,7 @@ enum {
     DRAWN_RECIPES_FOR_A_SEED = 2, /* besides the plain one, for a user's seed that is a self-checking program */
     OWN_SECONDS_FOR_A_TURN = 300, /* of CPU time in phistress itself, past which it must be in a loop */
     IDLE_MICROSECONDS = 100000,
+    KEPT_HEAP_BYTES = 64 << 20,
 
     /* A batch is followed by one of mutants of the functions that opt changed, and that by another, up to this many. */
     MOST_GENERATIONS = 4,
@@ -247,6 +249,9 @@ void worker_loop(const Campaign *campaign, uint32_t index) {
     const CampaignOptions *options = campaign->options;
     Worker worker = {campaign, options, campaign->shared, .index = index};
     Diagnostic diagnostic;
+    /* Each batch takes and frees some megabytes, and faulting them in anew would add about 7% to its time. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 4);
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     worker.choice = choice_from_seed(hash_pair(worker_draw_seed(&worker), index));
     worker.runner = runner_open(options->toolchain, (RunnerOptions){options->limits, options->stop, campaign->coverage},
                                 &diagnostic);
