@@ -52,6 +52,8 @@ static DuplicateKey key_of_wrong_result(const char *signature, Span text, Span l
         .symptom = symptom.length ? hash_bytes(symptom) : 0};
     uint64_t change = change_key_of(text, log);
     key.on_any = change ? hash_pair(key.place, change) : 0;
+    /* What follows such a loop is only what makes its end visible. */
+    key.on_one_back_end = span_ends_with(symptom, COMPARE_LEAVES_LOOP) ? hash_pair(key.place, key.symptom) : 0;
     key.size = symptom.length ? text.length : 0;
     Strings operations = operations_of(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)

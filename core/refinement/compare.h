@@ -26,6 +26,9 @@ typedef enum {
 /* "different value", "more poison", "new undefined behaviour" and so on. */
 extern const char *const mismatch_names[MISMATCH_COUNT];
 
+/* The cause of a difference where the source never ends. */
+#define COMPARE_LEAVES_LOOP "it leaves an endless loop"
+
 /* The strings are single lines of printable ASCII. */
 typedef struct {
     Mismatch mismatch;

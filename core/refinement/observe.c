@@ -285,7 +285,8 @@ bool world_follow(World *world, Event event) {
             return false;
     }
     if (!is_same_event(world, expected, &event))
-        return world_differ(world, MISMATCH_CALLS, DIFFERS_IN_EVENT, NULL);
+        return world_differ(world, MISMATCH_CALLS, DIFFERS_IN_EVENT,
+                            expected->ending == END_ENDLESS ? COMPARE_LEAVES_LOOP : NULL);
     if (expected->output_length != target->output.count ||
         (target->output.count > world->printed &&
          memcmp(target->output.items + world->printed, world->trace->output.items + world->printed,

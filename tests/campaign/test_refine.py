@@ -141,7 +141,7 @@ def test_a_known_crash_is_counted_without_being_run_alone_again(tmp_path):
 
 
 def test_a_function_that_cannot_be_judged_costs_only_itself(tmp_path):
-    unknown = 'define i8 @odd(i8 %x) {\n  %y = call i8 asm "", "=r,0"(i8 %x)\n  %c = icmp ule i8 %y, 1\n' \
+    unknown = 'define i8 @odd(i8 %x) {\n  %y = call i8 asm "nop", "=r,0"(i8 %x)\n  %c = icmp ule i8 %y, 1\n' \
               '  %z = zext i1 %c to i8\n  ret i8 %z\n}\n'
     result = aimed(tmp_path / "out", "wrong-value", seed(tmp_path, unknown + BOUNDARY), "--seeds-only", "--cases", 2,
                    "--reduce-share", 0)

@@ -112,6 +112,15 @@ TEST(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations) {
     assert_false(match(first, key_of_miscompile("wrong-result: licm", "srem add")));
 }
 
+TEST(a_pass_that_leaves_an_endless_loop_has_one_bug_whatever_follows_the_loop) {
+    const char *leaves = "wrong-result: indvars: different calls: it leaves an endless loop";
+    DuplicateKey first = key_of_miscompile(leaves, "phi");
+    assert_true(match(first, key_of_miscompile(leaves, "unreachable")));
+    assert_false(match(first, key_of_miscompile("wrong-result: indvars: different calls", "unreachable")));
+    assert_false(
+        match(first, key_of_miscompile("wrong-result: licm: different calls: it leaves an endless loop", "phi")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine),
@@ -123,6 +132,7 @@ int main(void) {
         cmocka_unit_test(every_use_of_the_address_of_a_retired_intrinsic_is_one_bug),
         cmocka_unit_test(a_bound_that_is_no_integer_is_one_bug_for_each_kind_of_subrange),
         cmocka_unit_test(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations),
+        cmocka_unit_test(a_pass_that_leaves_an_endless_loop_has_one_bug_whatever_follows_the_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
