@@ -83,6 +83,18 @@ void exact_note_initialised(Program *program, uint32_t provenance, uint64_t addr
     each->uninitialised &= ~covered_bytes(each, address, size);
 }
 
+bool exact_reads_initialised(Program *program, MemoryAccess *access, MemoryPlace place) {
+    FOR_DERIVATIONS(each, program, access->pointer.provenance) {
+        uint64_t early = access->kind == MAY_READ && each->uninitialised
+                             ? each->uninitialised & covered_bytes(each, place.address, access->size)
+                             : 0;
+        if (early && (!program->is_target || wide_ones(early) < access->size))
+            return exact_unknown(program, "it reads what initializes says is yet to be written");
+        access->unreadable = early ? "initializes" : access->unreadable;
+    }
+    return true;
+}
+
 static bool lists_scope(const Metadata *list, const Metadata *scope) {
     for (uint32_t i = 0; i < list->operands.count; i++)
         if (list->operands.items[i] == scope)
@@ -215,9 +227,6 @@ static bool note_fields(Program *program, const MemoryAccess *access, MemoryPlac
 
 bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace place) {
     const AliasTags *tags = access->tags;
-    FOR_DERIVATIONS(each, program, access->pointer.provenance)
-    if (access->kind == MAY_READ && each->uninitialised & covered_bytes(each, place.address, access->size))
-        return exact_undefined(program, "a read breaks initializes");
     if (access->kind == MAY_WRITE)
         exact_note_initialised(program, access->pointer.provenance, place.address, access->size);
     if (!tags && program->objects.items[place.object].watched != program->run)

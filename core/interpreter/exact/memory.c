@@ -50,7 +50,7 @@ bool exact_reach(Program *program, MemoryAccess *access, MemoryPlace *place) {
         return exact_undefined(program, "an access to a dead object");
     access->unreadable = object->live ? NULL : "a dead slot";
     return is_aligned(program, access, object) && is_permitted(program, access, object) &&
-           exact_note_access(program, access, *place);
+           exact_reads_initialised(program, access, *place) && exact_note_access(program, access, *place);
 }
 
 /* A vector whose lanes are not whole bytes lies in memory as one integer does. */

@@ -11,10 +11,24 @@ static bool is_still_stored(Program *program, MemoryPlace place, uint32_t deriva
     return byte && !(byte->doubts & DOUBT_POISON) && exact_is_based_on(program, byte->provenance, derivation);
 }
 
+/* A return writes undef to what `initializes` names and the function has not written. */
+static bool finish_initialising(Program *program, const PointerDerivation *derivation) {
+    static const Byte undef = {.unknown = UINT8_MAX, .doubts = DOUBT_UNDEF};
+    for (uint64_t left = derivation->uninitialised; left; left &= left - 1) {
+        MemoryPlace place = {derivation->object, derivation->address + (unsigned)__builtin_ctzll(left)};
+        Allocation *object = &program->objects.items[place.object];
+        if (!object->live || object->constant || !exact_holds(program, object, place.address, 1))
+            return exact_undefined(program, "a return breaks initializes");
+        if (!exact_write(program, place, 1, &undef))
+            return false;
+    }
+    return true;
+}
+
 static bool keeps_parameter(Program *program, uint32_t index, const Cell *result, uint32_t count) {
     PointerDerivation derivation = program->derivations.items[index];
-    if (result && derivation.uninitialised)
-        return exact_undefined(program, "a return breaks initializes");
+    if (result && !finish_initialising(program, &derivation))
+        return false;
     for (uint32_t i = 0; derivation.flags & PROMISE_NO_RETURN_CAPTURE && result && i < count; i++)
         if (!(result[i].doubts & DOUBT_POISON) && exact_is_based_on(program, result[i].provenance, index))
             return exact_undefined(program, "a returned pointer breaks captures");

@@ -366,6 +366,7 @@ bool exact_is_based_on(const Program *program, uint32_t provenance, uint32_t der
 /* What the calls in progress allow through this pointer: a set of MAY_. */
 uint32_t exact_permission(const Program *program, const Cell *pointer);
 bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace place);
+bool exact_reads_initialised(Program *program, MemoryAccess *access, MemoryPlace place);
 void exact_note_initialised(Program *program, uint32_t provenance, uint64_t address, uint64_t size);
 Handler run_scope_declaration;
 
