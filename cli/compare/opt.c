@@ -5,6 +5,7 @@
 #include "core/base/escape.h"
 #include "core/text/backport.h"
 #include "core/text/upgrade.h"
+#include "harness/recipe/pipeline.h"
 #include "harness/runner/state.h"
 #include "harness/targets/aim.h"
 
@@ -133,7 +134,7 @@ bool opt_run(const TargetOptions *settings, const char *path, Module *module, Op
     opt.runner = runner_open(&opt.toolchain, runs, &diagnostic);
     if (!opt.runner)
         return !command_report(NULL, &diagnostic);
-    bool done = optimise(&opt, settings->passes, module->source, result);
+    bool done = optimise(&opt, pipeline_completed(opt.arena, &opt.toolchain, settings->passes), module->source, result);
     runner_close(opt.runner);
     return done;
 }

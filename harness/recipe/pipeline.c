@@ -1,5 +1,7 @@
 #include "harness/recipe/pipeline.h"
 
+#include "harness/catalog/passes.h"
+
 const char *word_pipeline(const char *word) {
     word += span_starts_with(span_of(word), "--");
     return span_starts_with(span_of(word), "-passes=") ? strchr(word, '=') + 1 : NULL;
@@ -26,6 +28,21 @@ Spans pipeline_passes(Arena *arena, const char *pipeline) {
     for (Span pass; pipeline && next_pass(&pipeline, &pass);)
         VECTOR_PUSH(arena, passes, pass);
     return passes;
+}
+
+const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const char *pipeline) {
+    Spans passes = pipeline_passes(arena, pipeline);
+    const char *done = "";
+    for (uint32_t index = 0; index < passes.count; index++) {
+        const Pass *pass = pass_find_by_name(passes.items[index]);
+        const char *line = map_get(&toolchain->passes, passes.items[index]), *end = span_end(passes.items[index]);
+        if (!pass || !line || !pass->required_parameter || !strstr(line, pass->required_parameter))
+            continue;
+        done =
+            arena_printf(arena, "%s%.*s<%s>", done, SPAN_ARGS(span_between(pipeline, end)), pass->required_parameter);
+        pipeline = end;
+    }
+    return arena_printf(arena, "%s%s", done, pipeline);
 }
 
 bool pass_is_pipeline(Span pass) {

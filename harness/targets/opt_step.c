@@ -118,7 +118,7 @@ static void add_pass_list(RecipeBuilder *builder, const Platform *platform, bool
  * give up on ordinary code. False if the case has what one of them is not meant to handle. */
 static bool add_aimed_passes(RecipeBuilder *builder, const char *pipeline) {
     Spans passes = pipeline_passes(builder->arena, pipeline);
-    const char *word = "-passes=";
+
     bool suits = true;
     for (uint32_t index = 0; index < passes.count; index++) {
         const Pass *pass = pass_find_by_name(span_before(passes.items[index], "<"));
@@ -127,15 +127,9 @@ static bool add_aimed_passes(RecipeBuilder *builder, const char *pipeline) {
         suits &= builder_without(builder, pass->without);
         if (builder_chance(builder, 50))
             builder_knobs(builder, pass->knobs, choice_between(builder->choice, 1, 3));
-        const char *line = map_get(&builder->toolchain->passes, passes.items[index]);
-        if (line && pass->required_parameter && strstr(line, pass->required_parameter)) {
-            word = arena_printf(builder->arena, "%s%.*s<%s>", word,
-                                SPAN_ARGS(span_between(pipeline, span_end(passes.items[index]))),
-                                pass->required_parameter);
-            pipeline = span_end(passes.items[index]);
-        }
     }
-    builder_optional_word(builder, arena_printf(builder->arena, "%s%s", word, pipeline));
+    pipeline = pipeline_completed(builder->arena, builder->toolchain, pipeline);
+    builder_optional_word(builder, arena_printf(builder->arena, "-passes=%s", pipeline));
     return suits;
 }
 

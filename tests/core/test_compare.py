@@ -222,3 +222,12 @@ def test_a_miscompile_is_found_in_just_the_releases_that_have_it(path, version):
     if "opt refused" in result.stderr and version < min(failing):
         pytest.skip("this release lacks the syntax, the pass or the option")
     assert result.returncode == (WRONG if version in failing else PASSED), result.stdout + result.stderr
+
+
+@pytest.mark.skipif(LLVM_VERSION != 22, reason="it needs an instcombine that misses its fixpoint on these functions")
+def test_instcombine_need_not_reach_its_fixpoint(save):
+    path = save(phistress("gen", "--functions", 300, "--seed", 1).stdout)
+    refusal = run(llvm("opt"), "-passes=instcombine", "-disable-output", path, status=None)
+    assert "did not reach a fixpoint" in refusal.stderr
+    result = phistress("compare", path, "--passes", "instcombine", "--inputs", 2, status=None)
+    assert result.returncode in (PASSED, WRONG) and "agrees" in result.stdout, result.stderr
