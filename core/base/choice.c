@@ -40,6 +40,12 @@ uint32_t choice_skewed(Choice *choice, uint32_t low, uint32_t high) {
     return low + choice_between(choice, limit >> 1, limit < range ? limit : range);
 }
 
+uint32_t choice_set_bit(Choice *choice, uint32_t mask) {
+    for (uint32_t skip = choice_below(choice, (uint32_t)__builtin_popcount(mask)); skip; skip--)
+        mask &= mask - 1;
+    return mask & -mask;
+}
+
 void choice_shuffle(Choice *choice, void *items, size_t count, size_t item_size) {
     char *bytes = items;
     for (; count > 1; count--) {

@@ -30,6 +30,9 @@ static inline bool choice_percent(Choice *choice, uint32_t percent) { return cho
 /* In [low, high], each power of two about as likely as the next: mostly small, now and then large. */
 uint32_t choice_skewed(Choice *choice, uint32_t low, uint32_t high);
 
+/* One of the bits that are set in `mask`, which must not be 0. */
+uint32_t choice_set_bit(Choice *choice, uint32_t mask);
+
 void choice_shuffle(Choice *choice, void *items, size_t count, size_t item_size);
 
 #define CHOICE_OF(choice, array) ((array)[choice_below(choice, (uint32_t)COUNT_OF(array))])

@@ -198,12 +198,11 @@ static Cell pointer(const Drawing *drawing, const CallInput *input, Choice *choi
             cell.bits += offset < (Wide)drawing->program->objects.items[cell.provenance].high ? offset : 0;
             return cell;
         }
-        for (uint32_t skipped = others ? choice_below(choice, (uint32_t)__builtin_popcount(others)) : 0; skipped;
-             skipped--)
-            others &= others - 1;
-        if (others)
-            cell = value_own_object(drawing->program, &(Draw){.index = (uint32_t)__builtin_ctz(others)});
-        cell.bits += others ? offset : 0;
+        if (others) {
+            uint32_t other = (uint32_t)__builtin_ctz(choice_set_bit(choice, others));
+            cell = value_own_object(drawing->program, &(Draw){.index = other});
+            cell.bits += offset;
+        }
     } else if (input->style >= STYLE_EDGES && choice_percent(choice, 25)) {
         cell.bits += 1u << choice_below(choice, 4);
     }

@@ -127,10 +127,7 @@ bool mutate_change_flags(Mutator *mutator) {
     Instruction *instruction = pick_instruction(mutator, has_changeable_flags);
     if (!instruction)
         return false;
-    uint32_t flags = changeable_flags(mutator, instruction);
-    for (uint32_t skip = choice_below(mutator->choice, (uint32_t)__builtin_popcount(flags)); skip; skip--)
-        flags &= flags - 1;
-    instruction->flags ^= flags & -flags;
+    instruction->flags ^= choice_set_bit(mutator->choice, changeable_flags(mutator, instruction));
     instruction_changed(instruction);
     return true;
 }

@@ -37,10 +37,7 @@ bool mutate_toggle_flag(Mutator *mutator) {
     Instruction *instruction = mutator_is_modern(mutator) ? pick_instruction(mutator, has_flags) : NULL;
     if (!instruction)
         return false;
-    uint32_t flags = legal_flags(mutator, instruction);
-    for (uint32_t skip = choice_below(mutator->choice, (uint32_t)__builtin_popcount(flags)); skip; skip--)
-        flags &= flags - 1;
-    instruction->flags ^= flags & -flags;
+    instruction->flags ^= choice_set_bit(mutator->choice, legal_flags(mutator, instruction));
     instruction_changed(instruction);
     return true;
 }
