@@ -53,7 +53,7 @@ COMPANIONS = {knob.owner: knob.word for knob in knobs() if knob.kind == "compani
 
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
-    """Gives the path of a module by its number: first hand-written code, then batches of generated cases."""
+    """Gives the path of a module by its number: first the fixed samples, then batches of generated cases."""
     directory = tmp_path_factory.mktemp("knobs")
 
     @functools.cache
