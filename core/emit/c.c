@@ -1,5 +1,4 @@
-/* C99 with gotos. A phi is a variable, assigned on each edge into its block. All arithmetic that may wrap is unsigned.
- */
+/* C99 with gotos. A phi is a variable, assigned on each edge into its block. Arithmetic that may wrap is unsigned. */
 #include "core/emit/c_family.h"
 #include "core/emit/writers.h"
 
@@ -15,14 +14,23 @@ static const char prelude[] =
     "__extension__ typedef __int128 s128;\n"
     "#endif\n"
     "\n"
-    "// Memory has no types, and no alignment is assumed.\n"
+    "// LOAD and STORE assume no type or alignment. The Tiny C Compiler has no vectors.\n"
     "#ifdef __GNUC__\n"
     "#define NOINLINE __attribute__((noinline))\n"
     "#define AT(type, p) ((struct __attribute__((packed, may_alias)) { type value; } *)(p))->value\n"
     "#define LOAD(type, to, p) to = AT(type, p)\n"
     "#define STORE(type, from, p) AT(type, p) = from\n"
+    "#define VECTOR(type, lanes) typedef type type##x##lanes __attribute__((vector_size(lanes * sizeof(type))))\n"
+    "#define LANE(v, i) v[i]\n"
+    "#define EACH(type, to, a, op, b) to = a op b\n"
+    "#define RESIGN(type, to, v) to = (type)v\n"
     "#else\n"
     "#define NOINLINE\n"
+    "#define VECTOR(type, lanes) typedef struct { type lane[lanes]; } type##x##lanes\n"
+    "#define LANE(v, i) v.lane[i]\n"
+    "#define LANES(v) for (unsigned i = 0; i < sizeof v.lane / sizeof *v.lane; i++) v.lane[i]\n"
+    "#define EACH(type, to, a, op, b) LANES(to) = (type)a.lane[i] op b.lane[i]\n"
+    "#define RESIGN(type, to, v) LANES(to) = v.lane[i]\n"
     "static void move(volatile void *to, const volatile void *from, unsigned size) {\n"
     "    while (size--)\n"
     "        ((volatile unsigned char *)to)[size] = ((const volatile unsigned char *)from)[size];\n"
@@ -40,51 +48,64 @@ static void print_c_value(Printer *printer, const Value *value) {
     } else if (value->kind == CONSTANT_ZERO) {
         print_text(printer, "(ptr)0");
     } else if (as_constant(value)) {
-        print_text(printer, value->type->bits == 128 ? "(u128)" : "");
-        print_number(printer->out, value, false);
-        print_text(printer, value->type->kind == TYPE_FLOAT    ? "f"
-                            : value->type->kind == TYPE_DOUBLE ? ""
-                            : value->type->bits >= 64          ? "ull"
-                                                               : "u");
+        bool is_plain = value->type->bits < 128 && (!value->type->is_signed || as_constant(value)->bits >> 63 == 0);
+        if (!is_plain)
+            buffer_printf(printer->out, "(%c%u)", value->type->is_signed ? 's' : 'u', value->type->bits);
+        c_print_constant(printer->out, value);
     } else {
-        print_text(printer, as_global(value) ? "(ptr)" : "");
+        print_text(printer, as_global(value) ? "(ptr)&" : "");
         print_name(printer->out, value);
     }
 }
 
+/* $e is the element that is accessed, $v any volatile, and $l the lanes of a new vector. $w is the type that a result's
+ * scalar is computed in: a narrow unsigned one must not become an int, which could overflow. */
 static void print_escape(Printer *printer, const Instruction *instruction, char letter) {
-    if (letter == 'w') /* keeps a narrow operand from becoming an int, which could overflow */
-        print_text(printer, instruction->value.type->bits < 32 ? "(u32)" : "");
-    else
-        print_text(printer, instruction->flags & FLAG_VOLATILE ? "volatile " : "");
+    const Type *scalar = type_scalar(instruction->value.type);
+    switch (letter) {
+    case 'e': c_print_element(printer, instruction); break;
+    case 'v': print_text(printer, instruction->flags & FLAG_VOLATILE ? "volatile " : ""); break;
+    case 'l': print_operands(printer, instruction, 0); break;
+    default:
+        print_type(printer,
+                   scalar->bits < 32 && !scalar->is_signed ? type_int(&printer->lowered.module->types, 32) : scalar);
+    }
+}
+
+static const char *access_pattern(const Instruction *access) {
+    if (c_names_element(access))
+        return access->op == OP_LOAD ? "$r = $e" : "$e = $0";
+    if (access->alignment)
+        return access->op == OP_LOAD ? "LOAD($v$m, $r, $0)" : "STORE($v$m, $0, $1)";
+    return access->op == OP_LOAD ? "$r = *($m *)$0" : "*($m *)$1 = $0";
 }
 
 static const char *pattern_of(const Instruction *instruction) {
     static const char *const patterns[OP_COUNT] = {
-        [OP_MUL] = "$r = $w$0 * $1",
-        [OP_SHL] = "$r = $w$0 << $1",
-        [OP_SDIV] = "$r = ($T)(($s)$0 / ($s)$1)",
-        [OP_SREM] = "$r = ($T)(($s)$0 % ($s)$1)",
-        [OP_ASHR] = "$r = ($T)(($s)$0 >> $1)",
         [OP_FNEG] = "$r = -($0)",
-        [OP_SEXT] = "$r = ($T)($s)$0",
-        [OP_SITOFP] = "$r = ($T)($s)$0",
-        [OP_FPTOSI] = "$r = ($T)($S)$0",
         [OP_PTRTOINT] = "$r = (uintptr_t)$0",
         [OP_INTTOPTR] = "$r = (ptr)(uintptr_t)$0",
-        [OP_BITCAST] = "$r = BITCAST($t, $T, $0)",
-        [OP_ALLOCA] = "$r = $r_slot",
-        [OP_LOAD] = "LOAD($v$m, $r, $0)",
-        [OP_STORE] = "STORE($v$m, $0, $1)",
+        [OP_ALLOCA] = "$r = (ptr)&$r_slot",
         [OP_GETELEMENTPTR] = "$r = $0 + (s64)$1",
         [OP_SELECT] = "$r = $0 ? $1 : $2",
+        [OP_INSERTVALUE] = "$r = ($T){$l}",
+        [OP_EXTRACTELEMENT] = "$r = LANE($0, $1)",
     };
     Op op = instruction->op;
+    const Type *type = instruction->value.type;
+    if (patterns[op])
+        return patterns[op];
     if (op == OP_CALL)
-        return instruction->value.type->kind == TYPE_VOID ? "$0($*)" : "$r = $0($*)";
-    if (op == OP_ICMP && predicate_is_signed(instruction->predicate))
-        return "$r = ($s)$0 $o ($s)$1";
-    return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = ($T)$0" : "$r = $0 $o $1";
+        return type->kind == TYPE_VOID ? "$0($*)" : "$r = $0($*)";
+    if (op == OP_LOAD || op == OP_STORE)
+        return access_pattern(instruction);
+    if (type->kind == TYPE_VECTOR)
+        return op == OP_BITCAST ? "RESIGN($T, $r, $0)" : "EACH($w, $r, $0, $o, $1)";
+    if (op == OP_BITCAST && type->kind != instruction_operand(instruction, 0)->type->kind)
+        return "$r = BITCAST($t, $T, $0)";
+    if ((op == OP_MUL || op == OP_SHL) && type->bits < 32 && !type->is_signed)
+        return "$r = ($w)$0 $o $1";
+    return op_table[op].class == CLASS_CAST ? "$r = ($T)$0" : "$r = $0 $o $1";
 }
 
 /* Whether a phi takes an earlier phi of its block along this edge, so that they cannot be assigned one by one. */
@@ -152,9 +173,9 @@ static void declare(Printer *printer, const Instruction *instruction) {
         print_pattern(printer, instruction, "    $T $r;\n");
     if (instruction->op != OP_ALLOCA)
         return;
-    print_pattern(printer, instruction, "    unsigned char $r_slot[");
-    buffer_unsigned(printer->out, instruction->access_type->count);
-    print_text(printer, "] = {0};\n");
+    print_text(printer, "    ");
+    c_print_object(printer, &instruction->value, instruction->access_type, "_slot");
+    print_text(printer, " = {0};\n");
 }
 
 static void define(Printer *printer, const Function *function) {
@@ -173,7 +194,6 @@ static void print_c(Printer *printer) {
 }
 
 bool write_c(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
-    static const Syntax syntax = {
-        {.most_bits = 128, .strict_addresses = true}, c_print_type, print_c_value, print_escape, print_c};
+    static const Syntax syntax = {{C_FAMILY_LOWERING}, c_print_type, print_c_value, print_escape, print_c};
     return print_module(&syntax, scratch, module, out, diagnostic);
 }

@@ -1,7 +1,7 @@
 /* The input of GCC's GIMPLE front end (gcc -fgimple), in SSA form with the module's own phis.
  *
  * That front end checks little and crashes on what it does not check, which shapes this writer. A statement holds one
- * operation whose types match exactly, so a signed operation needs conversions on each side. What the front end cannot
+ * operation whose types match exactly. What the front end cannot
  * parse, or would not mark volatile, becomes a call to a helper in C. Its local arrays belong to no scope, which
  * crashes later passes, so the stack is a global. Switches are kept dense: if STARTWITH skips switch lowering, RTL
  * expansion makes a jump table however far apart the cases are. */
@@ -37,6 +37,7 @@ static const char prelude[] =
     "#endif\n"
     "\n"
     "#define AT(type, p) ((struct __attribute__((packed, may_alias)) { type value; } *)(p))->value\n"
+    "#define VECTOR(type, lanes) typedef type type##x##lanes __attribute__((vector_size(lanes * sizeof(type))))\n"
     "#define VOLATILE_ACCESS(type) \\\n"
     "    HELPER type load_##type(ptr p) { return AT(volatile type, p); } \\\n"
     "    HELPER void store_##type(type value, ptr p) { AT(volatile type, p) = value; }\n"
@@ -65,66 +66,76 @@ static void print_gimple_value(Printer *printer, const Value *value) {
         print_text(printer, "_Literal (");
         print_type(printer, value->type);
         print_text(printer, ") ");
-        print_number(out, value, false);
-        print_text(printer, value->type->kind == TYPE_FLOAT                       ? "f"
-                            : value->type->bits >= 64 && type_is_int(value->type) ? "ull"
-                                                                                  : "");
+        if (value->kind == CONSTANT_ZERO)
+            print_text(printer, "0");
+        else
+            c_print_constant(out, value);
     } else {
         print_text(printer, as_global(value) ? "&" : "");
         print_name(out, value);
     }
 }
 
-static void declare(Printer *printer, const Type *type, bool is_signed, uint32_t id) {
+static void declare(Printer *printer, const Type *type, uint32_t id) {
     Buffer *out = &printer->preamble;
     buffer_puts(out, "    ");
     if (type)
-        c_print_type(out, type, is_signed);
+        c_print_type(out, type, false);
     buffer_puts(out, type ? " " : "address ");
     print_version(out, id);
     buffer_puts(out, ";\n");
 }
 
-/* $x is a new signed name for operand 0's type, $z for the result's, and $p a new address.
- * $a, $b and $c are the last name that was made, and the two before it. */
+/* $p is a new name for an address, and $a that name again. $e is the element that is accessed, $l the lanes of a new
+ * vector, and $b the size and the place of a lane in bits. */
 static void print_escape(Printer *printer, const Instruction *instruction, char letter) {
-    if (letter <= 'c') {
-        print_version(printer->out, printer->next_number - 1 - (uint32_t)(letter - 'a'));
-        return;
+    uint32_t bits = instruction->value.type->bits;
+    if (letter == 'p')
+        declare(printer, NULL, printer->next_number++);
+    switch (letter) {
+    case 'e': c_print_element(printer, instruction); break;
+    case 'l': print_operands(printer, instruction, 0); break;
+    case 'b':
+        buffer_printf(printer->out, "%u, %u", bits,
+                      bits * (uint32_t)as_constant(instruction_operand(instruction, 1))->bits);
+        break;
+    default: print_version(printer->out, printer->next_number - 1);
     }
-    const Type *type = letter == 'x' ? instruction_operand(instruction, 0)->type : instruction->value.type;
-    declare(printer, letter == 'p' ? NULL : type, true, printer->next_number);
-    print_version(printer->out, printer->next_number++);
+}
+
+static const char *access_pattern(const Instruction *access) {
+    bool loads = access->op == OP_LOAD;
+    if (access->flags & FLAG_VOLATILE)
+        return loads ? "$r = load_$m ($0)" : "store_$m ($0, $1)";
+    if (c_names_element(access))
+        return loads ? "$r = $e" : "$e = $0";
+    if (access->alignment)
+        return loads ? "$r = __MEM <$m, 8> ((ptr) $0)" : "__MEM <$m, 8> ((ptr) $1) = $0";
+    return loads ? "$r = __MEM <$m> (($m *) $0)" : "__MEM <$m> (($m *) $1) = $0";
 }
 
 static const char *pattern_of(const Instruction *instruction) {
     static const char *const patterns[OP_COUNT] = {
-        [OP_SDIV] = "$x = ($s) $0; $x = ($s) $1; $x = $c / $b; $r = ($T) $a",
-        [OP_SREM] = "$x = ($s) $0; $x = ($s) $1; $x = $c % $b; $r = ($T) $a",
-        [OP_ASHR] = "$x = ($s) $0; $x = $b >> $1; $r = ($T) $a",
         [OP_FDIV] = "$r = divide_$T ($0, $1)",
         [OP_FNEG] = "$r = -$0",
-        [OP_SEXT] = "$x = ($s) $0; $r = ($T) $a",
-        [OP_SITOFP] = "$x = ($s) $0; $r = ($T) $a",
-        [OP_FPTOSI] = "$z = ($S) $0; $r = ($T) $a",
         [OP_PTRTOINT] = "$p = (address) $0; $r = ($T) $a",
         [OP_INTTOPTR] = "$p = (address) $0; $r = ($T) $a",
-        [OP_BITCAST] = "$r = __VIEW_CONVERT <$T> ($0)",
-        [OP_LOAD] = "$r = __MEM <$m, 8> ((ptr) $0)",
-        [OP_STORE] = "__MEM <$m, 8> ((ptr) $1) = $0",
         [OP_GETELEMENTPTR] = "$p = (address) $1; $r = $0 + $a",
         [OP_FREEZE] = "$r = $0",
         [OP_SELECT] = "$r = $0 ? $1 : $2",
+        [OP_INSERTVALUE] = "$r = _Literal ($T) {$l}",
+        [OP_EXTRACTELEMENT] = "$r = __BIT_FIELD_REF <$T> ($0, $b)",
     };
     Op op = instruction->op;
-    if (instruction->flags & FLAG_VOLATILE)
-        return op == OP_LOAD ? "$r = load_$m ($0)" : "store_$m ($0, $1)";
+    const Type *type = instruction->value.type;
+    if (op == OP_LOAD || op == OP_STORE)
+        return access_pattern(instruction);
     if (op == OP_CALL)
-        return instruction->value.type->kind == TYPE_VOID ? "$0 ($*)" : "$r = $0 ($*)";
+        return type->kind == TYPE_VOID ? "$0 ($*)" : "$r = $0 ($*)";
     if (op == OP_RET)
         return instruction->operands.count ? "return $0" : "return";
-    if (op == OP_ICMP && predicate_is_signed(instruction->predicate))
-        return "$x = ($s) $0; $x = ($s) $1; $r = $b $o $a";
+    if (op == OP_BITCAST && !(type_is_int(type) && type_is_int(instruction_operand(instruction, 0)->type)))
+        return "$r = __VIEW_CONVERT <$T> ($0)";
     return patterns[op] ? patterns[op] : op_table[op].class == CLASS_CAST ? "$r = ($T) $0" : "$r = $0 $o $1";
 }
 
@@ -169,7 +180,7 @@ static void print_branch(Printer *printer, const Instruction *branch) {
 
 static void print_statement(Printer *printer, const Instruction *instruction) {
     if (instruction->value.type->kind != TYPE_VOID)
-        declare(printer, instruction->value.type, false, instruction->value.id);
+        declare(printer, instruction->value.type, instruction->value.id);
     if (instruction->op == OP_PHI) {
         print_phi(printer, instruction);
     } else if (instruction->successors.count) {
@@ -192,7 +203,8 @@ static bool is_switch_target(const Block *block) {
  * freeze stands for that copy. */
 static void name_constants(Instruction *instruction) {
     Builder builder = builder_before(instruction);
-    for (uint32_t i = 0; instruction->op != OP_PHI && i < instruction->operands.count; i++) {
+    bool names_element = (instruction->op == OP_LOAD || instruction->op == OP_STORE) && c_names_element(instruction);
+    for (uint32_t i = 0; instruction->op != OP_PHI && !names_element && i < instruction->operands.count; i++) {
         Value *operand = instruction_operand(instruction, i);
         bool decides = i == 0 && (instruction->op == OP_SELECT || instruction->successors.count);
         if (as_global(operand) || operand->kind == CONSTANT_ZERO || (decides && as_constant(operand)))
@@ -229,11 +241,10 @@ static void print_gimple(Printer *printer) {
 }
 
 bool write_gimple(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
-    static const Syntax syntax = {
-        {.most_bits = 128, .no_allocas = true, .dense_switches = true, .strict_addresses = true},
-        c_print_type,
-        print_gimple_value,
-        print_escape,
-        print_gimple};
+    static const Syntax syntax = {{C_FAMILY_LOWERING, .no_allocas = true, .dense_switches = true},
+                                  c_print_type,
+                                  print_gimple_value,
+                                  print_escape,
+                                  print_gimple};
     return print_module(&syntax, scratch, module, out, diagnostic);
 }

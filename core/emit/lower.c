@@ -177,6 +177,9 @@ static bool lower_part(Arena *arena, const Module *module, const Needed *needed,
                          .bytes_left = MODEL_MEMORY_BYTES,
                          .functions = ARENA_ARRAY(arena, Function *, module->functions.count),
                          .globals = ARENA_ARRAY(arena, Global *, module->globals.count)};
+    lowering.profile =
+        options.profiles ? profile_run(&lowering.layouts, module, lower_slot_keeps_type, &lowering) : NULL;
+    lowered->steps = lowering.profile ? profile_steps(lowering.profile) : 0;
     for (uint32_t i = 0; i < module->globals.count; i++)
         if (!needed || needed->globals[i])
             lowering.globals[i] = lower_declare_global(&lowering, module->globals.items[i]);

@@ -1,6 +1,8 @@
 /* A function's blocks, phis and terminators. */
 #include "core/emit/lowering.h"
 
+#include "core/ir/uses.h"
+
 #include <assert.h>
 
 enum { SMALL_TABLE = 1024, ENTRIES_PER_CASE = 16 };
@@ -155,16 +157,47 @@ static void define(Lowering *lowering, const Value *value, Value **leaves) {
             leaves[i]->name = value->name;
 }
 
+static void define_vector(Lowering *lowering, const Value *value, Value *vector) {
+    lowering->vectors[value->id] = vector;
+    vector->name = value->name;
+    define(lowering, value, lower_vector_lanes(lowering, value->type, vector));
+}
+
+/* A phi goes before the lanes of the vector phis that precede it. */
+static void define_phi(Lowering *lowering, const Instruction *phi, Instruction **last_phi) {
+    Builder *builder = &lowering->builder;
+    Type *vector = lower_vector_type(lowering, phi->value.type);
+    Instruction *behind = builder->before = *last_phi ? (*last_phi)->next : builder->block->first;
+    Value *whole = vector ? &build(builder, OP_PHI, vector, NULL, builder->block->predecessors.count)->value : NULL;
+    if (!whole)
+        define(lowering, &phi->value, lower_phi(lowering, phi));
+    *last_phi = behind ? behind->previous : builder->block->last;
+    builder->before = NULL;
+    if (whole)
+        define_vector(lowering, &phi->value, whole);
+}
+
+static void define_result(Lowering *lowering, const Instruction *instruction) {
+    Value *vector = lower_vector_operation(lowering, instruction);
+    if (vector)
+        define_vector(lowering, &instruction->value, vector);
+    else
+        define(lowering, &instruction->value, lower_instruction(lowering, instruction));
+}
+
 static void lower_block(Flow *flow, const Block *block) {
     Lowering *lowering = flow->lowering;
+    Instruction *last_phi = NULL;
     lowering->builder = builder_at_end(flow->blocks[block->id]);
     for (const Instruction *each = block->first; each && !lowering->objection; each = each->next) {
         bool ends = op_table[each->op].class == CLASS_TERMINATOR;
         lowering->at = each;
         if (instruction_is_debug(each) || (lowering->objection = model_objection(&lowering->layouts, each)))
             continue;
-        if (!ends || instruction_is_call(each))
-            define(lowering, &each->value, (each->op == OP_PHI ? lower_phi : lower_instruction)(lowering, each));
+        if (each->op == OP_PHI)
+            define_phi(lowering, each, &last_phi);
+        else if (!ends || instruction_is_call(each))
+            define_result(lowering, each);
         if (ends && !lowering->objection)
             lower_terminator(flow, each);
     }
@@ -183,6 +216,10 @@ static void connect_phi(Flow *flow, const Instruction *phi) {
             return;
         }
         lowering->builder = builder_before(edge->from->last);
+        if (lowering->vectors[phi->value.id]) {
+            phi_set(as_instruction(lowering->vectors[phi->value.id]), edge, lower_whole_vector(lowering, entry));
+            continue;
+        }
         Value **leaves = lower_leaves(lowering, entry);
         for (uint32_t i = 0; i < lower_leaf_count(lowering, entry->type); i++)
             phi_set(as_instruction(lowering->leaves[phi->value.id][i]), edge, leaves[i]);
@@ -204,12 +241,40 @@ static bool scan_memory_use(Lowering *lowering, const Function *source) {
     return moves_stack;
 }
 
+static bool is_by_product(const Instruction *instruction) {
+    Op op = instruction->op;
+    return op == OP_EXTRACTELEMENT || op == OP_GETELEMENTPTR || op == OP_INTTOPTR ||
+           (!instruction->value.name.length && (op == OP_ADD || op == OP_MUL || op_table[op].class == CLASS_CAST));
+}
+
+/* Lanes that nothing reads, and addresses whose accesses name an element instead. Other dead code stays, since it tests
+ * the compiler too. */
+static void drop_by_products(const Flow *flow, const Function *function) {
+    Arena *arena = flow->lowering->arena;
+    Uses uses = uses_build(arena, function);
+    uint32_t *lost_uses = ARENA_ARRAY(arena, uint32_t, function->value_count);
+    for (uint32_t index = flow->order.count; index--;)
+        for (Instruction *each = flow->blocks[flow->order.items[index]->id]->last, *previous; each; each = previous) {
+            previous = each->previous;
+            if (!is_by_product(each) || uses_of(&uses, &each->value).count > lost_uses[each->value.id])
+                continue;
+            for (uint32_t i = 0; i < each->operands.count; i++)
+                if (value_is_local(instruction_operand(each, i)))
+                    lost_uses[instruction_operand(each, i)->id]++;
+            instruction_remove(each);
+        }
+}
+
 void lower_body(Lowering *lowering, const Function *source) {
     Function *function = lowering->functions[source->value.id];
     Flow flow = {.lowering = lowering};
     Value **parameters = function->arguments.items;
     lowering->leaves = ARENA_ARRAY(lowering->arena, Value **, source->value_count);
+    lowering->vectors = ARENA_ARRAY(lowering->arena, Value *, source->value_count);
+    function->parameters = ARENA_ARRAY(lowering->arena, Span, function->arguments.count);
     for (uint32_t i = 0; i < source->arguments.count; i++) {
+        if (lowering->options.typed_memory && profile_is_restrict(lowering->profile, source, i))
+            function->parameters[(*parameters)->id] = SPAN("noalias");
         uint32_t count = lower_leaf_count(lowering, source->arguments.items[i]->type);
         define(lowering, source->arguments.items[i], count ? parameters : ARENA_NEW(lowering->arena, Value *));
         parameters = count ? parameters + count : parameters;
@@ -225,4 +290,6 @@ void lower_body(Lowering *lowering, const Function *source) {
         for (const Instruction *phi = flow.order.items[i]->first; phi && phi->op == OP_PHI && !lowering->objection;
              phi = phi->next)
             connect_phi(&flow, phi);
+    if (!lowering->objection && (lowering->options.typed_memory || lowering->options.vectors))
+        drop_by_products(&flow, function);
 }

@@ -1,4 +1,4 @@
-/* Addresses, loads and stores, the stack and the globals. */
+/* Addresses, loads and stores, and the stack. */
 #include "core/emit/lowering.h"
 
 enum { RESULT_BYTES = WIDE_BITS / 8 };
@@ -20,20 +20,36 @@ static Value *inside(Lowering *lowering, Value *pointer, int64_t offset) {
     return lower_advance(lowering, pointer, lower_number(lowering, 64, (uint64_t)offset), true);
 }
 
-static Value *scaled(Lowering *lowering, Value *index, uint32_t bits, int32_t size, bool is_signed) {
-    Wide number;
-    index = lower_resize(lowering, index, bits, 64, is_signed);
-    if (value_as_int(index, &number))
-        return lower_number(lowering, 64, (uint64_t)number * (uint64_t)size);
-    return size == 1 ? index : build_binary_int(&lowering->builder, OP_MUL, index, size);
+static Value *with_flags(Value *result, uint32_t flags) {
+    as_instruction(result)->flags = flags;
+    return result;
 }
 
-static Value *add_offsets(Lowering *lowering, Value *a, Value *b) {
+static Value *scaled(Lowering *lowering, Value *index, int32_t size, uint32_t flags) {
+    Wide number;
+    if (value_as_int(index, &number))
+        return lower_number(lowering, 64, (uint64_t)number * (uint64_t)size);
+    return size == 1 ? index : with_flags(build_binary_int(&lowering->builder, OP_MUL, index, size), flags);
+}
+
+static Value *add_offsets(Lowering *lowering, Value *a, Value *b, uint32_t flags) {
     Wide first = 1, second = 1;
     bool first_known = value_as_int(a, &first), second_known = value_as_int(b, &second);
     if (first_known && second_known)
         return lower_number(lowering, 64, first + second);
-    return !first ? b : !second ? a : build_binary(&lowering->builder, OP_ADD, a, b);
+    return !first ? b : !second ? a : with_flags(build_binary(&lowering->builder, OP_ADD, a, b), flags);
+}
+
+static uint32_t lane_of(const Value *value, uint32_t lane) { return value->type->kind == TYPE_VECTOR ? lane : 0; }
+
+Value *lower_add_stride(Lowering *lowering, const Instruction *address, Value *offset, Stride stride, uint32_t lane) {
+    uint32_t flags =
+        lowering->options.wrap_flags && profile_flags(lowering->profile, address, FLAG_INBOUNDS) ? FLAG_NSW : 0;
+    Value *index = lower_number(lowering, 64, 1);
+    if (stride.index)
+        index = lower_resize(lowering, lower_leaves(lowering, stride.index)[lane_of(stride.index, lane)],
+                             type_scalar(stride.index->type)->bits, 64, true);
+    return add_offsets(lowering, offset, scaled(lowering, index, stride.size.wide, flags), flags);
 }
 
 /* Whether the getelementptr may be marked inbounds. An address that is accessed is within its object, and so is its
@@ -41,10 +57,9 @@ static Value *add_offsets(Lowering *lowering, Value *a, Value *b) {
 static bool stays_in_bounds(const Lowering *lowering, const Instruction *address) {
     const Value *base = instruction_operand(address, 0);
     bool from_start = as_global(base) || (as_instruction(base) && as_instruction(base)->op == OP_ALLOCA);
-    return address->block && lowering->accessed[address->value.id] && (from_start || address->flags & FLAG_INBOUNDS);
+    return profile_flags(lowering->profile, address, FLAG_INBOUNDS) ||
+           (address->block && lowering->accessed[address->value.id] && (from_start || address->flags & FLAG_INBOUNDS));
 }
-
-static uint32_t lane_of(const Value *value, uint32_t lane) { return value->type->kind == TYPE_VECTOR ? lane : 0; }
 
 void lower_address(Lowering *lowering, const Instruction *getelementptr, Value **result) {
     const TypeLayout *indexed = layout_of(&lowering->layouts, getelementptr->access_type);
@@ -53,13 +68,8 @@ void lower_address(Lowering *lowering, const Instruction *getelementptr, Value *
         result[lane] = lower_number(lowering, 64, 0);
     for (uint32_t i = 1; i < getelementptr->operands.count; i++) {
         Stride stride = layout_stride(&indexed, getelementptr, i);
-        Value **indices = stride.index ? lower_leaves(lowering, stride.index) : NULL;
-        for (uint32_t lane = 0; lane < lanes; lane++) {
-            Value *offset = indices ? scaled(lowering, indices[lane_of(stride.index, lane)],
-                                             type_scalar(stride.index->type)->bits, stride.size.wide, true)
-                                    : lower_number(lowering, 64, (uint32_t)stride.size.wide);
-            result[lane] = add_offsets(lowering, result[lane], offset);
-        }
+        for (uint32_t lane = 0; lane < lanes; lane++)
+            result[lane] = lower_add_stride(lowering, getelementptr, result[lane], stride, lane);
     }
     Value **bases = lower_operand(lowering, getelementptr, 0);
     for (uint32_t lane = 0; lane < lanes; lane++)
@@ -108,6 +118,21 @@ static void store_leaf(Lowering *lowering, const Type *leaf, Value *value, Value
     }
 }
 
+void lower_store_at(Lowering *lowering, const Type *leaf, Value *value, Value *pointer, int64_t offset) {
+    store_leaf(lowering, leaf, value, inside(lowering, pointer, offset), 0);
+}
+
+/* Loads one scalar from memory that holds its type, or stores `value` there if that is not NULL. */
+static Value *access_typed(Lowering *lowering, const Instruction *access, const Member *leaf, Value *value,
+                           Value *pointer) {
+    Value *operands[3] = {value}, **place = value ? operands + 1 : operands;
+    bool is_element = lower_element(lowering, VECTOR_LAST(access->operands), leaf, &place[0], &place[1]);
+    if (!is_element)
+        place[0] = inside(lowering, pointer, leaf->offset.wide);
+    Type *type = value ? NULL : lower_type(lowering, leaf->layout->type);
+    return &build(&lowering->builder, access->op, type, operands, (uint32_t)(place - operands) + 1 + is_element)->value;
+}
+
 void lower_access(Lowering *lowering, const Instruction *access, Value **result) {
     bool stores = access->op == OP_STORE;
     const TypeLayout *layout =
@@ -115,36 +140,24 @@ void lower_access(Lowering *lowering, const Instruction *access, Value **result)
     const Member *leaves = layout_leaves(&lowering->layouts, layout);
     Value **values = stores ? lower_operand(lowering, access, 0) : NULL,
           *pointer = lower_operand(lowering, access, stores)[0];
+    uint32_t flags = access->flags & FLAG_VOLATILE;
+    bool is_typed = lowering->options.typed_memory && !flags && profile_is_typed(lowering->profile, access);
     for (uint32_t i = 0; i < layout->leaf_count; i++) {
-        Value *address = inside(lowering, pointer, leaves[i].offset.wide);
-        if (stores)
-            store_leaf(lowering, leaves[i].layout->type, values[i], address, access->flags & FLAG_VOLATILE);
+        const Type *type = leaves[i].layout->type;
+        if (is_typed && type_is_c_scalar(type))
+            result[stores ? 0 : i] = access_typed(lowering, access, &leaves[i], stores ? values[i] : NULL, pointer);
+        else if (stores)
+            store_leaf(lowering, type, values[i], inside(lowering, pointer, leaves[i].offset.wide), flags);
         else
-            result[i] = load_leaf(lowering, leaves[i].layout->type, address, access->flags & FLAG_VOLATILE);
+            result[i] = load_leaf(lowering, type, inside(lowering, pointer, leaves[i].offset.wide), flags);
     }
-}
-
-static Type *array_of(Lowering *lowering, uint32_t bits, uint64_t count) {
-    return type_array(&lowering->module->types, lower_int_type(lowering, bits), count ? count : 1);
-}
-
-static void give_zeros(Lowering *lowering, Global *global, uint64_t bytes) {
-    global->content_type = array_of(lowering, 8, bytes);
-    global->initializer = constant_zero(lowering->module, global->content_type);
-}
-
-static Global *add_zeros(Lowering *lowering, Span name, uint64_t bytes) {
-    Global *global = module_add_global(lowering->module, name, NULL, NULL);
-    global->linkage = SPAN("internal");
-    give_zeros(lowering, global, bytes);
-    return global;
 }
 
 static Value *result_address(Lowering *lowering, uint32_t leaf) {
     if (!lowering->results)
-        lowering->results = add_zeros(lowering, SPAN("results"), 0);
+        lowering->results = lower_add_bytes(lowering, SPAN("results"), 0);
     if (lowering->results->content_type->count < leaf * RESULT_BYTES)
-        give_zeros(lowering, lowering->results, leaf * RESULT_BYTES);
+        lower_resize_bytes(lowering, lowering->results, leaf * RESULT_BYTES);
     return inside(lowering, &lowering->results->value, (leaf - 1) * RESULT_BYTES);
 }
 
@@ -171,14 +184,18 @@ bool lower_moves_stack(Lowering *lowering, const Instruction *alloca) {
     return lowering->options.no_allocas || alloca->block->previous || !fixed_bytes(lowering, alloca, &bytes);
 }
 
+bool lower_slot_keeps_type(void *context, const Instruction *alloca) {
+    return !alloca->operands.count && !lower_moves_stack(context, alloca);
+}
+
 static Value *load_stack_top(Lowering *lowering) {
     return build_load(&lowering->builder, lower_int_type(lowering, 64), &lowering->stack_top->value, 1);
 }
 
 void lower_save_stack(Lowering *lowering) {
     if (!lowering->stack) {
-        lowering->stack = add_zeros(lowering, SPAN("stack"), MODEL_STACK_BYTES);
-        lowering->stack_top = add_zeros(lowering, SPAN("stack_top"), sizeof(uint64_t));
+        lowering->stack = lower_add_bytes(lowering, SPAN("stack"), MODEL_STACK_BYTES);
+        lowering->stack_top = lower_add_bytes(lowering, SPAN("stack_top"), sizeof(uint64_t));
     }
     lowering->saved_top = load_stack_top(lowering);
 }
@@ -190,73 +207,18 @@ void lower_restore_stack(Lowering *lowering) {
 
 Value *lower_allocation(Lowering *lowering, const Instruction *alloca) {
     uint64_t bytes;
+    if (lower_slot_keeps_type(lowering, alloca))
+        return build_alloca(&lowering->builder,
+                            lower_object_type(lowering, layout_of(&lowering->layouts, alloca->access_type)), 0);
     if (!lower_moves_stack(lowering, alloca) && fixed_bytes(lowering, alloca, &bytes))
-        return build_alloca(&lowering->builder, array_of(lowering, 8, bytes), 0);
+        return build_alloca(&lowering->builder,
+                            type_array(&lowering->module->types, lower_int_type(lowering, 8), bytes ? bytes : 1), 0);
     int32_t each = layout_of(&lowering->layouts, alloca->access_type)->size.wide;
-    Value *size = alloca->operands.count ? scaled(lowering, lower_operand(lowering, alloca, 0)[0],
-                                                  instruction_operand(alloca, 0)->type->bits, each, false)
-                                         : lower_number(lowering, 64, (uint32_t)each);
+    Value *count = alloca->operands.count ? lower_resize(lowering, lower_operand(lowering, alloca, 0)[0],
+                                                         instruction_operand(alloca, 0)->type->bits, 64, false)
+                                          : lower_number(lowering, 64, 1);
+    Value *size = scaled(lowering, count, each, 0);
     Value *top = load_stack_top(lowering);
-    build_store(&lowering->builder, add_offsets(lowering, top, size), &lowering->stack_top->value, 1);
+    build_store(&lowering->builder, add_offsets(lowering, top, size, 0), &lowering->stack_top->value, 1);
     return lower_advance(lowering, &lowering->stack->value, top, true);
-}
-
-Global *lower_declare_global(Lowering *lowering, const Global *global) {
-    const TypeLayout *layout = global->content_type ? layout_of(&lowering->layouts, global->content_type) : NULL;
-    if (!layout || !layout->storable || !global->initializer || global->removed ||
-        layout->size.wide > lowering->bytes_left || span_starts_with(global->value.name, "llvm."))
-        return NULL;
-    lowering->bytes_left -= layout->size.wide;
-    Global *lowered = add_zeros(lowering, global->value.name, (uint64_t)layout->size.wide);
-    lowered->linkage = lower_linkage(global->linkage);
-    lowered->is_constant = global->is_constant;
-    return lowered;
-}
-
-/* Puts a number into the global's array of integers; false if it does not fit there. The first nonzero number decides
- * the width of the elements. */
-static bool hold_in_array(Lowering *lowering, Global *global, uint32_t offset, const Constant *number) {
-    uint32_t bits = number->value.type->bits, bytes = bits / 8;
-    if (bits != lower_power_of_two(bits) || bits > 64 || offset % bytes)
-        return false;
-    if (global->initializer->kind == CONSTANT_ZERO) {
-        Type *type = array_of(lowering, bits, (global->content_type->count + bytes - 1) / bytes);
-        Constant *array = constant_new(lowering->module, CONSTANT_AGGREGATE, type);
-        Value *zero = lower_number(lowering, bits, 0);
-        array->elements = ARENA_ARRAY(lowering->arena, Value *, type->count);
-        for (uint64_t i = 0; i < type->count; i++)
-            array->elements[i] = zero;
-        global->content_type = type;
-        global->initializer = &array->value;
-    }
-    if (global->content_type->element->bits != bits)
-        return false;
-    as_constant(global->initializer)->elements[offset / bytes] = lower_number(lowering, bits, number->bits);
-    return true;
-}
-
-static void initialize(Lowering *lowering, Global *global, int32_t offset, const TypeLayout *layout,
-                       const Value *value) {
-    const Constant *constant = as_constant(value);
-    bool is_number = value->kind == CONSTANT_INT || value->kind == CONSTANT_FLOAT;
-    if (value->kind >= CONSTANT_ZERO && value->kind <= CONSTANT_POISON)
-        return;
-    if (!model_types_alike(value->type, layout->type) ||
-        type_is_leaf(layout->type) == (value->kind == CONSTANT_AGGREGATE)) {
-        lowering->objection = MODEL_UNKNOWN_CONSTANT;
-    } else if (value->kind == CONSTANT_AGGREGATE) {
-        for (uint64_t i = 0; i < layout->type->count; i++) {
-            Member member = layout_member(layout, i);
-            initialize(lowering, global, offset + member.offset.wide, member.layout, constant->elements[i]);
-        }
-    } else if (!is_number || (constant->bits && !hold_in_array(lowering, global, (uint32_t)offset, constant))) {
-        Value *leaf = lower_leaves(lowering, value)[0];
-        store_leaf(lowering, layout->type, leaf, inside(lowering, &global->value, offset), 0);
-        global->is_constant = false;
-    }
-}
-
-void lower_initialize_global(Lowering *lowering, const Global *global) {
-    initialize(lowering, lowering->globals[global->value.id], 0, layout_of(&lowering->layouts, global->content_type),
-               global->initializer);
 }

@@ -96,7 +96,7 @@ static Value *narrowed(Lowering *lowering, uint32_t bits, Value *value) {
     return bits == 1 ? build_compare_int(&lowering->builder, ICMP_NE, value, 0) : value;
 }
 
-static Value *shift_amount(Lowering *lowering, Value *amount) {
+Value *lower_shift_amount(Lowering *lowering, Value *amount) {
     uint32_t width = amount->type->bits;
     Wide number;
     if (value_as_int(amount, &number))
@@ -115,7 +115,7 @@ Value *lower_binary(Lowering *lowering, Op op, uint32_t bits, Value *a, Value *b
     a = widened(lowering, bits, a, signed_division || op == OP_ASHR);
     b = widened(lowering, bits, b, signed_division);
     if (op >= OP_SHL && op <= OP_ASHR)
-        b = shift_amount(lowering, b);
+        b = lower_shift_amount(lowering, b);
     return narrowed(lowering, bits, build_binary(&lowering->builder, op, a, b));
 }
 
@@ -243,12 +243,25 @@ static Value *lower_cast(Lowering *lowering, Op op, const Type *from, const Type
     }
 }
 
+uint32_t lower_wrap_flags(const Lowering *lowering, const Instruction *instruction) {
+    return lowering->options.wrap_flags ? profile_flags(lowering->profile, instruction, instruction->flags & FLAGS_WRAP)
+                                        : 0;
+}
+
+/* An integer that was widened ends in a mask or a compare, which takes no flags. */
+static Value *with_wrap_flags(Lowering *lowering, const Instruction *source, Value *result) {
+    Instruction *lowered = as_instruction(result);
+    if (lowered && lowered->op == source->op && result->type->bits == type_scalar(source->value.type)->bits)
+        lowered->flags = lower_wrap_flags(lowering, source);
+    return result;
+}
+
 Value *lower_operation(Lowering *lowering, const Instruction *instruction, Value *a, Value *b) {
     const Type *from = type_scalar(instruction_operand(instruction, 0)->type);
     Predicate predicate = instruction->predicate;
     Op op = instruction->op;
     if (op_table[op].class == CLASS_INT_BINARY)
-        return lower_binary(lowering, op, from->bits, a, b);
+        return with_wrap_flags(lowering, instruction, lower_binary(lowering, op, from->bits, a, b));
     if (op_table[op].class == CLASS_CAST)
         return lower_cast(lowering, op, from, type_scalar(instruction->value.type), a);
     switch (op) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/emit/lower.h"
+#include "core/emit/profile.h"
 #include "core/interpreter/portable/supported.h"
 #include "core/ir/builder.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     const Module *source;
     Module *module;
     Layouts layouts;
+    const Profile *profile; /* may be NULL */
     Builder builder;
     const char *objection; /* why the module is refused; building goes on safely, but its result is dropped */
     const Instruction *at; /* the instruction being lowered */
@@ -31,6 +33,7 @@ typedef struct {
 
     /* Of the function being lowered. */
     Value ***leaves;  /* by value id */
+    Value **vectors;  /* by value id: those that are also kept whole */
     bool *accessed;   /* by value id: an address that a load or store in its own block uses */
     Value *saved_top; /* of the stack, if the function moves it */
 } Lowering;
@@ -89,11 +92,27 @@ Value *lower_to_integer(Lowering *lowering, const Type *leaf, Value *value, uint
                         bool saturates);
 uint32_t lower_power_of_two(uint32_t bits);
 
+/* The amount by which to shift, which is less than its type's width. */
+Value *lower_shift_amount(Lowering *lowering, Value *amount);
+
+/* The flags that the lowered form of an add, sub, mul or shl of unchanged width gets. */
+uint32_t lower_wrap_flags(const Lowering *lowering, const Instruction *instruction);
+
 /* Refuses the module, for an operation that has no case, and gives a stand-in for its result. */
 Value *lower_unsupported(Lowering *lowering, const Type *leaf);
 
 /* One lane of a binary operation, a compare, a cast or an fneg. */
 Value *lower_operation(Lowering *lowering, const Instruction *instruction, Value *a, Value *b);
+
+/* lower_vector.c. The type in which a value of this one is kept whole; NULL if it is not. */
+Type *lower_vector_type(Lowering *lowering, const Type *type);
+
+/* Such a value, put together where the builder stands if it exists only as leaves; and the leaves of a lowered one. */
+Value *lower_whole_vector(Lowering *lowering, const Value *value);
+Value **lower_vector_lanes(Lowering *lowering, const Type *type, Value *vector);
+
+/* NULL, with nothing built, for an instruction that works lane by lane. */
+Value *lower_vector_operation(Lowering *lowering, const Instruction *instruction);
 
 /* lower_intrinsic.c */
 void lower_intrinsic(Lowering *lowering, const Instruction *call, Value **result);
@@ -109,6 +128,15 @@ void lower_address(Lowering *lowering, const Instruction *getelementptr, Value *
 void lower_access(Lowering *lowering, const Instruction *access, Value **result);
 Value *lower_allocation(Lowering *lowering, const Instruction *alloca);
 
+/* Adds one lane of one of a getelementptr's strides to an i64. */
+Value *lower_add_stride(Lowering *lowering, const Instruction *address, Value *offset, Stride stride, uint32_t lane);
+
+/* A store that assumes nothing of the memory's type. */
+void lower_store_at(Lowering *lowering, const Type *leaf, Value *value, Value *pointer, int64_t offset);
+
+/* Whether the alloca is declared with a type of its own; `context` is the Lowering. */
+SlotFilter lower_slot_keeps_type;
+
 /* Whether the alloca takes its bytes from the global stack, which a function saves on entry and restores to return. */
 bool lower_moves_stack(Lowering *lowering, const Instruction *alloca);
 void lower_save_stack(Lowering *lowering);
@@ -118,7 +146,17 @@ void lower_restore_stack(Lowering *lowering);
 void lower_put_result(Lowering *lowering, const Type *type, uint32_t leaf, Value *value);
 Value *lower_get_result(Lowering *lowering, const Type *type, uint32_t leaf);
 
-/* A global becomes an array of integers. lower_initialize_global fills that in, and builds stores for what it cannot
- * hold, such as addresses. */
+/* lower_object.c. What holds the bytes of a global or an alloca of this layout. */
+Type *lower_object_type(Lowering *lowering, const TypeLayout *layout);
+
+/* An internal global of zeros, and a new size for one. */
+Global *lower_add_bytes(Lowering *lowering, Span name, uint64_t bytes);
+void lower_resize_bytes(Lowering *lowering, Global *global, uint64_t bytes);
+
+/* The object and the index at which an access has its scalar of this type and offset. False if its address is not
+ * plainly one in an object that holds such scalars. */
+bool lower_element(Lowering *lowering, const Value *address, const Member *leaf, Value **object, Value **index);
+
+/* lower_initialize_global fills the global in, and builds stores for what it cannot hold, such as addresses. */
 Global *lower_declare_global(Lowering *lowering, const Global *global);
 void lower_initialize_global(Lowering *lowering, const Global *global);

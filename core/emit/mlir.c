@@ -48,11 +48,14 @@ static void print_mlir_value(Printer *printer, const Value *value) {
     define_constant(&printer->preamble, value);
 }
 
-/* $p is the predicate, $v any volatile, $n the size of an alloca, and $a the types of a call's arguments. */
+/* $p is the predicate, $f any flags of overflow, $v any volatile, $n the size of an alloca, and $a the types of a
+ * call's arguments. */
 static void print_escape(Printer *printer, const Instruction *instruction, char letter) {
+    static const char *const overflows[] = {"", " overflow<nuw>", " overflow<nsw>", " overflow<nsw, nuw>"};
     Module *module = printer->lowered.module;
     switch (letter) {
     case 'p': buffer_append(printer->out, predicate_keywords[instruction->predicate]); break;
+    case 'f': print_text(printer, overflows[(instruction->flags & FLAGS_WRAP) / FLAG_NUW]); break;
     case 'v': print_text(printer, instruction->flags & FLAG_VOLATILE ? "volatile " : ""); break;
     case 'n':
         print_value(printer, constant_bits(module, type_int(&module->types, 64), instruction->access_type->count));
@@ -66,7 +69,7 @@ static void print_escape(Printer *printer, const Instruction *instruction, char 
 }
 
 static const char *pattern_of(const Instruction *instruction) {
-#define BINARY(name) "$r = arith." name " $0, $1 : $T"
+#define BINARY(name) "$r = arith." name " $0, $1$f : $T"
 #define CAST(name) "$r = " name " $0 : $t to $T"
     static const char *const patterns[OP_COUNT] = {
         [OP_ADD] = BINARY("addi"),
@@ -215,7 +218,10 @@ static void print_mlir(Printer *printer) {
 }
 
 bool write_mlir(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
-    static const Syntax syntax = {
-        {.most_bits = 128, .any_width = true}, print_mlir_type, print_mlir_value, print_escape, print_mlir};
+    static const Syntax syntax = {{.most_bits = 128, .any_width = true, .profiles = true, .wrap_flags = true},
+                                  print_mlir_type,
+                                  print_mlir_value,
+                                  print_escape,
+                                  print_mlir};
     return print_module(&syntax, scratch, module, out, diagnostic);
 }

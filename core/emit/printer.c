@@ -106,10 +106,10 @@ void print_blocks(Printer *printer, const Function *function, StatementPrinter *
     }
 }
 
-static void print_arguments(Printer *printer, const Instruction *call) {
-    for (uint32_t i = 1; i < call->operands.count; i++) {
-        print_text(printer, i > 1 ? ", " : "");
-        print_value(printer, instruction_operand(call, i));
+void print_operands(Printer *printer, const Instruction *instruction, uint32_t first) {
+    for (uint32_t i = first; i < instruction->operands.count; i++) {
+        print_text(printer, i > first ? ", " : "");
+        print_value(printer, instruction_operand(instruction, i));
     }
 }
 
@@ -155,7 +155,7 @@ static void print_part(Printer *printer, const Instruction *instruction, char le
     case 's': syntax->type(printer->out, instruction_operand(instruction, 0)->type, letter == 's'); break;
     case 'm': print_type(printer, accessed_type(instruction)); break;
     case 'o': print_text(printer, operator_of(instruction)); break;
-    case '*': print_arguments(printer, instruction); break;
+    case '*': print_operands(printer, instruction, 1); break;
     default: syntax->escape(printer, instruction, letter);
     }
 }

@@ -51,6 +51,9 @@ void print_number(Buffer *out, const Value *constant, bool is_signed);
 /* The elements of a global's initializer, which is not all zeros, on lines that start with `indent`. */
 void print_elements(Printer *printer, const Global *global, const char *indent, const char *suffix);
 
+/* From operand `first` on, with commas between them. */
+void print_operands(Printer *printer, const Instruction *instruction, uint32_t first);
+
 /* Each parameter's name, `separator` and type, with commas between the parameters. */
 void print_parameters(Printer *printer, const Function *function, const char *separator);
 

@@ -3,8 +3,8 @@
 enum { SHAPE_WORDS = 4, SMALL_KEY_WORDS = 16 };
 
 static Span shape_key(const Type *shape, uint64_t *words, size_t field_count) {
-    words[0] = (uint64_t)shape->kind << 3 | (uint64_t)shape->packed << 2 | (uint64_t)shape->scalable << 1 |
-               (uint64_t)shape->variadic;
+    words[0] = (uint64_t)shape->kind << 4 | (uint64_t)shape->is_signed << 3 | (uint64_t)shape->packed << 2 |
+               (uint64_t)shape->scalable << 1 | (uint64_t)shape->variadic;
     words[1] = (uint64_t)shape->bits << 32 | shape->address_space;
     words[2] = shape->count;
     words[3] = (uintptr_t)shape->element;

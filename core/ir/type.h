@@ -27,6 +27,7 @@ struct Type {
     uint32_t bits;          /* of an integer or a float */
     uint32_t address_space; /* of a pointer */
     bool packed, scalable, variadic;
+    bool is_signed; /* only in a module on its way to C: core/emit/signs.h */
     uint64_t count; /* lanes, elements, fields or parameters */
     Type *element;  /* of a vector or an array; a function's result; a typed pointer's pointee, NULL in `ptr` */
     Type **fields;  /* of a struct; a function's parameters */

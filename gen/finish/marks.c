@@ -19,7 +19,7 @@ static void hope_for_flags(Gen *gen, Instruction *instruction, uint32_t percent)
     flags &= op_table[instruction->op].flags;
     if (flags && gen_percent(gen, percent))
         instruction->flags |=
-            gen->required || gen_percent(gen, 70) ? flags : flags & (uint32_t)choice_bits(&gen->choice);
+            gen->required || gen_percent(gen, 90) ? flags : flags & (uint32_t)choice_bits(&gen->choice);
 }
 
 static void add_trailer(Gen *gen, Instruction *instruction, const char *kind, uint32_t node) {
@@ -86,7 +86,7 @@ static void add_attributes(Gen *gen) {
 
 void finish_marks(Gen *gen, const char *value_name) {
     bool has_flags = gen->requested & (FEATURE_SET(FLAGS) | FEATURE_SET(NEW_FLAGS));
-    uint32_t flag_percent = has_flags && (gen->required || gen_percent(gen, 60)) ? 100 : 50;
+    uint32_t flag_percent = has_flags && (gen->required || gen_percent(gen, 85)) ? 100 : 50;
     Span name = span_or_empty(value_name);
     FOR_BLOCKS (block, gen->function) {
         FOR_INSTRUCTIONS (instruction, block) {

@@ -12,6 +12,13 @@ static inline void copy_cell(Cell *to, const Cell *from) {
     to->doubts = from->doubts;
 }
 
+static void observe_doubt(const Interpreter *interpreter, const Instruction *instruction, Evaluation evaluation,
+                          uint32_t asked) {
+    uint32_t flags = evaluation.cell.doubts ? asked : evaluation.broken & asked;
+    if (flags && interpreter->options.observe_doubt)
+        interpreter->options.observe_doubt(interpreter->options.context, instruction, flags);
+}
+
 static bool run_operation(Interpreter *interpreter, const DecodedStep *step, Cell *registers) {
     Evaluation evaluation =
         evaluate(interpreter, step->operation, &registers[step->a], &registers[step->b], &registers[step->c]);
@@ -19,10 +26,21 @@ static bool run_operation(Interpreter *interpreter, const DecodedStep *step, Cel
         return interpreter_stop(interpreter,
                                 evaluation.cell.doubts & DOUBT_UNPORTABLE ? RUN_UNSUPPORTED : RUN_UNDEFINED, "%s",
                                 evaluation.fault);
+    observe_doubt(interpreter, step->origin, evaluation, step->origin->flags);
     registers[step->to] = evaluation.broken & step->origin->flags
                               ? evaluation_settle(interpreter, evaluation, step->origin)
                               : evaluation.cell;
     return true;
+}
+
+/* LLVM lets null advance by nothing, but C does not. */
+static void run_advance(Interpreter *interpreter, const DecodedStep *step, Cell *registers) {
+    const Cell *pointer = &registers[step->a];
+    Evaluation evaluation =
+        pointer_advance(interpreter, pointer, &registers[step->b], step->operation.bits, step->stride);
+    observe_doubt(interpreter, step->origin, pointer->object == OBJECT_NULL ? (Evaluation){.broken = ~0u} : evaluation,
+                  step->origin->flags | FLAG_INBOUNDS);
+    registers[step->to] = evaluation_settle(interpreter, evaluation, step->origin);
 }
 
 static void run_lane_access(const DecodedStep *step, Cell *registers) {
@@ -78,10 +96,7 @@ __attribute__((noinline)) static bool run_slowly(Interpreter *interpreter, const
         if (a->doubts)
             return interpreter_stop_in_doubt(interpreter, "the assumption", a);
         return a->low || interpreter_stop(interpreter, RUN_UNDEFINED, "the assumption is false");
-    case STEP_ADVANCE:
-        *to = evaluation_settle(interpreter, pointer_advance(interpreter, a, b, step->operation.bits, step->stride),
-                                origin);
-        return true;
+    case STEP_ADVANCE: run_advance(interpreter, step, registers); return true;
     case STEP_CHECK_FLOATS:
         *to = evaluation_settle(interpreter, (Evaluation){*to, .broken = float_breaks(a, kind) | float_breaks(b, kind)},
                                 origin);

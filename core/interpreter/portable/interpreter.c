@@ -258,6 +258,8 @@ RunResult run_module(Arena *scratch, Module *module, RunOptions options) {
     Interpreter first = run_on(scratch, module, options, NULL);
     uint64_t hashes[MACHINE_COUNT + 1];
     options.observe = NULL;
+    options.observe_doubt = NULL;
+    options.observe_access = NULL;
     for (uint32_t i = 0; first.result.end == RUN_RETURNED && i < COUNT_OF(hashes); i++) {
         const Machine *machine = i < MACHINE_COUNT ? &machine_table[i] : &first.own_machine;
         hashes[i] = layout_hash_reliances(&first.layouts, machine);

@@ -26,6 +26,15 @@ typedef struct {
     /* If not NULL, called for each instruction that runs, at the cost of one more unit of fuel. `bits` is its result if
      * that is a known integer or float, and NULL otherwise and for a terminator. */
     void (*observe)(void *context, const Instruction *instruction, const Wide *bits);
+
+    /* If not NULL, called when an instruction runs and these flags may not hold: they are broken, or an operand is not
+     * known. A getelementptr is asked about inbounds whether it has that flag or not. */
+    void (*observe_doubt)(void *context, const Instruction *instruction, uint32_t flags);
+
+    /* If not NULL, called for each load and store. `object` is a global or an alloca; the offset is the wide layout's.
+     */
+    void (*observe_access)(void *context, const Instruction *access, const Value *object, int32_t offset);
+
     void *context;
 } RunOptions;
 

@@ -56,6 +56,7 @@ static Object global_object(Interpreter *interpreter, const Global *global) {
         return (Object){0};
     layout_rely_on(&interpreter->layouts, layout, !global->alignment);
     return (Object){.layout = layout,
+                    .origin = &global->value,
                     .size = layout->size,
                     .alignment = object_alignment(layout, global->alignment),
                     .live = true,
@@ -149,6 +150,9 @@ static inline Object *open_access(Interpreter *interpreter, const DecodedStep *s
     if (!check_place(interpreter, object, pointer->offset, layout->stored,
                      stated ? both((int32_t)stated) : layout->alignment))
         return NULL;
+    if (interpreter->options.observe_access)
+        interpreter->options.observe_access(interpreter->options.context, step->origin, object->origin,
+                                            pointer->offset.wide);
     if (object->layout->portable && layout->portable && pointer->offset.wide == pointer->offset.narrow)
         return object;
     for (uint32_t i = 0; i < layout->leaf_count; i++) {
@@ -206,6 +210,7 @@ bool memory_allocate(Interpreter *interpreter, const DecodedStep *step, Cell *re
         !reserve(interpreter, object, object->size.wide + object->capacity + 1))
         return interpreter_stop(interpreter, RUN_UNSUPPORTED, "memory passes %d bytes", MODEL_MEMORY_BYTES);
     object->layout = layout;
+    object->origin = &step->origin->value;
     object->alignment = object_alignment(layout, step->origin->alignment);
     object->owner = interpreter->calls.count - 1;
     object->live = !step->starts_dead;

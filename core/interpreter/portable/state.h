@@ -23,6 +23,7 @@ typedef struct {
     uint8_t *little, *big;    /* its bytes on a target of each byte order */
     uint8_t *marks;           /* for each byte, what kind of scalar it belongs to; see bytes.c */
     const TypeLayout *layout; /* it is an array of these; NULL if its contents are not modelled */
+    const Value *origin;      /* the global or the alloca */
     Extent size, alignment;
     int32_t capacity;
     uint32_t generation; /* incremented when a stack slot is released, to catch dangling pointers */
