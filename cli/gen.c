@@ -1,22 +1,23 @@
 /* phistress gen: writes generated cases. */
+#include "campaign/cases/wrapped.h"
 #include "cli/common/gen_options.h"
 #include "core/base/choice.h"
 #include "core/base/file.h"
 #include "core/base/version.h"
 #include "core/emit/emit.h"
 #include "core/text/text.h"
-#include "gen/bare.h"
 #include "mutate/probe.h"
 
 #include <inttypes.h>
 
-enum { MOST_CASES = 100000000, MOST_FUNCTIONS = 100000 };
+enum { MOST_CASES = 100000000, MOST_FUNCTIONS = 100000, MOST_UNDEFINED_IN_A_ROW = 1000 };
 
 typedef struct {
     NumberOption seed, count;
     const char *triple, *emit, *dialect, *output;
     NumberOption functions, llvm_version;
     const char *pattern, *passes;
+    bool wraps;
 } Arguments;
 
 static const Option option_table[] = {
@@ -28,6 +29,8 @@ static const Option option_table[] = {
      .offset = offsetof(Arguments, dialect)},
     {"functions", "N", "instead of a program, write N small bare functions, for 'phistress compare'", OPTION_NUMBER,
      offsetof(Arguments, functions), 1, .maximum = MOST_FUNCTIONS},
+    {"main", NULL, "wrap the functions in a program that checks them, on inputs for which they are defined",
+     OPTION_FLAG, .offset = offsetof(Arguments, wraps)},
     {"pattern", "P", "draw the functions from this pattern ('phistress list patterns')", OPTION_SOLE,
      .offset = offsetof(Arguments, pattern)},
     {"passes", "LIST", "draw them mostly from the patterns that aim at these passes", OPTION_SOLE,
@@ -46,6 +49,7 @@ typedef struct {
     GenOptions options;
     const Language *language; /* NULL for .ll */
     Dialect dialect;
+    uint64_t next_seed;
     Arena *arena; /* outlasts the cases */
     Buffer text;
 } Job;
@@ -78,29 +82,56 @@ static bool choose_output(Job *job, const Arguments *given, Diagnostic *diagnost
 }
 
 /* Each function is named after its seed, which gives it again alone. */
-static int write_functions(Job *job, Arena *arena, const char *path) {
+static BareCase next_function(Job *job, Arena *arena) {
+    uint64_t seed = job->next_seed++;
+    return (BareCase){seed, arena_printf(arena, "f%" PRIu64, seed), job->given->passes, job->given->pattern};
+}
+
+static bool write_functions(Job *job, Arena *arena, Diagnostic *diagnostic) {
     const Arguments *given = job->given;
     uint32_t count = (uint32_t)given->functions.value;
     BareCase *cases = ARENA_ARRAY(arena, BareCase, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t seed = job->options.seed + i;
-        cases[i] = (BareCase){seed, arena_printf(arena, "f%" PRIu64, seed), given->passes, given->pattern};
-    }
+    for (uint32_t i = 0; i < count; i++)
+        cases[i] = next_function(job, arena);
     buffer_printf(&job->text, "; phistress " PHISTRESS_VERSION ": bare functions, each named after its seed\n");
     if (given->triple)
         buffer_printf(&job->text, "target triple = \"%s\"\n", given->triple);
-    Diagnostic diagnostic;
-    if (!bare_write(arena, cases, count, (uint32_t)given->llvm_version.value, &job->text, &diagnostic))
-        return command_report(NULL, &diagnostic);
-    return command_write(path, buffer_span(&job->text));
+    return bare_write(arena, cases, count, (uint32_t)given->llvm_version.value, &job->text, diagnostic);
+}
+
+/* A seed is passed over if its function is never defined, or has what the output cannot express. */
+static Module *wrap_functions(Job *job, Arena *arena, Diagnostic *diagnostic) {
+    uint32_t count = (uint32_t)job->given->functions.value, found = 0;
+    Wrapper *wrapper = wrapper_new(arena, (uint32_t)job->given->llvm_version.value);
+    WrappedFunction *functions = ARENA_ARRAY(arena, WrappedFunction, count);
+    for (uint32_t failures = 0; found < count && failures < MOST_UNDEFINED_IN_A_ROW;) {
+        functions[found] = (WrappedFunction){.bare = next_function(job, arena)};
+        bool fits = wrapped_search_without(wrapper, &functions[found], job->options.without);
+        found += fits;
+        failures = fits ? 0 : failures + 1;
+    }
+    if (found < count) {
+        diagnostic_fail(diagnostic, "none of %d functions in a row has an input for which it is defined",
+                        MOST_UNDEFINED_IN_A_ROW);
+        return NULL;
+    }
+    Module *module = wrapper_program(wrapper, arena, functions, count, diagnostic);
+    if (module)
+        module->triple = span_or_empty(job->given->triple);
+    return module;
 }
 
 static int write_case(Job *job, Arena *arena, const char *path) {
     Diagnostic diagnostic;
+    const Arguments *given = job->given;
     job->text.length = 0;
-    if (job->given->functions.given)
-        return write_functions(job, arena, path);
-    Module *module = gen_case(arena, &job->options, NULL, &diagnostic);
+    job->options.seed = job->next_seed;
+    job->next_seed += !given->functions.given;
+    if (given->functions.given && !given->wraps)
+        return write_functions(job, arena, &diagnostic) ? command_write(path, buffer_span(&job->text))
+                                                        : command_report(NULL, &diagnostic);
+    Module *module =
+        given->wraps ? wrap_functions(job, arena, &diagnostic) : gen_case(arena, &job->options, NULL, &diagnostic);
     bool written = module && (job->language ? job->language->write(arena, module, &job->text, &diagnostic)
                                             : text_write_as(module, job->dialect, &job->text, &diagnostic));
     if (!written)
@@ -112,21 +143,21 @@ static int write_cases(Job *job, Arena *arena, uint64_t count, const char *direc
     Diagnostic diagnostic;
     if (!file_make_directories(directory, &diagnostic))
         return command_report(NULL, &diagnostic);
-    const NumberOption functions = job->given->functions;
-    const char *shape = functions.given ? "functions" : job->options.shape ? job->options.shape : "mixed";
+    const char *shape = job->given->functions.given ? "functions" : job->options.shape ? job->options.shape : "mixed";
     const char *extension = job->language ? job->language->extension : ".ll";
     int status = STATUS_DONE;
-    for (; count && status == STATUS_DONE; count--, job->options.seed += functions.given ? functions.value : 1) {
+    for (; count && status == STATUS_DONE; count--) {
         arena_reset(arena);
         status = write_case(job, arena,
-                            arena_printf(arena, "%s/%s-%" PRIu64 "%s", directory, shape, job->options.seed, extension));
+                            arena_printf(arena, "%s/%s-%" PRIu64 "%s", directory, shape, job->next_seed, extension));
     }
     return status;
 }
 
 static int run_job(Job *job, const Arguments *given) {
     Diagnostic diagnostic;
-    if (!choose_output(job, given, &diagnostic))
+    job->next_seed = job->options.seed;
+    if (!choose_output(job, given, &diagnostic) || !bare_pattern_exists(given->pattern, &diagnostic))
         return command_report(NULL, &diagnostic);
     Arena arena = {0};
     int status = given->count.given ? write_cases(job, &arena, given->count.value, given->output)
@@ -137,7 +168,8 @@ static int run_job(Job *job, const Arguments *given) {
 
 static bool describes_program(const GenArguments *shape, const Arguments *given) {
     return shape->shape || shape->fan_in.given || shape->phis.given || shape->depth.given || shape->blocks.given ||
-           shape->regions.given || shape->with.count || shape->without.count || given->emit || given->dialect;
+           shape->regions.given || shape->with.count || shape->without.count ||
+           (!given->wraps && (given->emit || given->dialect));
 }
 
 static int run(Invocation *invocation) {
@@ -148,9 +180,10 @@ static int run(Invocation *invocation) {
     if (given.count.given && (!given.output || strcmp(given.output, "-") == 0))
         return command_misused(invocation, "--count needs -o DIRECTORY");
     if (given.functions.given && describes_program(&shape, &given))
-        return command_misused(invocation, "--functions takes no shape, size, feature, --emit or --dialect");
-    if (!given.functions.given && (given.pattern || given.passes || given.llvm_version.given))
-        return command_misused(invocation, "--pattern, --passes and --llvm-version need --functions");
+        return command_misused(invocation,
+                               "--functions takes no shape, size or feature, and --emit or --dialect only with --main");
+    if (!given.functions.given && (given.wraps || given.pattern || given.passes || given.llvm_version.given))
+        return command_misused(invocation, "--main, --pattern, --passes and --llvm-version need --functions");
     Job job = {.given = &given,
                .options = {.seed = given.seed.given ? given.seed.value : choice_fresh_seed(), .triple = given.triple},
                .arena = invocation->arena};

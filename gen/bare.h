@@ -31,5 +31,8 @@ typedef struct {
     const char *passes; /* those that it aims at, separated by spaces */
 } BarePatternInfo;
 
+/* True for NULL. */
+bool bare_pattern_exists(const char *name, Diagnostic *diagnostic);
+
 /* Each pattern in turn; NULL past the last. */
 const BarePatternInfo *bare_pattern_at(size_t index);

@@ -73,16 +73,7 @@ static Sizes draw_sizes(Gen *gen, const GenOptions *options, const Shape *shape,
 
 static Gen start(Arena *arena, Choice choice, const GenOptions *options) {
     static const uint32_t array_lengths[] = {20, 20, 20, 36, 36, 68};
-    Gen gen = {.arena = arena, .module = module_new(arena), .choice = choice};
-    TypeTable *types = &gen.module->types;
-    gen.i1 = type_int(types, 1);
-    gen.i8 = type_int(types, 8);
-    gen.i16 = type_int(types, 16);
-    gen.i32 = type_int(types, 32);
-    gen.i64 = type_int(types, 64);
-    gen.f32 = type_plain(types, TYPE_FLOAT);
-    gen.f64 = type_plain(types, TYPE_DOUBLE);
-    gen.pointer = type_plain(types, TYPE_POINTER);
+    Gen gen = gen_start(arena, choice);
     gen.most_phis = options->phis ? options->phis : UINT32_MAX;
     gen.most_fan_in = options->fan_in ? options->fan_in : UINT32_MAX;
     gen.most_blocks = options->blocks ? options->blocks : UINT32_MAX;
@@ -122,7 +113,7 @@ static void write_header(const Gen *gen, const GenOptions *options) {
     if (gen->seen & FEATURE_SET(FUNCLETS))
         buffer_puts(&text, "\n; This case cannot run: it uses Windows funclets. Compile it for a Windows triple.\n");
     else
-        buffer_puts(&text, "\n; @main returns 0 if it computes the expected checksum, and 42 if not.\n");
+        buffer_puts(&text, "\n" ANSWER_REMARK);
     gen->module->header = arena_copy(gen->arena, buffer_span(&text));
     if (options->triple)
         gen->module->triple = arena_copy(gen->arena, span_of(options->triple));

@@ -1,5 +1,19 @@
 #include "gen/state.h"
 
+Gen gen_start(Arena *arena, Choice choice) {
+    Gen gen = {.arena = arena, .module = module_new(arena), .choice = choice};
+    TypeTable *types = &gen.module->types;
+    gen.i1 = type_int(types, 1);
+    gen.i8 = type_int(types, 8);
+    gen.i16 = type_int(types, 16);
+    gen.i32 = type_int(types, 32);
+    gen.i64 = type_int(types, 64);
+    gen.f32 = type_plain(types, TYPE_FLOAT);
+    gen.f64 = type_plain(types, TYPE_DOUBLE);
+    gen.pointer = type_plain(types, TYPE_POINTER);
+    return gen;
+}
+
 bool gen_wants(Gen *gen, Feature feature, uint32_t percent) {
     if (!gen_requested(gen, feature) || (gen->seen & FEATURE_BIT(feature) && !gen_percent(gen, percent)))
         return false;

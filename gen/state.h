@@ -112,6 +112,9 @@ typedef struct {
     uint32_t nesting;
 } Gen;
 
+/* With an empty module, and no features. */
+Gen gen_start(Arena *arena, Choice choice);
+
 static inline uint32_t gen_below(Gen *gen, uint32_t bound) { return choice_below(&gen->choice, bound); }
 static inline uint32_t gen_between(Gen *gen, uint32_t low, uint32_t high) {
     return choice_between(&gen->choice, low, high);

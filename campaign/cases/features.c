@@ -165,3 +165,7 @@ FeatureSet features_in(Span text, FeatureSet sought) {
     arena_free(&arena);
     return found & sought;
 }
+
+FeatureSet features_of(const Module *module, Span text, Requirements requirements, FeatureSet sought) {
+    return (requirements.features | features_of_words(text) | features_of_module(module->arena, module)) & sought;
+}

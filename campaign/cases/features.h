@@ -10,3 +10,6 @@ static inline FeatureSet features_forbidden(const CampaignOptions *options, cons
 /* Those of `sought` that the text has. Of a function that our reader cannot model, only the words count. `scale`,
  * `array-loops` and `constant-entries` are matters of degree, and are never seen. Near-linear. */
 FeatureSet features_in(Span text, FeatureSet sought);
+
+/* The same, where its module and its requirements are at hand. */
+FeatureSet features_of(const Module *module, Span text, Requirements requirements, FeatureSet sought);

@@ -22,6 +22,13 @@ static const double batches_of_tests_factor = 12, tests_factor = 2;
 /* Under --passes, batches find by far the most in a second. */
 static const double aimed_batches_factor = 4;
 
+/* Of the time of a target that takes only programs. Wrapped functions try far more transformations in a second, but
+ * only whole programs have large phis. Whoever names seeds wants them used. */
+static const double wrapped_share = 0.8, wrapped_share_with_seeds = 0.3;
+
+/* Under --cases, a batch of them gets at most this share of the cases. */
+static const double wrapped_share_of_cases = 0.25;
+
 /* The time constant with which a queue's reward decays, in seconds of its own time, and the time that is added to every
  * queue's so that a new one has a rate. */
 static const double reward_memory = 10, prior_seconds = 0.1;
@@ -73,6 +80,29 @@ uint32_t scheduler_cases_left(const Worker *worker, uint32_t queue) {
     if (queue_takes_batches(&queues[queue]))
         left = fmin(left, ceil(limit * queues[queue].weight / total) - (double)shared->run.targets[queue].cases);
     return worker->options->cases ? (uint32_t)fmax(0, fmin(left, UINT32_MAX)) : UINT32_MAX;
+}
+
+uint32_t scheduler_wrapped_left(const Worker *worker, uint32_t queue) {
+    double most = wrapped_share_of_cases * (double)worker->options->cases / worker->campaign->queues.count;
+    return worker->options->cases ? (uint32_t)fmin(most, scheduler_cases_left(worker, queue)) : UINT32_MAX;
+}
+
+/* Under --passes, refine has such functions to itself. */
+bool scheduler_wraps_next(const Worker *worker, uint32_t queue) {
+    const Target *target = worker->campaign->queues.items[queue].target;
+    const QueueState *state = &worker->shared->queue_states[queue];
+    double share = worker->campaign->user_seed_count ? wrapped_share_with_seeds : wrapped_share;
+    if (target->takes != TAKES_GENERATED || target_is_aimed(target) || state->takes_no_wrapped ||
+        campaign_is_shaped(worker->options) || worker->options->seeds_only || scheduler_wrapped_left(worker, queue) < 2)
+        return false;
+    return state->wrapped_seconds < share * (state->wrapped_seconds + state->program_seconds);
+}
+
+void scheduler_note_program(Worker *worker, uint32_t queue, bool wrapped, double seconds) {
+    QueueState *state = &worker->shared->queue_states[queue];
+    shared_lock(&worker->shared->state);
+    *(wrapped ? &state->wrapped_seconds : &state->program_seconds) += seconds;
+    shared_unlock(&worker->shared->state);
 }
 
 /* Each worker that runs the harness keeps a large process, so no more do than its share calls for. */
@@ -160,12 +190,12 @@ void scheduler_note_time(Worker *worker, uint32_t queue, double seconds, bool kn
     shared_unlock(&worker->shared->state);
 }
 
-Limits scheduler_screening_limits(const Worker *worker, uint32_t queue) {
+Limits scheduler_screening_limits(const Worker *worker, uint32_t queue, uint32_t cases) {
     Limits limits = limits_complete(worker->options->limits);
     const QueueState *state = &worker->shared->queue_states[queue];
     const Screening *screening = state->hang_share > common_hang_share ? &while_known_hangs_are_common : &generous;
     double usual = (state->case_seconds * state->timed_cases + screening->guess) / (state->timed_cases + 1);
-    double seconds = fmax(screening->least_seconds, screening->multiple * usual);
+    double seconds = cases * fmax(screening->least_seconds, screening->multiple * usual);
     limits.cpu_seconds = fmin(limits.cpu_seconds, seconds);
     limits.wall_seconds = fmin(limits.wall_seconds, wall_multiple * seconds);
     return limits;

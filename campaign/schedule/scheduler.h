@@ -17,6 +17,14 @@ bool scheduler_next(Worker *worker, uint32_t *queue);
  * them all up before the others had a turn. */
 uint32_t scheduler_cases_left(const Worker *worker, uint32_t queue);
 
+/* Whether a target that takes only programs is due a batch of wrapped functions, and how many --cases leaves for one.
+ */
+bool scheduler_wraps_next(const Worker *worker, uint32_t queue);
+uint32_t scheduler_wrapped_left(const Worker *worker, uint32_t queue);
+
+/* Notes the wall time of such a batch, or of another case. */
+void scheduler_note_program(Worker *worker, uint32_t queue, bool wrapped, double seconds);
+
 /* Charges a queue for the wall time that it had. */
 void scheduler_charge(Worker *worker, uint32_t queue, double seconds, double reward);
 
@@ -28,5 +36,6 @@ void scheduler_note_start(Worker *worker, uint32_t queue, const char *failure);
  * merely slow, unless it was taken for a hang that is known. */
 void scheduler_note_time(Worker *worker, uint32_t queue, double seconds, bool known_hang);
 
-/* The limits for a case's first run: its time is a multiple of the usual, so that a known hang costs little. */
-Limits scheduler_screening_limits(const Worker *worker, uint32_t queue);
+/* The limits for the first run of what is as large as `cases` usual ones. Its time is a multiple of theirs, so that a
+ * known hang costs little. */
+Limits scheduler_screening_limits(const Worker *worker, uint32_t queue, uint32_t cases);

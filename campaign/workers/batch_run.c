@@ -64,7 +64,7 @@ static void count_cases(BatchRun *run, uint32_t count, Verdict verdict) {
 static Outcome run_recipe(BatchRun *run, const Recipe *recipe, Span text, uint32_t functions, Launch launch) {
     Limits *limits = runner_limits(run->worker->runner);
     double share = fmax(least_time_share, (double)functions / run->batch->members.count);
-    *limits = scheduler_screening_limits(run->worker, run->queue);
+    *limits = scheduler_screening_limits(run->worker, run->queue, 1);
     limits->cpu_seconds *= share;
     limits->wall_seconds *= share;
     Outcome outcome = runner_run(run->worker->runner, recipe, text, launch);

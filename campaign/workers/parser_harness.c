@@ -221,7 +221,7 @@ static bool examine_crash(Worker *worker, uint32_t queue, Span text) {
                                        &worker->choice, (RecipeOptions){.input = text, .plain = true});
     if (!crash.recipe)
         return false;
-    *runner_limits(worker->runner) = scheduler_screening_limits(worker, queue);
+    *runner_limits(worker->runner) = scheduler_screening_limits(worker, queue, 1);
     Outcome outcome = runner_run(worker->runner, crash.recipe, text, LAUNCH_FRESH);
     if (outcome.verdict == VERDICT_FINDING)
         return triage(worker, queue, &crash, &outcome) == TRIAGED_NEW;

@@ -76,15 +76,18 @@ enum { MOST_PATTERNS = 512 };
 
 /* How a queue has done. */
 typedef struct {
-    double turn;                   /* the time that it has had, divided by its share: the lowest goes next */
-    double recent_seconds, reward; /* decaying sums */
-    double case_seconds;           /* a running mean, of `timed_cases` */
-    double hang_share;             /* of recent cases, those that met a known hang */
+    double turn;                             /* the time that it has had, divided by its share: the lowest goes next */
+    double recent_seconds, reward;           /* decaying sums */
+    double case_seconds;                     /* a running mean, of `timed_cases` */
+    double hang_share;                       /* of recent cases, those that met a known hang */
+    double wrapped_seconds, program_seconds; /* of wall time: on batches of wrapped functions, and on its other cases */
     uint32_t timed_cases;
     uint32_t next_seed;     /* with seeds_only */
     uint32_t failed_starts; /* in a row */
     bool covered;           /* its cases have reached blocks, so it has coverage */
     bool retired;           /* its tools keep failing to start */
+    bool takes_no_wrapped;  /* no wrapped function suits it */
+    bool warned_of_refusals;
 } QueueState;
 
 typedef struct {

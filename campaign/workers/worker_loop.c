@@ -1,18 +1,15 @@
 #include "campaign/workers/worker_loop.h"
 #include "campaign/cases/batch_make.h"
 #include "campaign/cases/batch_mutate.h"
-#include "campaign/cases/pool.h"
 #include "campaign/cases/seeds.h"
 #include "campaign/large/turn.h"
-#include "campaign/schedule/passes.h"
 #include "campaign/schedule/reduction_scheduler.h"
 #include "campaign/schedule/scheduler.h"
-#include "campaign/triage/dismiss.h"
 #include "campaign/triage/known.h"
-#include "campaign/triage/record.h"
-#include "campaign/triage/triage.h"
 #include "campaign/workers/batch_run.h"
+#include "campaign/workers/case_run.h"
 #include "campaign/workers/parser_harness.h"
+#include "campaign/workers/wrapped_run.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
 
@@ -40,71 +37,10 @@ static const double queue_seconds = 0.2, harness_seconds = 0.5;
  * limit, and then `seed_share` of the time, so that a huge directory does not hold up everything else. */
 static const double seed_share = 0.3, seed_head_start = 0.2, longest_head_start = 30;
 
-/* A mutant that fails or is unsupported costs its parent this multiple of its time, since its siblings will mostly do
- * the same. */
-static const double useless_mutant_multiple = 4;
-
 static const char no_case_suits[] = "no case with these options suits it";
 
 static bool fuzzing_is_over(const Worker *worker) {
     return worker->options->cases && worker->shared->run.now.cases >= worker->options->cases;
-}
-
-static void tally(Worker *worker, uint32_t queue, const Case *tried, const Outcome *outcome) {
-    SharedState *shared = worker->shared;
-    Tally *row = &shared->run.targets[queue];
-    bool expected = outcome->verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT;
-    shared_lock(&shared->state);
-    shared->run.now.cases++;
-    row->cases++;
-    row->seconds += outcome->cpu_seconds;
-    row->blocks += outcome->new_blocks;
-    row->rejected += outcome->verdict == VERDICT_REJECTED && !expected;
-    row->unsupported += outcome->verdict == VERDICT_UNSUPPORTED || outcome->verdict == VERDICT_CANNOT_RUN;
-    shared_unlock(&shared->state);
-    if (outcome->verdict != VERDICT_PASSED && outcome->verdict != VERDICT_FINDING && !expected)
-        dismiss_case(worker, (FailedRun){tried->recipe, tried->text, outcome->log}, "%s: %s", row->name,
-                     outcome->signature);
-}
-
-static void keep(Worker *worker, const Case *tried, uint32_t blocks, double seconds) {
-    Origin origin = {tried->recipe->target, tried->grade, record_recipe_text(&worker->arena, tried->recipe)};
-    pool_add(worker, tried->text, &origin, case_worth(tried) * blocks, seconds);
-}
-
-/* Returns the reward. */
-static double try_case(Worker *worker, uint32_t queue, const Case *tried) {
-    *runner_limits(worker->runner) = scheduler_screening_limits(worker, queue);
-    double start = clock_wall();
-    bool is_aimed = target_is_aimed(worker->campaign->queues.items[queue].target);
-    Outcome outcome = runner_run(worker->runner, tried->recipe, tried->text, is_aimed ? LAUNCH_TRACED : LAUNCH_GUIDED);
-    uint32_t blocks = is_aimed ? outcome.pass_blocks : outcome.new_blocks;
-    if (outcome.verdict == VERDICT_INTERRUPTED)
-        return 0;
-    /* A run that sleeps uses no processor time and wastes the worker's all the same. */
-    bool stalled = outcome.verdict == VERDICT_FINDING && outcome.kind == FINDING_HANG;
-    double seconds = stalled ? clock_wall() - start : outcome.cpu_seconds;
-    tally(worker, queue, tried, &outcome);
-    passes_count(worker, tried->recipe, 1, 0);
-    if (outcome.verdict == VERDICT_CANNOT_RUN)
-        run_line_note_refusal(worker, tried->run_line);
-    scheduler_note_start(worker, queue, outcome.verdict == VERDICT_CANNOT_RUN ? outcome.signature : NULL);
-    bool useful =
-        outcome.verdict == VERDICT_PASSED || (outcome.verdict == VERDICT_REJECTED && tried->grade == GRADE_TEXT);
-    if (useful && blocks && worker->options->guided && !worker->options->seeds_only)
-        keep(worker, tried, blocks, seconds);
-    double triage_start = clock_wall();
-    Triaged triaged = outcome.verdict == VERDICT_FINDING ? triage(worker, queue, tried, &outcome) : TRIAGED_NOTHING;
-    bool is_new = triaged == TRIAGED_NEW;
-    worker->discovery_seconds += is_new ? clock_wall() - triage_start : 0;
-    scheduler_note_time(worker, queue, outcome.cpu_seconds, stalled && triaged != TRIAGED_NOTHING);
-    double reward = case_worth(tried) * (blocks + (is_new ? FINDING_REWARD : 0));
-    if (tried->ancestor)
-        pool_credit(worker, tried->ancestor, useful ? reward : 0, useful ? seconds : useless_mutant_multiple * seconds);
-    shared_lock(&worker->shared->state);
-    rewards_record(&worker->shared->rewards, &tried->tags, seconds, reward, !useful && !is_new);
-    shared_unlock(&worker->shared->state);
-    return reward;
 }
 
 /* Most of a batch's time may be our own, so that counts towards its target's. */
@@ -117,7 +53,7 @@ static void charge_own_time(Worker *worker, uint32_t queue, double since) {
 /* A seed as it is, or any case of a target that takes no batches. */
 static double try_whole(Worker *worker, uint32_t queue, const Case *tried) {
     if (!queue_takes_batches(&worker->campaign->queues.items[queue]))
-        return try_case(worker, queue, tried);
+        return case_run(worker, queue, tried);
     double start = clock_cpu();
     Batch *batch = batch_of_case(worker, tried);
     if (!batch && worker->options->seeds_only)
@@ -174,11 +110,22 @@ static double case_turn(Worker *worker, uint32_t queue) {
     return attempts == MOST_ATTEMPTS || worker_must_stop(worker) ? 0 : try_whole(worker, queue, &made);
 }
 
+/* A program, or a batch of wrapped functions if those are due. */
+static double program_turn(Worker *worker, uint32_t queue) {
+    bool wraps = scheduler_wraps_next(worker, queue);
+    double start = clock_wall(), own_start = clock_cpu(), discovering = worker->discovery_seconds;
+    double reward = wraps ? wrapped_turn(worker, queue) : case_turn(worker, queue);
+    if (wraps)
+        charge_own_time(worker, queue, own_start);
+    scheduler_note_program(worker, queue, wraps, clock_wall() - start - (worker->discovery_seconds - discovering));
+    return reward;
+}
+
 static double target_turn(Worker *worker, uint32_t queue) {
     bool makes_batches = queue_takes_batches(&worker->campaign->queues.items[queue]) && !worker->options->seeds_only;
     double reward = 0, end = clock_wall() + queue_seconds;
     do
-        reward += makes_batches ? batch_turn(worker, queue) : case_turn(worker, queue);
+        reward += makes_batches ? batch_turn(worker, queue) : program_turn(worker, queue);
     while (clock_wall() < end && !worker_must_stop(worker) && scheduler_cases_left(worker, queue) &&
            !worker->shared->queue_states[queue].retired);
     return reward;

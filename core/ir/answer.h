@@ -11,6 +11,7 @@
 #include "core/ir/ir.h"
 
 #define ANSWER_CHECK_NAME "checksum.ok"
+#define ANSWER_REMARK "; @main returns 0 if it computes the expected checksum, and 42 if not.\n"
 
 /* Tools exit 1 on their own errors, so a wrong checksum has a status of its own. */
 enum { ANSWER_MISMATCH_STATUS = 42 };

@@ -27,3 +27,9 @@ void finish_main(Gen *gen);
 
 /* The function's present edges, shuffled. */
 Edges finish_list_edges(Gen *gen);
+
+/* Ends @main with the check of core/ir/answer.h, which has yet to be given its answer. */
+void finish_check(Gen *gen, Value *checksum);
+
+/* Folds an i32 into @main's checksum. */
+Value *finish_fold(Gen *gen, Value *sum, Value *word);

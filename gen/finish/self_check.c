@@ -10,12 +10,16 @@ typedef struct {
     Value *sum, *counter;
 } Slots;
 
+Value *finish_fold(Gen *gen, Value *sum, Value *word) {
+    Value *high = build_binary_int(&gen->at, OP_LSHR, sum, 15); /* or a difference in the top bit could cancel */
+    Value *scaled = build_binary_int(&gen->at, OP_MUL, build_binary(&gen->at, OP_XOR, sum, high), 16777619);
+    return build_binary(&gen->at, OP_ADD, scaled, word);
+}
+
 static void hash(Gen *gen, const Slots *slots, Value *value) {
     Value *word = code_digest(gen, value);
     Value *sum = named(build_load(&gen->at, gen->i32, slots->sum, 4), "sum");
-    Value *high = build_binary_int(&gen->at, OP_LSHR, sum, 15); /* or a difference in the top bit could cancel */
-    Value *scaled = build_binary_int(&gen->at, OP_MUL, build_binary(&gen->at, OP_XOR, sum, high), 16777619);
-    build_store(&gen->at, build_binary(&gen->at, OP_ADD, scaled, word), slots->sum, 4);
+    build_store(&gen->at, finish_fold(gen, sum, word), slots->sum, 4);
 }
 
 static Value *begin_loop(Gen *gen, const Slots *slots, const char *name) {
@@ -123,6 +127,13 @@ static void add_bfloat_helper(Gen *gen) {
     build_return(&gen->at, build_unary(&gen->at, OP_BITCAST, bits, bfloat));
 }
 
+void finish_check(Gen *gen, Value *checksum) {
+    Value *matches = named(build_compare_int(&gen->at, ICMP_EQ, named(checksum, "checksum"), 0), ANSWER_CHECK_NAME);
+    Value *status =
+        build_select(&gen->at, matches, gen_int(gen, gen->i32, 0), gen_int(gen, gen->i32, ANSWER_MISMATCH_STATUS));
+    build_return(&gen->at, named(status, "status"));
+}
+
 void finish_main(Gen *gen) {
     if (gen_has(gen, FEATURE_BFLOAT))
         add_bfloat_helper(gen);
@@ -141,9 +152,5 @@ void finish_main(Gen *gen) {
             hash_array(gen, &slots, gen->arrays.items[i]);
     if (gen->trace)
         hash(gen, &slots, build_load(&gen->at, gen->i32, &gen->trace->value, 4));
-    Value *checksum = named(build_load(&gen->at, gen->i32, slots.sum, 4), "checksum");
-    Value *matches = named(build_compare_int(&gen->at, ICMP_EQ, checksum, 0), ANSWER_CHECK_NAME);
-    Value *status =
-        build_select(&gen->at, matches, gen_int(gen, gen->i32, 0), gen_int(gen, gen->i32, ANSWER_MISMATCH_STATUS));
-    build_return(&gen->at, named(status, "status"));
+    finish_check(gen, build_load(&gen->at, gen->i32, slots.sum, 4));
 }
