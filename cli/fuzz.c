@@ -119,15 +119,28 @@ static int apply(Invocation *invocation, const Arguments *arguments, CampaignOpt
     return STATUS_DONE;
 }
 
-/* Generated batches have no shape or size, so a campaign that asks for one leaves them out unless it names their
- * target or has seeds. */
+/* Generated batches have no shape or size and keep to no subset, so a campaign that asks for one leaves them out unless
+ * it names their target or has seeds. */
 static void drop_unshaped_targets(CampaignOptions *options) {
     Targets *targets = &options->targets;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < targets->count; i++)
-        if (!(targets->items[i]->takes & TAKES_BATCHES) || !campaign_is_shaped(options))
+        if (!(targets->items[i]->takes & TAKES_BATCHES) ||
+            !(campaign_is_shaped(options) || subset_is_limited(&options->gen.subset)))
             targets->items[kept++] = targets->items[i];
     targets->count = kept;
+}
+
+static bool narrow_targets(Arena *arena, CampaignOptions *options) {
+    Diagnostic diagnostic;
+    for (uint32_t i = 0; i < options->targets.count && subset_is_limited(&options->gen.subset); i++) {
+        const Target *narrowed = target_in_subset(arena, options->targets.items[i], options->gen.subset, &diagnostic);
+        if (!narrowed)
+            return !command_fail("with the target %s's own subset, %s", options->targets.items[i]->name,
+                                 diagnostic.message);
+        options->targets.items[i] = narrowed;
+    }
+    return true;
 }
 
 static int fuzz(Arena *arena, const CampaignOptions *options, bool fail_on_new) {
@@ -167,7 +180,8 @@ static int run(Invocation *invocation) {
         return STATUS_BAD_INPUT;
     options.stop = interrupt_catch();
     if (!target_options_toolchain(invocation->arena, &targets, NULL, &toolchain) ||
-        !target_options_choose(invocation->arena, &targets, &toolchain, &options.targets))
+        !target_options_choose(invocation->arena, &targets, &toolchain, &options.targets) ||
+        !narrow_targets(invocation->arena, &options))
         return STATUS_BAD_INPUT;
     if (!targets.names.count && !targets.files.count && !options.seed_paths.count)
         drop_unshaped_targets(&options);

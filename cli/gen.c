@@ -168,8 +168,8 @@ static int run_job(Job *job, const Arguments *given) {
 
 static bool describes_program(const GenArguments *shape, const Arguments *given) {
     return shape->shape || shape->fan_in.given || shape->phis.given || shape->depth.given || shape->blocks.given ||
-           shape->regions.given || shape->with.count || shape->without.count ||
-           (!given->wraps && (given->emit || given->dialect));
+           shape->regions.given || shape->with.count || shape->without.count || shape->types.count ||
+           shape->ops.count || (!given->wraps && (given->emit || given->dialect));
 }
 
 static int run(Invocation *invocation) {
@@ -180,8 +180,9 @@ static int run(Invocation *invocation) {
     if (given.count.given && (!given.output || strcmp(given.output, "-") == 0))
         return command_misused(invocation, "--count needs -o DIRECTORY");
     if (given.functions.given && describes_program(&shape, &given))
-        return command_misused(invocation,
-                               "--functions takes no shape, size or feature, and --emit or --dialect only with --main");
+        return command_misused(
+            invocation,
+            "--functions takes no shape, size, feature or subset, and --emit or --dialect only with --main");
     if (!given.functions.given && (given.wraps || given.pattern || given.passes || given.llvm_version.given))
         return command_misused(invocation, "--main, --pattern, --passes and --llvm-version need --functions");
     Job job = {.given = &given,

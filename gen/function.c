@@ -62,6 +62,7 @@ static bool finish(Gen *gen, const Shape *shape, uint32_t mesh_percent, const ch
         weave(gen, mesh_percent);
     finish_edges(gen);
     finish_terminators(gen);
+    finish_subset(gen, gen->function);
     if (!gen_has(gen, FEATURE_CRITICAL_EDGES))
         finish_without_critical_edges(gen);
     bool fits = gen->most_blocks == UINT32_MAX || finish_block_count(gen, gen->most_blocks);

@@ -8,6 +8,7 @@
 #include "gen/finish/finish.h"
 #include "gen/function.h"
 #include "gen/options.h"
+#include "gen/subset.h"
 
 /* A try is thrown away if it has too many blocks, or if its answer rests on something that differs between targets,
  * such as a subnormal float. Both are rare. */
@@ -38,15 +39,15 @@ static const Shape *draw_sized_shape(Gen *gen, const GenOptions *options) {
 
 static void choose_features(Gen *gen, const GenOptions *options, const Shape *shape) {
     gen->required = options->with;
-    gen->excluded = options->without;
+    gen->excluded = options->without | features_beyond_subset(&options->subset);
     gen->requested = options->with | (options_shape(options) ? 0 : draw_features(gen));
     if (gen_requested(gen, FEATURE_CONSTANT_EXPRESSIONS)) { /* the ones that we make are pointers */
         gen->requested |= FEATURE_SET(POINTERS);
         gen->required |= options->with & FEATURE_SET(CONSTANT_EXPRESSIONS) ? FEATURE_SET(POINTERS) : 0;
     }
-    gen->requested &= ~options->without;
-    gen->required &= ~options->without;
-    gen->allowed = (gen->requested | (shape ? shape->needs | shape->native : 0)) & ~options->without;
+    gen->requested &= ~gen->excluded;
+    gen->required &= ~gen->excluded;
+    gen->allowed = (gen->requested | (shape ? shape->needs | shape->native : 0)) & ~gen->excluded;
 }
 
 static uint32_t draw_size(Gen *gen, const GenOptions *options, const Shape *shape, Dimension dimension) {
@@ -71,9 +72,25 @@ static Sizes draw_sizes(Gen *gen, const GenOptions *options, const Shape *shape,
     return sizes;
 }
 
+/* A type that the subset lacks gives way to its neighbour. */
+static void narrow_types(Gen *gen, Subset subset) {
+    gen->subset = subset;
+    gen->lacks_memory = features_beyond_subset(&subset) & FEATURE_SET(MEMORY);
+    gen->i16 = subset_takes_width(&subset, 16) ? gen->i16 : gen->i32;
+    gen->i8 = subset_takes_width(&subset, 8) ? gen->i8 : gen->i16;
+    bool has_double = subset_has_kind(&subset, TYPE_DOUBLE) && subset_takes_width(&subset, 64);
+    gen->i64 = subset_takes_width(&subset, 64) ? gen->i64 : gen->i32;
+    gen->f32 = subset_has_kind(&subset, TYPE_FLOAT) ? gen->f32 : gen->f64;
+    gen->f64 =
+        has_double && (gen->f32 == gen->f64 || (subset_has_op(&subset, OP_FPEXT) && subset_has_op(&subset, OP_FPTRUNC)))
+            ? gen->f64
+            : gen->f32;
+}
+
 static Gen start(Arena *arena, Choice choice, const GenOptions *options) {
     static const uint32_t array_lengths[] = {20, 20, 20, 36, 36, 68};
     Gen gen = gen_start(arena, choice);
+    narrow_types(&gen, options->subset);
     gen.most_phis = options->phis ? options->phis : UINT32_MAX;
     gen.most_fan_in = options->fan_in ? options->fan_in : UINT32_MAX;
     gen.most_blocks = options->blocks ? options->blocks : UINT32_MAX;
@@ -100,6 +117,13 @@ static bool compute_answer(Gen *gen, Diagnostic *diagnostic) {
         return diagnostic_fail(diagnostic, "no case with a known answer was found: %s", result.reason.message);
     answer_set(answer_find_check(gen->module), result.checksum);
     return true;
+}
+
+static bool keeps_to_subset(const Gen *gen, Diagnostic *diagnostic) {
+    Diagnostic stray;
+    if (!subset_admits(&gen->subset, gen->module, &stray))
+        return subset_admits(&gen->subset, gen->module, &stray) ||
+               diagnostic_fail(diagnostic, "these options need %s, which --types or --ops leaves out", stray.message);
 }
 
 static void write_header(const Gen *gen, const GenOptions *options) {
@@ -131,7 +155,7 @@ Module *gen_case(Arena *arena, const GenOptions *options, FeatureSet *used, Diag
             finish_main(&gen);
         else
             diagnostic_fail(diagnostic, "--blocks %u is too few for these features", options->blocks);
-        if (fits && compute_answer(&gen, diagnostic)) {
+        if (fits && keeps_to_subset(&gen, diagnostic) && compute_answer(&gen, diagnostic)) {
             write_header(&gen, options);
             if (used)
                 *used = gen.requested;

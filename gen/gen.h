@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/ir/ir.h"
+#include "core/ir/subset.h"
 
 typedef enum {
 #define FEATURE(id, name, llvm, percent, summary) FEATURE_##id,
@@ -35,6 +35,9 @@ FeatureSet features_newer_than(uint32_t llvm_version);
 /* Those that the dialect cannot express, or that some LLVM which reads the dialect would reject. */
 FeatureSet features_beyond_dialect(Dialect dialect);
 
+/* Those that need a type or an op that the subset lacks. */
+FeatureSet features_beyond_subset(const Subset *subset);
+
 enum { GEN_MOST_REGIONS = 1000 };
 
 typedef struct {
@@ -43,6 +46,7 @@ typedef struct {
     uint32_t fan_in, phis, depth, blocks; /* exact; 0 lets the seed choose */
     uint32_t regions;                     /* of a mixed case with none of those sizes; 0 lets the seed choose */
     FeatureSet with, without;
+    Subset subset;
     const char *triple;       /* may be NULL */
     const char *more_options; /* the rest of the command in the header, such as "--emit c"; may be NULL */
 } GenOptions;

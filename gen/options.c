@@ -1,6 +1,9 @@
 #include "gen/options.h"
 
+#include "gen/subset.h"
+
 #include <ctype.h>
+#include <stdio.h>
 
 /* The limit on the product of two sizes, such as --phis times --fan-in. A case of this size fits in a few gigabytes. */
 #define LARGEST_PRODUCT 20000000u
@@ -72,6 +75,10 @@ bool options_suit(const GenOptions *options, const Shape *shape, Diagnostic *dia
     if (shape->meshed && options->blocks && options->blocks < MESH_BLOCKS_PER_ENTRY * options->fan_in)
         return diagnostic_fail(diagnostic, "with --fan-in %u the shape %s takes --blocks %u or more", options->fan_in,
                                shape->name, MESH_BLOCKS_PER_ENTRY * options->fan_in);
+    char name[64];
+    snprintf(name, sizeof name, "the shape %s", shape->name);
+    if (shape->needs && !subset_suffices(options, shape->needs, name, diagnostic))
+        return false;
     if (!(shape->needs & options->without))
         return true;
     diagnostic_fail(diagnostic, "the shape %s cannot do without", shape->name);
@@ -85,7 +92,23 @@ static bool is_plain_word(const char *text) {
     return *text != '\0';
 }
 
+/* With an exact number of phis, the checksum must go through memory. */
+static bool check_subset(const GenOptions *options, Diagnostic *diagnostic) {
+    if (!subset_suffices(options, 0, "every case", diagnostic) ||
+        (options->phis && !subset_suffices(options, FEATURE_SET(MEMORY), "--phis", diagnostic)))
+        return false;
+    for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        char name[64];
+        snprintf(name, sizeof name, "the feature %s", feature_table[feature].name);
+        if (options->with & FEATURE_BIT(feature) && !subset_suffices(options, FEATURE_BIT(feature), name, diagnostic))
+            return false;
+    }
+    return true;
+}
+
 bool gen_options_check(const GenOptions *options, Diagnostic *diagnostic) {
+    if (subset_is_limited(&options->subset) && !check_subset(options, diagnostic))
+        return false;
     if (options->with & options->without)
         return refuse_features("both asked for and ruled out:", options->with & options->without, diagnostic);
     if (options->triple && !is_plain_word(options->triple))
@@ -121,6 +144,14 @@ void gen_command(const GenOptions *options, Buffer *out) {
         buffer_printf(out, " --regions %u", options->regions);
     write_features(" --with ", options->with, out);
     write_features(" --without ", options->without, out);
+    if (subset_limits_types(&options->subset)) {
+        buffer_puts(out, " --types ");
+        subset_write_types(&options->subset, out);
+    }
+    if (subset_limits_ops(&options->subset)) {
+        buffer_puts(out, " --ops ");
+        subset_write_ops(&options->subset, out);
+    }
     if (options->triple)
         buffer_printf(out, " --triple %s", options->triple);
     if (options->more_options && *options->more_options)

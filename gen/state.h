@@ -80,13 +80,15 @@ typedef struct {
     Arena *arena;
     Module *module;
     Choice choice;
-    Type *i1, *i8, *i16, *i32, *i64, *f32, *f64, *pointer;
+    Type *i1, *i8, *i16, *i32, *i64, *f32, *f64, *pointer; /* one that the subset lacks is another of them */
 
     FeatureSet allowed;   /* what may appear */
-    FeatureSet excluded;  /* named by --without */
+    FeatureSet excluded;  /* named by --without, or beyond the subset */
     FeatureSet requested; /* what is put in on purpose: `allowed`, less what the shape has anyway */
     FeatureSet seen;      /* what has been put in so far */
     FeatureSet required;  /* named by --with, so it must be put in somewhere */
+    Subset subset;
+    bool lacks_memory;                            /* by the subset, so not even the checksum may go through it */
     uint32_t most_phis, most_fan_in, most_blocks; /* UINT32_MAX, unless the size was asked for */
 
     VECTOR(Type *) palette;

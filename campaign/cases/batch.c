@@ -75,10 +75,13 @@ Case batch_member(Worker *worker, Batch *batch, uint32_t index) {
 Batch *batch_finish(Worker *worker, Batch *batch) {
     Members *members = &batch->members;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < members->count; i++)
-        if (!batch->whole.forbidden ||
-            !features_in(batch_slice(&worker->arena, batch, &members->items[i], 1), batch->whole.forbidden))
+    const Subset *subset = &batch->whole.recipe->subset;
+    for (uint32_t i = 0; i < members->count; i++) {
+        bool is_limited = batch->whole.forbidden || subset_is_limited(subset);
+        Span text = is_limited ? batch_slice(&worker->arena, batch, &members->items[i], 1) : SPAN("");
+        if (!features_in(text, batch->whole.forbidden) && subset_admits_text(subset, text, &(Diagnostic){0}))
             members->items[kept++] = members->items[i];
+    }
     if (kept < members->count)
         batch->whole.text = batch_slice(&worker->arena, batch, members->items, kept);
     members->count = kept;

@@ -45,7 +45,7 @@ Batch *batch_of_case(Worker *worker, const Case *whole);
 /* How many members suit one run of the recipe, up to `most`. */
 uint32_t batch_size(Arena *arena, const Recipe *recipe, uint32_t most);
 
-/* Drops the members that have a forbidden feature. NULL if none is left. */
+/* Drops the members that have a forbidden feature, or leave the subset. NULL if none is left. */
 Batch *batch_finish(Worker *worker, Batch *batch);
 
 EntityGraph *batch_graph(Arena *arena, Batch *batch);

@@ -113,6 +113,7 @@ static bool draw_case(Worker *worker, const Target *target, Case *made) {
     if (made->recipe->dialect == DIALECT_TYPED)
         options.more_options = "--dialect typed";
     options.seed = worker_draw_seed(worker);
+    options.subset = made->recipe->subset;
     options.with |= made->recipe->with;
     options.without |= made->recipe->without & ~options.with;
     if (!options.shape || strcmp(options.shape, "mixed") == 0) {
@@ -244,14 +245,15 @@ static bool mutate_in_steps(Worker *worker, const Method *method, uint32_t steps
     return apply_mutations(worker, options, made) && (!method->last || apply_mutations(worker, last, made));
 }
 
-/* A mutant that has a forbidden feature gives way to one of fewer steps, which is likelier to be free of it. */
-static bool mutate(Worker *worker, const Method *method, Case *made) {
+/* A mutant that has a forbidden feature, or leaves the subset, gives way to one of fewer steps. */
+static bool mutate(Worker *worker, const Target *target, const Method *method, Case *made) {
     Case parent = *made;
     for (uint32_t steps = choice_skewed(&worker->choice, 1, method->most_steps); steps; steps /= 2) {
         *made = parent;
         if (!mutate_in_steps(worker, method, steps, made))
             return false;
-        if (!features_in(made->text, made->forbidden))
+        if (!features_in(made->text, made->forbidden) &&
+            subset_admits_text(&target->subset, made->text, &(Diagnostic){0}))
             return true;
     }
     return false;
@@ -294,7 +296,8 @@ static bool finish(Worker *worker, const Target *target, RecipeOptions options, 
     Requirements requirements = module_requirements(&worker->arena, made->text);
     if (requirements.rare && made->ancestor && !(target->takes & (TAKES_RARE | TAKES_INVALID)))
         return false;
-    if (outgrew_back_end(worker, &requirements, made))
+    if (outgrew_back_end(worker, &requirements, made) ||
+        !subset_admits_text(&target->subset, made->text, &(Diagnostic){0}))
         return false;
     made->tests_legalisation |= requirements.rare && made->ancestor && may_stray(target);
     options.input = made->text;
@@ -350,7 +353,8 @@ static bool make_by_some_method(Worker *worker, const Target *target, Case *made
         return false;
     bool runnable = made->grade == GRADE_SELF_CHECKING;
     bool must_run = grade_needed(target) == GRADE_SELF_CHECKING || (made->recipe && recipe_needs_answer(made->recipe));
-    if (method->most_steps && (!mutate(worker, method, made) || (must_run && !(runnable && give_answer(worker, made)))))
+    if (method->most_steps &&
+        (!mutate(worker, target, method, made) || (must_run && !(runnable && give_answer(worker, made)))))
         return false;
     return finish(worker, target, (RecipeOptions){.invalid = method->mode == MODE_INVALID}, made);
 }

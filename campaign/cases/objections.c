@@ -31,13 +31,15 @@ static const char *objection_of(Worker *worker, const Target *target, Span text)
     features_write(features_in(text, features_forbidden(worker->options, target)), &words);
     if (words.length)
         return arena_printf(arena, "it has %s, which 'without' rules out", buffer_take(arena, &words).data);
+    Diagnostic cause;
+    if (!subset_admits_text(&target->subset, text, &cause))
+        return arena_string(arena, span_of(cause.message));
     const char *objection = NULL;
     RecipeOptions options = {
         .input = text, .from_user = true, .triple = worker->options->gen.triple, .objection = &objection};
     const Recipe *recipe = target_build_recipe(arena, target, worker->options->toolchain, &worker->choice, options);
     if (!recipe)
         return objection;
-    Diagnostic cause;
     bool translates = recipe_translate(recipe, text, &words, &cause);
     buffer_free(&words);
     return translates ? NULL : arena_printf(arena, "it cannot be written as %s (%s)", recipe->language, cause.message);

@@ -177,6 +177,7 @@ static bool draw(Worker *worker, LargeGrant grant, LargePlan *plan) {
     *probe = (Probe){options_of(family, *given), family->axis,
                      .recipe = grant.use == LARGE_PROBES ? recipe_for_probe(arena, target, recipe)
                                                          : recipe_for_climb(arena, recipe, is_checked)};
+    probe->options.subset = recipe->subset;
     probe->options.with |= recipe->with;
     probe->options.without |= recipe->without & ~probe->options.with;
     probe->options.with |= given->shape ? 0 : draw_features(&worker->choice, probe->options.without);

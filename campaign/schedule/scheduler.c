@@ -64,7 +64,7 @@ void scheduler_open(Arena *arena, Campaign *campaign, bool with_harness) {
             weight *= target->takes & TAKES_BATCHES ? batches_of_tests_factor : tests_factor;
         else if (target_is_aimed(target) && target->takes & TAKES_BATCHES)
             weight *= aimed_batches_factor;
-        bool split = with_harness && strcmp(target->name, "parser") == 0;
+        bool split = with_harness && !subset_is_limited(&target->subset) && strcmp(target->name, "parser") == 0;
         add_queue(arena, campaign, (Queue){target, false, split ? weight * (1 - harness_share) : weight});
         if (split)
             add_queue(arena, campaign, (Queue){target, true, weight * harness_share});
@@ -92,8 +92,9 @@ bool scheduler_wraps_next(const Worker *worker, uint32_t queue) {
     const Target *target = worker->campaign->queues.items[queue].target;
     const QueueState *state = &worker->shared->queue_states[queue];
     double share = worker->campaign->user_seed_count ? wrapped_share_with_seeds : wrapped_share;
-    if (target->takes != TAKES_GENERATED || target_is_aimed(target) || state->takes_no_wrapped ||
-        campaign_is_shaped(worker->options) || worker->options->seeds_only || scheduler_wrapped_left(worker, queue) < 2)
+    if (target->takes != TAKES_GENERATED || target_is_aimed(target) || subset_is_limited(&target->subset) ||
+        state->takes_no_wrapped || campaign_is_shaped(worker->options) || worker->options->seeds_only ||
+        scheduler_wrapped_left(worker, queue) < 2)
         return false;
     return state->wrapped_seconds < share * (state->wrapped_seconds + state->program_seconds);
 }

@@ -15,8 +15,23 @@ const Option gen_option_table[] = {
     {"with", "F,...", "put these features in ('phistress list features')", OPTION_LIST,
      .offset = offsetof(GenArguments, with)},
     {"without", "F,...", "keep these features out", OPTION_LIST, .offset = offsetof(GenArguments, without)},
+    {"types", "T,...", "use only these types, such as i1,i32,i64,ptr,vector", OPTION_LIST,
+     .offset = offsetof(GenArguments, types)},
+    {"ops", "OP,...", "use only these opcodes, such as phi,br,add; 'intrinsic' allows intrinsics", OPTION_LIST,
+     .offset = offsetof(GenArguments, ops)},
     {0},
 };
+
+/* An option that is given twice keeps what either list names. */
+static bool parse_subset(Strings lists, bool (*keep)(Subset *, const char *, Diagnostic *), Subset *subset,
+                         Diagnostic *diagnostic) {
+    Buffer all = {0};
+    for (uint32_t i = 0; i < lists.count; i++)
+        buffer_printf(&all, "%s%s", i ? "," : "", lists.items[i]);
+    bool parsed = !lists.count || keep(subset, buffer_string(&all), diagnostic);
+    buffer_free(&all);
+    return parsed;
+}
 
 static bool parse_lists(Strings lists, FeatureSet *set, Diagnostic *diagnostic) {
     for (uint32_t i = 0; i < lists.count; i++)
@@ -34,7 +49,10 @@ bool gen_arguments_apply(Invocation *invocation, const GenArguments *arguments, 
     options->blocks = (uint32_t)arguments->blocks.value;
     options->regions = (uint32_t)arguments->regions.value;
     if (parse_lists(arguments->with, &options->with, &diagnostic) &&
-        parse_lists(arguments->without, &options->without, &diagnostic) && gen_options_check(options, &diagnostic))
+        parse_lists(arguments->without, &options->without, &diagnostic) &&
+        parse_subset(arguments->types, subset_keep_types, &options->subset, &diagnostic) &&
+        parse_subset(arguments->ops, subset_keep_ops, &options->subset, &diagnostic) &&
+        gen_options_check(options, &diagnostic))
         return true;
     invocation->status = command_report(NULL, &diagnostic);
     return false;

@@ -7,11 +7,12 @@
 typedef struct {
     const char *shape;
     NumberOption fan_in, phis, depth, blocks, regions;
-    Strings with, without;
+    Strings with, without, types, ops;
 } GenArguments;
 
 /* For an OptionGroup whose fields are a GenArguments. */
 extern const Option gen_option_table[];
 
-/* Fills in the shape, sizes and features of `options` and checks them. Reports a usage error and returns false. */
+/* Fills in the shape, sizes, features and subset of `options` and checks them. Reports a usage error and returns false.
+ */
 bool gen_arguments_apply(Invocation *invocation, const GenArguments *arguments, GenOptions *options);

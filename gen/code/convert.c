@@ -46,7 +46,7 @@ static Value *digest_vector(Gen *gen, Value *value) {
     if (!gen_has(gen, FEATURE_INTRINSICS) || (value->type->count <= 4 && gen_percent(gen, 50)))
         return digest_members(gen, value);
     if (value->type->element->bits < 8)
-        value = build_resize(&gen->at, value, ints_like(gen, value->type, 8), false);
+        value = build_resize(&gen->at, value, ints_like(gen, value->type, gen->i8->bits), false);
     return digest_int(gen, build_intrinsic(&gen->at, INTRINSIC_REDUCE_ADD, value->type->element, &value, 1));
 }
 
@@ -76,7 +76,7 @@ static Value *convert_lanewise(Gen *gen, Value *value, Type *type) {
     if (type_is_int(to))
         return build_resize(&gen->at, value, type, is_signed);
     if (from->bits > 32 || (from->bits > 16 && gen_percent(gen, 60)))
-        value = build_resize(&gen->at, value, ints_like(gen, type, 16), false);
+        value = build_resize(&gen->at, value, ints_like(gen, type, gen->i16->bits), false);
     return build_unary(&gen->at, is_signed ? OP_SITOFP : OP_UITOFP, value, type);
 }
 

@@ -1,6 +1,7 @@
 /* Computing one value from another. Each function weights the table of operations afresh, and then draws from decks:
  * short arrays in which each operation appears in proportion to its weight. */
 #include "gen/code/code.h"
+#include "gen/subset.h"
 #include "mutate/valid/compute/idioms.h"
 
 enum { HOTTEST_CALL = 40 }; /* no call goes in a block that runs more often; the case would be slow */
@@ -101,7 +102,9 @@ static Value *idiom(Gen *gen, Value *value, uint32_t depth) {
     if (type_scalar(value->type)->bits < 4)
         return add(gen, value, depth);
     Value *other = code_operand(gen, value->type, depth);
-    return build_idiom(&gen->at, &gen->choice, value, other, gen_has(gen, FEATURE_WIDE_INTS) ? 128 : 64);
+    uint32_t most_bits = gen_has(gen, FEATURE_WIDE_INTS) ? 128 : 64;
+    bool may_widen = subset_takes_width(&gen->subset, 2 * type_scalar(value->type)->bits);
+    return build_idiom(&gen->at, &gen->choice, value, other, may_widen ? most_bits : 0);
 }
 
 static Value *freeze(Gen *gen, Value *value, uint32_t depth) {
@@ -191,6 +194,9 @@ static const Derivation operations[] = {
 };
 
 static uint32_t draw_weight(Gen *gen, const Derivation *operation, bool plain) {
+    if (operation->derive == code_overflow &&
+        !(subset_has_kind(&gen->subset, TYPE_STRUCT) && subset_has_op(&gen->subset, OP_EXTRACTVALUE)))
+        return 0;
     if (plain)
         return operation->plain_weight;
     if (operation->feature != ALWAYS && !gen_requested(gen, operation->feature))

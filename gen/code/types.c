@@ -1,14 +1,21 @@
 /* The types that a case uses. */
 #include "gen/code/code.h"
 
+/* The next width that the subset has, going round from `least` to `most`. */
+static Type *int_from(Gen *gen, uint32_t bits, uint32_t least, uint32_t most) {
+    while (!subset_has_width(&gen->subset, bits))
+        bits = bits == most ? least : bits + 1;
+    return type_int(&gen->module->types, bits);
+}
+
 static Type *draw_odd_int(Gen *gen) {
     static const uint8_t widths[] = {2, 3, 4, 5, 7, 9, 12, 15, 17, 24, 31, 33, 40, 48, 63};
-    return type_int(&gen->module->types, GEN_OF(gen, widths));
+    return int_from(gen, GEN_OF(gen, widths), 2, 63);
 }
 
 static Type *draw_wide_int(Gen *gen) {
     static const uint8_t widths[] = {65, 72, 96, 127, 128, 128, 128};
-    return type_int(&gen->module->types, GEN_OF(gen, widths));
+    return int_from(gen, GEN_OF(gen, widths), 65, WIDE_BITS);
 }
 
 Type *code_element_type(Gen *gen, bool floats) {
@@ -34,7 +41,8 @@ static Type *draw_aggregate(Gen *gen) {
     uint32_t count = gen_between(gen, 1, COUNT_OF(fields));
     for (uint32_t i = 0; i < count; i++)
         fields[i] = CHOICE_IN(&gen->choice, gen->palette);
-    if (gen_percent(gen, 30))
+    if (subset_has_kind(&gen->subset, TYPE_ARRAY) &&
+        (gen_percent(gen, 30) || !subset_has_kind(&gen->subset, TYPE_STRUCT)))
         return type_array(&gen->module->types, fields[0], count);
     return type_struct(&gen->module->types, fields, count);
 }

@@ -1,5 +1,5 @@
-/* The finishing passes over a function whose shape is built. None changes the function's result, and all keep within
- * the exact sizes that were asked for. */
+/* The finishing passes over a function whose shape is built. All keep within the exact sizes that were asked for, and
+ * all but finish_subset keep the function's result. */
 #pragma once
 
 #include "gen/state.h"
@@ -15,6 +15,9 @@ bool finish_block_count(Gen *gen, uint32_t count);
 
 /* Turns some branches into invoke, callbr and indirectbr. */
 void finish_terminators(Gen *gen);
+
+/* Rewrites the instructions that the subset lacks with those that it has. The result may change, but stays defined. */
+void finish_subset(Gen *gen, Function *function);
 
 /* Adds names, flags, attributes and branch weights. Flags are set without knowing that they hold; the interpreter later
  * clears those that do not. `value_name` is as in Shape. */

@@ -1,5 +1,6 @@
 /* @main. It keeps its counters and its checksum in stack slots, so that every phi of a case belongs to a shape and
- * the code that does the checking does not share the risks of the code that it checks. */
+ * the code that does the checking does not share the risks of the code that it checks. In a subset without memory it is
+ * one call after another, on constants. */
 #include "core/ir/answer.h"
 #include "core/ir/library.h"
 #include "gen/code/code.h"
@@ -71,14 +72,14 @@ static void load_inputs(Gen *gen, Value *row) {
     }
 }
 
-static void call_subject(Gen *gen, const Slots *slots, const Subject *subject) {
+static Value *call_subject(Gen *gen, const Subject *subject) {
     Value **arguments = ARENA_ARRAY(gen->arena, Value *, subject->bindings.count);
     for (uint32_t i = 0; i < subject->bindings.count; i++) {
         const Binding *binding = &subject->bindings.items[i];
         Type *type = subject->function->arguments.items[i]->type;
         arguments[i] = binding->input ? code_convert(gen, binding->input->loaded, type) : binding->constant;
     }
-    hash(gen, slots, named(build_call(&gen->at, subject->function, arguments), "result"));
+    return named(build_call(&gen->at, subject->function, arguments), "result");
 }
 
 static void hash_array(Gen *gen, const Slots *slots, const Array *array) {
@@ -87,11 +88,15 @@ static void hash_array(Gen *gen, const Slots *slots, const Array *array) {
     end_loop(gen, slots, index, array->length);
 }
 
-static void begin_function(Gen *gen, Slots *slots, const char *name) {
+static void begin_without_slots(Gen *gen, const char *name) {
     Type *signature = type_function(&gen->module->types, gen->i32, NULL, 0);
     gen->function = module_add_function(gen->module, span_of(name), signature);
     gen->function->attributes = SPAN("noinline nounwind");
     gen->at = builder_at_end(gen_block(gen, "entry"));
+}
+
+static void begin_function(Gen *gen, Slots *slots, const char *name) {
+    begin_without_slots(gen, name);
     slots->sum = named(build_alloca(&gen->at, gen->i32, 4), "sum.slot");
     slots->counter = named(build_alloca(&gen->at, gen->i32, 4), "index.slot");
     build_store(&gen->at, gen_int(gen, gen->i32, 0), slots->sum, 4);
@@ -134,16 +139,30 @@ void finish_check(Gen *gen, Value *checksum) {
     build_return(&gen->at, named(status, "status"));
 }
 
-void finish_main(Gen *gen) {
-    if (gen_has(gen, FEATURE_BFLOAT))
-        add_bfloat_helper(gen);
+static void add_unrolled_main(Gen *gen) {
+    begin_without_slots(gen, "main");
+    Value *sum = NULL;
+    for (uint32_t row = 0; row < gen->rows; row++) {
+        for (uint32_t i = 0; i < gen->inputs.count; i++) {
+            InputColumn *input = gen->inputs.items[i];
+            input->loaded = constant_bits(gen->module, gen->i32, input->numbers[row % input->count]);
+        }
+        for (uint32_t i = 0; i < gen->subjects.count; i++) {
+            Value *result = call_subject(gen, &gen->subjects.items[i]);
+            sum = sum ? finish_fold(gen, sum, result) : result;
+        }
+    }
+    finish_check(gen, sum);
+}
+
+static void add_looping_main(Gen *gen) {
     Function *row_hasher = add_row_hasher(gen);
     Slots slots;
     begin_function(gen, &slots, "main");
     Value *row = begin_loop(gen, &slots, "rows");
     load_inputs(gen, row);
     for (uint32_t i = 0; i < gen->subjects.count; i++)
-        call_subject(gen, &slots, &gen->subjects.items[i]);
+        hash(gen, &slots, call_subject(gen, &gen->subjects.items[i]));
     if (row_hasher)
         hash(gen, &slots, build_call(&gen->at, row_hasher, NULL));
     end_loop(gen, &slots, row, gen->rows);
@@ -153,4 +172,12 @@ void finish_main(Gen *gen) {
     if (gen->trace)
         hash(gen, &slots, build_load(&gen->at, gen->i32, &gen->trace->value, 4));
     finish_check(gen, build_load(&gen->at, gen->i32, slots.sum, 4));
+}
+
+void finish_main(Gen *gen) {
+    if (gen_has(gen, FEATURE_BFLOAT))
+        add_bfloat_helper(gen);
+    (gen->lacks_memory ? add_unrolled_main : add_looping_main)(gen);
+    for (uint32_t i = 0; i < gen->module->functions.count; i++)
+        finish_subset(gen, gen->module->functions.items[i]);
 }

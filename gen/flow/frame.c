@@ -4,7 +4,7 @@
 
 void frame_open(Gen *gen, Frame *frame, bool carry_sum) {
     *frame = (Frame){.outer = gen->frame};
-    Value *sum = carry_sum && gen->frame ? *frame_variable(gen, 0) : NULL;
+    Value *sum = (carry_sum || gen->lacks_memory) && gen->frame ? *frame_variable(gen, 0) : NULL;
     gen->frame = frame;
     frame_add(gen, sum, "sum", true);
 }

@@ -127,7 +127,7 @@ static void build_nest(Gen *gen, const Induction *induction, uint32_t depth, uin
 /* An extent as Fortran computes it: sign-extended, and never negative. */
 static Value *build_extent(Gen *gen, uint32_t index) {
     Value *bound = input_between(gen, gen_name(gen, "a", index, ""), gen->i32, index ? 1 : 0, index ? 5 : 4);
-    Value *wide = build_unary(&gen->at, OP_SEXT, bound, gen->i64);
+    Value *wide = build_resize(&gen->at, bound, gen->i64, true);
     if (index)
         wide = build_binary_int(&gen->at, OP_ADD, wide, -1);
     Value *is_negative = named(build_compare_int(&gen->at, ICMP_SLT, wide, 0), "ras");

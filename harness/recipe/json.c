@@ -57,6 +57,13 @@ static bool runs_tool(const Recipe *recipe, const char *name) {
     return false;
 }
 
+static void set_subset(json_t *json, const char *key, const Subset *subset, void (*write)(const Subset *, Buffer *)) {
+    Buffer list = {0};
+    write(subset, &list);
+    set_text(json, key, buffer_string(&list));
+    buffer_free(&list);
+}
+
 json_t *recipe_to_json(const Recipe *recipe) {
     json_t *json = json_object(), *steps = json_array(), *files = json_object(), *tools = json_object(),
            *without = json_array();
@@ -77,6 +84,10 @@ json_t *recipe_to_json(const Recipe *recipe) {
     json_object_set_new(json, "steps", steps);
     set_unless_empty(json, "tools", tools);
     set_unless_empty(json, "without", without);
+    if (subset_limits_types(&recipe->subset))
+        set_subset(json, "types", &recipe->subset, subset_write_types);
+    if (subset_limits_ops(&recipe->subset))
+        set_subset(json, "ops", &recipe->subset, subset_write_ops);
     set_unless_empty(json, "files", files);
     return json;
 }
@@ -153,7 +164,11 @@ Recipe *recipe_from_json(Arena *arena, const json_t *json, Diagnostic *diagnosti
     words_from_json(arena, json_object_get(json, "without"), &without);
     for (uint32_t index = 0; index < without.count; index++)
         features_parse(without.items[index], &recipe->without, &(Diagnostic){0});
-    bool whole = read_steps(arena, json_object_get(json, "steps"), recipe, diagnostic) &&
+    const char *types = json_string_value(json_object_get(json, "types")),
+               *ops = json_string_value(json_object_get(json, "ops"));
+    bool whole = (!types || subset_keep_types(&recipe->subset, types, diagnostic)) &&
+                 (!ops || subset_keep_ops(&recipe->subset, ops, diagnostic)) &&
+                 read_steps(arena, json_object_get(json, "steps"), recipe, diagnostic) &&
                  read_files(arena, json_object_get(json, "files"), recipe, diagnostic);
     recipe_mark_stored(arena, recipe);
     return whole ? recipe : NULL;

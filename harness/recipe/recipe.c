@@ -25,6 +25,7 @@ static Recipe *copy_fields(Arena *arena, const Recipe *recipe) {
                      .triple = copy_text(arena, recipe->triple),
                      .with = recipe->with,
                      .without = recipe->without,
+                     .subset = recipe->subset,
                      .dialect = recipe->dialect,
                      .llvm = copy_text(arena, recipe->llvm)};
     for (uint32_t index = 0; index < recipe->steps.count; index++) {
@@ -123,6 +124,18 @@ const char *recipe_extension(const Recipe *recipe) {
     Diagnostic ignored;
     const Language *language = language_named(recipe->language, &ignored);
     return language ? language->extension : ".txt";
+}
+
+bool subset_admits_text(const Subset *subset, Span ir, Diagnostic *diagnostic) {
+    if (!subset_is_limited(subset))
+        return true;
+    Arena arena = {0};
+    Diagnostic stray;
+    const Module *module = text_read(&arena, ir, &stray);
+    bool admits = module && subset_admits(subset, module, &stray);
+    arena_free(&arena);
+    return admits || diagnostic_fail(diagnostic, "it has %s, which 'types' or 'ops' leaves out",
+                                     module ? stray.message : "text that is not IR");
 }
 
 bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *diagnostic) {

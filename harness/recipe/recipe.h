@@ -43,6 +43,7 @@ typedef struct Recipe {
     const char *triple;   /* NULL if the steps name none */
     FeatureSet with;      /* features that a case made for it should have, beyond those that the seed picks */
     FeatureSet without;   /* the features that a case must not have */
+    Subset subset;        /* the runner gives it no case with anything else */
     Dialect dialect;      /* in which a case made for it is to be written */
     VECTOR(Step) steps;
     VECTOR(SupportFile) files;
@@ -139,6 +140,10 @@ const char *recipe_extension(const Recipe *recipe);
 
 /* The step's words, with `file` for the case. */
 Strings step_words(Arena *arena, const Step *step, const char *file);
+
+/* False, with "it has the type i8, which ...", if the text is not within the subset. Reads it only if that is limited.
+ */
+bool subset_admits_text(const Subset *subset, Span ir, Diagnostic *diagnostic);
 
 /* Appends the file that the first step reads: `ir` itself, or its translation. */
 bool recipe_translate(const Recipe *recipe, Span ir, Buffer *out, Diagnostic *diagnostic);

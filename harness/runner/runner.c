@@ -209,10 +209,11 @@ Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch)
     Diagnostic diagnostic;
     if (!trust_run(runner->toolchain, recipe, ir, false, &diagnostic))
         return refuse(runner, &diagnostic);
-    if (language_is_llvm(recipe->language))
+    bool is_admitted = subset_admits_text(&recipe->subset, ir, &diagnostic);
+    if (is_admitted && language_is_llvm(recipe->language))
         return run_steps(runner, recipe, ir, launch);
     runner->text.length = 0;
-    if (recipe_translate(recipe, ir, &runner->text, &diagnostic))
+    if (is_admitted && recipe_translate(recipe, ir, &runner->text, &diagnostic))
         return run_steps(runner, recipe, buffer_span(&runner->text), launch);
     Outcome outcome = {.log = runner_show_log(runner, span_of(diagnostic.message))};
     outcome_dismiss(&outcome, VERDICT_UNSUPPORTED, recipe->language, span_of(diagnostic.message));

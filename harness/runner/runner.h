@@ -26,7 +26,7 @@ Limits *runner_limits(Runner *runner);
 
 /* `ir` is always LLVM assembly; it is translated if the recipe reads another language. If the recipe needs an answer,
  * the caller vouches that our interpreter runs `ir` to status 0. A stored recipe that harness/trust/trust.h refuses
- * gives VERDICT_CANNOT_RUN, with the reason as its log. */
+ * gives VERDICT_CANNOT_RUN, with the reason as its log. A case outside the recipe's subset is VERDICT_UNSUPPORTED. */
 Outcome runner_run(Runner *runner, const Recipe *recipe, Span ir, Launch launch);
 
 /* The same for a file that is in the recipe's language already. */

@@ -156,6 +156,7 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
     if (!builder.requirements.triple || !*builder.requirements.triple)
         builder.requirements.triple = builder.options.triple;
     FeatureSet without = target->without | beyond_language(target->language);
+    FeatureSet beyond_subset = features_beyond_subset(&target->subset);
     if (is_llvm && toolchain->llvm_version)
         without |= features_newer_than(toolchain->llvm_version);
     Dialect dialect = is_llvm && options.any_dialect && toolchain->llvm_version == LLVM_LAST_WITH_TYPED_POINTERS
@@ -170,6 +171,8 @@ Recipe *target_build_recipe(Arena *arena, const Target *target, const Toolchain 
         builder.recipe = ARENA_NEW(arena, Recipe);
         *builder.recipe = (Recipe){.target = target->name,
                                    .language = target->language,
+                                   .without = beyond_subset,
+                                   .subset = target->subset,
                                    .dialect = dialect,
                                    .llvm = toolchain->llvm_directory};
         for (uint32_t index = 0; index < target->tools.count; index++)

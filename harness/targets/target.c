@@ -19,6 +19,13 @@ const Target *targets_find(Targets targets, const char *name) {
     return NULL;
 }
 
+const Target *target_in_subset(Arena *arena, const Target *target, Subset subset, Diagnostic *diagnostic) {
+    Target *copy = ARENA_NEW(arena, Target);
+    *copy = *target;
+    copy->subset = subset_intersection(target->subset, subset);
+    return gen_options_check(&(GenOptions){.subset = copy->subset}, diagnostic) ? copy : NULL;
+}
+
 static bool lacks(const char *program, const Toolchain *toolchain, Diagnostic *diagnostic) {
     const char *package = tool_find(program)->package;
     if (!package || strchr(program, '/'))

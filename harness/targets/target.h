@@ -33,6 +33,7 @@ struct Target {
     const char *needs;    /* the programs without which it is not ready, between spaces; may be NULL */
     const char *usual_emulator; /* if any emulator will do, the one to ask for when there is none */
     FeatureSet without;         /* features that its cases must not have, beyond those that its language rules out */
+    Subset subset;              /* its cases have nothing else */
     bool (*build)(RecipeBuilder *); /* draws one recipe; see harness/targets/recipe_builder.h */
     const void *data;               /* for `build` */
     bool from_user;                 /* its commands are the user's, and stay as they were written */
@@ -65,6 +66,9 @@ bool target_ready(const Target *target, const Toolchain *toolchain, Diagnostic *
 /* Gives it a trivial program and, if it runs cases with commands or tools of the user's, one with a wrong result.
  * False, with the command and what it printed, if it is misconfigured. */
 bool target_self_test(const Target *target, const Toolchain *toolchain, Runner *runner, Diagnostic *diagnostic);
+
+/* A copy whose cases also keep to this subset. NULL, with what is missing, if no case then can. */
+const Target *target_in_subset(Arena *arena, const Target *target, Subset subset, Diagnostic *diagnostic);
 
 /* What is settled before a recipe is built. Zeroed, it leaves everything open. */
 typedef struct {

@@ -76,6 +76,15 @@ static bool add_without(Reading *reading, const char *value) {
     return features_parse(list, &reading->user->target.without, reading->diagnostic);
 }
 
+static bool narrow_subset(Reading *reading, bool (*keep)(Subset *, const char *, Diagnostic *), const char *value) {
+    Subset *subset = &reading->user->target.subset;
+    return keep(subset, value, reading->diagnostic) &&
+           gen_options_check(&(GenOptions){.subset = *subset}, reading->diagnostic);
+}
+
+static bool set_types(Reading *reading, const char *value) { return narrow_subset(reading, subset_keep_types, value); }
+static bool set_ops(Reading *reading, const char *value) { return narrow_subset(reading, subset_keep_ops, value); }
+
 static bool add_tool(Reading *reading, const char *value) {
     const char *equals = strchr(value, '=');
     Span path = span_trim(span_of(equals ? equals + 1 : ""));
@@ -106,9 +115,9 @@ static const struct {
     const char *name;
     bool (*set)(Reading *reading, const char *value);
 } keys[] = {
-    {"language", set_language}, {"compile", add_compile}, {"link", add_link}, {"run", add_run},
-    {"vary", add_variation},    {"without", add_without}, {"like", set_like}, {"tool", add_tool},
-    {"weight", set_weight},     {"summary", set_summary},
+    {"language", set_language}, {"compile", add_compile}, {"link", add_link},   {"run", add_run},
+    {"vary", add_variation},    {"without", add_without}, {"like", set_like},   {"tool", add_tool},
+    {"weight", set_weight},     {"summary", set_summary}, {"types", set_types}, {"ops", set_ops},
 };
 
 static bool finish_section(Reading *reading) {
@@ -163,10 +172,10 @@ static bool set_key(Reading *reading, const char *name) {
     for (size_t index = 0; separator && index < COUNT_OF(keys); index++)
         if (strcmp(name, keys[index].name) == 0)
             return keys[index].set(reading, separator + 1 + strspn(separator + 1, " \t"));
-    return diagnostic_fail(
-        reading->diagnostic,
-        "unknown key '%s'; the keys are language, compile, link, run, vary, without, like, tool, weight and summary",
-        name);
+    return diagnostic_fail(reading->diagnostic,
+                           "unknown key '%s'; the keys are language, compile, link, run, vary, without, types, ops, "
+                           "like, tool, weight and summary",
+                           name);
 }
 
 static int handle_key(void *context, const char *section, const char *name, const char *value) {
