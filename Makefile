@@ -13,7 +13,7 @@ deps: ## install the missing Debian packages that building, testing and linting 
 	@scripts/deps base
 deps-all: | $(filter deps,$(DEPS_GOALS)) ## the same, and the compilers of every campaign target and benchmark
 	@scripts/deps base all
-	@scripts/deps-clang-23
+	@scripts/deps-conda clang-23 wasmer
 $(OTHER_GOALS): after-deps
 	@:
 after-deps: $(DEPS_GOALS)

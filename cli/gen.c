@@ -72,6 +72,10 @@ static bool choose_output(Job *job, const Arguments *given, Diagnostic *diagnost
             return false;
         if (given->dialect)
             return diagnostic_fail(diagnostic, "--dialect applies only to --emit llvm");
+        if (job->language->types && given->wraps)
+            return diagnostic_fail(diagnostic, "--main needs memory, which --emit %s lacks", given->emit);
+        if (job->language->types)
+            subset_keep_types(&job->options.subset, job->language->types, diagnostic);
         FeatureSet supported = job->language->features ? 0 : FEATURES_ALL;
         return (supported || features_parse(job->language->features, &supported, diagnostic)) &&
                narrow_features(job, "--emit", given->emit, FEATURES_ALL & ~supported, diagnostic);

@@ -121,9 +121,8 @@ static bool compute_answer(Gen *gen, Diagnostic *diagnostic) {
 
 static bool keeps_to_subset(const Gen *gen, Diagnostic *diagnostic) {
     Diagnostic stray;
-    if (!subset_admits(&gen->subset, gen->module, &stray))
-        return subset_admits(&gen->subset, gen->module, &stray) ||
-               diagnostic_fail(diagnostic, "these options need %s, which --types or --ops leaves out", stray.message);
+    return subset_admits(&gen->subset, gen->module, &stray) ||
+           diagnostic_fail(diagnostic, "these options need %s, which --types or --ops leaves out", stray.message);
 }
 
 static void write_header(const Gen *gen, const GenOptions *options) {

@@ -241,8 +241,16 @@ Span bug_report_text(Arena *arena, const BugReport *report) {
     put_facts(&page);
     buffer_puts(&page.out, "\n## To reproduce\n\n");
     put_command(&page, file);
-    put_file(&page, finding->counterexample ? "\nBefore, " : "\n", file,
-             language_is_llvm(recipe->language) ? "llvm" : extension + 1, report->input);
+    bool is_binary = recipe_reads_binary(recipe);
+    put_file(&page,
+             finding->counterexample ? "\nBefore, "
+             : is_binary             ? "\nDecode this with `" SCRIPT_HEX_DECODER "` to get "
+                                     : "\n",
+             file,
+             is_binary                                   ? "text"
+             : span_ends_with(span_of(extension), ".ll") ? "llvm"
+                                                         : extension + 1,
+             report->input);
     if (finding->counterexample) {
         put_counterexample(&page);
     } else {

@@ -57,7 +57,7 @@ FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
             buffer_printf(&text, "\"%s\", ", tool->name);
     buffer_puts(&text, "]\nhelpers = {");
     for (const Tool *tool = tool_table; tool < tool_table + tool_count; tool++)
-        if (tool->job == TOOL_LINKER || tool->job == TOOL_ENGINE)
+        if (tool->job == TOOL_LINKER || (tool->job == TOOL_ENGINE && !tool->lacks_version))
             buffer_printf(&text, "\"%s\", ", tool->name);
     for (const Emulator *emulator = emulator_table; emulator < emulator_table + emulator_count; emulator++)
         buffer_printf(&text, "\"%s\", ", emulator->program);
@@ -65,7 +65,7 @@ FindingFile export_configuration(Arena *arena, const char *llvm_directory) {
     const Language *language;
     for (size_t index = 0; (language = language_at(index)); index++)
         if (language->comment)
-            buffer_printf(&text, "%s\"%s\"", index ? ", " : "", language->extension);
+            buffer_printf(&text, "%s\"%s\"", index ? ", " : "", strrchr(language->extension, '.'));
     buffer_puts(&text, "}\n");
     return (FindingFile){"lit.cfg.py", buffer_take(arena, &text)};
 }

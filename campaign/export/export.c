@@ -65,6 +65,14 @@ static bool load_input(Arena *arena, const Toolchain *toolchain, const Finding *
     return translated;
 }
 
+static Span in_hexadecimal(Arena *arena, Span bytes) {
+    enum { BYTES_IN_A_LINE = 48 };
+    Buffer text = {0};
+    for (size_t i = 1; i <= bytes.length; i++)
+        buffer_printf(&text, i % BYTES_IN_A_LINE && i < bytes.length ? "%02X" : "%02X\n", (uint8_t)bytes.data[i - 1]);
+    return buffer_take(arena, &text);
+}
+
 bool export_finding(Arena *arena, const Compilers *compilers, const Finding *finding, const char *id, Export *exported,
                     Diagnostic *diagnostic) {
     const Toolchain *toolchain = compilers->toolchain;
@@ -75,6 +83,7 @@ bool export_finding(Arena *arena, const Compilers *compilers, const Finding *fin
         !load_input(arena, toolchain, finding, &run, exported, &report.input, diagnostic))
         return false;
     report.recipe = run.recipe;
+    report.input = recipe_reads_binary(run.recipe) ? in_hexadecimal(arena, report.input) : report.input;
     report.facts = facts_gather(arena, compilers, finding, &run);
     if (finding->counterexample)
         exported->pair.bytes = pair_text(arena, report.input, homes_hidden(arena, report.facts.log, HOMES_IN_CASE));

@@ -10,6 +10,12 @@
     "duplicate-edges,unreachable,multi-exit,irreducible,empty-blocks,critical-edges,invoke,callbr,indirectbr,"         \
     "division,memory,array-loops,calls,intrinsics,freeze,flags,new-flags,attributes,branch-weights,debug-records"
 
+/* Calls may be recursive, and the back end's structurizer is not meant for irreducible loops. */
+#define SHADER_FEATURES                                                                                                \
+    "phi-chains,constant-entries,self-entries,undef,poison,lcssa,phi-branches,scale,bools,odd-ints,vectors,"           \
+    "aggregates,"                                                                                                      \
+    "duplicate-edges,unreachable,multi-exit,empty-blocks,critical-edges,division,intrinsics,freeze,flags,new-flags"
+
 bool write_llvm(Arena *scratch, const Module *module, Buffer *out, Diagnostic *diagnostic) {
     (void)scratch;
     (void)diagnostic;
@@ -18,8 +24,8 @@ bool write_llvm(Arena *scratch, const Module *module, Buffer *out, Diagnostic *d
 }
 
 static const Language languages[] = {
-#define LANGUAGE(name, extension, comment, features, summary)                                                          \
-    {#name, extension, comment, summary, features, write_##name},
+#define LANGUAGE(name, extension, comment, features, types, summary)                                                   \
+    {#name, extension, comment, summary, features, types, write_##name},
 #include "core/emit/languages.def"
 #undef LANGUAGE
 };

@@ -54,7 +54,7 @@ static Function *dispatcher_for(Lowering *lowering, const Instruction *call) {
     if (*slot)
         return *slot;
     Types number = {0};
-    VECTOR_PUSH(lowering->arena, number, lower_int_type(lowering, 64));
+    VECTOR_PUSH(lowering->arena, number, lower_int_type(lowering, 32));
     Function *dispatcher = *slot = add_flattened(lowering, SPAN("dispatch"), call->access_type, number);
     Block *entry = block_new(dispatcher, SPAN("entry"), NULL), *unknown = block_new(dispatcher, SPAN("unknown"), NULL);
     block_branch_to(entry, unknown);
@@ -71,7 +71,7 @@ static void add_to_dispatcher(Lowering *lowering, const Function *source) {
     if (dispatch->op == OP_BR)
         VECTOR_PUSH(lowering->arena, dispatch->operands, dispatcher->arguments.items[0]);
     dispatch->op = OP_SWITCH;
-    edge_add_case(dispatch, lower_number(lowering, 64, lower_function_number(source)), builder.block);
+    edge_add_case(dispatch, lower_number(lowering, 32, lower_function_number(source)), builder.block);
     Value *result = build_call(&builder, lowering->functions[source->value.id], dispatcher->arguments.items + 1);
     build_return(&builder, result->type->kind == TYPE_VOID ? NULL : result);
 }
@@ -84,7 +84,7 @@ void lower_call(Lowering *lowering, const Instruction *call, Value **result) {
         return;
     }
     if (!direct)
-        VECTOR_PUSH(lowering->arena, arguments, lower_address_bits(lowering, lower_operand(lowering, call, 0)[0]));
+        VECTOR_PUSH(lowering->arena, arguments, lower_code_number(lowering, lower_operand(lowering, call, 0)[0]));
     for (uint32_t i = 1; i <= call->argument_count && !lowering->objection; i++) {
         const Type *type = instruction_operand(call, i)->type;
         Value **leaves = lower_operand(lowering, call, i);

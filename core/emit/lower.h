@@ -25,6 +25,7 @@ typedef struct {
     bool no_allocas;       /* the stack is a global too */
     bool strict_addresses; /* an address that may leave its object is computed as an integer */
     bool dense_switches;   /* every switch could be a jump table */
+    bool narrow_switches;  /* none has a selector of over 32 bits */
     bool profiles;         /* the module is run, as the next two need; see core/emit/profile.h */
     bool wrap_flags;       /* add, sub, mul and shl keep the nsw and nuw that hold whenever they run */
 

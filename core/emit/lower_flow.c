@@ -88,7 +88,8 @@ static void lower_switch(Flow *flow, const Instruction *source) {
     Lowering *lowering = flow->lowering;
     uint32_t bits = instruction_operand(source, 0)->type->bits;
     Value *selector = lower_operand(lowering, source, 0)[0];
-    bool renumbers = bits > 64 || (lowering->options.dense_switches && is_sparse(source));
+    bool renumbers =
+        bits > (lowering->options.narrow_switches ? 32 : 64) || (lowering->options.dense_switches && is_sparse(source));
     selector = renumbers ? case_number(lowering, source, selector, bits)
                          : lower_resize(lowering, selector, bits, lower_power_of_two(bits), false);
     Instruction *dispatch = build_terminator(flow, OP_SWITCH, selector);
@@ -103,14 +104,14 @@ static void lower_switch(Flow *flow, const Instruction *source) {
 /* Makes a switch on block numbers. The first label is its default, and each other target has one case. */
 static void lower_indirect_branch(Flow *flow, const Instruction *source) {
     Lowering *lowering = flow->lowering;
-    Value *selector = lower_address_bits(lowering, lower_operand(lowering, source, 0)[0]);
+    Value *selector = lower_code_number(lowering, lower_operand(lowering, source, 0)[0]);
     Instruction *dispatch = build_terminator(flow, OP_SWITCH, selector);
     for (uint32_t i = 0; i < source->successors.count; i++) {
         const Edge *edge = source->successors.items[i];
         if (flow->edges[edge->to->id][edge->slot])
             continue;
         if (i)
-            VECTOR_PUSH(lowering->arena, dispatch->operands, lower_number(lowering, 64, lower_block_number(edge->to)));
+            VECTOR_PUSH(lowering->arena, dispatch->operands, lower_number(lowering, 32, lower_block_number(edge->to)));
         add_label(flow, dispatch, edge);
     }
     if (dispatch->successors.count == 1) {

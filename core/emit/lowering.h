@@ -87,6 +87,9 @@ Value *lower_resize(Lowering *lowering, Value *value, uint32_t from, uint32_t to
 Value *lower_to_bits(Lowering *lowering, const Type *leaf, Value *value);
 Value *lower_from_bits(Lowering *lowering, const Type *leaf, Value *bits);
 Value *lower_address_bits(Lowering *lowering, Value *pointer);
+static inline Value *lower_code_number(Lowering *lowering, Value *pointer) { /* an i32 */
+    return lower_resize(lowering, lower_address_bits(lowering, pointer), 64, 32, false);
+}
 Value *lower_copy_sign(Lowering *lowering, const Type *leaf, Value *value, Value *sign); /* NULL `sign`: positive */
 Value *lower_to_integer(Lowering *lowering, const Type *leaf, Value *value, uint32_t bits, bool is_signed,
                         bool saturates);

@@ -1,11 +1,14 @@
 /* @main. It keeps its counters and its checksum in stack slots, so that every phi of a case belongs to a shape and
- * the code that does the checking does not share the risks of the code that it checks. In a subset without memory it is
- * one call after another, on constants. */
+ * the code that does the checking does not share the risks of the code that it checks. In a subset without memory it
+ * has two phis instead, and picks its inputs with selects. */
 #include "core/ir/answer.h"
 #include "core/ir/library.h"
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
+#include "gen/flow/counted.h"
 #include "gen/inputs.h"
+
+enum { MOST_SELECTED_ROWS = 32 };
 
 typedef struct {
     Value *sum, *counter;
@@ -139,23 +142,41 @@ void finish_check(Gen *gen, Value *checksum) {
     build_return(&gen->at, named(status, "status"));
 }
 
-static void add_unrolled_main(Gen *gen) {
+static Value *call_subjects(Gen *gen, Value *sum) {
+    for (uint32_t i = 0; i < gen->subjects.count; i++)
+        sum = finish_fold(gen, sum, call_subject(gen, &gen->subjects.items[i]));
+    return sum;
+}
+
+static Value *input_in_row(Gen *gen, const InputColumn *input, uint32_t row) {
+    return constant_bits(gen->module, gen->i32, input->numbers[row % input->count]);
+}
+
+/* The selects for many rows would take quadratic time, so those get calls of their own. */
+static void add_main_without_memory(Gen *gen) {
     begin_without_slots(gen, "main");
-    Value *sum = NULL;
-    for (uint32_t row = 0; row < gen->rows; row++) {
+    Value *sum = gen_int(gen, gen->i32, 0);
+    for (uint32_t row = MOST_SELECTED_ROWS; row < gen->rows; row++) {
+        for (uint32_t i = 0; i < gen->inputs.count; i++)
+            gen->inputs.items[i]->loaded = input_in_row(gen, gen->inputs.items[i], row);
+        sum = call_subjects(gen, sum);
+    }
+    uint32_t rows = gen->rows < MOST_SELECTED_ROWS ? gen->rows : MOST_SELECTED_ROWS;
+    CountedLoop loop = counted_loop_open(gen, sum);
+    for (uint32_t row = 0; row < rows; row++) {
+        Value *is_row = row ? build_compare_int(&gen->at, ICMP_EQ, &loop.counter->value, row) : NULL;
         for (uint32_t i = 0; i < gen->inputs.count; i++) {
             InputColumn *input = gen->inputs.items[i];
-            input->loaded = constant_bits(gen->module, gen->i32, input->numbers[row % input->count]);
-        }
-        for (uint32_t i = 0; i < gen->subjects.count; i++) {
-            Value *result = call_subject(gen, &gen->subjects.items[i]);
-            sum = sum ? finish_fold(gen, sum, result) : result;
+            input->loaded = row ? build_select(&gen->at, is_row, input_in_row(gen, input, row), input->loaded)
+                                : input_in_row(gen, input, 0);
         }
     }
+    sum = call_subjects(gen, &loop.sum->value);
+    counted_loop_close(gen, loop, rows, sum);
     finish_check(gen, sum);
 }
 
-static void add_looping_main(Gen *gen) {
+static void add_main(Gen *gen) {
     Function *row_hasher = add_row_hasher(gen);
     Slots slots;
     begin_function(gen, &slots, "main");
@@ -177,7 +198,7 @@ static void add_looping_main(Gen *gen) {
 void finish_main(Gen *gen) {
     if (gen_has(gen, FEATURE_BFLOAT))
         add_bfloat_helper(gen);
-    (gen->lacks_memory ? add_unrolled_main : add_looping_main)(gen);
+    (gen->lacks_memory ? add_main_without_memory : add_main)(gen);
     for (uint32_t i = 0; i < gen->module->functions.count; i++)
         finish_subset(gen, gen->module->functions.items[i]);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gen/bare/builder.h"
-#include "gen/state.h"
+#include "gen/flow/counted.h"
 #include "gen/wrapped.h"
 
 /* A function's pointers lead this far into their arrays, so that it may also look back. */
@@ -48,14 +48,6 @@ Function *runtime_hasher(Gen *gen, Type *element);
 
 /* Starts a function that is never inlined, and builds in its entry block. */
 Function *runtime_begin(Gen *gen, Span name, Type *result, Type *const *parameters, uint32_t count);
-
-/* A loop of one block, whose i32 counter starts at 0, and which may carry a sum that does too. */
-typedef struct {
-    Instruction *counter, *sum;
-} CountedLoop;
-
-CountedLoop runtime_open_loop(Gen *gen, bool sums);
-void runtime_close_loop(Gen *gen, CountedLoop loop, uint32_t count, Value *sum);
 
 /* program.c. Adds @main to the module that has the functions, and gives the elements of its table. */
 Value **program_build(Gen *gen, const WrappedFunction *functions, const Runnable *runnables, uint32_t count);

@@ -150,7 +150,7 @@ static void add_main(Gen *gen, Function *caller, Global *table, Values arrays) {
     Value *columns[COLUMN_COUNT];
     gen->choice = choice_from_seed(0);
     runtime_begin(gen, SPAN("main"), gen->i32, NULL, 0);
-    CountedLoop loop = runtime_open_loop(gen, true);
+    CountedLoop loop = counted_loop_open(gen, gen_int(gen, gen->i32, 0));
     Value *start = build_binary_int(&gen->at, OP_MUL, &loop.counter->value, COLUMN_COUNT);
     for (uint32_t i = 0; i < COLUMN_COUNT; i++) {
         Value *index = i ? build_binary_int(&gen->at, OP_ADD, start, i) : start;
@@ -165,7 +165,7 @@ static void add_main(Gen *gen, Function *caller, Global *table, Values arrays) {
     digest = visit_arrays(gen, arrays, runtime_hasher, columns[COLUMN_HASHED], columns[COLUMN_CONTENTS], digest);
     digest = code_mix(gen, digest, build_load(&gen->at, gen->i32, runtime_trace(gen), 4));
     Value *sum = finish_fold(gen, &loop.sum->value, digest);
-    runtime_close_loop(gen, loop, (uint32_t)(table->content_type->count / COLUMN_COUNT), sum);
+    counted_loop_close(gen, loop, (uint32_t)(table->content_type->count / COLUMN_COUNT), sum);
     finish_check(gen, sum);
 }
 

@@ -33,30 +33,6 @@ Function *runtime_begin(Gen *gen, Span name, Type *result, Type *const *paramete
     return gen->function;
 }
 
-static Instruction *start_at_zero(Gen *gen, const char *name) {
-    Instruction *phi = phi_new(gen->at.block, NULL, gen->i32, span_of(name));
-    instruction_set_operand(phi, 0, gen_int(gen, gen->i32, 0));
-    return phi;
-}
-
-CountedLoop runtime_open_loop(Gen *gen, bool sums) {
-    gen_step_to(gen, "loop");
-    Instruction *counter = start_at_zero(gen, "index");
-    return (CountedLoop){counter, sums ? start_at_zero(gen, "sum") : NULL};
-}
-
-void runtime_close_loop(Gen *gen, CountedLoop loop, uint32_t count, Value *sum) {
-    Value *next = named(build_binary_int(&gen->at, OP_ADD, &loop.counter->value, 1), "next");
-    as_instruction(next)->flags = FLAG_NSW;
-    Block *done = gen_block(gen, "done");
-    const Instruction *latch =
-        build_branch(&gen->at, build_compare_int(&gen->at, ICMP_SLT, next, count), loop.counter->block, done);
-    phi_set(loop.counter, latch->successors.items[0], next);
-    if (loop.sum)
-        phi_set(loop.sum, latch->successors.items[0], sum);
-    gen_move_to(gen, done);
-}
-
 /* The state in which to build a shared function. Its choices must not depend on who asks for it first. */
 static Gen aside(const Gen *gen) {
     Gen other = *gen;
@@ -116,7 +92,7 @@ static void define_filler(Gen *gen, Span name, Type *element) {
     Value *factor = build_resize(&gen->at, contents, gen->i32, false);
     Value *shift =
         build_binary_int(&gen->at, OP_AND, build_binary_int(&gen->at, OP_LSHR, contents, CONTENTS_SHIFT), 63);
-    CountedLoop loop = runtime_open_loop(gen, false);
+    CountedLoop loop = counted_loop_open(gen, NULL);
     Value *number = build_binary(&gen->at, OP_MUL, build_binary_int(&gen->at, OP_ADD, &loop.counter->value, 1), factor);
     number = build_binary_int(&gen->at, OP_AND, build_binary_int(&gen->at, OP_LSHR, number, 4), 31);
     number = build_binary_int(&gen->at, OP_SUB, number, 6);
@@ -127,7 +103,7 @@ static void define_filler(Gen *gen, Span name, Type *element) {
     else
         number = build_unary(&gen->at, OP_SITOFP, number, element);
     build_store(&gen->at, number, element_at(gen, element, loop), alignment_of(element));
-    runtime_close_loop(gen, loop, ARRAY_LENGTH, NULL);
+    counted_loop_close(gen, loop, ARRAY_LENGTH, NULL);
     build_return(&gen->at, gen_int(gen, gen->i32, 0));
 }
 
@@ -140,10 +116,10 @@ Function *runtime_filler(Gen *gen, Type *element) {
 
 static void define_hasher(Gen *gen, Span name, Type *element) {
     begin_on_array(gen, name);
-    CountedLoop loop = runtime_open_loop(gen, true);
+    CountedLoop loop = counted_loop_open(gen, gen_int(gen, gen->i32, 0));
     Value *loaded = build_load(&gen->at, element, element_at(gen, element, loop), alignment_of(element));
     Value *sum = code_mix(gen, &loop.sum->value, code_digest(gen, loaded));
-    runtime_close_loop(gen, loop, ARRAY_LENGTH, sum);
+    counted_loop_close(gen, loop, ARRAY_LENGTH, sum);
     build_return(&gen->at, sum);
 }
 

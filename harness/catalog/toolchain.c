@@ -55,14 +55,23 @@ const char *tool_paths_get(ToolPaths tools, const char *name) {
     return NULL;
 }
 
+/* Where scripts/deps-conda puts it. */
+static const char *conda_program(Arena *arena, const char *name) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    cache = cache && *cache ? cache : arena_printf(arena, "%s/.cache", home ? home : "");
+    return program_on_path(arena, arena_printf(arena, "%s/phistress/%s/bin/%s", cache, tool_find(name)->package, name));
+}
+
 const char *toolchain_find(Arena *arena, const Toolchain *toolchain, const char *name) {
     const char *path = tool_paths_get(toolchain->overrides, name);
     if (path)
         return path;
     if (strcmp(name, TOOL_SELF) == 0)
         return resource_executable(arena);
-    if (!tool_belongs_to_llvm(name))
-        return program_on_path(arena, name);
+    if (!tool_belongs_to_llvm(name)) {
+        path = program_on_path(arena, name);
+        return path || !tool_find(name)->from_conda ? path : conda_program(arena, name);
+    }
     path = toolchain->llvm_directory ? arena_printf(arena, "%s/%s", toolchain->llvm_directory, name) : NULL;
     if (path && is_program(path))
         return path;

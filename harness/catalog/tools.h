@@ -29,17 +29,21 @@ typedef struct {
     const char *name;    /* one that ends in a hyphen stands for all that start so */
     const char *package; /* Debian's, with @ for LLVM's version */
     ToolJob job;
-    bool from_llvm; /* it comes with LLVM, so a step under test takes only the copy of the LLVM under test */
-    bool reads_ir;  /* LLVM's, as text or bitcode, and it takes LLVM's own options */
-    bool served;    /* the fork server may run it */
-    bool skippable; /* it writes what it reads, so the next step could take its input instead */
+    bool from_conda;     /* Debian has none, so the package is conda-forge's, and scripts/deps-conda installs it */
+    bool has_subcommand; /* its options go after its first word */
+    bool lacks_version;  /* no option makes it print one */
+    bool from_llvm;      /* it comes with LLVM, so a step under test takes only the copy of the LLVM under test */
+    bool reads_ir;       /* LLVM's, as text or bitcode, and it takes LLVM's own options */
+    bool served;         /* the fork server may run it */
+    bool skippable;      /* it writes what it reads, so the next step could take its input instead */
 
     Bisection bisection;
     const char *llvm_option;   /* the word that must go before an option for LLVM */
     const char *passes;        /* for BISECT_DISABLING, the list of what may follow -fno- */
     const char *pass_prefix;   /* goes before its passes in a signature, to tell them from LLVM's */
     const char *blamed_as;     /* signs a wrong result for which no one pass is to blame; by default its name */
-    const char *plain_options; /* of an emulator or engine, a list of ways to switch its own optimiser off */
+    const char *plain_options; /* of an emulator or engine, a list of ways to switch its own optimiser off, once its
+                                  optional words are gone */
 
     /* Lists of how its options start, beyond the common ones in harness/recipe/options.c. They count in any step, since
      * a tool may run under another name, as cc or in a wrapper. */

@@ -23,10 +23,11 @@ typedef struct {
 
 RuleScope oracle_scope(const Recipe *recipe, const Step *step) {
     const BackEnd *back_end = recipe_back_end(recipe);
-    bool is_compiler = step_is_under_test(step) && !step_runs_output(step) && step_tool(step)->job != TOOL_EMULATOR;
+    bool is_compiler = step_is_under_test(step) && !step_only_runs_case(step);
     unsigned given = (language_is_llvm(recipe->language) ? GIVEN_LLVM_IR : 0) | (is_compiler ? GIVEN_COMPILER : 0) |
                      (back_end && !back_end->complete ? GIVEN_PARTIAL_SUPPORT : 0) |
-                     (step->optional.count ? GIVEN_PASS_FLAGS : 0) | (step_runs_output(step) ? 0 : GIVEN_HOST);
+                     (step->optional.count ? GIVEN_PASS_FLAGS : 0) |
+                     (step_runs_output(step) && !is_compiler ? 0 : GIVEN_HOST);
     return (RuleScope){step->role, step_tool(step), given};
 }
 
@@ -175,7 +176,10 @@ static bool forces_missing_feature(const Recipe *recipe) {
 }
 
 void oracle_judge(const Evidence *evidence, Outcome *outcome) {
-    const char *program = file_base_name(evidence->step->words.items[0]);
+    const Tool *tool = step_tool(evidence->step);
+    const char *program = step_runs_output(evidence->step) && tool->blamed_as
+                              ? tool->blamed_as
+                              : file_base_name(evidence->step->words.items[0]);
     ProcessResult result = evidence->result;
     if (result.end == PROCESS_INTERRUPTED) {
         outcome_dismiss(outcome, VERDICT_INTERRUPTED, program, SPAN("interrupted"));

@@ -18,6 +18,11 @@
 /* Words that go with a crash, also where a driver catches it and exits. */
 #define CRASH_REPORT "Stack dump:|PLEASE submit a bug report|Sanitizer: |Bad machine code|error after opts"
 
+/* They compile the case as they run it, and are not known to catch its faults as node does. */
+#define ENGINES .roles = PROGRAM, .tools = "java|wasmer|jsc|js102|run-shader"
+#define HOTSPOT .roles = PROGRAM, .tools = "java"
+#define HOTSPOT_GIVES_UP "Not compilable at tier |Never compilable: "
+
 #define UBSAN_WORDS "runtime error"
 #define PYTHON_TRACEBACK "Traceback (most recent call last):"
 #define JAVA_EXCEPTION "Exception in thread \""
@@ -96,6 +101,10 @@ const VerdictRule verdict_rules[] = {
      .detail = DETAIL_ERROR,
      .example = "error: no entry point\n",
      .example_signature = "llc: no entry point"},
+    {HOTSPOT, .ending = ENDING_SUCCESS, .words = "compileonly case.", .without = " case::|exclude case.",
+     .verdict = VERDICT_UNSUPPORTED, .text = "no method was compiled",
+     .example = "CompileCommand: compileonly case.* bool compileonly = true\n",
+     .example_signature = "java: no method was compiled"},
     {.roles = ANY_ROLE, .ending = ENDING_SUCCESS, .verdict = VERDICT_PASSED, .example = "warning: unused\n"},
 
     /* A parse error ends by quoting a line of the case, which may hold any words at all. So it goes before them. */
@@ -197,6 +206,64 @@ const VerdictRule verdict_rules[] = {
      FINDING(MEMORY),
      .example = "LLVM ERROR: out of memory\n" IN_PASS("CodeGen Prepare"),
      .example_signature = "memory: codegenprepare"},
+
+    {ENGINES, .ending = ENDING_OUT_OF_TIME, FINDING(HANG), .place = PLACE_TOOL, .example = "",
+     .example_signature = "hang: java"},
+    {ENGINES, .ending = ENDING_OUT_OF_MEMORY, FINDING(MEMORY), .place = PLACE_TOOL, .example = "",
+     .example_signature = "memory: java"},
+
+    /* HotSpot gives up on a method that is too large or too odd. For these reasons a debug build fails an assertion
+       instead. */
+    {HOTSPOT, .words = HOTSPOT_GIVES_UP,
+     .saying = "schedule failed|malformed control flow|spill-split-recycle|infinite loop in", FINDING(VERIFIER),
+     .place = PLACE_TOOL, .detail = DETAIL_MESSAGE,
+     .example = "#  fatal error: Not compilable at tier 4: late schedule failed\n",
+     .example_signature = "verifier: java: late schedule failed"},
+    {HOTSPOT, .words = HOTSPOT_GIVES_UP, .verdict = VERDICT_UNSUPPORTED, .detail = DETAIL_MESSAGE,
+     .example = "#  fatal error: Not compilable at tier 4: out of nodes\n", .example_signature = "java: out of nodes"},
+    {HOTSPOT, .words = "#  guarantee(|#  assert(|#  fatal error: |#  Error: ", CRASH, .place = PLACE_TOOL,
+     .detail = DETAIL_MESSAGE, .example = "#  guarantee(n != nullptr) failed: No Node.\n",
+     .example_signature = "crash: java: n != nullptr) failed: No Node"},
+    {HOTSPOT, .words = "# V  ", CRASH, .place = PLACE_TOOL, .detail = DETAIL_MESSAGE, .until = "(",
+     .example = "# Problematic frame:\n# V  [libjvm.so+0xa1]  PhiNode::Ideal(PhaseGVN*, bool)+0x2\n",
+     .example_signature = "crash: java: PhiNode::Ideal"},
+
+    /* The verifiers of other engines, and of SPIRV-Tools. */
+    {.roles = PROGRAM,
+     .tools = "jsc",
+     .words = "Error: ",
+     .with = " VALIDATION FAILURE",
+     FINDING(VERIFIER),
+     .place = PLACE_TOOL,
+     .detail = DETAIL_MESSAGE,
+     .example = "B3 VALIDATION FAILURE\n    Error: dominators.dominates(owner, block)\n",
+     .example_signature = "verifier: jsc: dominators.dominates(owner, block)"},
+    {.roles = PROGRAM,
+     .tools = "wasmer",
+     .words = "Verifier errors|; error: ",
+     FINDING(VERIFIER),
+     .place = PLACE_TOOL,
+     .detail = DETAIL_MESSAGE,
+     .example = "; error: inst4: uses value v2 from non-dominating inst1\n",
+     .example_signature = "verifier: wasmer: uses value _ from non-dominating"},
+    {.roles = ROLE(REREAD),
+     .tools = "spirv-val",
+     .ending = ENDING_ERROR,
+     .words = "error: line ",
+     FINDING(VERIFIER),
+     .place = PLACE_TOOL,
+     .detail = DETAIL_MESSAGE,
+     .example = "error: line 9: Block '4[%4]' is already a merge block\n",
+     .example_signature = "verifier: spirv-val: Block _ is already a merge block"},
+    {.tools = "spirv-opt",
+     .ending = ENDING_ERROR,
+     .words = "error: line ",
+     .with = "Validation failed after pass",
+     FINDING(VERIFIER),
+     .place = PLACE_BY_BLAME,
+     .detail = DETAIL_MESSAGE,
+     .example = "error: line 9: ID '4[%4]' has not been defined\nerror: line 0: Validation failed after pass ccp\n",
+     .example_signature = "verifier: spirv-opt: ID _ has not been defined"},
 
     /* A back end that has said that it does not support the case goes on with code that makes no sense. */
     {.tools = "llc|clang",
@@ -409,6 +476,21 @@ const VerdictRule verdict_rules[] = {
      .site = SITE_STACK,
      .example = "",
      .example_signature = "crash: llc: SIGSEGV"},
+
+    {ENGINES, .words = "Assertion failure: |ASSERTION FAILED: |Hit MOZ_CRASH(", CRASH, .place = PLACE_TOOL,
+     .detail = DETAIL_MESSAGE, .until = ", at ", .example = "Assertion failure: isLive(), at Ion.cpp:3\n",
+     .example_signature = "crash: java: isLive()"},
+    {ENGINES, .ending = ENDING_SIGNAL, CRASH, .place = PLACE_TOOL, .detail = DETAIL_STACK, .site = SITE_STACK,
+     .example = "", .example_signature = "crash: java: SIGSEGV"},
+    /* A defined program never traps. */
+    {.roles = PROGRAM,
+     .tools = "wasmer",
+     .words = "RuntimeError: ",
+     .without = "call stack exhausted",
+     FINDING(WRONG_RESULT),
+     .place = PLACE_BY_BLAME,
+     .example = "error: RuntimeError: unreachable\n",
+     .example_signature = "wrong-result: test"},
 
     /* A shell's report, in a wrapper that then exits with a status of its own. */
     {.words = "Segmentation fault|Bus error| (core dumped)",

@@ -328,6 +328,7 @@ _Noreturn void monitor_serve(int channel, int log, CoverageMap *map, const char 
     close_the_rest(&state);
     state.signals = take_signals();
     setenv("TMPDIR", directory, 1);
+    setenv("WASMER_DIR", directory, 1); /* or Wasmer makes one in the user's home, whatever its options say */
     setenv("LC_ALL", "C", 1);
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
     state.preload = arena_string(&state.arena, span_or_empty(getenv("LD_PRELOAD")));

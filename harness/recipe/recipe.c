@@ -69,9 +69,10 @@ const char *step_redirection(const Step *step) {
 }
 
 void step_add_word(Arena *arena, Step *step, const char *word) {
+    uint32_t place = step_tool(step)->has_subcommand && step->words.count > 1 ? 2 : 1;
     VECTOR_PUSH(arena, step->words, word);
-    memmove(step->words.items + 2, step->words.items + 1, (step->words.count - 2) * sizeof word);
-    step->words.items[1] = word;
+    memmove(step->words.items + place + 1, step->words.items + place, (step->words.count - place - 1) * sizeof word);
+    step->words.items[place] = word;
 }
 
 void step_remove_word(Step *step, uint32_t index) {

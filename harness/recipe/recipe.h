@@ -72,10 +72,16 @@ static inline bool step_is_under_test(const Step *step) {
 /* Whether its program is an earlier step's output. */
 static inline bool step_runs_output(const Step *step) { return strncmp(step->words.items[0], "./", 2) == 0; }
 
+/* Whether it is the compiled case itself or an emulator, and so compiles nothing. */
+static inline bool step_only_runs_case(const Step *step) {
+    return step_tool(step)->job == TOOL_EMULATOR || (step_runs_output(step) && step_tool(step)->job != TOOL_ENGINE);
+}
+
 /* The file that receives what a set-up step prints, or NULL. */
 const char *step_redirection(const Step *step);
 
-/* These change a step, so use them only on a copy of a recipe. An added word goes right after the tool's name. */
+/* These change a step, so use them only on a copy of a recipe. An added word goes right after the tool's name or
+ * subcommand. */
 void step_add_word(Arena *arena, Step *step, const char *word);
 void step_remove_word(Step *step, uint32_t index);
 
@@ -137,6 +143,10 @@ bool recipe_has_unusual_options(const Recipe *recipe);
 
 /* Of the file that the first step reads, with its dot: ".ll", ".c". */
 const char *recipe_extension(const Recipe *recipe);
+
+static inline bool recipe_reads_binary(const Recipe *recipe) {
+    return language_is_binary(language_named(recipe->language, &(Diagnostic){0}));
+}
 
 /* The step's words, with `file` for the case. */
 Strings step_words(Arena *arena, const Step *step, const char *file);

@@ -98,7 +98,7 @@ static const char *shorter_list(Arena *arena, const char *word, uint32_t *index)
 }
 
 static bool shorten_passes(Arena *arena, Step *step, uint32_t *index) {
-    for (uint32_t at = 1; at < step->words.count; at++) {
+    for (uint32_t at = 1; at < step->words.count && step_is_under_test(step); at++) {
         const char *word = step->words.items[at];
         const char *shorter = span_starts_with(span_of(word), passes_prefix) ? shorter_list(arena, word, index) : NULL;
         if (!shorter)

@@ -5,8 +5,10 @@
 
 bool recipe_skip_step(Recipe *recipe, uint32_t index) {
     Step *step = &recipe->steps.items[index];
-    /* Only the built-in targets name a triple. A user's step may be what makes the case fit for the next. */
-    if (!step_tool(step)->skippable || !recipe->triple || index + 1 == recipe->steps.count || step->words.count < 4)
+    /* Only the built-in targets name a triple, or have support files. A user's step may be what makes the case fit for
+     * the next, as a shader's first step is. */
+    bool is_needless = recipe->triple || (recipe->files.count && step->role == STEP_COMPILE);
+    if (!step_tool(step)->skippable || !is_needless || index + 1 == recipe->steps.count || step->words.count < 4)
         return false;
     const char **tail = step->words.items + step->words.count - 3;
     Step *next = step + 1;

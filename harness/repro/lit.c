@@ -15,7 +15,7 @@ static const char *const unfit_texts[] = {"\n", "%(line", "#_MARKER_#", CASE_MAR
 /* A finding from a later release may be in a language that this one lacks. */
 static const char *comment_of(const Recipe *recipe) {
     const Language *language = language_named(recipe->language, &(Diagnostic){0});
-    return language && language->comment ? language->comment : "//";
+    return language && language->comment && *language->comment ? language->comment : "//";
 }
 
 static void write_run_line(const Recipe *recipe, Buffer *command, Buffer *out) {
@@ -151,7 +151,9 @@ static void write_step(const Recipe *recipe, const Step *step, Buffer *command) 
     if (chosen)
         words.items[0] = chosen;
     write_decoder(&arena, &words, command);
-    words = step_words(&arena, &(Step){.words = words}, CASE_MARK);
+    words =
+        step_words(&arena, &(Step){.words = words},
+                   recipe_reads_binary(recipe) ? arena_printf(&arena, "case%s", recipe_extension(recipe)) : CASE_MARK);
     script_word(words.items[0], command);
     script_arguments(words, command);
     script_redirection(step, command);
@@ -163,6 +165,11 @@ static void write_steps(const Repro *repro, Buffer *out) {
     write_requirements(recipe, out);
     buffer_printf(out, "%s RUN: rm -rf \"%%t\" && mkdir \"%%t\" && cd \"%%t\"\n", comment_of(recipe));
     Buffer command = {0};
+    if (recipe_reads_binary(recipe)) {
+        buffer_printf(&command, "grep '^[0-9A-F]' " CASE_MARK " | " SCRIPT_HEX_DECODER " > case%s",
+                      recipe_extension(recipe));
+        write_run_line(recipe, &command, out);
+    }
     for (uint32_t index = 0; index < recipe->files.count; index++)
         write_extraction(recipe, index, &command, out);
     for (uint32_t index = 0; index < recipe->steps.count; index++) {

@@ -36,3 +36,6 @@ typedef struct {
 /* A lit test that fails while the bug is there. Where it can, it has one RUN line, as LLVM's own tests do. Tools in
  * recipe->tools go by their paths, and the others by their bare names, which are lit features too. */
 void script_lit(const LitTest *test, Buffer *out);
+
+/* A test or a report holds a binary case as lines of capital hexadecimal digits, which this command reads. */
+#define SCRIPT_HEX_DECODER "basenc --base16 -d"

@@ -77,7 +77,7 @@ static void write_attempt(const Repro *repro, Buffer *out) {
  * version. */
 static void write_start_check(const Step *step, Buffer *out) {
     ToolJob job = step_tool(step)->job;
-    if (step_runs_case(step) && (job == TOOL_EMULATOR || job == TOOL_ENGINE)) {
+    if (step_runs_case(step) && !step_tool(step)->lacks_version && (job == TOOL_EMULATOR || job == TOOL_ENGINE)) {
         buffer_printf(out, "case $status in 0 | %d) ;; *) timeout 60 \"$", ANSWER_MISMATCH_STATUS);
         write_variable(step->words.items[0], out);
         buffer_puts(out, "\" --version >version 2>&1 </dev/null || exit 125 ;; esac\n    ");

@@ -168,7 +168,10 @@ static bool blame_host(Blame *blame) {
     const Tool *tool = tool_at(blame, step);
     const char *program = file_base_name(blame->recipe->steps.items[step].words.items[0]);
     for (Span rest = span_or_empty(tool->plain_options), option; span_next_field(&rest, ' ', &option);) {
-        if (!passes_with(blame, step, arena_string(&blame->arena, option)))
+        const Recipe *bare =
+            tool->job == TOOL_ENGINE ? recipe_with_fewer_options(&blame->arena, blame->recipe, step, 0) : blame->recipe;
+        if (verdict_of(blame, recipe_with_word(&blame->arena, bare, step, arena_string(&blame->arena, option))) !=
+            VERDICT_PASSED)
             continue;
         if (tool->job == TOOL_ENGINE)
             sign_wrong_result(blame, SPAN(""), program);
@@ -217,6 +220,9 @@ static void blame_wrong_result(Blame *blame) {
         return;
     if (tool_at(blame, 0)->job == TOOL_OPTIMISER && fails(blame, &blame->spoiled, blame->recipe))
         blame_step(blame, &blame->spoiled, 0);
+    else if (!language_is_llvm(blame->recipe->language) && recipe_find_step(blame->recipe, TOOL_CODE_GENERATOR, &step))
+        sign_wrong_result(blame, SPAN(""),
+                          blame->recipe->target); /* nothing tells the back end's fault from the driver's */
     else if (recipe_find_step(blame->recipe, TOOL_CODE_GENERATOR, &step))
         blame_code_generator(blame, step);
     else if (find_compiler(blame, &step))

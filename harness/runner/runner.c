@@ -88,7 +88,7 @@ static Limits limits_for(const Runner *runner, const Step *step) {
     Limits limits = limits_complete(runner->limits);
     if (step->role == STEP_SETUP)
         return (Limits){.cpu_seconds = SETUP_CPU_SECONDS};
-    bool only_runs = step->role == STEP_RUN && (step_runs_output(step) || step_tool(step)->job == TOOL_EMULATOR);
+    bool only_runs = step->role == STEP_RUN && step_only_runs_case(step);
     if (only_runs && limits.cpu_seconds > PROGRAM_TIME_DIVISOR)
         limits.cpu_seconds /= PROGRAM_TIME_DIVISOR;
     return limits;
@@ -128,7 +128,8 @@ static ProcessResult run_setup(Runner *runner, const Recipe *recipe, const Step 
 static Launch launch_for(const Step *step, Launch wanted) {
     const Tool *tool = step_tool(step);
     bool emulates = tool->job == TOOL_EMULATOR && !strstr(file_base_name(step->words.items[0]), "-system-");
-    if (step_runs_output(step) || emulates || span_is_listed(span_of(tool->name), " lli mlir-runner "))
+    if ((step_runs_output(step) && tool->job != TOOL_ENGINE) || emulates ||
+        span_is_listed(span_of(tool->name), " lli mlir-runner "))
         return LAUNCH_PROGRAM;
     if (step->role == STEP_RUN || step->role == STEP_PRINT)
         return LAUNCH_HOST;
@@ -266,7 +267,7 @@ const char *runner_compiler_version(Arena *arena, Runner *runner, const Recipe *
     const char *words[] = {recipe_find_tool(arena, recipe, runner->toolchain, name), option ? option : "--version"};
     Buffer output = {0};
     ProcessResult result = {.end = PROCESS_NOT_STARTED};
-    if (words[0] && trust_recipe(runner->toolchain, recipe, &(Diagnostic){0}))
+    if (words[0] && !step_tool(compiler)->lacks_version && trust_recipe(runner->toolchain, recipe, &(Diagnostic){0}))
         result = monitor_run(runner->monitor, (Strings){words, 2, 2}, (Limits){.cpu_seconds = 1, .output = 1 << 20},
                              LAUNCH_FRESH, &output);
     Span line = result.end == PROCESS_EXITED && result.code == 0 ? version_line(buffer_span(&output)) : SPAN("");

@@ -1,8 +1,6 @@
-/* The targets that run what llc makes: exec, cross and wasm. */
+/* The targets that run what llc makes: exec and cross. */
 #include "harness/catalog/emulators.h"
 #include "harness/targets/llvm.h"
-
-#include "harness/targets/runtime.h"
 
 /* A case that names a triple runs only on that architecture. */
 static bool suits_case(RecipeBuilder *builder, const Platform *platform) {
@@ -16,7 +14,8 @@ static bool suits_case(RecipeBuilder *builder, const Platform *platform) {
                                 : !requirements->has_layout;
 }
 
-static bool compile(RecipeBuilder *builder, const Platform *platform, uint32_t opt_percent, uint32_t pipeline_percent) {
+bool add_program_steps(RecipeBuilder *builder, const Platform *platform, uint32_t opt_percent,
+                       uint32_t pipeline_percent) {
     if (!suits_case(builder, platform) ||
         !builder_without(builder, platform->back_end->without | FEATURE_BIT(FEATURE_FUNCLETS)))
         return false;
@@ -47,16 +46,15 @@ static bool build_exec_recipe(RecipeBuilder *builder) {
         platform.processor = builder_alternative(builder, host_processors());
     /* How these are passed to the conversion routines differs between LLVM's versions and libgcc's. */
     FeatureSet small_floats = builder->toolchain->llvm_version < 19 ? NO_SMALL_FLOATS : 0;
-    if (!builder_without(builder, small_floats) || !compile(builder, &platform, 85, 40))
+    if (!builder_without(builder, small_floats) || !add_program_steps(builder, &platform, 85, 40))
         return false;
     builder_step(builder, STEP_LINK, "gcc -no-pie case.o -lm -o case.exe");
     builder_step(builder, STEP_RUN, "./case.exe");
     return true;
 }
 
-/* Returns the name of the object file. */
-static const char *add_runtime(RecipeBuilder *builder, const Platform *platform, const char *name, const char *start,
-                               RuntimeArithmetic arithmetic) {
+const char *add_runtime(RecipeBuilder *builder, const Platform *platform, const char *name, const char *start,
+                        RuntimeArithmetic arithmetic) {
     bool divides = toolchain_has(&builder->toolchain->options, SPAN("expand-div-rem-bits"));
     const char *object = arena_printf(builder->arena, "runtime-%s.o", name);
     VECTOR_PUSH(
@@ -109,7 +107,7 @@ static bool build_cross_recipe(RecipeBuilder *builder) {
     Platform platform = platform_of(emulator);
     if (builder_chance(builder, 65))
         platform.processor = builder_alternative(builder, emulator->processors);
-    if (!builder_without(builder, emulator->without) || !compile(builder, &platform, 40, 90))
+    if (!builder_without(builder, emulator->without) || !add_program_steps(builder, &platform, 40, 90))
         return false;
     const char *runtime =
         add_runtime(builder, &platform, emulator->name, emulator->start, arithmetic_of(emulator, &platform));
@@ -118,42 +116,6 @@ static bool build_cross_recipe(RecipeBuilder *builder) {
     builder_step(builder, STEP_RUN, emulator->program);
     builder_words(builder, emulator->emulator_flags);
     builder_words(builder, "case.exe");
-    return true;
-}
-
-static const char binaryen_passes[] = "-O[1|2|3|4|s|z] -O[2|3] --ssa --ssa-nomerge --coalesce-locals --simplify-locals "
-                                      "--merge-locals --remove-unused-brs "
-                                      "--merge-blocks --code-folding --code-pushing --precompute-propagate --rse "
-                                      "--licm --optimize-instructions --local-cse --flatten";
-
-static bool build_wasm_recipe(RecipeBuilder *builder) {
-    /* The minimal feature set, so that older engines and binaryen read the module. */
-    Platform platform = {.back_end = back_end_of_triple("wasm32"),
-                         .triple = "wasm32-unknown-unknown",
-                         .flags = "-mcpu=mvp",
-                         .runs = true,
-                         .is_judged = true};
-    if (builder_chance(builder, 50))
-        platform.processor = "-mattr=+simd128,+sign-ext,+nontrapping-fptoint";
-    if (!builder_without(builder, FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_WIDE_INTS)) ||
-        !compile(builder, &platform, 30, 90))
-        return false;
-    const char *runtime = add_runtime(builder, &platform, "wasm32", NULL, RUNTIME_NO_ARITHMETIC);
-    builder_step(
-        builder, STEP_LINK,
-        arena_printf(builder->arena,
-                     "wasm-ld --threads=1 --no-entry --export=main -z stack-size=8388608 case.o %s -o case.wasm",
-                     runtime));
-    bool binaryen = builder_chance(builder, 50) && builder_has_tool(builder, "wasm-opt");
-    if (binaryen) {
-        builder_step(builder, STEP_COMPILE,
-                     "wasm-opt --enable-simd --enable-sign-ext --enable-nontrapping-float-to-int");
-        builder_flags(builder, binaryen_passes, choice_between(builder->choice, 1, 4));
-        builder_words(builder, "case.wasm -o optimised.wasm");
-    }
-    VECTOR_PUSH(builder->arena, builder->recipe->files, (SupportFile){"run.cjs", runtime_wasm_script});
-    builder_step(builder, STEP_RUN,
-                 binaryen ? "node --no-liftoff run.cjs optimised.wasm" : "node --no-liftoff run.cjs case.wasm");
     return true;
 }
 
@@ -174,13 +136,6 @@ const Target executable_targets[] = {
      .needs = "opt llc ld.lld",
      .usual_emulator = "qemu-aarch64",
      .build = build_cross_recipe},
-    {.name = "wasm",
-     .summary = "the same for WebAssembly, through binaryen and V8's optimising tier",
-     .language = "llvm",
-     .takes = TAKES_GENERATED,
-     .weight = 2,
-     .needs = "opt llc wasm-ld node",
-     .build = build_wasm_recipe},
     {0},
 };
 

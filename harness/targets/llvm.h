@@ -3,6 +3,7 @@
 
 #include "harness/catalog/back_ends.h"
 #include "harness/targets/recipe_builder.h"
+#include "harness/targets/runtime.h"
 
 /* What opt and llc are both told of the system to compile for. */
 typedef struct {
@@ -31,3 +32,12 @@ bool add_compare_step(RecipeBuilder *builder);
 
 /* Adds a step from the last one's opt.ll, or from the case, to case.o or case.s. */
 void add_llc_step(RecipeBuilder *builder, const Platform *platform);
+
+/* Adds the steps from a program to case.o, with opt in so many percent of them, and in so many of those a default
+ * pipeline. False if the case does not suit the platform. */
+bool add_program_steps(RecipeBuilder *builder, const Platform *platform, uint32_t opt_percent,
+                       uint32_t pipeline_percent);
+
+/* Adds a step that compiles what stands in for the C library, and returns the name of its object file. */
+const char *add_runtime(RecipeBuilder *builder, const Platform *platform, const char *name, const char *start,
+                        RuntimeArithmetic arithmetic);

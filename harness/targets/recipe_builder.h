@@ -63,7 +63,11 @@ bool builder_can_execute(RecipeBuilder *builder);
 bool builder_has_tool(RecipeBuilder *builder, const char *name);
 
 /* The built-in targets, by the file that holds them. Each table ends with a row that has no name. */
-extern const Target llvm_targets[], executable_targets[], language_targets[];
+extern const Target llvm_targets[], executable_targets[], wasm_targets[], language_targets[], jvm_targets[],
+    spirv_targets[];
 
 /* Appends a target for each emulator: cross-arm and its like. */
 void targets_add_emulated(Arena *arena, Targets *targets);
+
+/* Narrows its subset to the types that its language has. */
+void target_keep_to_language(Target *target);

@@ -114,3 +114,12 @@ const char runtime_wasm_script[] =
     "  console.error(String(error));\n"
     "  process.exitCode = error instanceof WebAssembly.RuntimeError ? 42 : 1;\n"
     "}\n";
+
+const char runtime_wasm_shell_script[] =
+    "const bytes = read((globalThis.scriptArgs || globalThis.arguments)[0], \"binary\");\n"
+    "const { exports: program } = new WebAssembly.Instance(new WebAssembly.Module(bytes));\n"
+    "try {\n"
+    "  print(program.main(0, 0) ? 42 : 0);\n"
+    "} catch (error) {\n"
+    "  print(error instanceof WebAssembly.RuntimeError ? 42 : \"error: \" + error);\n"
+    "}\n";

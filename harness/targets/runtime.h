@@ -12,3 +12,9 @@ const char *runtime_text(Arena *arena, const char *start, RuntimeArithmetic arit
 
 /* A script for node that runs the module named by its argument, and exits with main's result. */
 extern const char runtime_wasm_script[];
+
+/* The same for the shells of JavaScriptCore and SpiderMonkey, which print the status. */
+extern const char runtime_wasm_shell_script[];
+
+/* A C program that runs the SPIR-V module which it is given on lavapipe, and exits with its status. */
+extern const char runtime_shader_host[];

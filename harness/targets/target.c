@@ -4,11 +4,26 @@
 #include "harness/catalog/back_ends.h"
 #include "harness/repro/script.h"
 
+void target_keep_to_language(Target *target) {
+    Diagnostic ignored;
+    const Language *language = language_named(target->language, &ignored);
+    if (language && language->types)
+        subset_keep_types(&target->subset, language->types, &ignored);
+}
+
+static const Target *with_language_subset(Arena *arena, const Target *row) {
+    Target *target = ARENA_NEW(arena, Target);
+    *target = *row;
+    target_keep_to_language(target);
+    return target;
+}
+
 void targets_built_in(Arena *arena, Targets *targets) {
-    static const Target *const families[] = {llvm_targets, executable_targets, language_targets};
+    static const Target *const families[] = {llvm_targets,     executable_targets, wasm_targets,
+                                             language_targets, jvm_targets,        spirv_targets};
     for (size_t index = 0; index < COUNT_OF(families); index++)
         for (const Target *target = families[index]; target->name; target++)
-            VECTOR_PUSH(arena, *targets, target);
+            VECTOR_PUSH(arena, *targets, with_language_subset(arena, target));
     targets_add_emulated(arena, targets);
 }
 
@@ -30,6 +45,8 @@ static bool lacks(const char *program, const Toolchain *toolchain, Diagnostic *d
     const char *package = tool_find(program)->package;
     if (!package || strchr(program, '/'))
         return diagnostic_fail(diagnostic, "needs the program %s", program);
+    if (tool_find(program)->from_conda)
+        return diagnostic_fail(diagnostic, "needs %s, from conda-forge's package %s", program, package);
     const char *mark = strchr(package, '@');
     if (!mark)
         return diagnostic_fail(diagnostic, "needs %s, from the package %s", program, package);

@@ -1,7 +1,6 @@
 /* Targets: the compilers that a campaign tests, and the ways in which it calls each.
  *
- * A built-in target is a row and a function that builds its recipes, side by side in llvm.c, executables.c or
- * languages.c. */
+ * A built-in target is a row and a function that builds its recipes, side by side in one of this folder's files. */
 #pragma once
 
 #include "core/base/choice.h"

@@ -128,6 +128,7 @@ bool user_target_finish(UserTarget *user, Diagnostic *diagnostic) {
         return diagnostic_fail(diagnostic, "it has no command");
     if (!step_mentions(&user->steps.items[0], "{}"))
         return diagnostic_fail(diagnostic, "the first command needs {} where the case's file goes");
+    target_keep_to_language(&user->target);
     bool runs = step_runs_case(&VECTOR_LAST(user->steps));
     user->target.takes =
         runs || !language_is_llvm(user->target.language) ? TAKES_GENERATED : TAKES_GENERATED | TAKES_VALID;

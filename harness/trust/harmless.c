@@ -45,6 +45,27 @@ static const char binaryen_options[] =
     "--enable-* -O[1|2|3|4|s|z] --[ssa|ssa-nomerge|coalesce-locals|simplify-locals|merge-locals|remove-unused-brs] "
     "--[merge-blocks|code-folding|code-pushing|precompute-propagate|rse|licm|optimize-instructions|local-cse|flatten]";
 
+static const char jsc_options[] =
+    "--[useConcurrentJIT|useJIT|useOMGJIT|useOMGInlining|useB3TailDup|validateGraphAtEachPhase]=* "
+    "--thresholdFor*=0 --[airUseGreedyRegAlloc|airRandomizeRegs|maxB3TailDupBlockSize|wasmOMGOptimizationLevel]=*";
+
+/* The * of a CompileCommand is HotSpot's own, and no pattern can spell it: see is_option_of. */
+static const char java_options[] =
+    "-X[comp|batch|mx256m] -Xlog:jit+compilation=debug:stdout:none -Drounds=* "
+    "-XX:-[UsePerfData|CreateCoredumpOnCrash|DontCompileHugeMethods|TieredCompilation] "
+    "-XX:+[UseSerialGC|UnlockDiagnosticVMOptions|IgnoreUnrecognizedVMOptions|AbortVMOnCompilationFailure] "
+    "-XX:+[StressGCM|StressLCM|StressIGVN|StressCCP|UseCMoveUnconditionally|OptoScheduling|UseCountedLoopSafepoints] "
+    "-XX:-[SplitIfBlocks|UseLoopPredicate|RangeCheckElimination|PartialPeelLoop|LoopUnswitching|UseSuperWord|Inline] "
+    "-XX:[TieredStopAtLevel|CompileThresholdScaling|StressSeed|LoopMaxUnroll|LoopUnrollLimit|ConditionalMoveLimit|"
+    "MaxInlineSize|UseAVX|PerMethodTrapLimit]=*";
+
+static const char spirv_options[] =
+    "--target-env=* --validate-after-all -O[|s] "
+    "--[legalize-hlsl|ccp|ssa-rewrite|if-conversion|merge-blocks|simplify-instructions] "
+    "--[eliminate-dead-branches|eliminate-dead-code-aggressive|cfg-cleanup|strength-reduction|inline-entry-points-"
+    "exhaustive] "
+    "--[|local-]redundancy-elimination --loop-[invariant-code-motion|unswitch|peeling|fusion|unroll]";
+
 /* Adaptors, and the passes of the default pipelines that pass_table lacks: the reducer may keep any one of them. Left
  * out are those that write a file or start a program, such as dot-cfg, view-cfg and insert-gcov-profiling. */
 static const char other_passes[] =
@@ -90,6 +111,20 @@ static const Form forms[] = {
      .output = "case.wasm"},
     {TESTED, "llvm", "wasm-opt case.wasm", "optimised.wasm", .options = binaryen_options},
     {ROLE(RUN), "llvm", "node --no-liftoff run.cjs [case|optimised].wasm", .output = ""},
+    {ROLE(PRINT), "llvm",
+     "wasmer run --wasmer-dir . --disable-cache --compiler-threads 1 [case|optimised].wasm --invoke main 0 0",
+     .output = "", .options = "--[cranelift|singlepass|enable-verifier]"},
+    {ROLE(PRINT), "llvm", "jsc run.js -- [case|optimised].wasm", .output = "", .options = jsc_options},
+    {ROLE(PRINT), "llvm", "js102 run.js [case|optimised].wasm", .output = "",
+     .options = "--no-[threads|avx] --wasm-compiler=* --disable-wasm-huge-memory "
+                "--ion-[gvn|licm|range-analysis|sink|instruction-reordering|regalloc]=*"},
+    {ROLE(RUN), "jvm", "java -cp . case", .output = "", .options = java_options},
+    {ROLE(SETUP), "spirv", "gcc run-shader.c -lvulkan", .output = "run-shader"},
+    {ROLE(LINK), "spirv", "opt -S {}", "structured.ll", .knobs = true},
+    {TESTED, "spirv", "llc -filetype=obj structured.ll", "case.spv", .options = "-O[0|1|2|3]"},
+    {TESTED, "spirv", "spirv-val --target-env vulkan1.3 case.spv", .output = ""},
+    {TESTED, "spirv", "spirv-opt case.spv", "optimised.spv", .options = spirv_options},
+    {ROLE(RUN), "spirv", "./run-shader [case|optimised].spv", .output = ""},
     {TESTED, "[c|gimple]", "[gcc|clang] -c {}", "[case.o|" USER_OUTPUT "]", .options = c_options},
     {TESTED, "[c|gimple]", "[gcc|clang] -S {}", "[case.s|" USER_OUTPUT "]", .options = c_options},
     {TESTED, "llvm", "clang -[c|S] {}", "[" USER_OUTPUT "]", .options = c_options},
@@ -197,6 +232,9 @@ bool pipeline_is_harmless(const char *word) {
 }
 
 static bool is_option_of(const Form *form, const char *word) {
+    if (form->options == java_options &&
+        span_is_listed(span_of(word), " -XX:CompileCommand=compileonly,case::* -XX:CompileCommand=exclude,case::* "))
+        return true;
     if (!form->knobs)
         return is_in_list(form->options, span_of(word));
     Span option = span_of(word + span_starts_with(span_of(word), "--"));
@@ -265,7 +303,10 @@ static bool is_runtime(const char *text) {
 }
 
 bool support_file_is_ours(const SupportFile *file) {
-    if (strcmp(file->name, "run.cjs") == 0)
-        return strcmp(file->text, runtime_wasm_script) == 0;
+    static const SupportFile fixed[] = {
+        {"run.cjs", runtime_wasm_script}, {"run.js", runtime_wasm_shell_script}, {"run-shader.c", runtime_shader_host}};
+    for (size_t index = 0; index < COUNT_OF(fixed); index++)
+        if (strcmp(file->name, fixed[index].name) == 0)
+            return strcmp(file->text, fixed[index].text) == 0;
     return strcmp(file->name, "runtime.ll") == 0 && is_runtime(file->text);
 }

@@ -42,7 +42,7 @@ def find_clang_23():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     names = [os.environ.get("CLANG_23", ""), "clang-23", str(cache / "phistress/clang-23/bin/clang-23")]
     return next(filter(shutil.which, names), None) or pytest.skip(
-        "clang-23 is not installed: run scripts/deps-clang-23, or set CLANG_23")
+        "clang-23 is not installed: run scripts/deps-conda clang-23, or set CLANG_23")
 
 
 def reprinted(clang, text):
