@@ -15,6 +15,7 @@ const char runtime_shader_host[] =
     "  setenv(\"NODEVICE_SELECT\", \"1\", 0);\n"
     "  setenv(\"MESA_SHADER_CACHE_DISABLE\", \"true\", 0);\n"
     "  setenv(\"LP_NUM_THREADS\", \"0\", 0);\n"
+    "  setenv(\"XDG_RUNTIME_DIR\", \".\", 1);\n"
     "  static uint32_t code[1 << 22];\n"
     "  FILE *file = fopen(words[count - 1], \"rb\");\n"
     "  TRY(!file);\n"
