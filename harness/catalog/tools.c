@@ -7,8 +7,9 @@
 /* Late passes come first: switching off an early one also hides the faults of those that it feeds. */
 static const char gcc_passes[] =
     "schedule-insns2 peephole2 cprop-registers crossjumping if-conversion gcse forward-propagate tree-ter "
-    "tree-coalesce-vars ivopts tree-slp-vectorize tree-loop-vectorize tree-loop-if-convert "
-    "tree-loop-distribute-patterns tree-scev-cprop tree-loop-im tree-sink tree-tail-merge tree-pre ssa-backprop "
+    "tree-coalesce-vars tree-slsr split-paths ivopts tree-slp-vectorize predictive-commoning tree-loop-vectorize "
+    "tree-loop-if-convert loop-interchange tree-loop-distribute-patterns loop-unroll-and-jam version-loops-for-strides "
+    "split-loops tree-scev-cprop unswitch-loops tree-loop-im tree-sink tree-tail-merge tree-pre ssa-backprop "
     "ssa-phiopt tree-reassoc tree-dominator-opts tree-vrp thread-jumps tree-ch tree-dse tree-fre tree-sra "
     "tree-forwprop tree-ccp tree-copy-prop tree-dce tree-loop-optimize inline";
 

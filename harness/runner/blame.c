@@ -197,11 +197,12 @@ static bool blame_late_optimiser(Blame *blame) {
 
 static void blame_code_generator(Blame *blame, uint32_t step) {
     bool global_isel = step_has_word(&blame->recipe->steps.items[step], "-global-isel");
+    /* In a shader, nothing tells a fault of the back end at -O0 from one of the driver. */
+    const char *whole = language_is_llvm(blame->recipe->language) ? "code generation" : blame->recipe->target;
     if (fails_alike(blame, recipe_unoptimised(&blame->arena, blame->recipe, step)))
-        sign_wrong_result(blame, SPAN(""), "code generation");
+        sign_wrong_result(blame, SPAN(""), whole);
     else
-        sign_wrong_result(blame, bisect(blame, &blame->alike.test, step),
-                          global_isel ? "global-isel" : "code generation");
+        sign_wrong_result(blame, bisect(blame, &blame->alike.test, step), global_isel ? "global-isel" : whole);
 }
 
 /* The first compiler under test that can be bisected, other than those which have been cleared by leaving them out. */
@@ -220,9 +221,6 @@ static void blame_wrong_result(Blame *blame) {
         return;
     if (tool_at(blame, 0)->job == TOOL_OPTIMISER && fails(blame, &blame->spoiled, blame->recipe))
         blame_step(blame, &blame->spoiled, 0);
-    else if (!language_is_llvm(blame->recipe->language) && recipe_find_step(blame->recipe, TOOL_CODE_GENERATOR, &step))
-        sign_wrong_result(blame, SPAN(""),
-                          blame->recipe->target); /* nothing tells the back end's fault from the driver's */
     else if (recipe_find_step(blame->recipe, TOOL_CODE_GENERATOR, &step))
         blame_code_generator(blame, step);
     else if (find_compiler(blame, &step))

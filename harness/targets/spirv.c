@@ -15,7 +15,7 @@ static const char spirv_passes[] =
     "-O[|s] -O --legalize-hlsl --[ccp|ssa-rewrite|if-conversion|merge-blocks|simplify-instructions] "
     "--[eliminate-dead-branches|eliminate-dead-code-aggressive|cfg-cleanup|strength-reduction] "
     "--[|local-]redundancy-elimination --inline-entry-points-exhaustive "
-    "--loop-[invariant-code-motion|unswitch|peeling|fusion|unroll] --loop-[unswitch|peeling|invariant-code-motion]";
+    "--loop-[invariant-code-motion|unswitch|peeling|fusion=64|unroll] --loop-[unswitch|peeling|invariant-code-motion]";
 
 static bool build_spirv_recipe(RecipeBuilder *builder) {
     if (builder->toolchain->llvm_version < OLDEST_LLVM || !toolchain_has(&builder->toolchain->back_ends, SPAN("spirv")))
