@@ -282,6 +282,10 @@ def run_go(source, flags="-d=ssa/check/on"):
     return build_and_run(source, tool("go"), "build", f"-gcflags={flags}", env=environment)
 
 
+def run_jvm(source, *options):
+    return run(tool("java"), "-XX:-UsePerfData", *options, "-cp", source.parent, "case", status=None, memory=None)
+
+
 def run_gimple(source, *options):
     return build_and_run(source, tool("gcc"), "-fgimple", "-fchecking=2", *options)
 
@@ -301,6 +305,7 @@ ROUTES = {
     "gimple-late": ("gimple", ".c", lambda source: run_gimple(source, "-O2", '-DSTARTWITH="optimized"')),
     "mlir": ("mlir", ".mlir", run_mlir),
     "go": ("go", ".go", run_go),
+    "jvm": ("jvm", ".class", lambda source: run_jvm(source, "-Xint")),
 }
 
 

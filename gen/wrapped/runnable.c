@@ -61,7 +61,7 @@ static Value *replace_symbol(Gen *gen, Runnable *runnable, Value *value) {
 static void drop_promises(Gen *gen, Instruction *instruction) {
     instruction->trailer = (Span){0};
     instruction->flags &= ~(uint32_t)FLAGS_FAST_MATH | FLAG_NNAN | FLAG_NINF;
-    if (instruction_is_call(instruction)) {
+    if (instruction_is_call(instruction) || instruction->op == OP_LANDINGPAD) {
         instruction->opaque = false;
         instruction->spelling = NULL;
         instruction->flags = 0;

@@ -24,7 +24,7 @@ def check_generated(route, directory, *options):
     source = directory / f"case{extension}"
     phistress("gen", *options, "--emit", language, "-o", source)
     result = execute(source)
-    assert (result.returncode, result.stderr) == (0, ""), source.read_text().partition("\n\n")[0]
+    assert (result.returncode, result.stderr) == (0, ""), options
 
 
 @pytest.mark.parametrize("route", routes(*EVERYDAY_ROUTES, "gimple-O2", "gimple-late"))
@@ -42,9 +42,9 @@ def test_edge_cases_keep_their_meaning(route, name, tmp_path):
 
 
 @pytest.mark.extended
-@pytest.mark.parametrize("route", ["gcc-sanitized", "clang", "tcc", "gimple-O2", "mlir", "go"])
+@pytest.mark.parametrize("route", ["gcc-sanitized", "clang", "tcc", "gimple-O2", "mlir", "go", "jvm"])
 def test_edge_cases_of_every_type_keep_their_meaning(route, tmp_path):
-    for name, make in (NARROW_PROGRAMS if route in ("tcc", "go") else PROGRAMS).items():
+    for name, make in (NARROW_PROGRAMS if route in ("tcc", "go", "jvm") else PROGRAMS).items():
         assert status_by_route(route, with_answer(make(), tmp_path / "case.ll")) == 0, name
 
 
@@ -62,7 +62,7 @@ def test_a_few_mixed_cases_give_their_answers(route, tmp_path):
 
 @pytest.mark.extended
 @pytest.mark.parametrize("first", range(0, MIXED_CASES, 50))
-@pytest.mark.parametrize("route", ["gcc-sanitized", "gcc", "clang", "tcc", "gimple", "mlir", "go"])
+@pytest.mark.parametrize("route", ["gcc-sanitized", "gcc", "clang", "tcc", "gimple", "mlir", "go", "jvm"])
 def test_many_mixed_cases_give_their_answers(route, first, tmp_path):
     """Debian's Go 1.19 fails on about one valid program in a hundred. It must get those right without its optimiser."""
     failures = []
@@ -108,7 +108,7 @@ def test_the_header_holds_the_command_that_makes_the_case_again(language):
     ("%x = fadd fp128 0xL0, 0xL0", "%x = fadd"),
     ("%x = load i32, ptr @outside", "%x = load"),
 ])
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", LANGUAGES + ["jvm"])
 def test_what_cannot_be_translated_is_named(language, line, named, tmp_path):
     text = f"@outside = external global i32\ndeclare i32 @library()\ndefine i32 @main() {{\n{line}\nret i32 0\n}}\n"
     result = phistress("convert", "-", "--emit", language, "-o", tmp_path / "out", input=text, status=2)

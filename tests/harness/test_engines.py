@@ -1,0 +1,125 @@
+"""The targets that run on a virtual machine or a driver: jvm, spirv and the WebAssembly engines."""
+import os
+import shlex
+import shutil
+
+import pytest
+
+from campaign_support import findings, fuzz, lit, progress, repro_status, script
+from support import LLVM_BIN, llvm, phistress, tool
+
+pytestmark = pytest.mark.extended
+
+# It sums 1234567, 1, 2, 3 and 4, with no memory, which a shader lacks. The first term is a phi's entry.
+SUM = """\
+define i32 @sum(i32 %rounds) noinline optnone {
+entry:
+  br label %loop
+
+loop:
+  %sum = phi i32 [ 1234567, %entry ], [ %more, %loop ]
+  %i = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %more = add i32 %sum, %i
+  %next = add i32 %i, 1
+  %again = icmp ule i32 %next, %rounds
+  br i1 %again, label %loop, label %exit
+
+exit:
+  ret i32 %more
+}
+
+define i32 @main() {
+entry:
+  %checksum = call i32 @sum(i32 4)
+  %checksum.ok = icmp eq i32 %checksum, 1234577
+  %status = select i1 %checksum.ok, i32 0, i32 42
+  ret i32 %status
+}
+"""
+# Each engine, the option that turns its optimiser off, and 1234567 and 1234560 as its input spells them.
+LEB128, BIG_ENDIAN = (r"\x87\xad\xcb\x00", r"\x80\xad\xcb\x00"), (r"\x00\x12\xd6\x87", r"\x00\x12\xd6\x80")
+ENGINES = {
+    "jvm": ("java", "CompileCommand=exclude", BIG_ENDIAN),
+    "wasm-cranelift": ("wasmer", "--singlepass", LEB128),
+    "wasm-jsc": ("jsc", "--useOMGJIT=0", LEB128),
+    "wasm-spidermonkey": ("js102", "--wasm-compiler=baseline", LEB128),
+}
+TARGETS = [*ENGINES, "spirv"]
+
+
+@pytest.fixture(autouse=True)
+def ready(target):
+    result = phistress("list", "targets", "--target", target, status=None)
+    if result.returncode:
+        pytest.skip(result.stderr)
+
+
+def real(name):
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return llvm(name) if name == "llc" else shutil.which(name) or tool(f"{cache}/phistress/{name}/bin/{name}")
+
+
+def planted(directory, target, name, before):
+    """The one finding of a campaign on SUM, in which the shell command `before` precedes every run of a tool."""
+    wrapper = script(directory / name, f'#!/bin/sh\n{before}\nexec {shlex.quote(real(name))} "$@"\n')
+    (directory / "sum.ll").write_text(SUM)
+    fuzz(directory / "out", directory / "sum.ll", "--target", target, "--tool", f"{name}={wrapper}", "--cases", 1,
+         "--unguided", "--reduce-share", 0)
+    [finding] = findings(directory / "out")
+    return finding
+
+
+def wrong_phi_entry(target):
+    if target == "spirv":
+        return "llc", "[ ! -f structured.ll ] || sed -i s/1234567/1234560/ structured.ll"
+    name, plain, (right, wrong) = ENGINES[target]
+    return name, (f'case "$*" in *{plain}*) ;; *) for file in *.class *.wasm; do\n'
+                  f"  [ ! -f $file ] || {{ LC_ALL=C sed 's/{right}/{wrong}/' $file >new; cat new >$file; }}\n"
+                  "done ;; esac")
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_wrong_phi_entry_is_blamed_reduced_and_exported(target, tmp_path):
+    name, plant = wrong_phi_entry(target)
+    finding = planted(tmp_path, target, name, plant)
+    assert finding["signature"].startswith(f"wrong-result: {'spirv' if target == 'spirv' else name}")
+    phistress("reduce", finding["path"])
+    [finding] = findings(tmp_path / "out")
+    reduced = (finding["path"] / "reduced.ll").read_text()
+    assert "1234567" in reduced and "%again" not in reduced
+    assert repro_status(finding["path"]) == 1
+    assert repro_status(finding["path"], **{f"TOOL_{name.upper()}": real(name)}) == 0
+    phistress("corpus", "export", tmp_path / "out", "-o", tmp_path / "lit")
+    assert "Failed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=1)
+    script(tmp_path / name, f'#!/bin/sh\nexec {shlex.quote(real(name))} "$@"\n')
+    assert "Passed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=0)
+
+
+@pytest.mark.parametrize("target, name, message, signature", [
+    ("jvm", "java", "#  SIGSEGV (0xb) at pc=0x1, pid=1, tid=2\n# Problematic frame:\n"
+                    "# V  [libjvm.so+0x1]  PhaseIdealLoop::split_thru_phi(Node*)+0x2", "crash: "),
+    ("spirv", "spirv-opt", "", "crash: spirv-opt"),
+    *[(target, name, "", f"crash: {name}") for target, (name, _, _) in ENGINES.items() if target != "jvm"],
+])
+def test_a_crash_is_a_finding(target, name, message, signature, tmp_path):
+    sees_case = "{ [ \"$1\" != --version ] && LC_ALL=C grep -qsaP '1234567|\\x12\\xd6\\x87' case.*; }"
+    finding = planted(tmp_path, target, name, f"! {sees_case} || {{ echo {shlex.quote(message)}; kill -ABRT $$; }}")
+    assert finding["signature"].startswith(signature) and repro_status(finding["path"]) == 1
+
+
+@pytest.mark.parametrize("target", ["jvm"])
+def test_a_method_that_hotspot_did_not_compile_does_not_pass(target, tmp_path):
+    lazy = script(tmp_path / "java", f'#!/bin/sh\nset -f\nexec {real("java")} $(echo "$*" | sed "s/-cp/-Xint &/")\n')
+    result = phistress("list", "targets", "--target", target, "--tool", f"java={lazy}", status=2)
+    assert "compile" in result.stderr.partition("misconfigured")[2]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_300_cases_give_their_answers(target, tmp_path):
+    """--regions keeps out batches. What LLVM does on the way is not the engine's fault."""
+    fuzz(tmp_path / "out", "--target", target, "--cases", 400, "--regions", 2, "--unguided", "--reduce-share", 0,
+         "-j", 2, timeout=1800)
+    counts = progress(tmp_path / "out")["targets"][target]
+    assert counts["cases"] - counts["failures"] - counts["rejected"] - counts["unsupported"] >= 300
+    engine = ENGINES[target][0] if target in ENGINES else "lavapipe"
+    assert sum(finding["count"] for finding in findings(tmp_path / "out") if engine in finding["signature"]) <= 2
