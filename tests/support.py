@@ -29,7 +29,8 @@ def run(*command, status=0, timeout=300, memory=4 << 30, **options):
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     result = subprocess.run([str(word) for word in (*limit, *command)], timeout=timeout, **options)
-    assert status is None or result.returncode == status, f"{command} gave {result.returncode}:\n{result.stderr}"
+    assert status is None or result.returncode == status, \
+        f"{command} gave {result.returncode}:\n{result.stderr or result.stdout}"
     return result
 
 
