@@ -132,10 +132,10 @@ def repro_status(path, **variables):
     return run(path / "repro.sh", status=None, memory=None, errors="replace", env=os.environ | variables).returncode
 
 
-def lit(directory, llvm_bin, status, **variables):
+def lit(directory, llvm_bin, status, memory=4 << 30, **variables):
     older = LLVM_BIN.parent / "build/utils/lit/lit.py"
     command = [sys.executable, older] if older.exists() else [llvm("lit")]
     environment = {name: value for name, value in os.environ.items() if name != "LLVM_BIN"}
     named = {"LLVM_BIN": str(llvm_bin)} if llvm_bin else {}
     command += ["-v", "--show-unsupported", directory]
-    return run(*command, status=status, env=environment | named | variables).stdout
+    return run(*command, status=status, memory=memory, env=environment | named | variables).stdout

@@ -90,9 +90,9 @@ def test_a_wrong_phi_entry_is_blamed_reduced_and_exported(target, tmp_path):
     assert repro_status(finding["path"]) == 1
     assert repro_status(finding["path"], **{f"TOOL_{name.upper()}": real(name)}) == 0
     phistress("corpus", "export", tmp_path / "out", "-o", tmp_path / "lit")
-    assert "Failed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=1)
+    assert "Failed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=1, memory=None)  # jsc reserves many gigabytes
     script(tmp_path / name, f'#!/bin/sh\nexec {shlex.quote(real(name))} "$@"\n')
-    assert "Passed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=0)
+    assert "Passed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=0, memory=None)
 
 
 @pytest.mark.parametrize("target, name, message, signature", [
