@@ -96,7 +96,7 @@ void bytecode_string(ClassFile *file, Span bytes) {
 void bytecode_local(ClassFile *file, JvmOp op, JvmKind kind, uint32_t slot) {
     if (slot > UINT8_MAX)
         bytecode_op(file, JVM_WIDE);
-    bytecode_op(file, op + kind);
+    bytecode_op(file, op + (uint32_t)kind);
     class_put(&file->code, slot, slot > UINT8_MAX ? 2 : 1);
 }
 

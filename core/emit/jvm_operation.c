@@ -33,7 +33,7 @@ static void keep_own_bits(ClassFile *file, const Type *type) {
 
 static void apply_number(ClassFile *file, JvmOp op, JvmKind kind, uint64_t bits) {
     bytecode_number(file, kind, bits);
-    bytecode_op(file, op + kind);
+    bytecode_op(file, op + (uint32_t)kind);
 }
 
 static void widen_unsigned(ClassFile *file) {

@@ -165,8 +165,13 @@ static void rewrite_switch(Gen *gen, Instruction *dispatch) {
 static void rewrite(Gen *gen, Instruction *instruction) {
     if (has(gen, instruction->op))
         return;
-    Value *a = instruction->operands.count ? instruction_operand(instruction, 0) : NULL;
-    Value *b = instruction->operands.count > 1 ? instruction_operand(instruction, 1) : NULL, *part;
+    if (instruction->op == OP_UNREACHABLE)
+        become(gen, instruction, OP_RET,
+               (Value *[]){constant_zero(gen->module, instruction->block->function->signature->element)}, 1);
+    if (!instruction->operands.count)
+        return;
+    Value *a = instruction_operand(instruction, 0), *part;
+    Value *b = instruction_operand(instruction, instruction->operands.count - 1);
     switch (instruction->op) {
     case OP_SUB:
         part = step(gen, instruction, OP_XOR, b, number_like(gen, b, ~(Wide)0));
@@ -193,15 +198,11 @@ static void rewrite(Gen *gen, Instruction *instruction) {
     case OP_FNEG:
     case OP_FSUB:
     case OP_FMUL:
-    case OP_FDIV: become_binary(gen, instruction, OP_FADD, a, b ? b : a); break;
+    case OP_FDIV: become_binary(gen, instruction, OP_FADD, a, b); break;
     case OP_SITOFP:
     case OP_UITOFP: become(gen, instruction, instruction->op == OP_SITOFP ? OP_UITOFP : OP_SITOFP, &a, 1); break;
     case OP_SELECT: rewrite_select(gen, instruction); break;
     case OP_SWITCH: rewrite_switch(gen, instruction); break;
-    case OP_UNREACHABLE:
-        become(gen, instruction, OP_RET,
-               (Value *[]){constant_zero(gen->module, instruction->block->function->signature->element)}, 1);
-        break;
     default: break; /* its feature is off, or the case is thrown away */
     }
 }

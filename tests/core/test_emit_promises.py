@@ -16,8 +16,8 @@ def program(function, body):
 
 def written(text, language="gimple"):
     """The function @f."""
-    return re.search(r"\n[^\n]* f_f\d+\([^;]*?\{\n.*?\n}", phistress("convert", "-", "--emit", language, input=text).stdout,
-                     re.S)[0]
+    source = phistress("convert", "-", "--emit", language, input=text).stdout
+    return re.search(r"\n[^\n]* f_f\d+\([^;]*?\{\n.*?\n}", source, re.S)[0]
 
 
 def status(text, directory, route):
