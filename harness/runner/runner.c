@@ -7,6 +7,7 @@
 #include "harness/oracle/signature.h"
 #include "harness/trust/trust.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -54,13 +55,18 @@ static bool put_file(Runner *runner, const char *name, Span bytes) {
     return descriptor >= 0 && close(descriptor) == 0 && written;
 }
 
-/* No step may see an earlier run's output, and a compiler's stray files must not pile up. */
+/* No step may see an earlier run's output, and stray files must not pile up: not even hidden ones, like mlir-runner's.
+ */
 static void clear_directory(Runner *runner) {
-    Strings paths = {0};
-    file_list(&runner->scratch, monitor_directory(runner->monitor), &paths, &(Diagnostic){0});
-    for (uint32_t index = 0; index < paths.count; index++)
-        if (!map_get(&runner->kept, span_of(file_base_name(paths.items[index]))) && unlink(paths.items[index]) != 0)
-            file_remove_tree(paths.items[index]);
+    DIR *directory = opendir(monitor_directory(runner->monitor));
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        Span name = span_of(entry->d_name);
+        bool stays = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") || map_get(&runner->kept, name);
+        if (!stays && unlinkat(dirfd(directory), entry->d_name, 0) != 0)
+            file_remove_tree(path_of(runner, entry->d_name));
+    }
+    if (directory)
+        closedir(directory);
 }
 
 static bool put_inputs(Runner *runner, const Recipe *recipe, const char *file, Span text) {

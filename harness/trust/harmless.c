@@ -64,7 +64,7 @@ static const char spirv_options[] =
     "--[legalize-hlsl|ccp|ssa-rewrite|if-conversion|merge-blocks|simplify-instructions] "
     "--[eliminate-dead-branches|eliminate-dead-code-aggressive|cfg-cleanup|strength-reduction|inline-entry-points-"
     "exhaustive] "
-    "--[|local-]redundancy-elimination --loop-[invariant-code-motion|unswitch|peeling|fusion|unroll]";
+    "--[|local-]redundancy-elimination --loop-[invariant-code-motion|unswitch|peeling|fusion=64|unroll]";
 
 /* Adaptors, and the passes of the default pipelines that pass_table lacks: the reducer may keep any one of them. Left
  * out are those that write a file or start a program, such as dot-cfg, view-cfg and insert-gcov-profiling. */

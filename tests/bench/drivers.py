@@ -132,6 +132,8 @@ class Body:
                 self.mix(vector[2], self.value(f"extractelement {kind} {value}, i32 {lane}"))
         elif kind == "ptr":
             self.mix("i1", self.value(f"icmp eq ptr {value}, null"))
+        elif kind == "half":
+            self.mix("float", self.value(f"fpext half {value} to float"))
         elif kind in ("float", "double"):
             is_number = self.value(f"fcmp ord {kind} {value}, 0.0")
             number = self.value(f"select i1 {is_number}, {kind} {value}, {kind} 42.0")

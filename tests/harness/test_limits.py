@@ -137,7 +137,7 @@ def test_coverage_works_under_a_limit_on_file_size(tmp_path, limit, covered):
     assert ("without coverage" in said) != covered and kinds(tmp_path) == []
 
 
-def kinds_from_case(directory, act, argument="", command="{out}", flags=(), **options):
+def kinds_from_case(directory, act, argument="", command="{out}", flags=(), more=(), **options):
     """Has a compiler turn a case into greedy.c, and the trivial programs into what they mean."""
     stray = build(directory / "stray", f'-DACT="{act}"', f'-DARGUMENT="{argument}"', *flags)
     compiler = script(directory / "compiler", f"""#!/bin/sh
@@ -145,7 +145,7 @@ if grep -q phi "$1"; then exec cp {stray} "$2"; fi
 {llvm("llc")} -filetype=obj "$1" -o trivial.o && gcc -no-pie trivial.o -o "$2"
 """)
     (directory / "mine.ini").write_text(f"[mine]\ncompile = {compiler} {{}} {{out}}\nrun = {command}\n")
-    fuzz(directory / "out", "--targets", directory / "mine.ini", "--regions", 1, *ONE_CASE, **options)
+    fuzz(directory / "out", "--targets", directory / "mine.ini", "--regions", 1, *ONE_CASE, *more, **options)
     return kinds(directory)
 
 
@@ -188,6 +188,12 @@ def test_a_case_behind_a_wrapper_cannot_signal_others(tmp_path, bystander):
 ])
 def test_a_case_may_do_what_harms_nothing(tmp_path, act, flags):
     assert kinds_from_case(tmp_path, act, "profile", flags=flags) == []
+
+
+@needs_landlock
+def test_a_hidden_file_of_one_case_does_not_convict_the_next(tmp_path):
+    assert kinds_from_case(tmp_path, "write", ".profile", more=["--cases", 3]) == []
+    assert progress(tmp_path / "out")["cases"] == 3
 
 
 @x86_only

@@ -170,6 +170,15 @@ def test_each_cross_target_gives_the_known_answer_to_100_cases(tmp_path, machine
     assert sum(finding["count"] for finding in found if "code generation" in finding["signature"]) <= 2
 
 
+@pytest.mark.parametrize("target", ["gcc", "gcc-gimple", "clang",
+                                    *[pytest.param(name, marks=extended) for name in ("tcc", "mlir")]])
+def test_programs_and_batches_give_no_false_wrong_result(tmp_path, target):
+    require(target)
+    found = campaign(tmp_path, "--target", target, cases=24)
+    assert progress(tmp_path / "out")["cases"] == 24
+    assert sum(finding["count"] for finding in found if finding["kind"] == "wrong-result") <= 1
+
+
 @pytest.mark.parametrize("fault, signature", [
     ("kill -SEGV $$", "crash: opt: SIGSEGV"),
     ("while :; do :; done", "hang: opt"),

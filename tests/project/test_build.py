@@ -52,4 +52,5 @@ def test_the_include_check_catches_a_layer_that_looks_ahead(tmp_path):
 def test_deps_all_installs_every_package_that_a_tools_row_names():
     named = set(re.findall(r'\.package = "([^"]+)"', (ROOT / "harness/catalog/tools.c").read_text()))
     listed = re.findall(r"^(?:base|all) +(\S+)", (ROOT / "scripts/packages").read_text(), re.M)
+    listed += re.search(r"scripts/deps-conda (.*)", (ROOT / "Makefile").read_text())[1].split()
     assert named and named <= {package.replace("@LLVM@", "@") for package in listed}

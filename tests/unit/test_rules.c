@@ -59,7 +59,8 @@ static void plant(Arena *arena, const VerdictRule *rule) {
     char *example = arena_alloc(arena, 4096);
     put("example", span_of(rule->example));
     assert_non_null(realpath("example", example));
-    put("tool", span_of(arena_printf(arena, "#!/bin/sh\ncat '%s'\nexit %d\n", example, endings[rule->ending].status)));
+    put("tool", span_of(arena_printf(arena, "#!/bin/sh\n[ $1 != --version ] || exit 0\ncat '%s'\nexit %d\n", example,
+                                     endings[rule->ending].status)));
     assert_int_equal(chmod("tool", 0755), 0);
     put("case.ll", SPAN("; a case\n"));
 }
