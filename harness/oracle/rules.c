@@ -207,7 +207,13 @@ const VerdictRule verdict_rules[] = {
      .example = "LLVM ERROR: out of memory\n" IN_PASS("CodeGen Prepare"),
      .example_signature = "memory: codegenprepare"},
 
-    {ENGINES, .ending = ENDING_OUT_OF_TIME, FINDING(HANG), .place = PLACE_TOOL, .example = "",
+    /* No earlier compiler can have made these loop: one has none, and the other ends every loop by itself. */
+    {.roles = PROGRAM,
+     .tools = "java|run-shader",
+     .ending = ENDING_OUT_OF_TIME,
+     FINDING(HANG),
+     .place = PLACE_TOOL,
+     .example = "",
      .example_signature = "hang: java"},
     {ENGINES, .ending = ENDING_OUT_OF_MEMORY, FINDING(MEMORY), .place = PLACE_TOOL, .example = "",
      .example_signature = "memory: java"},

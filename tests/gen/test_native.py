@@ -31,4 +31,4 @@ def test_native_code_gives_each_defined_result_and_most_results_are_defined(tmp_
 
 def test_a_planted_difference_is_noticed(tmp_path):
     """The drivers have no ashr, so only the functions change."""
-    assert check(tmp_path, " = add ", " = sub ")[1]
+    assert check(tmp_path, " = fadd ", " = fsub ")[1]

@@ -59,12 +59,12 @@ def real(name):
     return llvm(name) if name == "llc" else shutil.which(name) or tool(f"{cache}/phistress/{name}/bin/{name}")
 
 
-def planted(directory, target, name, before):
+def planted(directory, target, name, before, *options):
     """The one finding of a campaign on SUM, in which the shell command `before` precedes every run of a tool."""
     wrapper = script(directory / name, f'#!/bin/sh\n{before}\nexec {shlex.quote(real(name))} "$@"\n')
     (directory / "sum.ll").write_text(SUM)
     fuzz(directory / "out", directory / "sum.ll", "--target", target, "--tool", f"{name}={wrapper}", "--cases", 1,
-         "--unguided", "--reduce-share", 0)
+         "--unguided", "--reduce-share", 0, *options)
     [finding] = findings(directory / "out")
     return finding
 
@@ -105,6 +105,12 @@ def test_a_crash_is_a_finding(target, name, message, signature, tmp_path):
     sees_case = "{ [ \"$1\" != --version ] && LC_ALL=C grep -qsaP '1234567|\\x12\\xd6\\x87' case.*; }"
     finding = planted(tmp_path, target, name, f"! {sees_case} || {{ echo {shlex.quote(message)}; kill -ABRT $$; }}")
     assert finding["signature"].startswith(signature) and repro_status(finding["path"]) == 1
+
+
+@pytest.mark.parametrize("target", [target for target in ENGINES if target != "jvm"])
+def test_an_endless_loop_that_llc_made_is_not_the_engines_fault(target, tmp_path):
+    plant = "sed -i 's/br i1 %again, label %loop, label %exit/br label %loop/' *.ll"
+    assert planted(tmp_path, target, "llc", plant, "--timeout", 2)["signature"].startswith("wrong-result: code gen")
 
 
 @pytest.mark.parametrize("target", ["jvm"])
