@@ -234,6 +234,16 @@ const VerdictRule verdict_rules[] = {
      .example = "# Problematic frame:\n# V  [libjvm.so+0xa1]  PhiNode::Ideal(PhaseGVN*, bool)+0x2\n",
      .example_signature = "crash: java: PhiNode::Ideal"},
 
+    /* An engine may lack an instruction, but a type error is the fault of what made the module. */
+    {.roles = PROGRAM,
+     .tools = "jsc|js102|wasmer|node|nodejs",
+     .words = "type mismatch| expected type | expected I32| expected I64| expected F32| expected F64",
+     FINDING(VERIFIER),
+     .place = PLACE_TOOL,
+     .text = "it was given an ill-typed module",
+     .example = "CompileError: WebAssembly.Module doesn't validate: I32LeU left value type mismatch\n",
+     .example_signature = "verifier: jsc: it was given an ill-typed module"},
+
     /* The verifiers of other engines, and of SPIRV-Tools. */
     {.roles = PROGRAM,
      .tools = "jsc",

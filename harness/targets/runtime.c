@@ -89,11 +89,33 @@ static void write_division_pair(Buffer *out, const char *name, const char *quoti
                   name, quotient, remainder);
 }
 
+/* WebAssembly calls it for the high half of a 64-bit product. It shifts and adds, which no pass turns back into a call.
+ */
+static const char wide_product[] = "define i128 @__multi3(i128 %a, i128 %b) {\n"
+                                   "entry:\n"
+                                   "  br label %loop\n"
+                                   "loop:\n"
+                                   "  %sum = phi i128 [ 0, %entry ], [ %next, %loop ]\n"
+                                   "  %term = phi i128 [ %a, %entry ], [ %twice, %loop ]\n"
+                                   "  %bits = phi i128 [ %b, %entry ], [ %rest, %loop ]\n"
+                                   "  %odd = trunc i128 %bits to i1\n"
+                                   "  %part = select i1 %odd, i128 %term, i128 0\n"
+                                   "  %next = add i128 %sum, %part\n"
+                                   "  %twice = shl i128 %term, 1\n"
+                                   "  %rest = lshr i128 %bits, 1\n"
+                                   "  %more = icmp ne i128 %rest, 0\n"
+                                   "  br i1 %more, label %loop, label %done\n"
+                                   "done:\n"
+                                   "  ret i128 %next\n"
+                                   "}\n";
+
 const char *runtime_text(Arena *arena, const char *start, RuntimeArithmetic arithmetic) {
     Buffer out = {0};
     if (start)
         buffer_printf(&out, "module asm \".text; .globl _start; .type _start, %%function; _start: %s\"\n", start);
     buffer_puts(&out, memory_routines);
+    if (arithmetic == RUNTIME_WASM)
+        buffer_puts(&out, wide_product);
     if (arithmetic == RUNTIME_128_BITS)
         write_arithmetic(&out, 't', 128);
     if (arithmetic == RUNTIME_64_BITS || arithmetic == RUNTIME_ARM)

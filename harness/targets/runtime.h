@@ -5,7 +5,7 @@
 
 /* The integers that it divides and shifts: those twice as wide as the machine's. To divide, llc must compile it with
  * -expand-div-rem-bits. */
-typedef enum { RUNTIME_NO_ARITHMETIC, RUNTIME_64_BITS, RUNTIME_ARM, RUNTIME_128_BITS } RuntimeArithmetic;
+typedef enum { RUNTIME_NO_ARITHMETIC, RUNTIME_64_BITS, RUNTIME_ARM, RUNTIME_WASM, RUNTIME_128_BITS } RuntimeArithmetic;
 
 /* As LLVM assembly. `start` is the entry point's instructions, each ending in a semicolon, or NULL for none. */
 const char *runtime_text(Arena *arena, const char *start, RuntimeArithmetic arithmetic);

@@ -70,7 +70,7 @@ static bool build_wasm_recipe(RecipeBuilder *builder) {
     if (!builder_without(builder, FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_WIDE_INTS)) ||
         !add_program_steps(builder, &platform, 30, 90))
         return false;
-    const char *runtime = add_runtime(builder, &platform, "wasm32", NULL, RUNTIME_NO_ARITHMETIC);
+    const char *runtime = add_runtime(builder, &platform, "wasm32", NULL, RUNTIME_WASM);
     builder_step(
         builder, STEP_LINK,
         arena_printf(builder->arena,

@@ -56,7 +56,7 @@ def ready(target):
 
 def real(name):
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return llvm(name) if name == "llc" else shutil.which(name) or tool(f"{cache}/phistress/{name}/bin/{name}")
+    return llvm(name) if name in ("llc", "wasm-ld") else shutil.which(name) or tool(f"{cache}/phistress/{name}/bin/{name}")
 
 
 def planted(directory, target, name, before, *options):
@@ -111,6 +111,31 @@ def test_a_crash_is_a_finding(target, name, message, signature, tmp_path):
 def test_an_endless_loop_that_llc_made_is_not_the_engines_fault(target, tmp_path):
     plant = "sed -i 's/br i1 %again, label %loop, label %exit/br label %loop/' *.ll"
     assert planted(tmp_path, target, "llc", plant, "--timeout", 2)["signature"].startswith("wrong-result: code gen")
+
+
+def product_program(a, b):
+    return (f"@a = global i64 {a}\ndefine i32 @main() {{\n  %a = load volatile i64, ptr @a\n"
+            f"  %pair = call {{ i64, i1 }} @llvm.umul.with.overflow.i64(i64 %a, i64 {b})\n"
+            f"  %over = extractvalue {{ i64, i1 }} %pair, 1\n  %right = icmp eq i1 %over, {int(a * b >= 2 ** 64)}\n"
+            "  %status = select i1 %right, i32 0, i32 42\n  ret i32 %status\n}\n"
+            "declare { i64, i1 } @llvm.umul.with.overflow.i64(i64, i64)\n")
+
+
+@pytest.mark.parametrize("target", ["wasm-jsc"])
+def test_the_runtime_multiplies_wide_integers(target, tmp_path):
+    for name, a in (("fits", 2 ** 64 // 1000003), ("overflows", 2 ** 64 // 1000003 + 1)):
+        (tmp_path / f"{name}.ll").write_text(product_program(a, 1000003))
+    fuzz(tmp_path / "out", *tmp_path.glob("*.ll"), "--target", target, "--seeds-only", "--cases", 6)
+    counts = progress(tmp_path / "out")["targets"][target]
+    assert (counts["cases"], counts["failures"], counts["unsupported"]) == (6, 0, 0)
+
+
+@pytest.mark.parametrize("target", [target for target in ENGINES if target != "jvm"] + ["wasm"])
+def test_an_ill_typed_module_is_a_finding(target, tmp_path):
+    """The phi's entry becomes an i64.const."""
+    plant = r"[ ! -f case.o ] || {{ LC_ALL=C sed 's/\x41{0}/\x42{0}/' case.o >new; cat new >case.o; }}".format(LEB128[0])
+    finding = planted(tmp_path, target, "wasm-ld", plant)
+    assert finding["signature"].endswith("an ill-typed module") and repro_status(finding["path"]) == 1
 
 
 @pytest.mark.parametrize("target", ["jvm"])
