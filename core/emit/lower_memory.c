@@ -127,6 +127,8 @@ static Value *access_typed(Lowering *lowering, const Instruction *access, const 
                            Value *pointer) {
     Value *operands[3] = {value}, **place = value ? operands + 1 : operands;
     bool is_element = lower_element(lowering, VECTOR_LAST(access->operands), leaf, &place[0], &place[1]);
+    /* C forbids an assignment to a constant even in code that never runs. */
+    is_element = is_element && !(value && as_global(place[0]) && as_global(place[0])->is_constant);
     if (!is_element)
         place[0] = inside(lowering, pointer, leaf->offset.wide);
     Type *type = value ? NULL : lower_type(lowering, leaf->layout->type);

@@ -14,9 +14,9 @@ enum {
     LARGEST_SIZE = 64,
 };
 
-/* Unless other passes are named, patterns are drawn for these. Every optimising compiler has their like, and most wrong
- * code is in those that reason about counters and ranges. */
-static const char common_passes[] = "indvars,loop-reduce,slsr,loop-vectorize,correlated-propagation,jump-threading";
+/* Unless other passes are named, patterns are drawn for these. Every optimising compiler has their like, and whole
+ * programs give them far less to do than they give the passes over branches. */
+static const char common_passes[] = "indvars,loop-reduce,slsr,loop-vectorize";
 
 struct Wrapper {
     BareBuilder *builder;

@@ -81,6 +81,12 @@ def test_arrays_and_structs_are_declared_as_such(tmp_path):
     assert [status(text, tmp_path, route) for route in ("gcc", "gimple-O2")] == [5, 5]
 
 
+@pytest.mark.parametrize("route", ["gcc", "gimple"])
+def test_code_that_never_runs_may_store_to_a_constant(route, tmp_path):
+    text = program("@k = constant [2 x i8] [i8 1, i8 2]\ndefine void @f() {\nstore i8 7, ptr @k\nret void\n}", "ret i32 3")
+    assert status(text, tmp_path, route) == 3
+
+
 VECTORS = program("define <4 x i32> @f(<4 x i32> %x) noinline {\n%y = mul <4 x i32> %x, %x\nret <4 x i32> %y\n}",
                   "%squares = call <4 x i32> @f(<4 x i32> <i32 1, i32 2, i32 3, i32 4>)\n"
                   "%status = extractelement <4 x i32> %squares, i32 2\nret i32 %status")
