@@ -244,6 +244,15 @@ const VerdictRule verdict_rules[] = {
      .example = "CompileError: WebAssembly.Module doesn't validate: I32LeU left value type mismatch\n",
      .example_signature = "verifier: jsc: it was given an ill-typed module"},
 
+    {.tools = "wasm-opt",
+     .words = "wasm-validator error",
+     .saying = " != |type must be correct",
+     FINDING(VERIFIER),
+     .place = PLACE_TOOL,
+     .text = "an ill-typed module",
+     .example = "[wasm-validator error in function f] i64 != i32: load pointer type must match memory index type\n",
+     .example_signature = "verifier: wasm-opt: an ill-typed module"},
+
     /* The verifiers of other engines, and of SPIRV-Tools. */
     {.roles = PROGRAM,
      .tools = "jsc",

@@ -60,13 +60,12 @@ def real(name):
 
 
 def planted(directory, target, name, before, *options):
-    """The one finding of a campaign on SUM, in which the shell command `before` precedes every run of a tool."""
+    """The findings of a campaign on SUM, in which the shell command `before` precedes every run of a tool."""
     wrapper = script(directory / name, f'#!/bin/sh\n{before}\nexec {shlex.quote(real(name))} "$@"\n')
     (directory / "sum.ll").write_text(SUM)
     fuzz(directory / "out", directory / "sum.ll", "--target", target, "--tool", f"{name}={wrapper}", "--cases", 1,
          "--unguided", "--reduce-share", 0, *options)
-    [finding] = findings(directory / "out")
-    return finding
+    return findings(directory / "out")
 
 
 def wrong_phi_entry(target):
@@ -81,7 +80,7 @@ def wrong_phi_entry(target):
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_wrong_phi_entry_is_blamed_reduced_and_exported(target, tmp_path):
     name, plant = wrong_phi_entry(target)
-    finding = planted(tmp_path, target, name, plant)
+    [finding] = planted(tmp_path, target, name, plant)
     assert finding["signature"].startswith(f"wrong-result: {'spirv' if target == 'spirv' else name}")
     phistress("reduce", finding["path"])
     [finding] = findings(tmp_path / "out")
@@ -103,14 +102,15 @@ def test_a_wrong_phi_entry_is_blamed_reduced_and_exported(target, tmp_path):
 ])
 def test_a_crash_is_a_finding(target, name, message, signature, tmp_path):
     sees_case = "{ [ \"$1\" != --version ] && LC_ALL=C grep -qsaP '1234567|\\x12\\xd6\\x87' case.*; }"
-    finding = planted(tmp_path, target, name, f"! {sees_case} || {{ echo {shlex.quote(message)}; kill -ABRT $$; }}")
+    [finding] = planted(tmp_path, target, name, f"! {sees_case} || {{ echo {shlex.quote(message)}; kill -ABRT $$; }}")
     assert finding["signature"].startswith(signature) and repro_status(finding["path"]) == 1
 
 
 @pytest.mark.parametrize("target", [target for target in ENGINES if target != "jvm"])
 def test_an_endless_loop_that_llc_made_is_not_the_engines_fault(target, tmp_path):
     plant = "sed -i 's/br i1 %again, label %loop, label %exit/br label %loop/' *.ll"
-    assert planted(tmp_path, target, "llc", plant, "--timeout", 2)["signature"].startswith("wrong-result: code gen")
+    [finding] = planted(tmp_path, target, "llc", plant, "--timeout", 2)
+    assert finding["signature"].startswith("wrong-result: code generation")
 
 
 def product_program(a, b):
@@ -134,8 +134,9 @@ def test_the_runtime_multiplies_wide_integers(target, tmp_path):
 def test_an_ill_typed_module_is_a_finding(target, tmp_path):
     """The phi's entry becomes an i64.const."""
     plant = r"[ ! -f case.o ] || {{ LC_ALL=C sed 's/\x41{0}/\x42{0}/' case.o >new; cat new >case.o; }}".format(LEB128[0])
-    finding = planted(tmp_path, target, "wasm-ld", plant)
-    assert finding["signature"].endswith("an ill-typed module") and repro_status(finding["path"]) == 1
+    found = planted(tmp_path, target, "wasm-ld", plant)
+    assert found and all(each["signature"].endswith("ill-typed module") for each in found)
+    assert {repro_status(each["path"]) for each in found} == {1}
 
 
 @pytest.mark.parametrize("target", ["jvm"])
