@@ -83,7 +83,8 @@ def test_arrays_and_structs_are_declared_as_such(tmp_path):
 
 @pytest.mark.parametrize("route", ["gcc", "gimple"])
 def test_code_that_never_runs_may_store_to_a_constant(route, tmp_path):
-    text = program("@k = constant [2 x i8] [i8 1, i8 2]\ndefine void @f() {\nstore i8 7, ptr @k\nret void\n}", "ret i32 3")
+    text = program("@k = constant [2 x i8] [i8 1, i8 2]\ndefine void @f() {\nstore i8 7, ptr @k\nret void\n}",
+                   "ret i32 3")
     assert status(text, tmp_path, route) == 3
 
 

@@ -56,7 +56,9 @@ def ready(target):
 
 def real(name):
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return llvm(name) if name in ("llc", "wasm-ld") else shutil.which(name) or tool(f"{cache}/phistress/{name}/bin/{name}")
+    if name in ("llc", "wasm-ld"):
+        return llvm(name)
+    return shutil.which(name) or tool(f"{cache}/phistress/{name}/bin/{name}")
 
 
 def planted(directory, target, name, before, *options):
@@ -66,6 +68,13 @@ def planted(directory, target, name, before, *options):
     fuzz(directory / "out", directory / "sum.ll", "--target", target, "--tool", f"{name}={wrapper}", "--cases", 1,
          "--unguided", "--reduce-share", 0, *options)
     return findings(directory / "out")
+
+
+def signed(found, start):
+    """The seed runs under a few recipes, and a planted fault may have several signatures."""
+    matching = [finding for finding in found if finding["signature"].startswith(start)]
+    assert matching, [finding["signature"] for finding in found]
+    return matching[0]
 
 
 def wrong_phi_entry(target):
@@ -80,15 +89,13 @@ def wrong_phi_entry(target):
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_wrong_phi_entry_is_blamed_reduced_and_exported(target, tmp_path):
     name, plant = wrong_phi_entry(target)
-    [finding] = planted(tmp_path, target, name, plant)
-    assert finding["signature"].startswith(f"wrong-result: {'spirv' if target == 'spirv' else name}")
+    finding = signed(planted(tmp_path, target, name, plant), f"wrong-result: {'spirv' if target == 'spirv' else name}")
     phistress("reduce", finding["path"])
-    [finding] = findings(tmp_path / "out")
     reduced = (finding["path"] / "reduced.ll").read_text()
     assert "1234567" in reduced and "%again" not in reduced
     assert repro_status(finding["path"]) == 1
     assert repro_status(finding["path"], **{f"TOOL_{name.upper()}": real(name)}) == 0
-    phistress("corpus", "export", tmp_path / "out", "-o", tmp_path / "lit")
+    phistress("corpus", "export", finding["path"], "-o", tmp_path / "lit")
     assert "Failed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=1, memory=None)  # jsc reserves many gigabytes
     script(tmp_path / name, f'#!/bin/sh\nexec {shlex.quote(real(name))} "$@"\n')
     assert "Passed: 1" in lit(tmp_path / "lit", LLVM_BIN, status=0, memory=None)
@@ -102,15 +109,15 @@ def test_a_wrong_phi_entry_is_blamed_reduced_and_exported(target, tmp_path):
 ])
 def test_a_crash_is_a_finding(target, name, message, signature, tmp_path):
     sees_case = "{ [ \"$1\" != --version ] && LC_ALL=C grep -qsaP '1234567|\\x12\\xd6\\x87' case.*; }"
-    [finding] = planted(tmp_path, target, name, f"! {sees_case} || {{ echo {shlex.quote(message)}; kill -ABRT $$; }}")
-    assert finding["signature"].startswith(signature) and repro_status(finding["path"]) == 1
+    found = planted(tmp_path, target, name, f"! {sees_case} || {{ echo {shlex.quote(message)}; kill -ABRT $$; }}")
+    assert repro_status(signed(found, signature)["path"]) == 1
 
 
 @pytest.mark.parametrize("target", [target for target in ENGINES if target != "jvm"])
 def test_an_endless_loop_that_llc_made_is_not_the_engines_fault(target, tmp_path):
     plant = "sed -i 's/br i1 %again, label %loop, label %exit/br label %loop/' *.ll"
-    [finding] = planted(tmp_path, target, "llc", plant, "--timeout", 2)
-    assert finding["signature"].startswith("wrong-result: code generation")
+    found = planted(tmp_path, target, "llc", plant, "--timeout", 2)
+    assert signed(found, "wrong-result: code generation") and {each["kind"] for each in found} == {"wrong-result"}
 
 
 def product_program(a, b):
@@ -133,7 +140,8 @@ def test_the_runtime_multiplies_wide_integers(target, tmp_path):
 @pytest.mark.parametrize("target", [target for target in ENGINES if target != "jvm"] + ["wasm"])
 def test_an_ill_typed_module_is_a_finding(target, tmp_path):
     """The phi's entry becomes an i64.const."""
-    plant = r"[ ! -f case.o ] || {{ LC_ALL=C sed 's/\x41{0}/\x42{0}/' case.o >new; cat new >case.o; }}".format(LEB128[0])
+    entry = LEB128[0]
+    plant = rf"[ ! -f case.o ] || {{ LC_ALL=C sed 's/\x41{entry}/\x42{entry}/' case.o >new; cat new >case.o; }}"
     found = planted(tmp_path, target, "wasm-ld", plant)
     assert found and all(each["signature"].endswith("ill-typed module") for each in found)
     assert {repro_status(each["path"]) for each in found} == {1}
