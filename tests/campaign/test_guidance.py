@@ -97,6 +97,7 @@ def test_kept_functions_are_mutated_again_under_a_plugin_and_in_a_later_run(tmp_
 
 
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the example plugin is for LLVM 22")
+@pytest.mark.extended
 def test_the_commands_of_the_manuals_page_run(tmp_path):
     """As they are written, but for a number of cases in place of each minute."""
     page = (ROOT / "docs/testing-a-pass.md").read_text()
