@@ -59,7 +59,9 @@ static bool has_width_between(const Subset *subset, uint32_t least, uint32_t mos
     return false;
 }
 
-bool subset_write_missing(const Subset *subset, FeatureSet features, Buffer *out) {
+/* Appends what the features need and the subset lacks, as "ptr in --types, and load, store in --ops". With no features,
+ * what every case needs. False if it lacks nothing. */
+static bool write_missing(const Subset *subset, FeatureSet features, Buffer *out) {
     Buffer types = {0}, ops = {0};
     for (size_t i = 0; i <= COUNT_OF(needs); i++) {
         const Need *need = i < COUNT_OF(needs) ? &needs[i] : &of_every_case;
@@ -91,14 +93,14 @@ FeatureSet features_beyond_subset(const Subset *subset) {
     FeatureSet beyond = subset_limits_types(subset) ? FEATURE_SET(FUNCLETS) | FEATURE_SET(DEBUG_RECORDS) : 0;
     Buffer missing = {0};
     for (Feature feature = 0; subset_is_limited(subset) && feature < FEATURE_COUNT; feature++)
-        beyond |= subset_write_missing(subset, FEATURE_BIT(feature), &missing) ? FEATURE_BIT(feature) : 0;
+        beyond |= write_missing(subset, FEATURE_BIT(feature), &missing) ? FEATURE_BIT(feature) : 0;
     buffer_free(&missing);
     return beyond;
 }
 
 bool subset_suffices(const GenOptions *options, FeatureSet needed, const char *for_what, Diagnostic *diagnostic) {
     Buffer missing = {0};
-    bool lacks = subset_is_limited(&options->subset) && subset_write_missing(&options->subset, needed, &missing);
+    bool lacks = subset_is_limited(&options->subset) && write_missing(&options->subset, needed, &missing);
     if (lacks)
         diagnostic_fail(diagnostic, "%s needs %s", for_what, buffer_string(&missing));
     else if (needed & features_beyond_subset(&options->subset))

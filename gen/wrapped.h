@@ -1,5 +1,5 @@
 /* Wrapped functions: bare functions (gen/bare.h) in one self-checking program (core/ir/answer.h), whose @main calls
- * each on inputs for which it is defined. One run of a compiler then checks a hundred functions.
+ * each on inputs for which it is defined. One run of a compiler then checks hundreds of them.
  *
  * They lose their attributes and metadata, and the functions that they only declared get bodies. No function's run
  * depends on another's, so any of them make a program too. */

@@ -76,8 +76,8 @@ Batch *batch_finish(Worker *worker, Batch *batch) {
     Members *members = &batch->members;
     uint32_t kept = 0;
     const Subset *subset = &batch->whole.recipe->subset;
+    bool is_limited = batch->whole.forbidden || subset_is_limited(subset);
     for (uint32_t i = 0; i < members->count; i++) {
-        bool is_limited = batch->whole.forbidden || subset_is_limited(subset);
         Span text = is_limited ? batch_slice(&worker->arena, batch, &members->items[i], 1) : SPAN("");
         if (!features_in(text, batch->whole.forbidden) && subset_admits_text(subset, text, &(Diagnostic){0}))
             members->items[kept++] = members->items[i];

@@ -123,8 +123,7 @@ bool bytecode_land(ClassFile *file, size_t jump) {
 void class_add_method(ClassFile *file, MethodHeader header) {
     Buffer *out = &file->methods;
     class_put(out, ACCESS_PUBLIC | ACCESS_STATIC, 2);
-    class_put(out, add_text(file, span_of(header.name)), 2);
-    class_put(out, add_text(file, span_of(header.descriptor)), 2);
+    class_put(out, name_and_descriptor(file, header.member), 4);
     class_put(out, 1, 2); /* attribute */
     class_put(out, add_text(file, SPAN("Code")), 2);
     size_t start = out->length;

@@ -99,7 +99,7 @@ size_t bytecode_jump(ClassFile *file, uint32_t op);
 bool bytecode_land(ClassFile *file, size_t jump);
 
 typedef struct {
-    const char *name, *descriptor;
+    const char *member; /* as bytecode_member takes it */
     uint32_t stack, locals;
     size_t handler; /* if not 0, where anything that the code before it throws is caught */
 } MethodHeader;

@@ -166,10 +166,8 @@ static bool write_method(Jvm *jvm, const Function *function, Diagnostic *diagnos
         return diagnostic_fail(diagnostic,
                                "cannot translate @%.*s: it has too much code or too many parameters for a Java method",
                                SPAN_ARGS(function->value.name));
-    const char *name = strchr(jvm->members[function->value.id], '.') + 1;
-    class_add_method(&jvm->file,
-                     (MethodHeader){arena_string(arena, span_before(span_of(name), ":")), strchr(name, ':') + 1,
-                                    method.stack + STACK_OF_AN_OPERATION, .locals = method.locals});
+    class_add_method(&jvm->file, (MethodHeader){jvm->members[function->value.id], method.stack + STACK_OF_AN_OPERATION,
+                                                .locals = method.locals});
     return true;
 }
 

@@ -3,6 +3,8 @@
 
 #include "core/ir/answer.h"
 
+#define ROUND CLASS_NAME ".round:()I"
+
 enum { GLOBAL_ALIGNMENT = 16, BYTES_IN_A_STRING = CLASS_FILE_LIMIT / 4, BYTE_ARRAY = 8, SMALL_STACK = 8 };
 
 const char *jvm_access_member(Arena *arena, uint32_t bits, bool stores) {
@@ -11,7 +13,6 @@ const char *jvm_access_member(Arena *arena, uint32_t bits, bool stores) {
 }
 
 static void add_access_method(ClassFile *file, uint32_t bits, bool stores) {
-    const char *member = jvm_access_member(file->arena, bits, stores), *name = strchr(member, '.') + 1;
     JvmKind kind = bits == 64 ? JVM_LONG : JVM_INT;
     if (!stores)
         bytecode_number(file, kind, 0);
@@ -36,8 +37,7 @@ static void add_access_method(ClassFile *file, uint32_t bits, bool stores) {
         bytecode_op(file, stores ? JVM_BASTORE : JVM_IOR + kind);
     }
     bytecode_op(file, stores ? JVM_RETURN : JVM_IRETURN + kind);
-    class_add_method(file, (MethodHeader){arena_string(file->arena, span_before(span_of(name), ":")),
-                                          strchr(name, ':') + 1, SMALL_STACK, .locals = 3});
+    class_add_method(file, (MethodHeader){jvm_access_member(file->arena, bits, stores), SMALL_STACK, .locals = 3});
 }
 
 static uint32_t bytes_of(const Global *global) {
@@ -89,7 +89,7 @@ static bool add_round(Jvm *jvm, uint32_t memory_size) {
     bytecode_member(file, JVM_INVOKESTATIC, jvm->members[jvm->lowered.start->value.id]);
     bytecode_op(file, JVM_IRETURN);
     bool fits = file->code.length <= CLASS_FILE_LIMIT;
-    class_add_method(file, (MethodHeader){"round", "()I", .stack = SMALL_STACK});
+    class_add_method(file, (MethodHeader){ROUND, .stack = SMALL_STACK});
     return fits;
 }
 
@@ -121,7 +121,7 @@ static void add_main(ClassFile *file) {
     bytecode_member(file, JVM_INVOKEVIRTUAL, "java/lang/Integer.intValue:()I");
     bytecode_local(file, JVM_ISTORE, JVM_INT, 0);
     size_t again = file->code.length;
-    bytecode_member(file, JVM_INVOKESTATIC, CLASS_NAME ".round:()I");
+    bytecode_member(file, JVM_INVOKESTATIC, ROUND);
     bytecode_op(file, JVM_DUP);
     size_t agrees = bytecode_jump(file, JVM_IFEQ);
     exit_with_top(file);
@@ -137,8 +137,8 @@ static void add_main(ClassFile *file) {
     bytecode_op(file, JVM_RETURN);
     size_t handler = file->code.length;
     add_handler(file);
-    class_add_method(file,
-                     (MethodHeader){"main", "([Ljava/lang/String;)V", SMALL_STACK, .locals = 1, .handler = handler});
+    class_add_method(
+        file, (MethodHeader){CLASS_NAME ".main:([Ljava/lang/String;)V", SMALL_STACK, .locals = 1, .handler = handler});
 }
 
 bool jvm_add_runtime(Jvm *jvm, uint32_t memory_size) {

@@ -63,8 +63,8 @@ static Verdict verdict_of(Blame *blame, const Recipe *variant) {
     return outcome.verdict;
 }
 
-static bool passes_with(Blame *blame, uint32_t step, const char *word) {
-    return verdict_of(blame, recipe_with_word(&blame->arena, blame->recipe, step, word)) == VERDICT_PASSED;
+static bool passes_with(Blame *blame, const Recipe *recipe, uint32_t step, const char *word) {
+    return verdict_of(blame, recipe_with_word(&blame->arena, recipe, step, word)) == VERDICT_PASSED;
 }
 
 static const Tool *tool_at(const Blame *blame, uint32_t step) { return step_tool(&blame->recipe->steps.items[step]); }
@@ -116,7 +116,7 @@ static Span bisect_by_disabling(Blame *blame, Interestingness *test, uint32_t st
     if (fails(blame, test, recipe_unoptimised(&blame->arena, blame->recipe, step)))
         return SPAN("");
     for (Span rest = span_of(tool_at(blame, step)->passes), pass; span_next_field(&rest, ' ', &pass);)
-        if (passes_with(blame, step, arena_printf(&blame->arena, "-fno-%.*s", SPAN_ARGS(pass))))
+        if (passes_with(blame, blame->recipe, step, arena_printf(&blame->arena, "-fno-%.*s", SPAN_ARGS(pass))))
             return pass;
     return SPAN("");
 }
@@ -167,11 +167,10 @@ static bool blame_host(Blame *blame) {
     uint32_t step = blame->outcome->step;
     const Tool *tool = tool_at(blame, step);
     const char *program = file_base_name(blame->recipe->steps.items[step].words.items[0]);
+    const Recipe *bare =
+        tool->job == TOOL_ENGINE ? recipe_with_fewer_options(&blame->arena, blame->recipe, step, 0) : blame->recipe;
     for (Span rest = span_or_empty(tool->plain_options), option; span_next_field(&rest, ' ', &option);) {
-        const Recipe *bare =
-            tool->job == TOOL_ENGINE ? recipe_with_fewer_options(&blame->arena, blame->recipe, step, 0) : blame->recipe;
-        if (verdict_of(blame, recipe_with_word(&blame->arena, bare, step, arena_string(&blame->arena, option))) !=
-            VERDICT_PASSED)
+        if (!passes_with(blame, bare, step, arena_string(&blame->arena, option)))
             continue;
         if (tool->job == TOOL_ENGINE)
             sign_wrong_result(blame, SPAN(""), program);

@@ -4,7 +4,7 @@
 #include "core/base/arena.h"
 
 /* The integers that it divides and shifts: those twice as wide as the machine's. To divide, llc must compile it with
- * -expand-div-rem-bits. */
+ * -expand-div-rem-bits. For WebAssembly it only multiplies. */
 typedef enum { RUNTIME_NO_ARITHMETIC, RUNTIME_64_BITS, RUNTIME_ARM, RUNTIME_WASM, RUNTIME_128_BITS } RuntimeArithmetic;
 
 /* As LLVM assembly. `start` is the entry point's instructions, each ending in a semicolon, or NULL for none. */
