@@ -4,6 +4,7 @@
 #include "core/base/version.h"
 #include "core/interpreter/portable/interpreter.h"
 #include "core/ir/answer.h"
+#include "core/text/text.h"
 #include "gen/code/code.h"
 #include "gen/finish/finish.h"
 #include "gen/function.h"
@@ -163,4 +164,13 @@ Module *gen_case(Arena *arena, const GenOptions *options, FeatureSet *used, Diag
         choice = gen.choice;
     }
     return NULL;
+}
+
+bool gen_write_case(const GenOptions *options, Buffer *out, Diagnostic *diagnostic) {
+    Arena arena = {0};
+    const Module *module = gen_case(&arena, options, NULL, diagnostic);
+    if (module)
+        text_write(module, out);
+    arena_free(&arena);
+    return module != NULL;
 }

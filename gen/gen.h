@@ -59,8 +59,14 @@ bool gen_options_check(const GenOptions *options, Diagnostic *diagnostic);
  * the features that were switched on. */
 Module *gen_case(Arena *arena, const GenOptions *options, FeatureSet *used, Diagnostic *diagnostic);
 
-/* Appends that command: "phistress gen --shape ...". */
+/* Appends the text of that module. */
+bool gen_write_case(const GenOptions *options, Buffer *out, Diagnostic *diagnostic);
+
+/* Appends the command in its header: "phistress gen --shape ...". */
 void gen_command(const GenOptions *options, Buffer *out);
+
+/* The options of such a command, which may have no `more_options`. False for any other text. */
+bool gen_parse_command(Arena *arena, const char *command, GenOptions *options, Diagnostic *diagnostic);
 
 /* The name and summary of each shape in turn; false past the last. */
 bool gen_shape_at(size_t index, const char **name, const char **summary);

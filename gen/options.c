@@ -8,7 +8,7 @@
 /* The limit on the product of two sizes, such as --phis times --fan-in. A case of this size fits in a few gigabytes. */
 #define LARGEST_PRODUCT 20000000u
 
-static const char *const size_options[SIZE_COUNT] = {"--fan-in", "--phis", "--depth", "--blocks"};
+const char *const size_options[SIZE_COUNT] = {"--fan-in", "--phis", "--depth", "--blocks"};
 
 const Shape *options_shape(const GenOptions *options) {
     for (size_t i = 0; options->shape && shape_at(i); i++)
@@ -125,35 +125,4 @@ bool gen_options_check(const GenOptions *options, Diagnostic *diagnostic) {
     return diagnostic_fail(
         diagnostic,
         "no shape can honour these sizes and features together ('phistress list shapes' says what each takes)");
-}
-
-static void write_features(const char *option, FeatureSet set, Buffer *out) {
-    buffer_puts(out, set ? option : "");
-    features_write(set, out);
-}
-
-void gen_command(const GenOptions *options, Buffer *out) {
-    buffer_puts(out, "phistress gen --shape ");
-    buffer_puts(out, options->shape ? options->shape : "mixed");
-    buffer_puts(out, " --seed ");
-    buffer_unsigned(out, options->seed);
-    for (Dimension dimension = 0; dimension < SIZE_COUNT; dimension++)
-        if (options_size(options, dimension))
-            buffer_printf(out, " %s %u", size_options[dimension], options_size(options, dimension));
-    if (options->regions)
-        buffer_printf(out, " --regions %u", options->regions);
-    write_features(" --with ", options->with, out);
-    write_features(" --without ", options->without, out);
-    if (subset_limits_types(&options->subset)) {
-        buffer_puts(out, " --types ");
-        subset_write_types(&options->subset, out);
-    }
-    if (subset_limits_ops(&options->subset)) {
-        buffer_puts(out, " --ops ");
-        subset_write_ops(&options->subset, out);
-    }
-    if (options->triple)
-        buffer_printf(out, " --triple %s", options->triple);
-    if (options->more_options && *options->more_options)
-        buffer_printf(out, " %s", options->more_options);
 }

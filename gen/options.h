@@ -3,6 +3,9 @@
 
 #include "gen/shapes/shapes.h"
 
+/* The option of gen for each size: "--fan-in". */
+extern const char *const size_options[SIZE_COUNT];
+
 /* NULL for "mixed", for no name, and for an unknown one. */
 const Shape *options_shape(const GenOptions *options);
 

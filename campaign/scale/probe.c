@@ -3,7 +3,6 @@
 
 #include "campaign/cases/features.h"
 #include "core/base/clock.h"
-#include "core/text/text.h"
 #include "harness/oracle/signature.h"
 
 #include <math.h>
@@ -45,14 +44,8 @@ uint32_t probe_least_size(GenOptions options, Axis axis) {
 }
 
 bool probe_write_case(const Probe *probe, uint32_t size, Buffer *out) {
-    Arena arena = {0};
-    Diagnostic diagnostic;
     GenOptions options = probe_options(probe, size);
-    Module *module = gen_case(&arena, &options, NULL, &diagnostic);
-    if (module)
-        text_write(module, out);
-    arena_free(&arena);
-    return module != NULL;
+    return gen_write_case(&options, out, &(Diagnostic){0});
 }
 
 Span probe_case(Arena *arena, const Probe *probe, uint32_t size) {

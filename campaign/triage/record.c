@@ -4,6 +4,7 @@
 #include "campaign/triage/operations.h"
 #include "campaign/triage/shipped.h"
 #include "core/base/file.h"
+#include "gen/gen.h"
 #include "harness/interestingness/by_comparison.h"
 #include "harness/interestingness/by_recipe.h"
 #include "harness/oracle/counterexample.h"
@@ -60,11 +61,24 @@ Interestingness *record_test(Arena *arena, Runner *runner, const Recipe *recipe,
     return &test->test;
 }
 
+/* A huge case may be left out of a finding, if one command of gen makes it. */
+static bool regenerate(Arena *arena, const Finding *finding, Span *text, Diagnostic *diagnostic) {
+    GenOptions options;
+    Diagnostic cause = {.message = "it is missing"};
+    Buffer out = {0};
+    bool made = finding->regenerate && gen_parse_command(arena, finding->regenerate, &options, &cause) &&
+                gen_write_case(&options, &out, &cause);
+    *text = buffer_take(arena, &out);
+    return made ||
+           diagnostic_fail(diagnostic, "%s has neither a reduced.ll nor a case.ll, and \"regenerate\" makes none: %s",
+                           finding->directory, cause.message);
+}
+
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic) {
     const char *path = finding_input(arena, finding);
     *reduction = (Reduction){.recipe = record_recipe(arena, finding, diagnostic)};
     if (!path)
-        return diagnostic_fail(diagnostic, "%s has neither a reduced.ll nor a case.ll", finding->directory);
+        return reduction->recipe && regenerate(arena, finding, &reduction->text, diagnostic);
     return reduction->recipe && file_read_into(arena, path, FILE_SIZE_LIMIT, &reduction->text, diagnostic);
 }
 
@@ -111,13 +125,13 @@ const char *record_finer_signature(Arena *arena, const Finding *finding, const R
 bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text) {
     const char *stem = finding_file(arena, finding, "reduced") ? "reduced" : "case";
     const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(recipe));
-    Span ir;
+    Reduction run;
     Buffer fresh = {0};
     Diagnostic ignored;
     if (language_is_llvm(recipe->language) || !entry_read(arena, path, FILE_SIZE_LIMIT, text, &ignored))
         return false;
-    bool translated = file_read_into(arena, finding_input(arena, finding), FILE_SIZE_LIMIT, &ir, &ignored) &&
-                      recipe_translate(recipe, ir, &fresh, &ignored);
+    bool translated =
+        record_load(arena, finding, &run, &ignored) && recipe_translate(recipe, run.text, &fresh, &ignored);
     return !span_equal(buffer_take(arena, &fresh), *text) || !translated;
 }
 

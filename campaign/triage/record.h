@@ -22,7 +22,8 @@ Failure record_failure(const Finding *finding);
 /* The interestingness test that suits such a failure of the recipe, under the limits that the runner has now. */
 Interestingness *record_test(Arena *arena, Runner *runner, const Recipe *recipe, Failure failure);
 
-/* Fills in `reduction` from the finding's smallest input, ready for reduce_run. */
+/* Fills in `reduction` from the finding's smallest input, ready for reduce_run. With no such file, that is what its
+ * `regenerate` makes. */
 bool record_load(Arena *arena, const Finding *finding, Reduction *reduction, Diagnostic *diagnostic);
 
 /* Of its smallest input; zeroed if that cannot be read. */
