@@ -238,6 +238,12 @@ static bool note_fields(Program *program, const MemoryAccess *access, MemoryPlac
     return true;
 }
 
+/* For an invariant load. A slot may have been written as it came to be, as the copy of a byval argument is. */
+static bool allows_earlier_write(Program *program, uint32_t object) {
+    return program->objects.items[object].movable ? exact_suspect(program, "a write may break !invariant.load")
+                                                  : exact_undefined(program, "a write breaks !invariant.load");
+}
+
 bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace place) {
     const AliasTags *tags = access->tags;
     if (access->kind == MAY_WRITE)
@@ -256,8 +262,8 @@ bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace
         if (!page || !note_byte(program, access, place.object, &page->history[address % PAGE_BYTES]))
             return false;
         Byte *byte = &page->bytes[address % PAGE_BYTES];
-        if (tags && tags->invariant && byte->marks & BYTE_WRITTEN)
-            return exact_undefined(program, "a write breaks !invariant.load");
+        if (tags && tags->invariant && byte->marks & BYTE_WRITTEN && !allows_earlier_write(program, place.object))
+            return false;
         byte->marks |= tags && tags->invariant ? BYTE_INVARIANT : 0;
     }
     return true;

@@ -91,8 +91,11 @@ bool exact_write(Program *program, MemoryPlace place, uint32_t count, const Byte
                 exact_mark_dirty(program, page);
         }
         Byte *byte = &page->bytes[address % PAGE_BYTES];
-        if (byte->marks & BYTE_INVARIANT)
-            return exact_undefined(program, "a write breaks !invariant.load");
+        if (byte->marks & BYTE_INVARIANT) {
+            if (!is_same(*byte, bytes[i]))
+                return exact_undefined(program, "a write breaks !invariant.load");
+            continue;
+        }
         if (bytes[i].provenance & PROVENANCE_DERIVED && !(bytes[i].doubts & DOUBT_POISON) &&
             byte->provenance != bytes[i].provenance && (!i || bytes[i - 1].provenance != bytes[i].provenance))
             VECTOR_PUSH(program->arena, program->stored_pointers, (MemoryPlace){place.object, address});
