@@ -1,5 +1,6 @@
 #include "campaign/triage/change_key.h"
 
+#include "campaign/triage/operations.h"
 #include "core/base/hash.h"
 #include "core/base/map.h"
 #include "core/ir/constant.h"
@@ -59,44 +60,52 @@ static Instructions unmatched(Arena *arena, Instructions these, Instructions oth
     return left;
 }
 
-/* Compilers treat the four kinds of integer division alike. */
-static uint64_t hash_opcodes(Instructions instructions, uint32_t *count) {
-    bool seen[OP_COUNT] = {0};
+static bool have_one_operation(const Instruction *one, const Instruction *other) {
+    return other && one->op == other->op && instruction_callee(one) == instruction_callee(other);
+}
+
+/* Compilers treat the four kinds of integer division alike. Those with the operation of `any`, which may be NULL, count
+ * as a kind of their own, whichever that is. */
+static uint64_t hash_opcodes(Instructions instructions, const Instruction *any, uint32_t *count) {
+    bool seen[OP_COUNT + 1] = {0};
     uint64_t sum = 0;
     for (uint32_t i = 0; i < instructions.count; i++) {
         Op op = instructions.items[i]->op;
-        op = op == OP_SDIV || op == OP_UREM || op == OP_SREM ? OP_UDIV : op;
         const Function *callee = instruction_callee(instructions.items[i]);
-        sum += seen[op] ? 0 : hash_pair(op, callee ? callee->intrinsic : 0);
+        op = op == OP_SDIV || op == OP_UREM || op == OP_SREM ? OP_UDIV : op;
+        op = have_one_operation(instructions.items[i], any) ? OP_COUNT : op;
+        sum += seen[op] ? 0 : hash_pair(op, callee && op != OP_COUNT ? callee->intrinsic : 0);
         *count += !seen[op];
         seen[op] = true;
     }
     return sum;
 }
 
-/* Whether the poison or the undefined behaviour arises in one of these, by the counterexample's words. */
-static bool holds_the_fault(Arena *arena, Instructions instructions, Span counterexample) {
+/* The one of these in which the poison or the undefined behaviour arises, by the counterexample's words; or NULL. */
+static const Instruction *fault_among(Arena *arena, Instructions instructions, Span counterexample) {
     Span line = log_after(counterexample, "\n  poison:");
     line = line.length ? line : log_after(counterexample, "\n  at:");
     for (uint32_t i = 0; i < instructions.count; i++) {
         const Instruction *each = instructions.items[i];
+        const Function *callee = instruction_callee(each);
         if (span_find(line, arena_printf(arena, " %.*s ", SPAN_ARGS(op_table[each->op].keyword))) &&
-            span_ends_with(line, arena_printf(arena, "%%%.*s", SPAN_ARGS(each->block->name))))
-            return true;
+            span_ends_with(line, arena_printf(arena, "%%%.*s", SPAN_ARGS(each->block->name))) &&
+            (!callee || span_search(line, callee->value.name)))
+            return each;
     }
-    return false;
+    return NULL;
 }
 
 /* Its second line is "MISMATCH: CAUSE". The signature has no cause for poison that is used. */
 static Span cause_in(Span counterexample) { return log_after(log_after(counterexample, "\n"), ": "); }
 
-static uint64_t key_of(Arena *arena, Instructions before, Instructions after, Span log) {
-    bool is_root = holds_the_fault(arena, unmatched(arena, after, before, BY_BLOCK), counterexample_in_log(log));
-    Span cause = is_root ? cause_in(counterexample_in_log(log)) : SPAN("");
+static uint64_t small_change(Arena *arena, Instructions before, Instructions after, Span counterexample) {
+    bool is_root = fault_among(arena, unmatched(arena, after, before, BY_BLOCK), counterexample);
+    Span cause = is_root ? cause_in(counterexample) : SPAN("");
     for (Closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
         uint32_t count = 0;
-        uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), &count);
-        uint64_t added = hash_opcodes(unmatched(arena, after, before, closeness), &count);
+        uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), NULL, &count);
+        uint64_t added = hash_opcodes(unmatched(arena, after, before, closeness), NULL, &count);
         if (count)
             return count > MOST_OPCODES ? 0
                                         : hash_pair(hash_pair(removed, added), hash_pair(closeness, hash_bytes(cause)));
@@ -104,12 +113,47 @@ static uint64_t key_of(Arena *arena, Instructions before, Instructions after, Sp
     return 0;
 }
 
-uint64_t change_key_of(Span text, Span log) {
+/* LLVM drops flags by one call, and attributes and metadata by others, so a pass can forget one kind alone. */
+static int kind_of_broken_promise(Span counterexample) {
+    Span promise = span_before(cause_in(counterexample), " ");
+    if (span_find(counterexample, "noundef is broken by poison"))
+        return 1;
+    return span_is_listed(promise, poison_flags)                        ? 2
+           : span_is_listed(promise, " range nonnull align nofpclass ") ? 3
+                                                                        : 0;
+}
+
+static uint64_t kept_promise(Arena *arena, Instructions before, Instructions after, Span counterexample) {
+    int kind = kind_of_broken_promise(counterexample);
+    const Instruction *now = kind ? fault_among(arena, after, counterexample) : NULL, *once = NULL;
+    for (uint32_t i = 0; now && i < before.count; i++) {
+        const Function *callee = instruction_callee(before.items[i]);
+        if (describe(before.items[i], BY_OPERATION) == describe(now, BY_OPERATION) &&
+            (!callee ||
+             (instruction_callee(now) && span_equal(callee->value.name, instruction_callee(now)->value.name))))
+            once = before.items[i];
+    }
+    for (Closeness closeness = 0; once && closeness <= BY_BLOCK; closeness++) {
+        uint32_t count = 0;
+        uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), once, &count);
+        uint64_t added = hash_opcodes(unmatched(arena, after, before, closeness), now, &count);
+        if (count)
+            return hash_pair(hash_pair(removed, added), hash_pair(closeness, (uint64_t)kind));
+    }
+    return 0;
+}
+
+ChangeKeys change_keys_of(Span text, Span log) {
     Arena arena = {0};
-    Span target = counterexample_target_in_log(log);
-    const Module *before = target.length ? text_read(&arena, text, &(Diagnostic){0}) : NULL;
-    const Module *after = before ? text_read(&arena, target, &(Diagnostic){0}) : NULL;
-    uint64_t key = after ? key_of(&arena, instructions_of(&arena, before), instructions_of(&arena, after), log) : 0;
+    Span target = counterexample_target_in_log(log), counterexample = counterexample_in_log(log);
+    const Module *source = target.length ? text_read(&arena, text, &(Diagnostic){0}) : NULL;
+    const Module *result = source ? text_read(&arena, target, &(Diagnostic){0}) : NULL;
+    ChangeKeys keys = {0};
+    if (result) {
+        Instructions before = instructions_of(&arena, source), after = instructions_of(&arena, result);
+        keys.small_change = small_change(&arena, before, after, counterexample);
+        keys.kept_promise = kept_promise(&arena, before, after, counterexample);
+    }
     arena_free(&arena);
-    return key;
+    return keys;
 }

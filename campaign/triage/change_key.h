@@ -6,7 +6,14 @@
 
 #include "core/base/span.h"
 
-/* A hash of the opcodes that the pass took away and brought in, and of the counterexample's cause if that lies in one
- * of the new instructions. 0 if it changed many kinds of instruction, or none. `log` is as counterexample_write_log has
- * it. O(both texts). */
-uint64_t change_key_of(Span text, Span log);
+/* Each is a hash of the opcodes that the pass took away and brought in, or 0 where it does not apply. */
+typedef struct {
+    /* If those are few. It includes the counterexample's cause, if that lies in one of the new instructions. */
+    uint64_t small_change;
+    /* If a flag, attribute or metadata of the source's no longer holds. Which operation bears it makes no difference.
+     */
+    uint64_t kept_promise;
+} ChangeKeys;
+
+/* `log` is as counterexample_write_log has it. O(both texts). */
+ChangeKeys change_keys_of(Span text, Span log);

@@ -44,16 +44,32 @@ void duplicate_key_add_ingredient(DuplicateKey *key, Span name) {
     key->ingredients[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
-static DuplicateKey key_of_wrong_result(const char *signature, Span text, Span log) {
+/* These fold each operation in code of its own, so a promise that is wrongly kept on another is another bug. */
+static const char passes_of_many_folds[] =
+    " instcombine aggressive-instcombine instsimplify vector-combine simplifycfg "
+    "correlated-propagation slp-vectorizer loop-vectorize codegenprepare ";
+
+/* One wrong value or branch shows as any of these, as the code after it has it. */
+static uint64_t hash_symptom(Span symptom) {
+    bool is_plain = span_is(symptom, mismatch_names[MISMATCH_MEMORY]) ||
+                    span_is(symptom, mismatch_names[MISMATCH_CALLS]) ||
+                    span_is(symptom, mismatch_names[MISMATCH_NO_END]);
+    return symptom.length ? hash_bytes(is_plain ? span_of(mismatch_names[MISMATCH_VALUE]) : symptom) : 0;
+}
+
+static DuplicateKey key_of_wrong_result(const char *signature, const char *pass, Span text, Span log) {
     Arena arena = {0};
     Span stem = signature_stem(signature), symptom = counterexample_symptom(signature);
     DuplicateKey key = {
         .place = hash_bytes(span_slice(stem, 0, stem.length - (symptom.length ? symptom.length + strlen(": ") : 0))),
-        .symptom = symptom.length ? hash_bytes(symptom) : 0};
-    uint64_t change = change_key_of(text, log);
-    key.on_any = change ? hash_pair(key.place, change) : 0;
+        .symptom = hash_symptom(symptom)};
+    ChangeKeys change = change_keys_of(text, log);
+    key.on_any = change.small_change ? hash_pair(key.place, change.small_change) : 0;
+    if (change.kept_promise && !span_is_listed(span_or_empty(pass), passes_of_many_folds))
+        key.on_one_back_end = hash_pair(key.place, change.kept_promise);
     /* What follows such a loop is only what makes its end visible. */
-    key.on_one_back_end = span_ends_with(symptom, COMPARE_LEAVES_LOOP) ? hash_pair(key.place, key.symptom) : 0;
+    if (span_ends_with(symptom, COMPARE_LEAVES_LOOP))
+        key.on_one_back_end = hash_pair(key.place, key.symptom);
     key.size = symptom.length ? text.length : 0;
     Strings operations = operations_of(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)
@@ -99,7 +115,7 @@ bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
 DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const char *pass, const Reduction *reduction) {
     const Step *step = &reduction->recipe->steps.items[0];
     if (kind == FINDING_WRONG_RESULT)
-        return key_of_wrong_result(signature, reduction->text, reduction->outcome.log);
+        return key_of_wrong_result(signature, pass, reduction->text, reduction->outcome.log);
     /* An assertion says which bug it is. */
     if (signature_has_source_line(signature))
         return (DuplicateKey){.on_one_back_end =

@@ -8,7 +8,7 @@ enum { INGREDIENT_WORDS = 8 };
 
 /* Each hash is 0 where it does not apply. */
 typedef struct {
-    uint64_t on_one_back_end; /* of what a tool fails on */
+    uint64_t on_one_back_end; /* of what a tool fails on, or of how a pass goes wrong on any operation */
     uint64_t
         on_any; /* the same without the back end, if code that they all share is to blame; or of what a pass changed */
 

@@ -11,8 +11,7 @@ static const char in_every_case[] = " ret br call ";
 /* What is left of most loops and checksums, whatever the bug. The reducer turns other arithmetic into `add`. */
 static const char carriers[] = " phi icmp select load store alloca getelementptr zext sext trunc bitcast add ";
 
-/* The reducer clears each of these that the bug does not need. */
-static const char poison_flags[] = " nsw nuw nusw exact disjoint nneg samesign nnan ninf ";
+const char poison_flags[] = " nsw nuw nusw exact disjoint nneg samesign nnan ninf ";
 
 static bool is_operation(Span word) {
     if (span_is_listed(word, poison_flags))

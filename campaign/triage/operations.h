@@ -4,6 +4,9 @@
 
 #include "core/base/vector.h"
 
+/* For span_is_listed. The reducer clears each that the bug does not need. */
+extern const char poison_flags[];
+
 /* Opcodes, their poison flags and intrinsics, in byte order: "llvm.smin", "nsw", "srem". Those that most cases need for
  * their loops and their checksum are left out. A case that has no others gives "phi", or if it has none, all that it
  * has. Accepts any bytes. O(text). */

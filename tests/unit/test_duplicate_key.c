@@ -121,6 +121,48 @@ TEST(a_pass_that_leaves_an_endless_loop_has_one_bug_whatever_follows_the_loop) {
         match(first, key_of_miscompile("wrong-result: licm: different calls: it leaves an endless loop", "phi")));
 }
 
+TEST(one_wrong_value_may_show_as_a_result_in_memory_or_in_a_call_but_poison_is_another_matter) {
+    DuplicateKey first = key_of_miscompile("wrong-result: irce: different value", "phi");
+    assert_true(match(first, key_of_miscompile("wrong-result: irce: different memory", "phi store")));
+    assert_true(match(first, key_of_miscompile("wrong-result: irce: never ends", "phi")));
+    assert_false(match(first, key_of_miscompile("wrong-result: irce: different memory", "phi udiv")));
+    assert_false(match(first, key_of_miscompile("wrong-result: irce: more poison", "phi")));
+}
+
+/* Of a pass that keeps `promising` in place of `plain`, and adds `more`. */
+static DuplicateKey key_of_kept(const char *pass, const char *cause, const char *promising, const char *plain,
+                                const char *more) {
+    const char *tool = "opt", *start = "declare i8 @llvm.smax.i8(i8, i8)\ndeclare i8 @llvm.umin.i8(i8, i8)\n"
+                                       "define i8 @f(i8 %x) {\nentry:\n";
+    Arena arena = {0};
+    Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
+    Reduction reduction = {
+        &(Recipe){.steps = {&step, 1, 1}},
+        span_of(arena_printf(&arena, "%s%%a = %s\n%%b = %s\nret i8 %%b\n}", start, promising, plain))};
+    reduction.outcome.log =
+        span_of(arena_printf(&arena,
+                             "@f:\n  more poison: %s\n  poison: %%a = %s    ; in @f, block %%entry\n"
+                             "\nAfter opt:\n\n%s%%a = %s\n%s\nret i8 %%a\n}",
+                             cause, promising, start, promising, more));
+    DuplicateKey key = duplicate_key_of(
+        FINDING_WRONG_RESULT, arena_printf(&arena, "wrong-result: %s: more poison: %s", pass, cause), pass, &reduction);
+    arena_free(&arena);
+    return key;
+}
+
+TEST(a_pass_that_forgets_to_drop_one_kind_of_promise_has_one_bug_whatever_the_operation) {
+#define NSW "nsw on add", "add nsw i8 %x, 1", "add i8 %x, 1"
+#define EXACT "exact on lshr", "lshr exact i8 %x, 1", "lshr i8 %x, 1"
+#define RANGE(name)                                                                                                    \
+    "range on " name, "call range(i8 0, 2) i8 @llvm." name ".i8(i8 %x, i8 1)", "call i8 @llvm." name ".i8(i8 %x, i8 1)"
+    assert_true(match(key_of_kept("gvn-hoist", NSW, ""), key_of_kept("gvn-hoist", EXACT, "")));
+    assert_true(match(key_of_kept("gvn-hoist", RANGE("smax"), ""), key_of_kept("gvn-hoist", RANGE("umin"), "")));
+    assert_false(match(key_of_kept("gvn-hoist", NSW, ""), key_of_kept("gvn-hoist", RANGE("smax"), "")));
+    assert_false(match(key_of_kept("gvn-hoist", NSW, ""), key_of_kept("gvn-hoist", EXACT, "%c = xor i8 %x, 1")));
+    assert_false(match(key_of_kept("gvn-hoist", NSW, ""), key_of_kept("gvn-sink", EXACT, "")));
+    assert_false(match(key_of_kept("instcombine", NSW, ""), key_of_kept("instcombine", EXACT, "")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_intrinsic_that_is_badly_expanded_is_one_fault_on_every_machine),
@@ -133,6 +175,8 @@ int main(void) {
         cmocka_unit_test(a_bound_that_is_no_integer_is_one_bug_for_each_kind_of_subrange),
         cmocka_unit_test(miscompiles_of_one_pass_are_one_bug_only_with_much_the_same_operations),
         cmocka_unit_test(a_pass_that_leaves_an_endless_loop_has_one_bug_whatever_follows_the_loop),
+        cmocka_unit_test(one_wrong_value_may_show_as_a_result_in_memory_or_in_a_call_but_poison_is_another_matter),
+        cmocka_unit_test(a_pass_that_forgets_to_drop_one_kind_of_promise_has_one_bug_whatever_the_operation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
