@@ -98,6 +98,10 @@ static Value *decorate(Sketch *sketch, Instruction *instruction, Access access) 
         attach_type_tag(&sketch->mutator, instruction);
     if (access.has_scopes)
         attach_alias_scopes(&sketch->mutator, instruction);
+    if (access.has_scopes && choice_percent(sketch->mutator.choice, 30)) {
+        Builder before = builder_before(instruction);
+        declare_alias_scopes(&before);
+    }
     return with_flags(sketch, &instruction->value, access.flags);
 }
 

@@ -62,6 +62,17 @@ void attach_alias_scopes(Mutator *mutator, Instruction *access) {
         attach(mutator, access, "!noalias", scopes[!own]);
 }
 
+void declare_alias_scopes(Builder *builder) {
+    Module *module = builder_module(builder);
+    Type *metadata = type_plain(&module->types, TYPE_METADATA);
+    Type *signature = type_function(&module->types, type_plain(&module->types, TYPE_VOID), &metadata, 1);
+    Value *callee = module_declare(module, SPAN("llvm.experimental.noalias.scope.decl"), signature);
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        Value *list = named(&constant_new(module, CONSTANT_TEXT, metadata)->value, scopes[i]);
+        build_call_to(builder, OP_CALL, signature, callee, &list);
+    }
+}
+
 static bool is_access(const Instruction *access) { return access->op == OP_LOAD || access->op == OP_STORE; }
 static bool is_load(const Instruction *load) { return load->op == OP_LOAD; }
 static bool loads_pointer(const Instruction *load) { return is_load(load) && load->value.type->kind == TYPE_POINTER; }

@@ -49,6 +49,9 @@ bool toggle_attachment(Mutator *mutator, Instruction *instruction);
 void attach_type_tag(Mutator *mutator, Instruction *access);
 void attach_alias_scopes(Mutator *mutator, Instruction *access);
 
+/* Starts those scopes afresh, so that they promise nothing about earlier accesses. */
+void declare_alias_scopes(Builder *builder);
+
 /* unknown_calls.c */
 
 /* A family of declarations, one for each type of argument and of result. */
