@@ -228,6 +228,9 @@ static Spans find_decorations(Arena *arena, Span text) {
         else if (token_is_word(token, "personality") && i + 2 < tokens.count &&
                  token_is_word(tokens.items[i + 1], "ptr"))
             i += 2;
+        else if (token.text.data < header_end && span_is(token.text, "!prof") &&
+                 tokens.items[i + 1].kind == TOKEN_METADATA)
+            i++;
         else if (token.kind != TOKEN_HASH || in_group || span_starts_with(token.text, "#dbg_"))
             continue;
         VECTOR_PUSH(arena, cuts, token_range(text, tokens, first, i));

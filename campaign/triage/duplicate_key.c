@@ -5,7 +5,9 @@
 #include "campaign/triage/operations.h"
 #include "campaign/triage/parser_key.h"
 #include "core/base/hash.h"
+#include "core/ir/constant.h"
 #include "core/text/lexer.h"
+#include "core/text/text.h"
 #include "harness/catalog/requirements.h"
 #include "harness/oracle/counterexample.h"
 #include "harness/oracle/signature.h"
@@ -29,6 +31,24 @@ static bool has_only_empty_functions(Span text) {
             return false;
     }
     return true;
+}
+
+/* That is valid and gives poison, but a pass that takes the index on trust corrupts its own memory. */
+static bool names_a_missing_lane(Span text) {
+    Arena arena = {0};
+    const Module *module = text_read(&arena, text, &(Diagnostic){0});
+    bool found = false;
+    for (uint32_t i = 0; module && i < module->functions.count; i++)
+        FOR_BLOCKS (block, module->functions.items[i])
+            FOR_INSTRUCTIONS (each, block) {
+                Wide lane;
+                found |= (each->op == OP_EXTRACTELEMENT || each->op == OP_INSERTELEMENT) &&
+                         value_as_int(instruction_operand(each, each->operands.count - 1), &lane) &&
+                         !instruction_operand(each, 0)->type->scalable &&
+                         lane >= instruction_operand(each, 0)->type->count;
+            }
+    arena_free(&arena);
+    return found;
 }
 
 static uint64_t hash_options(const Step *step) {
@@ -127,6 +147,8 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))
         return (DuplicateKey){.on_one_back_end = hash_options(step)};
+    if (pass && step_tool(step)->job == TOOL_OPTIMISER && names_a_missing_lane(reduction->text))
+        return (DuplicateKey){.on_any = hash_bytes(span_of(pass))};
     const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
     bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);
     Span intrinsic = in_pass ? sole_intrinsic(reduction->text) : SPAN("");

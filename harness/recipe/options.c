@@ -45,3 +45,22 @@ bool recipe_has_unusual_options(const Recipe *recipe) {
     }
     return false;
 }
+
+/* A guard must stay for as long as its option does, and means nothing without it. */
+static const struct {
+    const char *guard, *option;
+} guards[] = {{"-global-isel-abort=0", "-global-isel"}, {KEEP_FLOAT_ORDER_OPTION, "-force-vector-width"}};
+
+void step_drop_idle_guards(Step *step) {
+    for (size_t i = 0; i < COUNT_OF(guards); i++) {
+        uint32_t guard = 0;
+        bool is_needed = false;
+        for (uint32_t at = 1; at < step->words.count; at++) {
+            const char *word = step->words.items[at];
+            guard = strcmp(word, guards[i].guard) == 0 ? at : guard;
+            is_needed |= span_ends_with(span_before(span_of(word), "="), guards[i].option);
+        }
+        if (guard && !is_needed)
+            step_remove_word(step, guard);
+    }
+}

@@ -2,7 +2,7 @@
  * `index` if that is among its own, and otherwise lowers `index` by their number for the next move. */
 #include "harness/recipe/recipe.h"
 
-static const char passes_prefix[] = "-passes=", module_prefix[] = "module(";
+static const char passes_prefix[] = "-passes=", module_prefix[] = "module(", function_prefix[] = "function(";
 
 static bool chosen(uint32_t *index) { return (*index)-- == 0; }
 
@@ -93,6 +93,10 @@ static const char *shorter_list(Arena *arena, const char *word, uint32_t *index)
     for (uint32_t pass = 0; passes.count > 1 && pass < passes.count; pass++)
         if (chosen(index))
             return without_pass(arena, passes, pass, in_module);
+    /* opt supplies the outermost adaptor itself. */
+    if (passes.count == 1 && span_starts_with(list, function_prefix) && chosen(index))
+        return arena_printf(arena, "%s%.*s", passes_prefix,
+                            SPAN_ARGS(span_slice(list, strlen(function_prefix), list.length - 1)));
     const char *plain = without_parameters(arena, word);
     return plain && chosen(index) ? plain : NULL;
 }
@@ -111,19 +115,12 @@ static bool shorten_passes(Arena *arena, Step *step, uint32_t *index) {
     return false;
 }
 
-/* This option must stay for as long as -global-isel does, and means nothing without it. */
-static void drop_idle_fallback(Step *step) {
-    for (uint32_t at = 1; at < step->words.count && !step_has_word(step, "-global-isel"); at++)
-        if (strcmp(step->words.items[at], "-global-isel-abort=0") == 0)
-            step_remove_word(step, at);
-}
-
 static bool drop_a_flag(Step *step, uint32_t *index) {
     for (uint32_t at = 1; at < step->words.count; at++) {
         const char *word = step->words.items[at];
         if (step_word_is_optional(step, word) && !span_starts_with(span_of(word), passes_prefix) && chosen(index)) {
             step_remove_word(step, at);
-            drop_idle_fallback(step);
+            step_drop_idle_guards(step);
             return true;
         }
     }

@@ -96,6 +96,7 @@ Recipe *recipe_with_default_pipeline(Arena *arena, const Recipe *recipe, const c
             else if (step_word_is_optional(step, word) && !word_is_ordinary(word))
                 step_remove_word(step, at);
         }
+        step_drop_idle_guards(step);
         /* Without it, a later pass would crash on the invalid IR that the guilty one left. */
         if (step_pipeline(step) && !step_has_word(step, "-verify-each"))
             step_add_word(arena, step, "-verify-each");

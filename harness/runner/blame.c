@@ -85,6 +85,17 @@ static Span last_pass(Blame *blame, uint32_t step, uint32_t limit, uint32_t *num
     return arena_copy(&blame->arena, log_last_bisected_pass(buffer_span(&blame->runner->log), number));
 }
 
+/* Later passes often make a counterexample easier to hit, so a short search may have missed it in the variant that last
+ * passed. If it has, the search is longer from now on. */
+static bool was_missed(Blame *blame, const Recipe *passed) {
+    if (blame->launch != LAUNCH_SERVED || !recipe_ends_with_comparison(passed))
+        return false;
+    blame->launch = LAUNCH_THOROUGH;
+    bool is_wrong = fails_alike(blame, passed);
+    blame->launch = is_wrong ? LAUNCH_THOROUGH : LAUNCH_SERVED;
+    return is_wrong;
+}
+
 /* Each of these gives the first pass with which the test fails; empty if it fails with none. */
 
 static Span bisect_by_limit(Blame *blame, Interestingness *test, uint32_t step) {
@@ -95,6 +106,10 @@ static Span bisect_by_limit(Blame *blame, Interestingness *test, uint32_t step) 
     while (bad - good > 1 && !was_interrupted(blame)) {
         uint32_t middle = good + (bad - good) / 2;
         *(fails(blame, test, with_limit(blame, step, middle)) ? &bad : &good) = middle;
+        if (good && bad - good == 1 && was_missed(blame, with_limit(blame, step, good))) {
+            bad = good;
+            good = 0;
+        }
     }
     return last_pass(blame, step, bad, &blame->limit);
 }
@@ -237,10 +252,15 @@ static Span bisect_by_list(Blame *blame) {
     while (bad - good > 1 && !was_interrupted(blame)) {
         uint32_t middle = good + (bad - good) / 2;
         const Recipe *shorter = recipe_with_passes_until(&blame->arena, whole, 0, passes.items[middle - 1]);
-        bool is_wrong = fails_alike(blame, shorter);
-        *(is_wrong ? &bad : &good) = middle;
-        blame->recipe = is_wrong ? shorter : blame->recipe;
+        *(fails_alike(blame, shorter) ? &bad : &good) = middle;
+        if (good && bad - good == 1 &&
+            was_missed(blame, recipe_with_passes_until(&blame->arena, whole, 0, passes.items[good - 1]))) {
+            bad = good;
+            good = 0;
+        }
     }
+    if (bad < passes.count)
+        blame->recipe = recipe_with_passes_until(&blame->arena, whole, 0, passes.items[bad - 1]);
     return bad ? passes.items[bad - 1] : SPAN("");
 }
 

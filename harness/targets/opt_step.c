@@ -137,7 +137,7 @@ static void keep_float_order(RecipeBuilder *builder) {
     Strings words = VECTOR_LAST(builder->recipe->steps).words;
     for (uint32_t index = 0; index < words.count; index++)
         if (strstr(words.items[index], "-force-vector-width")) {
-            builder_words(builder, "-hints-allow-reordering=false");
+            builder_words(builder, KEEP_FLOAT_ORDER_OPTION);
             return;
         }
 }

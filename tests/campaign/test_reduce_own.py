@@ -58,6 +58,39 @@ def test_a_crash_is_reduced_and_the_command_too_if_that_is_asked(tmp_path):
     assert [line.split()[2] for line in instructions(tmp_path / "small.ll") if "=" in line] == ["xor"]
 
 
+def test_a_profile_and_an_adaptor_that_the_failure_does_not_need_go(tmp_path):
+    text = BOUNDARY.replace("%limit) {", "%limit) !prof !0 {") + '!0 = !{!"function_entry_count", i64 9}\n' + TRIGGER
+    notes = reduce(tmp_path, text, *PLUGIN, "--passes", "function(wrong-value)", "--shorten-cmd").stderr
+    assert "!" not in (tmp_path / "small.ll").read_text() and " -passes=wrong-value " in notes.splitlines()[-1]
+
+
+@pytest.mark.skipif(LLVM_VERSION != 22, reason="the bug is LLVM 22's")
+def test_a_pass_is_blamed_though_only_a_later_one_makes_its_fault_easy_to_hit(tmp_path):
+    text = """\
+define void @f(ptr align 8 %p, i8 %limit, i8 %x) {
+entry:
+  br label %head
+head:
+  %i = phi i8 [ 0, %entry ], [ %next, %body ]
+  %old = load i8, ptr %p
+  %next = add i8 %i, 1
+  %past = icmp sgt i8 %next, %limit
+  br i1 %past, label %trap, label %body
+trap:
+  call void @raise(i32 0)
+  unreachable
+body:
+  store i8 %x, ptr %p
+  %more = icmp slt i8 %next, 4
+  br i1 %more, label %head, label %out
+out:
+  ret void
+}
+declare void @raise(i32) memory(inaccessiblemem: readwrite)
+"""
+    assert "wrong-result: indvars" in reduce(tmp_path, text, "--passes", "default<O3>").stderr
+
+
 def test_a_file_as_people_save_it_reduces_alike(tmp_path):
     results = set()
     for text in TRIGGER.encode(), TRIGGER.replace("\n", "\r\n").encode("utf-16"):

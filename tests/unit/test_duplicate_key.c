@@ -64,6 +64,16 @@ TEST(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions) {
         match(key_for("llc", FINDING_CRASH, "x at a.cpp:1", ""), key_for("llc", FINDING_CRASH, "x at a.cpp:2", "")));
 }
 
+TEST(a_pass_that_trusts_the_index_of_a_lane_has_one_bug_however_it_then_fails) {
+#define LANE(type, index)                                                                                              \
+    "define " type " @f(<2 x " type "> %v) {\n%r = extractelement <2 x " type "> %v, i32 " index "\nret " type " %"    \
+    "r\n}"
+    DuplicateKey first = key_for("opt", FINDING_CRASH, "scalarizer", LANE("i8", "2"));
+    assert_true(match(first, key_for("opt", FINDING_VERIFIER, "scalarizer", LANE("float", "-1"))));
+    assert_false(match(first, key_for("opt", FINDING_CRASH, "scalarizer", LANE("i8", "1"))));
+    assert_false(match(first, key_for("opt", FINDING_CRASH, "vector-combine", LANE("i8", "2"))));
+}
+
 TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata) {
     DuplicateKey first = key_for("llvm-as", FINDING_CRASH, "in f", "ret void, !callee_type !{null}");
     assert_true(match(first, key_for("llvm-as", FINDING_CRASH, "in f (2)", "ret void, !dbg !1, !callee_type !2")));
@@ -169,6 +179,7 @@ int main(void) {
         cmocka_unit_test(other_crashes_on_one_intrinsic_are_one_fault_only_on_one_machine),
         cmocka_unit_test(an_option_that_fails_on_an_empty_function_is_one_fault),
         cmocka_unit_test(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions),
+        cmocka_unit_test(a_pass_that_trusts_the_index_of_a_lane_has_one_bug_however_it_then_fails),
         cmocka_unit_test(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata),
         cmocka_unit_test(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries_metadata_is_not),
         cmocka_unit_test(every_use_of_the_address_of_a_retired_intrinsic_is_one_bug),
