@@ -108,13 +108,13 @@ def test_a_pattern_makes_its_first_pass_change_functions(pattern):
 
 
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the bugs are LLVM 22's")
-@pytest.mark.parametrize("pattern, passes, options, symptom", [
-    ("alias-scopes", "gvn", [], "different value"),
-    ("float-nest", "loop-interchange", ["-loop-interchange-profitabilities=ignore"], "ninf on fadd")])
-def test_a_pattern_alone_shows_a_known_miscompile(tmp_path, pattern, passes, options, symptom):
-    (tmp_path / "before.ll").write_text(functions(300, 1, "--pattern", pattern))
+@pytest.mark.parametrize("pattern, count, inputs, passes, options, symptom", [
+    ("alias-scopes", 300, 64, "gvn", [], "different value"),
+    ("float-nest", 60, 2000, "loop-interchange", ["-loop-interchange-profitabilities=ignore"], "ninf on fadd")])
+def test_a_pattern_alone_shows_a_known_miscompile(tmp_path, pattern, count, inputs, passes, options, symptom):
+    (tmp_path / "before.ll").write_text(functions(count, 1, "--pattern", pattern))
     (tmp_path / "after.ll").write_text(optimized((tmp_path / "before.ll").read_text(), passes, *options).stdout)
-    assert symptom in phistress("compare", "before.ll", "after.ll", "--inputs", 100, cwd=tmp_path, status=1).stdout
+    assert symptom in phistress("compare", "before.ll", "after.ll", "--inputs", inputs, cwd=tmp_path, status=1).stdout
 
 
 def test_count_writes_batches_that_share_no_seed(tmp_path):
