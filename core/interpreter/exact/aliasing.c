@@ -120,6 +120,13 @@ static ScopeStart *find_start(const Program *program, const Metadata *scope) {
     return NULL;
 }
 
+/* A scope that has been used but never declared starts at time 0. */
+static void note_scopes(Program *program, const Metadata *list) {
+    for (uint32_t i = 0; list && i < list->operands.count; i++)
+        if (!find_start(program, list->operands.items[i]))
+            VECTOR_PUSH(program->arena, program->scope_starts, (ScopeStart){list->operands.items[i], 0});
+}
+
 /* Whether `noalias` lists all the scopes of some domain in `scopes`, none of which has been declared anew `since`. */
 static bool excludes(const Program *program, const Metadata *noalias, const Metadata *scopes, uint64_t since) {
     for (uint32_t i = 0; noalias && scopes && i < scopes->operands.count; i++) {
@@ -142,6 +149,8 @@ bool run_scope_declaration(Program *program, const Action *action, Cell *registe
     Lexer lexer = lexer_start(instruction_operand(action->instruction, 1)->name);
     const Metadata *scope = metadata_operand(metadata_read(&program->promises.metadata, &lexer), 0, METADATA_NODE);
     ScopeStart *start = find_start(program, scope);
+    if (start && !start->time && !exact_suspect(program, "an alias scope is used before it is declared"))
+        return false;
     if (start)
         start->time = ++program->time;
     else
@@ -256,6 +265,8 @@ bool exact_note_access(Program *program, const MemoryAccess *access, MemoryPlace
         return exact_unknown(program, "it makes too large an access with tags");
     if (tags && tags->fields && !note_fields(program, access, place))
         return false;
+    note_scopes(program, tags ? tags->scopes : NULL);
+    note_scopes(program, tags ? tags->noalias : NULL);
     program->time++;
     for (uint64_t address = place.address; address < place.address + access->size; address++) {
         Page *page = exact_page(program, place.object, address);

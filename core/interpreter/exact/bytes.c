@@ -94,6 +94,9 @@ bool exact_write(Program *program, MemoryPlace place, uint32_t count, const Byte
         if (byte->marks & BYTE_INVARIANT) {
             if (!is_same(*byte, bytes[i]))
                 return exact_undefined(program, "a write breaks !invariant.load");
+            /* That is allowed, but could not be told from a change once a pass had moved it before the load. */
+            if (!exact_suspect(program, "it writes under !invariant.load what is there already"))
+                return false;
             continue;
         }
         if (bytes[i].provenance & PROVENANCE_DERIVED && !(bytes[i].doubts & DOUBT_POISON) &&
