@@ -213,6 +213,10 @@ const Pass pass_table[] = {
     {.name = "dfsan", .titles = "DataFlowSanitizerPass", .scope = PASS_INSTRUMENTS, .weight = 1},
     {.name = "pgo-instr-gen", .titles = "PGOInstrumentationGen", .scope = PASS_INSTRUMENTS, .weight = 1},
 
+    /* llc runs these on IR, and opt can too. */
+    {.name = "codegenprepare", .scope = PASS_CODE_GENERATOR, .titles = "CodeGen Prepare", .weight = 3},
+    {.name = "typepromotion", .weight = 1},
+
     /* These need something that our own cases lack, so they run only where a test's RUN line names them. */
     {.name = "alignment-from-assumptions"},
     {.name = "assume-simplify"},
@@ -227,7 +231,6 @@ const Pass pass_table[] = {
     {.name = "lower-expect"},
     {.name = "move-auto-init"},
     {.name = "partially-inline-libcalls"},
-    {.name = "typepromotion"},
     {.name = "always-inline", .scope = PASS_MODULE},
     {.name = "attributor-cgscc", .scope = PASS_MODULE},
     {.name = "called-value-propagation", .scope = PASS_MODULE},
@@ -237,7 +240,6 @@ const Pass pass_table[] = {
     {.name = "rpo-function-attrs", .scope = PASS_MODULE},
 
     /* Those of llc, which are here for their names. "code generation" stands for all that even -O0 runs. */
-    {.name = "codegenprepare", .scope = PASS_CODE_GENERATOR, .titles = "CodeGen Prepare"},
     {.name = "machine-cse", .scope = PASS_CODE_GENERATOR, .titles = "Machine Common Subexpression Elimination"},
     {.name = "phi-node-elimination",
      .scope = PASS_CODE_GENERATOR,
@@ -310,7 +312,7 @@ const char default_passes[] =
     "loop-instsimplify loop-load-elim loop-rotate loop-simplifycfg loop-sink loop-unroll loop-unroll-full "
     "loop-vectorize lower-expect mem2reg memcpyopt mldst-motion move-auto-init reassociate rpo-function-attrs sccp "
     "simple-loop-unswitch simplifycfg slp-vectorizer speculative-execution sroa tailcallelim vector-combine "
-    "loop-simplify lcssa loop-reduce codegenprepare ";
+    "loop-simplify lcssa loop-reduce codegenprepare typepromotion ";
 
 const char behaviour_changers[] = " lower-invoke -adce-remove-loops ";
 

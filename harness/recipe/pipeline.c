@@ -42,7 +42,14 @@ const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const c
             arena_printf(arena, "%s%.*s<%s>", done, SPAN_ARGS(span_between(pipeline, end)), pass->required_parameter);
         pipeline = end;
     }
-    return arena_printf(arena, "%s%s", done, pipeline);
+    done = arena_printf(arena, "%s%s", done, pipeline);
+    /* Without the summary, which llc would supply, that pass crashes on any function. */
+    if (!strstr(done, "codegenprepare") || strstr(done, "profile-summary"))
+        return done;
+    bool is_of_module = span_starts_with(span_of(done), "function(") || span_starts_with(span_of(done), "module(") ||
+                        pass_is_pipeline(passes.items[0]);
+    return arena_printf(arena, is_of_module ? "require<profile-summary>,%s" : "require<profile-summary>,function(%s)",
+                        done);
 }
 
 bool pass_is_pipeline(Span pass) {

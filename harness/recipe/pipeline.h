@@ -12,7 +12,8 @@ const char *step_pipeline(const Step *step);
 /* Its passes in order, with their parameters, as parts of `pipeline`. Adaptors such as loop(...) are left out. */
 Spans pipeline_passes(Arena *arena, const char *pipeline);
 
-/* With the required parameter of each pass that was given none, where this LLVM has it. */
+/* With the required parameter of each pass that was given none, where this LLVM has it, and with the analysis
+ * that codegenprepare needs. */
 const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const char *pipeline);
 
 /* Whether one of those passes stands for a whole pipeline, as default<O2> does. */

@@ -36,6 +36,8 @@ void runner_close(Runner *runner) {
     free(runner);
 }
 
+const Toolchain *runner_toolchain(const Runner *runner) { return runner->toolchain; }
+
 Limits *runner_limits(Runner *runner) { return &runner->limits; }
 
 const char *runner_directory(const Runner *runner) { return monitor_directory(runner->monitor); }

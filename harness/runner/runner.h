@@ -19,6 +19,7 @@ typedef struct {
 
 /* The toolchain must outlive the runner. Open it before the process grows large: it forks. */
 Runner *runner_open(const Toolchain *toolchain, RunnerOptions options, Diagnostic *diagnostic);
+const Toolchain *runner_toolchain(const Runner *runner);
 void runner_close(Runner *runner);
 
 /* The limits in force, which the caller may change between runs. */

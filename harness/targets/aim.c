@@ -65,7 +65,9 @@ static Span complaint_of(Arena *arena, const Aim *aim, uint32_t count, const cha
     for (size_t index = 0; index < COUNT_OF(rest); index++)
         VECTOR_PUSH(arena, step.words, rest[index]);
     Recipe recipe = {.target = "opt", .language = "llvm", .steps = {.items = &step, .count = 1}};
-    Outcome outcome = runner_run(runner, &recipe, SPAN("\n"), LAUNCH_FRESH);
+    /* Some passes cannot even be named without a machine. */
+    const char *empty = arena_printf(arena, "target triple = \"%s\"\n", runner_toolchain(runner)->host_triple);
+    Outcome outcome = runner_run(runner, &recipe, span_of(empty), LAUNCH_FRESH);
     if (outcome.verdict == VERDICT_PASSED && !span_find(outcome.log, "Failed to load passes"))
         return SPAN("");
     Span line = span_trim(span_before(span_trim(outcome.log), "\n"));

@@ -255,6 +255,13 @@ def test_passes_selects_the_targets_that_test_opt(tmp_path):
     assert all(row["cases"] and not row["unsupported"] for row in rows.values())
 
 
+@pytest.mark.parametrize("passes", ["codegenprepare", "sroa,codegenprepare", "function(codegenprepare),globaldce"])
+def test_a_pass_of_the_code_generator_gets_its_machine_and_its_analysis(tmp_path, passes):
+    fuzz(tmp_path / "out", "--passes", passes, "--target", "refine", "--cases", 60, "--reduce-share", 0)
+    assert progress(tmp_path / "out")["targets"]["refine"]["judged"] > 0
+    assert not [each for each in findings(tmp_path / "out") if each["kind"] == "crash"]
+
+
 @pytest.mark.parametrize("arguments, message", [
     (["--passes", "licm,no-such-pass"], "opt cannot run --passes 'licm,no-such-pass': .*no-such-pass"),
     (["--passes", ""], "--passes names no pass"),

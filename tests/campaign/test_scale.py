@@ -96,6 +96,22 @@ def test_a_crash_at_a_large_size_is_a_finding(tmp_path):
     run(finding / "repro.sh", status=1)
 
 
+def test_a_finding_without_its_case_is_made_again_by_gen_and_by_nothing_else(tmp_path):
+    build(tmp_path, "n > 1 ? *(volatile int *)0 : 0")
+    _, (finding,) = scale(tmp_path, "--with", "lcssa", "--types", "i1,i32,i64,ptr")
+    case, fields = (finding / "case.ll").read_text(), json.loads((finding / "finding.json").read_text())
+    (finding / "case.ll").unlink()
+    assert "FAILS" in phistress("corpus", "replay", finding, status=1).stdout
+    phistress("corpus", "export", finding, "--no-replay", "-o", tmp_path / "lit")
+    assert case in (tmp_path / "lit" / f"{finding.name}.ll").read_text()
+    for command, cause in [(f"{fields['regenerate']} -o {tmp_path}/made", "does not describe a program"),
+                           (f"touch {tmp_path}/made", "not a command of 'phistress gen'"),
+                           ("phistress gen --shape wide-join --phis 99999 --fan-in 99999", "--phis")]:
+        (finding / "finding.json").write_text(json.dumps({**fields, "regenerate": command}))
+        result = phistress("corpus", "replay", finding, status=2)
+        assert cause in result.stdout + result.stderr and not (tmp_path / "made").exists()
+
+
 @pytest.mark.parametrize("arguments, message", [
     (["--shape", "loop-nest", "--grow", "fan-in"], "cannot grow"),
     (["--grow", "height"], "cannot grow"),

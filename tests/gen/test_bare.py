@@ -86,6 +86,7 @@ def test_naming_a_pass_prefers_its_patterns():
 
 NEEDS = {"instcombine": ["instcombine<no-verify-fixpoint>"],
          "codegenprepare": ["require<profile-summary>,function(codegenprepare)"],
+         "typepromotion": ["typepromotion", "-mtriple=aarch64-linux-gnu"],
          "licm": ["loop-mssa(licm)"],
          "simple-loop-unswitch": ["loop-mssa(simple-loop-unswitch<nontrivial>)"],
          "loop-interchange": ["loop-interchange", "-loop-interchange-profitabilities=ignore"]}
@@ -109,7 +110,7 @@ def test_a_pattern_makes_its_first_pass_change_functions(pattern):
 
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the bugs are LLVM 22's")
 @pytest.mark.parametrize("pattern, count, inputs, passes, options, symptom", [
-    ("alias-scopes", 300, 64, "gvn", [], "different value"),
+    ("alias-scopes", 500, 64, "gvn", [], "different value"),
     ("float-nest", 60, 2000, "loop-interchange", ["-loop-interchange-profitabilities=ignore"], "ninf on fadd")])
 def test_a_pattern_alone_shows_a_known_miscompile(tmp_path, pattern, count, inputs, passes, options, symptom):
     (tmp_path / "before.ll").write_text(functions(count, 1, "--pattern", pattern))

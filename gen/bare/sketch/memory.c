@@ -98,7 +98,10 @@ static Value *decorate(Sketch *sketch, Instruction *instruction, Access access) 
         attach_type_tag(&sketch->mutator, instruction);
     if (access.has_scopes)
         attach_alias_scopes(&sketch->mutator, instruction);
-    if (access.has_scopes && choice_percent(sketch->mutator.choice, 30)) {
+    /* As after inlining, one declaration comes before all the accesses. */
+    bool is_first = access.has_scopes && !sketch->has_scopes;
+    sketch->has_scopes |= is_first;
+    if (is_first && choice_percent(sketch->mutator.choice, 70)) {
         Builder before = builder_before(instruction);
         declare_alias_scopes(&before);
     }

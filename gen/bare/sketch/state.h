@@ -84,6 +84,7 @@ typedef struct {
     OpenLoop *loop;
     Strings hints;
     const Mutation *edit; /* may be NULL */
+    bool has_scopes;      /* an access has been given alias scopes */
 } Sketch;
 
 static inline Module *sketch_module(const Sketch *sketch) { return sketch->mutator.module; }
