@@ -42,7 +42,7 @@ static uint64_t count_at(const Stats *stats, size_t index) {
 }
 
 /* JSON holds only UTF-8, and paths and names may be any bytes. */
-static json_t *json_text(Arena *arena, Span text) {
+static json_t *string_to_json(Arena *arena, Span text) {
     char *copy = arena_string(arena, text);
     json_t *string = json_string(copy);
     for (size_t i = 0; !string && i < text.length; i++)
@@ -55,18 +55,18 @@ static json_t *frozen_list(const Module *module) {
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const Function *function = module->functions.items[i];
         if (function->frozen)
-            json_array_append_new(list,
-                                  json_pack("{so sI so sb}", "function", json_text(module->arena, function->value.name),
-                                            "line", (json_int_t)function->frozen->line, "reason",
-                                            json_text(module->arena, span_of(function->frozen->message)), "invalid",
-                                            function->invalid));
+            json_array_append_new(list, json_pack("{so sI so sb}", "function",
+                                                  string_to_json(module->arena, function->value.name), "line",
+                                                  (json_int_t)function->frozen->line, "reason",
+                                                  string_to_json(module->arena, span_of(function->frozen->message)),
+                                                  "invalid", function->invalid));
     }
     return list;
 }
 
 static void append_json(Buffer *out, const char *path, const Module *module, const Stats *stats) {
-    json_t *object =
-        json_pack("{so ss}", "file", json_text(module->arena, span_of(path)), "dialect", dialect_name(module->dialect));
+    json_t *object = json_pack("{so ss}", "file", string_to_json(module->arena, span_of(path)), "dialect",
+                               dialect_name(module->dialect));
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(object, counts[i].key, json_integer((json_int_t)count_at(stats, i)));
     json_object_set_new(object, "irreducible", json_boolean(stats->irreducible));

@@ -2,9 +2,8 @@
 
 #include "campaign/reduce/phis.h"
 #include "campaign/triage/record.h"
+#include "core/base/file.h"
 #include "harness/recipe/pipeline.h"
-
-#include <sys/stat.h>
 
 bool compilers_open(Arena *arena, Compilers *compilers, Diagnostic *diagnostic) {
     const Toolchain *tested = compilers->toolchain;
@@ -40,12 +39,6 @@ static Finding with_plain_tools(Arena *arena, const Finding *finding, Recipe *re
     return copy;
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat first, second;
-    return one && other && stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static void try_versions(Arena *arena, const Compilers *compilers, const Finding *finding, const Recipe *recipe,
                          ReportFacts *facts) {
     facts->replay = replay_finding(arena, compilers->runner, finding, (Limits){0});
@@ -55,7 +48,7 @@ static void try_versions(Arena *arena, const Compilers *compilers, const Finding
     Finding portable = with_plain_tools(arena, finding, plain);
     for (uint32_t i = 0; i < compilers->others.count && baseline_bears_on(plain, plain->steps.count); i++) {
         const Baseline *other = &compilers->others.items[i];
-        if (is_same_file(program, toolchain_find(arena, other->toolchain, plain->steps.items[0].words.items[0])))
+        if (file_is_same(program, toolchain_find(arena, other->toolchain, plain->steps.items[0].words.items[0])))
             continue;
         const char *name = arena_printf(arena, "LLVM %s", other->toolchain->llvm_release);
         Recurrence end = baseline_can_run(other, plain, plain->steps.count, true, &(Judgement){0})

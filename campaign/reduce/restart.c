@@ -5,6 +5,8 @@
 #include "campaign/reduce/candidates.h"
 
 #include "core/base/file.h"
+#include "harness/catalog/passes.h"
+#include "harness/recipe/pipeline.h"
 
 /* A pipeline may hold a pass many times, and with several sets of parameters. */
 enum { MOST_DUMPS = 8, MOST_SPELLINGS = 3 };
@@ -89,6 +91,8 @@ static bool try_alone(const Pipeline *pipeline, Span spelling, Span dump) {
     Recipe *recipe = recipe_copy(&reducer->kept, reducer->recipe);
     Step *step = &recipe->steps.items[pipeline->step];
     const char *alone = arena_printf(&reducer->kept, "-passes=%.*s", SPAN_ARGS(spelling));
+    if (pipeline_lacks_summary(alone))
+        alone = arena_printf(&reducer->kept, "-passes=" PROFILE_SUMMARY ",%.*s", SPAN_ARGS(spelling));
     /* Only optional words count as unusual, so otherwise a finding from any list would pass for a default one. */
     if (step_word_is_optional(step, step->words.items[pipeline->word]))
         VECTOR_PUSH(&reducer->kept, step->optional, alone);

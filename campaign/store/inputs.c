@@ -6,15 +6,9 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-static bool is_same_directory(const char *path, const char *other) {
-    struct stat first, second;
-    return other && stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool list_directory(Arena *arena, const char *directory, const char *except, uint32_t depth, Strings *files,
                            Diagnostic *diagnostic) {
-    if (depth > INPUT_DEEPEST_DIRECTORY || (depth && is_same_directory(directory, except)))
+    if (depth > INPUT_DEEPEST_DIRECTORY || (depth && file_is_same(directory, except)))
         return true;
     if (finding_is_at(arena, directory)) {
         const char *input = finding_input(arena, &(Finding){.directory = directory});

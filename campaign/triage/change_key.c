@@ -64,16 +64,16 @@ static bool have_one_operation(const Instruction *one, const Instruction *other)
     return other && one->op == other->op && instruction_callee(one) == instruction_callee(other);
 }
 
-/* Compilers treat the four kinds of integer division alike. Those with the operation of `any`, which may be NULL, count
- * as a kind of their own, whichever that is. */
-static uint64_t hash_opcodes(Instructions instructions, const Instruction *any, uint32_t *count) {
+/* Compilers treat the four kinds of integer division alike. The operation of `wildcard`, which may be NULL, has the
+ * same hash whichever it is. */
+static uint64_t hash_opcodes(Instructions instructions, const Instruction *wildcard, uint32_t *count) {
     bool seen[OP_COUNT + 1] = {0};
     uint64_t sum = 0;
     for (uint32_t i = 0; i < instructions.count; i++) {
         Op op = instructions.items[i]->op;
         const Function *callee = instruction_callee(instructions.items[i]);
         op = op == OP_SDIV || op == OP_UREM || op == OP_SREM ? OP_UDIV : op;
-        op = have_one_operation(instructions.items[i], any) ? OP_COUNT : op;
+        op = have_one_operation(instructions.items[i], wildcard) ? OP_COUNT : op;
         sum += seen[op] ? 0 : hash_pair(op, callee && op != OP_COUNT ? callee->intrinsic : 0);
         *count += !seen[op];
         seen[op] = true;
@@ -90,7 +90,8 @@ static const Instruction *fault_among(Arena *arena, Instructions instructions, S
         const Function *callee = instruction_callee(each);
         if (span_find(line, arena_printf(arena, " %.*s ", SPAN_ARGS(op_table[each->op].keyword))) &&
             span_ends_with(line, arena_printf(arena, "%%%.*s", SPAN_ARGS(each->block->name))) &&
-            (!callee || span_search(line, callee->value.name)))
+            (!callee || span_search(line, callee->value.name)) &&
+            (!span_find(line, " = ") || span_find(line, arena_printf(arena, "%%%.*s = ", SPAN_ARGS(each->value.name)))))
             return each;
     }
     return NULL;
@@ -113,18 +114,20 @@ static uint64_t small_change(Arena *arena, Instructions before, Instructions aft
     return 0;
 }
 
-/* LLVM drops flags by one call, and attributes and metadata by others, so a pass can forget one kind alone. */
-static int kind_of_broken_promise(Span counterexample) {
-    Span promise = span_before(cause_in(counterexample), " ");
+/* LLVM drops each kind by a call of its own, so a pass can forget one alone. */
+typedef enum { BROKE_NOTHING, BROKE_NOUNDEF, BROKE_FLAG, BROKE_ATTRIBUTE } BrokenPromise;
+
+static BrokenPromise broken_promise(Span counterexample) {
+    Span word = span_before(cause_in(counterexample), " ");
     if (span_find(counterexample, "noundef is broken by poison"))
-        return 1;
-    return span_is_listed(promise, poison_flags)                        ? 2
-           : span_is_listed(promise, " range nonnull align nofpclass ") ? 3
-                                                                        : 0;
+        return BROKE_NOUNDEF;
+    if (span_is_listed(word, poison_flags) || span_is(word, "inbounds"))
+        return BROKE_FLAG;
+    return span_is_listed(word, " range nonnull align nofpclass ") ? BROKE_ATTRIBUTE : BROKE_NOTHING;
 }
 
 static uint64_t kept_promise(Arena *arena, Instructions before, Instructions after, Span counterexample) {
-    int kind = kind_of_broken_promise(counterexample);
+    BrokenPromise kind = broken_promise(counterexample);
     const Instruction *now = kind ? fault_among(arena, after, counterexample) : NULL, *once = NULL;
     for (uint32_t i = 0; now && i < before.count; i++) {
         const Function *callee = instruction_callee(before.items[i]);
@@ -138,7 +141,7 @@ static uint64_t kept_promise(Arena *arena, Instructions before, Instructions aft
         uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), once, &count);
         uint64_t added = hash_opcodes(unmatched(arena, after, before, closeness), now, &count);
         if (count)
-            return hash_pair(hash_pair(removed, added), hash_pair(closeness, (uint64_t)kind));
+            return hash_pair(hash_pair(removed, added), hash_pair(closeness, kind));
     }
     return 0;
 }

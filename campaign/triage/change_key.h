@@ -8,9 +8,11 @@
 
 /* Each is a hash of the opcodes that the pass took away and brought in, or 0 where it does not apply. */
 typedef struct {
-    /* If those are few. It includes the counterexample's cause, if that lies in one of the new instructions. */
+    /* Set if at most three kinds of opcode changed. It includes the counterexample's cause, if that lies in one of the
+     * new instructions. */
     uint64_t small_change;
-    /* If a flag, attribute or metadata of the source's no longer holds. Which operation bears it makes no difference.
+    /* Set if a flag, attribute or metadata of the source's no longer holds. Which operation bears it makes no
+     * difference.
      */
     uint64_t kept_promise;
 } ChangeKeys;

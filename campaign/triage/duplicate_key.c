@@ -13,7 +13,7 @@
 #include "harness/oracle/signature.h"
 
 /* The one uncommon intrinsic that the case needs; empty if there is none, or more. */
-static Span sole_intrinsic(Span text) {
+static Span sole_rare_intrinsic(Span text) {
     Arena arena = {0};
     Requirements requirements = module_requirements(&arena, text);
     arena_free(&arena);
@@ -33,7 +33,8 @@ static bool has_only_empty_functions(Span text) {
     return true;
 }
 
-/* That is valid and gives poison, but a pass that takes the index on trust corrupts its own memory. */
+/* Whether a constant index is beyond a vector's lanes. That is valid and gives poison, but a pass that takes the index
+ * on trust corrupts its own memory, and then fails in any way. */
 static bool names_a_missing_lane(Span text) {
     Arena arena = {0};
     const Module *module = text_read(&arena, text, &(Diagnostic){0});
@@ -64,7 +65,7 @@ void duplicate_key_add_ingredient(DuplicateKey *key, Span name) {
     key->ingredients[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
-/* These fold each operation in code of its own, so a promise that is wrongly kept on another is another bug. */
+/* These fold each operation in code of its own, so the same mistake on another operation is another bug. */
 static const char passes_of_many_folds[] =
     " instcombine aggressive-instcombine instsimplify vector-combine simplifycfg "
     "correlated-propagation slp-vectorizer loop-vectorize codegenprepare ";
@@ -84,12 +85,12 @@ static DuplicateKey key_of_wrong_result(const char *signature, const char *pass,
         .place = hash_bytes(span_slice(stem, 0, stem.length - (symptom.length ? symptom.length + strlen(": ") : 0))),
         .symptom = hash_symptom(symptom)};
     ChangeKeys change = change_keys_of(text, log);
-    key.on_any = change.small_change ? hash_pair(key.place, change.small_change) : 0;
+    key.decisive = change.small_change ? hash_pair(key.place, change.small_change) : 0;
     if (change.kept_promise && !span_is_listed(span_or_empty(pass), passes_of_many_folds))
-        key.on_one_back_end = hash_pair(key.place, change.kept_promise);
+        key.sufficient = hash_pair(key.place, change.kept_promise);
     /* What follows such a loop is only what makes its end visible. */
     if (span_ends_with(symptom, COMPARE_LEAVES_LOOP))
-        key.on_one_back_end = hash_pair(key.place, key.symptom);
+        key.sufficient = hash_pair(key.place, key.symptom);
     key.size = symptom.length ? text.length : 0;
     Strings operations = operations_of(&arena, text);
     for (uint32_t i = 0; i < operations.count; i++)
@@ -127,8 +128,8 @@ bool duplicate_key_rules_out(const DuplicateKey *key, Span text) {
 static bool differ(uint64_t one, uint64_t other) { return one && other && one != other; }
 
 bool duplicate_keys_match(const DuplicateKey *a, const DuplicateKey *b) {
-    return (a->on_one_back_end && a->on_one_back_end == b->on_one_back_end) || (a->on_any && a->on_any == b->on_any) ||
-           (a->place && a->place == b->place && !differ(a->symptom, b->symptom) && !differ(a->on_any, b->on_any) &&
+    return (a->sufficient && a->sufficient == b->sufficient) || (a->decisive && a->decisive == b->decisive) ||
+           (a->place && a->place == b->place && !differ(a->symptom, b->symptom) && !differ(a->decisive, b->decisive) &&
             are_alike(a, b));
 }
 
@@ -138,7 +139,7 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
         return key_of_wrong_result(signature, pass, reduction->text, reduction->outcome.log);
     /* An assertion says which bug it is. */
     if (signature_has_source_line(signature))
-        return (DuplicateKey){.on_one_back_end =
+        return (DuplicateKey){.sufficient =
                                   hash_pair(hash_bytes(signature_stem(signature)), fingerprint_of(reduction->text))};
     if (recipe_starts_with_parser(reduction->recipe) && kind != FINDING_ACCEPTS_INVALID &&
         kind != FINDING_REJECTS_VALID)
@@ -146,12 +147,14 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))
-        return (DuplicateKey){.on_one_back_end = hash_options(step)};
-    if (pass && step_tool(step)->job == TOOL_OPTIMISER && names_a_missing_lane(reduction->text))
-        return (DuplicateKey){.on_any = hash_bytes(span_of(pass))};
+        return (DuplicateKey){.sufficient = hash_options(step)};
+    bool is_opt_alone = reduction->recipe->steps.count == 1 && step_tool(step)->job == TOOL_OPTIMISER;
+    if (pass && is_opt_alone && !span_is_listed(span_of(pass), passes_of_many_folds) &&
+        names_a_missing_lane(reduction->text))
+        return (DuplicateKey){.decisive = hash_bytes(span_of(pass))};
     const char *triple = reduction->recipe->triple ? reduction->recipe->triple : "";
     bool in_pass = pass && (kind == FINDING_CRASH || kind == FINDING_HANG);
-    Span intrinsic = in_pass ? sole_intrinsic(reduction->text) : SPAN("");
+    Span intrinsic = in_pass ? sole_rare_intrinsic(reduction->text) : SPAN("");
     /* A pass that fails on one uncommon intrinsic does so with another message for each type. */
     uint64_t what = intrinsic.length ? hash_pair(hash_bytes(span_of(pass)), hash_bytes(intrinsic))
                                      : fingerprint_of(reduction->text);
@@ -168,6 +171,6 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     bool needs_options = kind == FINDING_CRASH && step_tool(step)->job == TOOL_CODE_GENERATOR &&
                          recipe_has_unusual_options(reduction->recipe);
     return (DuplicateKey){
-        hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), .on_any = is_shared ? what : 0,
+        hash_pair(what, hash_bytes((Span){triple, strcspn(triple, "-")})), .decisive = is_shared ? what : 0,
         .place = needs_options ? hash_pair(hash_bytes(signature_stem(signature)), hash_options(step)) : 0};
 }

@@ -8,9 +8,8 @@ enum { INGREDIENT_WORDS = 8 };
 
 /* Each hash is 0 where it does not apply. */
 typedef struct {
-    uint64_t on_one_back_end; /* of what a tool fails on, or of how a pass goes wrong on any operation */
-    uint64_t
-        on_any; /* the same without the back end, if code that they all share is to blame; or of what a pass changed */
+    uint64_t sufficient; /* two keys that share this match */
+    uint64_t decisive;   /* so do two that share this; and two that differ in it are never merely alike */
 
     /* For findings whose cases need only be alike: a hash of where they fail, and a bit for each ingredient. */
     uint64_t place, ingredients[INGREDIENT_WORDS];

@@ -36,8 +36,6 @@ static void add(Arena *arena, Strings *set, Span word) {
     VECTOR_PUSH(arena, *set, arena_string(arena, word));
 }
 
-static int compare(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
-
 Strings operations_all(Arena *arena, Span text) {
     Strings operations = {0};
     bool in_check = false; /* from the comparison with the known answer to the end of @main */
@@ -56,7 +54,7 @@ Strings operations_all(Arena *arena, Span text) {
 Strings operations_of(Arena *arena, Span text) {
     Strings all = operations_all(arena, text), telling = {0};
     if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare);
+        qsort(all.items, all.count, sizeof *all.items, strings_order);
     for (uint32_t i = 0; i < all.count; i++)
         if (!span_is_listed(span_of(all.items[i]), carriers))
             VECTOR_PUSH(arena, telling, all.items[i]);

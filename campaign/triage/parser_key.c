@@ -122,8 +122,8 @@ DuplicateKey parser_key_of(FindingKind kind, const char *signature, const Reduct
         return key_of_cause(UPGRADING_AN_INTRINSIC, has_retired && is_damage);
     Span subrange = subrange_with_odd_bound(text);
     if (subrange.length)
-        return (DuplicateKey){.on_one_back_end = hash_bytes(subrange)};
+        return (DuplicateKey){.sufficient = hash_bytes(subrange)};
     /* A call that has an attachment may be there only to carry that. */
-    key.on_any = metadata.attached ? 0 : sole_intrinsic(text);
+    key.decisive = metadata.attached ? 0 : sole_intrinsic(text);
     return key;
 }

@@ -61,13 +61,23 @@ Interestingness *record_test(Arena *arena, Runner *runner, const Recipe *recipe,
     return &test->test;
 }
 
+/* A finding may be someone else's, and the largest case of gen takes gigabytes. */
+enum { LARGEST_REGENERATED_SIZE = 50000 };
+
+static bool is_modest(const GenOptions *options, Diagnostic *diagnostic) {
+    return fmax(options->fan_in, 1) * fmax(options->phis, 1) * fmax(options->depth, 1) * fmax(options->blocks, 1) <=
+               LARGEST_REGENERATED_SIZE ||
+           diagnostic_fail(diagnostic, "its sizes multiply to more than %d; run it yourself, with -o case.ll",
+                           LARGEST_REGENERATED_SIZE);
+}
+
 /* A huge case may be left out of a finding, if one command of gen makes it. */
 static bool regenerate(Arena *arena, const Finding *finding, Span *text, Diagnostic *diagnostic) {
     GenOptions options;
     Diagnostic cause = {.message = "it is missing"};
     Buffer out = {0};
     bool made = finding->regenerate && gen_parse_command(arena, finding->regenerate, &options, &cause) &&
-                gen_write_case(&options, &out, &cause);
+                is_modest(&options, &cause) && gen_write_case(&options, &out, &cause);
     *text = buffer_take(arena, &out);
     return made ||
            diagnostic_fail(diagnostic, "%s has neither a reduced.ll nor a case.ll, and \"regenerate\" makes none: %s",

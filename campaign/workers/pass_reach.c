@@ -107,11 +107,9 @@ static bool is_plugin(Arena *arena, const Campaign *campaign, const char *path) 
     return aim && strings_contain(aim->words, arena_printf(arena, PLUGIN_OPTION "%s", path));
 }
 
-static int by_name(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
-
 static PassReach sort_out(Arena *arena, Owner *owner) {
     PassReach reach = {.name = owner->name};
-    qsort(owner->functions.items, owner->functions.count, sizeof *owner->functions.items, by_name);
+    qsort(owner->functions.items, owner->functions.count, sizeof *owner->functions.items, strings_order);
     for (uint32_t i = 0; i < owner->functions.count; i++) {
         const char *function = owner->functions.items[i];
         Strings *list = *(bool *)map_get(&owner->reached, span_of(function)) ? &reach.reached : &reach.not_reached;

@@ -1,6 +1,6 @@
 #include "cli/common/baseline_option.h"
 
-#include <sys/stat.h>
+#include "core/base/file.h"
 
 const Option baseline_option_table[] = {
     {"baseline", "LLVM_DIR", "an LLVM without your change, to tell regressions from bugs that it has too", OPTION_SOLE,
@@ -8,16 +8,10 @@ const Option baseline_option_table[] = {
     {0},
 };
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat first, second;
-    return one && other && stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool has_own_tool(Arena *arena, const Baseline *baseline) {
     ToolPaths tools = baseline->toolchain->overrides;
     for (const ToolPath *tool = tools.items; tool < tools.items + tools.count; tool++)
-        if (!is_same_file(tool->path, toolchain_find(arena, baseline->tested, tool->name)))
+        if (!file_is_same(tool->path, toolchain_find(arena, baseline->tested, tool->name)))
             return true;
     return false;
 }

@@ -1,7 +1,7 @@
 #include "cli/common/gen_options.h"
 
 const Option gen_option_table[] = {
-    {"shape", "S", "the shape ('phistress list shapes'); mixed by default", OPTION_SOLE,
+    {"shape", "S", "the shape ('phistress list shapes'); by default mixed, but each in turn for scale", OPTION_SOLE,
      .offset = offsetof(GenArguments, shape)},
     {"fan-in", "N", "the widest phi has exactly N entries", OPTION_NUMBER, offsetof(GenArguments, fan_in), 1,
      .maximum = UINT32_MAX},

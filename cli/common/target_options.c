@@ -52,7 +52,7 @@ const Option toolchain_option_table[] = {
      FIELD(tools)},
     {.name = "timeout",
      .value = "SECONDS",
-     .help = "CPU time after which a command has hung (default 10)",
+     .help = "CPU time after which a command has hung (default 10, or a finding's own)",
      .kind = OPTION_NUMBER,
      FIELD(timeout),
      .minimum = 1,

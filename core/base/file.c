@@ -173,8 +173,10 @@ bool file_make_directories(const char *path, Diagnostic *diagnostic) {
     return true;
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+bool file_is_same(const char *one, const char *other) {
+    struct stat first, second;
+    return one && other && stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool file_list(Arena *arena, const char *directory, Strings *paths, Diagnostic *diagnostic) {
@@ -188,7 +190,7 @@ bool file_list(Arena *arena, const char *directory, Strings *paths, Diagnostic *
             VECTOR_PUSH(arena, *paths, arena_printf(arena, "%s%s%s", directory, slash, entry->d_name));
     closedir(stream);
     if (paths->count > first)
-        qsort(paths->items + first, paths->count - first, sizeof *paths->items, compare_paths);
+        qsort(paths->items + first, paths->count - first, sizeof *paths->items, strings_order);
     return true;
 }
 

@@ -7,6 +7,13 @@ bool span_starts_with(Span span, const char *prefix) {
     return span.length >= length && span_is(span_slice(span, 0, length), prefix);
 }
 
+bool span_starts_with_any(Span span, const char *prefixes) {
+    for (Span rest = span_or_empty(prefixes), prefix; span_next_field(&rest, ' ', &prefix);)
+        if (span.length >= prefix.length && span_equal(span_slice(span, 0, prefix.length), prefix))
+            return true;
+    return false;
+}
+
 bool span_ends_with(Span span, const char *suffix) {
     size_t length = strlen(suffix);
     return span.length >= length && span_is(span_slice(span, span.length - length, span.length), suffix);

@@ -35,6 +35,9 @@ static inline bool span_is(Span span, const char *text) { return span_equal(span
 bool span_starts_with(Span span, const char *prefix);
 bool span_ends_with(Span span, const char *suffix);
 
+/* `prefixes` has one space between each two, and may be NULL. */
+bool span_starts_with_any(Span span, const char *prefixes);
+
 /* The first occurrence of `needle`, or NULL. */
 const char *span_search(Span span, Span needle);
 const char *span_find(Span span, const char *needle);

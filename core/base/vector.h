@@ -32,6 +32,11 @@ typedef VECTOR(const char *) Strings;
 typedef VECTOR(Span) Spans;
 typedef VECTOR(uint32_t) Numbers;
 
+/* For qsort: byte order. */
+static inline int strings_order(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static inline bool strings_contain(Strings strings, const char *text) {
     for (uint32_t index = 0; index < strings.count; index++)
         if (strcmp(strings.items[index], text) == 0)

@@ -66,7 +66,7 @@ static bool call_in_source(OutsideCall *call) {
     *callee |= call->event.effects.other & MAY_READ && !(call->flags & PROMISE_SPECULATABLE) ? 0 : KEY_READS_NO_OTHER;
     bool is_vague =
         (*callee |= call->doubts || call->has_vague_pointer ? KEY_ANY_ARGUMENTS : KEY_KNOWN) & KEY_ANY_ARGUMENTS;
-    /* One that has returned does so again, even where no promise binds it to. */
+    /* A pure call that has returned for these arguments returns again, even where no promise binds it to. */
     if ((!is_vague && !table_get(&trace->pure_calls, call->call_key)) || call->contract->flags & PROMISE_NORETURN)
         call->event.conduct = choose_conduct(call, mix(call->call_key, DRAW_CONDUCT), 0);
     if (call->event.conduct == CONDUCT_STOP && !call->event.may_stop)

@@ -16,11 +16,14 @@ typedef struct {
 } Lanes;
 
 static Lanes draw_leaves(Gen *gen, Lanes like, Type *type) {
-    uint32_t kind = gen_below(gen, gen_has(gen, FEATURE_MEMORY) ? 6 : 4), first = gen_below(gen, 4);
-    const Array *array = kind >= 4 ? array_of(gen, type) : NULL;
-    Value *shared = kind < 2 ? code_operand(gen, type, 0) : NULL;
+    typedef enum { SHARED, CONSTANTS, OPERANDS, LOADS } Kind;
+    static const Kind kinds[] = {SHARED, SHARED, CONSTANTS, OPERANDS, LOADS, LOADS};
+    Kind kind = kinds[gen_below(gen, COUNT_OF(kinds) - (gen_has(gen, FEATURE_MEMORY) ? 0 : 2))];
+    uint32_t first = gen_below(gen, 4);
+    const Array *array = kind == LOADS ? array_of(gen, type) : NULL;
+    Value *shared = kind == SHARED ? code_operand(gen, type, 0) : NULL;
     for (uint32_t i = 0; i < like.count; i++) {
-        if (gen_percent(gen, like.flaw_percent) || kind == 3)
+        if (gen_percent(gen, like.flaw_percent) || kind == OPERANDS)
             like.items[i] = code_operand(gen, type, 0);
         else if (array)
             like.items[i] = array_load(gen, array, array_address(gen, array, NULL, gen_int(gen, gen->i64, first + i)));
@@ -43,16 +46,21 @@ static Value *combine(Gen *gen, Op op, Value *left, Value *right, bool flawed) {
     return flawed ? build_binary(&gen->at, op, right, left) : build_binary(&gen->at, op, left, right);
 }
 
+/* How one lane's step differs from the others'. */
+typedef enum { FLAW_NONE, FLAW_OPCODE, FLAW_REPEAT, FLAW_SWAP, FLAW_SKIP } Flaw;
+
 static void step_arithmetic(Gen *gen, Lanes *lanes, Lanes others) {
+    static const Flaw flaws[] = {FLAW_OPCODE, FLAW_REPEAT, FLAW_SWAP, FLAW_SKIP, FLAW_SKIP, FLAW_SKIP};
     Op op = draw_op(gen, lanes->items[0]->type),
        alternate = gen_percent(gen, 20) ? draw_op(gen, others.items[0]->type) : op;
     for (uint32_t i = 0; i < lanes->count; i++) {
-        uint32_t flaw = gen_percent(gen, lanes->flaw_percent) ? gen_between(gen, 1, 6) : 0;
-        Op lane_op = flaw == 1 ? draw_op(gen, others.items[0]->type) : i % 2 ? alternate : op;
-        if (flaw == 2 && i)
+        Flaw flaw = gen_percent(gen, lanes->flaw_percent) ? GEN_OF(gen, flaws) : FLAW_NONE;
+        Op lane_op = flaw == FLAW_OPCODE ? draw_op(gen, others.items[0]->type) : i % 2 ? alternate : op;
+        if (flaw == FLAW_REPEAT && i)
             lanes->items[i] = lanes->items[gen_below(gen, i)];
-        else if (flaw < 4)
-            lanes->items[i] = code_keep(gen, combine(gen, lane_op, lanes->items[i], others.items[i], flaw == 3));
+        else if (flaw != FLAW_SKIP)
+            lanes->items[i] =
+                code_keep(gen, combine(gen, lane_op, lanes->items[i], others.items[i], flaw == FLAW_SWAP));
     }
 }
 

@@ -15,7 +15,7 @@ const char *pass_in_pipeline(Arena *arena, const Pass *pass, const char *text, b
     case PASS_FUNCTION: return pass->after ? arena_printf(arena, "function(%s,%s)", pass->after, text) : text;
     case PASS_MODULE:
     case PASS_INSTRUMENTS: return text;
-    case PASS_CODE_GENERATOR: return arena_printf(arena, "require<profile-summary>,function(%s)", text);
+    case PASS_CODE_GENERATOR: return arena_printf(arena, PROFILE_SUMMARY ",function(%s)", text);
     }
     return in_module ? arena_printf(arena, "function(%s)", text) : text;
 }

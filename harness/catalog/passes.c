@@ -214,8 +214,12 @@ const Pass pass_table[] = {
     {.name = "pgo-instr-gen", .titles = "PGOInstrumentationGen", .scope = PASS_INSTRUMENTS, .weight = 1},
 
     /* llc runs these on IR, and opt can too. */
-    {.name = "codegenprepare", .scope = PASS_CODE_GENERATOR, .titles = "CodeGen Prepare", .weight = 3},
-    {.name = "typepromotion", .weight = 1},
+    {.name = "codegenprepare",
+     .scope = PASS_CODE_GENERATOR,
+     .titles = "CodeGen Prepare",
+     .weight = 3,
+     .needs_triple = true},
+    {.name = "typepromotion", .weight = 1, .needs_triple = true},
 
     /* These need something that our own cases lack, so they run only where a test's RUN line names them. */
     {.name = "alignment-from-assumptions"},

@@ -12,8 +12,10 @@ typedef enum {
     PASS_LOOP_MEMORY_SSA,
     PASS_MODULE,
     PASS_INSTRUMENTS,    /* a module pass whose output needs a runtime, and which only some systems have */
-    PASS_CODE_GENERATOR, /* only llc runs it */
+    PASS_CODE_GENERATOR, /* llc's; opt can run one that works on IR, given PROFILE_SUMMARY */
 } PassScope;
+
+#define PROFILE_SUMMARY "require<profile-summary>"
 
 /* Any text but the name may be NULL. A list is patterns (core/base/pattern.h) between spaces. */
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
     const char *after;              /* passes that must run first, joined by commas */
     const char *attribute;          /* without which it leaves a function alone */
     FeatureSet without;             /* features that it is not meant to handle */
+    bool needs_triple;              /* without one, opt refuses it or crashes */
     bool differs_by_back_end;       /* it mostly runs the back end's own code, so a signature names that too */
 } Pass;
 

@@ -33,13 +33,6 @@ static const char shared_names[] =
     "MachineRegisterInfo MachineBasicBlock ";
 #define NODE_MAKERS "llvm::SelectionDAG::get"
 
-static bool starts_with_any(Span name, const char *prefixes) {
-    for (Span rest = span_of(prefixes), prefix; span_next_field(&rest, ' ', &prefix);)
-        if (name.length >= prefix.length && span_equal(span_slice(name, 0, prefix.length), prefix))
-            return true;
-    return false;
-}
-
 static bool is_shared(const Frame *frame) {
     Span name = span_of(frame->name);
     Span owner = span_starts_with(name, "llvm::") ? span_before(log_after(name, "llvm::"), "::") : SPAN("");
@@ -48,7 +41,7 @@ static bool is_shared(const Frame *frame) {
 
 static bool is_dying(const Frame *frame, Span line) {
     Span name = span_of(frame->name);
-    return log_holds_any(line, run_times) || starts_with_any(name, dying_functions) ||
+    return log_holds_any(line, run_times) || span_starts_with_any(name, dying_functions) ||
            (name.length && span_is_listed(name, intercepted_functions));
 }
 

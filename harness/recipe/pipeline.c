@@ -30,6 +30,26 @@ Spans pipeline_passes(Arena *arena, const char *pipeline) {
     return passes;
 }
 
+bool pipeline_needs_triple(const char *pipeline) {
+    for (Span name; pipeline && next_pass(&pipeline, &name);) {
+        const Pass *pass = pass_find_by_name(span_before(name, "<"));
+        if (pass && pass->needs_triple)
+            return true;
+    }
+    return false;
+}
+
+bool pipeline_lacks_summary(const char *pipeline) {
+    return strstr(pipeline, "codegenprepare") && !strstr(pipeline, PROFILE_SUMMARY);
+}
+
+/* opt takes a whole list to be of its first item's kind. */
+static bool starts_with_module_pass(const char *pipeline, Span first) {
+    const Pass *pass = pass_find_by_name(span_before(first, "<"));
+    return span_is_listed((Span){pipeline, strcspn(pipeline, "(<")}, " module cgscc function ") ||
+           pass_is_pipeline(first) || (pass && (pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS));
+}
+
 const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const char *pipeline) {
     Spans passes = pipeline_passes(arena, pipeline);
     const char *done = "";
@@ -43,13 +63,11 @@ const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const c
         pipeline = end;
     }
     done = arena_printf(arena, "%s%s", done, pipeline);
-    /* Without the summary, which llc would supply, that pass crashes on any function. */
-    if (!strstr(done, "codegenprepare") || strstr(done, "profile-summary"))
+    if (!pipeline_lacks_summary(done))
         return done;
-    bool is_of_module = span_starts_with(span_of(done), "function(") || span_starts_with(span_of(done), "module(") ||
-                        pass_is_pipeline(passes.items[0]);
-    return arena_printf(arena, is_of_module ? "require<profile-summary>,%s" : "require<profile-summary>,function(%s)",
-                        done);
+    return arena_printf(
+        arena, starts_with_module_pass(done, passes.items[0]) ? PROFILE_SUMMARY ",%s" : PROFILE_SUMMARY ",function(%s)",
+        done);
 }
 
 bool pass_is_pipeline(Span pass) {
@@ -92,6 +110,8 @@ const char *pipeline_rewritten(Arena *arena, const char *pipeline, const char *(
 
 Span pipeline_sole_pass(const char *pipeline) {
     Span first, second;
+    if (span_starts_with(span_or_empty(pipeline), PROFILE_SUMMARY ","))
+        pipeline += strlen(PROFILE_SUMMARY ",");
     bool is_sole = pipeline && next_pass(&pipeline, &first) && !next_pass(&pipeline, &second);
     return is_sole && !pass_is_pipeline(first) ? span_before(first, "<") : SPAN("");
 }

@@ -12,8 +12,14 @@ const char *step_pipeline(const Step *step);
 /* Its passes in order, with their parameters, as parts of `pipeline`. Adaptors such as loop(...) are left out. */
 Spans pipeline_passes(Arena *arena, const char *pipeline);
 
-/* With the required parameter of each pass that was given none, where this LLVM has it, and with the analysis
- * that codegenprepare needs. */
+/* Whether one of its passes cannot run without a target triple. `pipeline` may be NULL. */
+bool pipeline_needs_triple(const char *pipeline);
+
+/* Whether it has codegenprepare but not the profile summary, without which that crashes on any function. */
+bool pipeline_lacks_summary(const char *pipeline);
+
+/* With the required parameter of each pass that was given none, where this LLVM has it, and with the profile
+ * summary if it lacks that. */
 const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const char *pipeline);
 
 /* Whether one of those passes stands for a whole pipeline, as default<O2> does. */

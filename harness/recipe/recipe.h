@@ -85,6 +85,11 @@ const char *step_redirection(const Step *step);
 void step_add_word(Arena *arena, Step *step, const char *word);
 void step_remove_word(Step *step, uint32_t index);
 
+#define KEEP_FLOAT_ORDER_OPTION "-hints-allow-reordering=false"
+
+/* Removes the words that were there only to keep an option, which has gone since, from causing a false alarm. */
+void step_drop_idle_guards(Step *step);
+
 /* Whether the word only switches on a compiler's checks of itself. */
 bool word_is_verifier(const char *word);
 
@@ -140,11 +145,6 @@ bool word_is_ordinary(const char *word);
 
 /* Whether it has optional words that are not ordinary. */
 bool recipe_has_unusual_options(const Recipe *recipe);
-
-#define KEEP_FLOAT_ORDER_OPTION "-hints-allow-reordering=false"
-
-/* Removes the words that were there only to keep an option, which has gone since, from causing a false alarm. */
-void step_drop_idle_guards(Step *step);
 
 /* Of the file that the first step reads, with its dot: ".ll", ".c". */
 const char *recipe_extension(const Recipe *recipe);

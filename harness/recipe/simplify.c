@@ -1,6 +1,6 @@
 /* The moves that make a recipe simpler. Their candidates are numbered in one sequence: each move makes the one at
  * `index` if that is among its own, and otherwise lowers `index` by their number for the next move. */
-#include "harness/recipe/recipe.h"
+#include "harness/recipe/pipeline.h"
 
 static const char passes_prefix[] = "-passes=", module_prefix[] = "module(", function_prefix[] = "function(";
 
@@ -43,7 +43,7 @@ static bool drop_platform(Recipe *recipe, uint32_t *index) {
     static const char options[] = " -mtriple -mcpu -mattr -target-abi -float-abi ";
     bool is_opt_alone = recipe->steps.count == 1u + recipe_ends_with_comparison(recipe) &&
                         step_tool(recipe->steps.items)->job == TOOL_OPTIMISER;
-    if (!recipe->triple || !is_opt_alone || !chosen(index))
+    if (!recipe->triple || !is_opt_alone || pipeline_needs_triple(step_pipeline(recipe->steps.items)) || !chosen(index))
         return false;
     Step *step = &recipe->steps.items[0];
     for (uint32_t at = step->words.count; --at;)
@@ -90,15 +90,19 @@ static const char *shorter_list(Arena *arena, const char *word, uint32_t *index)
     bool in_module =
         span_starts_with(list, module_prefix) && split_passes(arena, list).count == 1 && span_ends_with(list, ")");
     Spans passes = split_passes(arena, in_module ? span_slice(list, strlen(module_prefix), list.length - 1) : list);
-    for (uint32_t pass = 0; passes.count > 1 && pass < passes.count; pass++)
-        if (chosen(index))
-            return without_pass(arena, passes, pass, in_module);
-    /* opt supplies the outermost adaptor itself. */
-    if (passes.count == 1 && span_starts_with(list, function_prefix) && chosen(index))
-        return arena_printf(arena, "%s%.*s", passes_prefix,
-                            SPAN_ARGS(span_slice(list, strlen(function_prefix), list.length - 1)));
+    for (uint32_t pass = 0; passes.count > 1 && pass < passes.count; pass++) {
+        const char *shorter = without_pass(arena, passes, pass, in_module);
+        if (!pipeline_lacks_summary(shorter) && chosen(index))
+            return shorter;
+    }
+    /* opt supplies the outermost adaptor itself. One around several passes stays, since it keeps them together. */
+    Span inside = passes.count == 1 && span_starts_with(list, function_prefix)
+                      ? span_slice(list, strlen(function_prefix), list.length - 1)
+                      : SPAN("");
+    if (inside.length && split_passes(arena, inside).count == 1 && chosen(index))
+        return arena_printf(arena, "%s%.*s", passes_prefix, SPAN_ARGS(inside));
     const char *plain = without_parameters(arena, word);
-    return plain && chosen(index) ? plain : NULL;
+    return plain && !pipeline_lacks_summary(plain) && chosen(index) ? plain : NULL;
 }
 
 static bool shorten_passes(Arena *arena, Step *step, uint32_t *index) {

@@ -39,6 +39,25 @@ Recipe *recipe_without_verifiers(Arena *arena, const Recipe *recipe) {
     return copy;
 }
 
+/* A guard is a word that keeps an option from causing false alarms. It must stay for as long as the option does. */
+static const struct {
+    const char *guard, *option;
+} guards[] = {{"-global-isel-abort=0", "-global-isel"}, {KEEP_FLOAT_ORDER_OPTION, "-force-vector-width"}};
+
+void step_drop_idle_guards(Step *step) {
+    for (size_t i = 0; i < COUNT_OF(guards); i++) {
+        uint32_t guard = 0;
+        bool is_needed = false;
+        for (uint32_t at = 1; at < step->words.count; at++) {
+            const char *word = step->words.items[at];
+            guard = strcmp(word, guards[i].guard) == 0 ? at : guard;
+            is_needed |= span_ends_with(span_before(span_of(word), "="), guards[i].option);
+        }
+        if (guard && !is_needed)
+            step_remove_word(step, guard);
+    }
+}
+
 Recipe *recipe_with_word(Arena *arena, const Recipe *recipe, uint32_t step, const char *word) {
     Recipe *copy = recipe_copy(arena, recipe);
     step_add_word(arena, &copy->steps.items[step], word);

@@ -86,7 +86,8 @@ static bool check(Arena *arena, const Aim *aim, Runner *runner, Diagnostic *diag
                                    aim->words.items[count - 1] + strlen(PLUGIN_OPTION), SPAN_ARGS(complaint));
     if (count < aim->words.count && (complaint = complaint_of(arena, aim, aim->words.count, "verify", runner)).length)
         return diagnostic_fail(diagnostic, "opt does not take these --opt-flags: %.*s", SPAN_ARGS(complaint));
-    if (aim->passes && (complaint = complaint_of(arena, aim, aim->words.count, aim->passes, runner)).length)
+    const char *passes = aim->passes ? pipeline_completed(arena, runner_toolchain(runner), aim->passes) : NULL;
+    if (passes && (complaint = complaint_of(arena, aim, aim->words.count, passes, runner)).length)
         return diagnostic_fail(diagnostic, "opt cannot run --passes '%s': %.*s", aim->passes, SPAN_ARGS(complaint));
     return true;
 }

@@ -31,7 +31,7 @@ static bool pass_fits(const RecipeBuilder *builder, const Platform *platform, co
     if ((pass->scope == PASS_INSTRUMENTS && !instrumentable) ||
         (builder->requirements.exotic && (pass->weight < MAIN_PASS_WEIGHT || pass->after)))
         return false;
-    return pass->weight && known_name(builder, pass) &&
+    return pass->weight && known_name(builder, pass) && (platform->triple || !pass->needs_triple) &&
            !(pass->without & (builder->requirements.features | builder->recipe->with));
 }
 
@@ -162,7 +162,8 @@ bool add_opt_step(RecipeBuilder *builder, const Platform *platform, PassMix mix)
     const char *passes = aim && aim->passes ? aim->passes : mix.advice ? mix.advice->passes : NULL;
     bool pipeline = !passes && !builder_chance(builder, 100 - mix.pipeline_percent);
     if (passes) {
-        if (!add_aimed_passes(builder, passes, mix.advice ? 20 : 50))
+        if ((!platform->triple && pipeline_needs_triple(passes)) ||
+            !add_aimed_passes(builder, passes, mix.advice ? 20 : 50))
             return false;
     } else if (pipeline) {
         builder_optional(builder,

@@ -255,10 +255,11 @@ def test_passes_selects_the_targets_that_test_opt(tmp_path):
     assert all(row["cases"] and not row["unsupported"] for row in rows.values())
 
 
-@pytest.mark.parametrize("passes", ["codegenprepare", "sroa,codegenprepare", "function(codegenprepare),globaldce"])
+@pytest.mark.parametrize("passes", ["codegenprepare", "sroa,codegenprepare", "globaldce,function(codegenprepare)"])
 def test_a_pass_of_the_code_generator_gets_its_machine_and_its_analysis(tmp_path, passes):
     fuzz(tmp_path / "out", "--passes", passes, "--target", "refine", "--cases", 60, "--reduce-share", 0)
-    assert progress(tmp_path / "out")["targets"]["refine"]["judged"] > 0
+    row = progress(tmp_path / "out")["targets"]["refine"]
+    assert row["judged"] and not row["rejected"] and not row["unsupported"]
     assert not [each for each in findings(tmp_path / "out") if each["kind"] == "crash"]
 
 

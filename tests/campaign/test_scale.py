@@ -106,7 +106,7 @@ def test_a_finding_without_its_case_is_made_again_by_gen_and_by_nothing_else(tmp
     assert case in (tmp_path / "lit" / f"{finding.name}.ll").read_text()
     for command, cause in [(f"{fields['regenerate']} -o {tmp_path}/made", "does not describe a program"),
                            (f"touch {tmp_path}/made", "not a command of 'phistress gen'"),
-                           ("phistress gen --shape wide-join --phis 99999 --fan-in 99999", "--phis")]:
+                           ("phistress gen --shape wide-join --phis 999 --fan-in 999", "multiply to more than")]:
         (finding / "finding.json").write_text(json.dumps({**fields, "regenerate": command}))
         result = phistress("corpus", "replay", finding, status=2)
         assert cause in result.stdout + result.stderr and not (tmp_path / "made").exists()

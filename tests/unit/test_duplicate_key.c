@@ -71,7 +71,9 @@ TEST(a_pass_that_trusts_the_index_of_a_lane_has_one_bug_however_it_then_fails) {
     DuplicateKey first = key_for("opt", FINDING_CRASH, "scalarizer", LANE("i8", "2"));
     assert_true(match(first, key_for("opt", FINDING_VERIFIER, "scalarizer", LANE("float", "-1"))));
     assert_false(match(first, key_for("opt", FINDING_CRASH, "scalarizer", LANE("i8", "1"))));
-    assert_false(match(first, key_for("opt", FINDING_CRASH, "vector-combine", LANE("i8", "2"))));
+    assert_false(match(first, key_for("opt", FINDING_CRASH, "sroa", LANE("i8", "2"))));
+    assert_false(match(key_for("opt", FINDING_CRASH, "instcombine", LANE("i8", "2")),
+                       key_for("opt", FINDING_CRASH, "instcombine", LANE("float", "3"))));
 }
 
 TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata) {
@@ -148,7 +150,7 @@ static DuplicateKey key_of_kept(const char *pass, const char *cause, const char 
     Step step = {.role = STEP_COMPILE, .words = {&tool, 1, 1}};
     Reduction reduction = {
         &(Recipe){.steps = {&step, 1, 1}},
-        span_of(arena_printf(&arena, "%s%%a = %s\n%%b = %s\nret i8 %%b\n}", start, promising, plain))};
+        .text = span_of(arena_printf(&arena, "%s%%a = %s\n%%b = %s\nret i8 %%b\n}", start, promising, plain))};
     reduction.outcome.log =
         span_of(arena_printf(&arena,
                              "@f:\n  more poison: %s\n  poison: %%a = %s    ; in @f, block %%entry\n"

@@ -84,6 +84,28 @@ static const Target *built_in(Arena *arena, const char *name, Toolchain *toolcha
     return targets_find(targets, name);
 }
 
+TEST(a_pass_that_needs_a_triple_and_a_summary_has_them_however_it_is_drawn_or_simplified) {
+    Arena arena = {0};
+    Toolchain toolchain;
+    const Target *target = built_in(&arena, "refine", &toolchain);
+    Choice choice = choice_from_seed(1);
+    int drawn = 0;
+    for (int count = 0; count < 1000; count++) {
+        const Recipe *whole = target_build_recipe(&arena, target, &toolchain, &choice, (RecipeOptions){0});
+        uint32_t index = 0;
+        for (const Recipe *each = whole; each; each = recipe_simpler(&arena, whole, index++)) {
+            const char *command = command_of(&arena, each);
+            bool prepares = strstr(command, "codegenprepare"),
+                 needs_triple = prepares || strstr(command, "typepromotion");
+            assert_true(!needs_triple || strstr(command, "-mtriple="));
+            assert_true(!prepares || strstr(command, "require<profile-summary>"));
+            drawn += needs_triple;
+        }
+    }
+    assert_true(drawn > 0);
+    arena_free(&arena);
+}
+
 TEST(a_case_that_runs_never_has_its_float_sums_reordered) {
     Arena arena = {0};
     Toolchain toolchain;
@@ -210,6 +232,7 @@ int main(void) {
         cmocka_unit_test(the_fallback_of_global_isel_goes_with_it_and_not_before),
         cmocka_unit_test(a_damaged_recipe_is_refused),
         cmocka_unit_test(drawn_recipes_survive_saving),
+        cmocka_unit_test(a_pass_that_needs_a_triple_and_a_summary_has_them_however_it_is_drawn_or_simplified),
         cmocka_unit_test(a_case_that_runs_never_has_its_float_sums_reordered),
         cmocka_unit_test(a_case_keeps_its_own_triple_and_its_own_intrinsics),
         cmocka_unit_test(rare_operations_go_only_to_back_ends_that_promise_them),

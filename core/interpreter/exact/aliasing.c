@@ -247,7 +247,7 @@ static bool note_fields(Program *program, const MemoryAccess *access, MemoryPlac
     return true;
 }
 
-/* For an invariant load. A slot may have been written as it came to be, as the copy of a byval argument is. */
+/* An earlier write breaks !invariant.load, unless it may have initialised the object, as for a byval copy. */
 static bool allows_earlier_write(Program *program, uint32_t object) {
     return program->objects.items[object].movable ? exact_suspect(program, "a write may break !invariant.load")
                                                   : exact_undefined(program, "a write breaks !invariant.load");

@@ -94,7 +94,7 @@ bool exact_write(Program *program, MemoryPlace place, uint32_t count, const Byte
         if (byte->marks & BYTE_INVARIANT) {
             if (!is_same(*byte, bytes[i]))
                 return exact_undefined(program, "a write breaks !invariant.load");
-            /* That is allowed, but could not be told from a change once a pass had moved it before the load. */
+            /* Writing the same value is legal, but once a pass has moved it before the load it looks like a change. */
             if (!exact_suspect(program, "it writes under !invariant.load what is there already"))
                 return false;
             continue;

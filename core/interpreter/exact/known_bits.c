@@ -55,6 +55,7 @@ static Wide unknown_bits(Operation operation, const Cell *a, const Cell *b) {
 
 Cell exact_bound(Operation operation, const Cell *a, const Cell *b, Wide nominal, uint32_t doubts) {
     bool shifts_out = operation.op >= OP_SHL && operation.op <= OP_ASHR && most(b) >= operation.bits;
+    /* In a signature, f is the flag that makes an edge case poison, as for ctlz of zero. */
     bool has_edge_case =
         strchr(operation.intrinsic ? intrinsic_table[operation.intrinsic].signature : "", 'f') && most(b);
     return cell_partly_known(nominal, unknown_bits(operation, a, b) & wide_mask(operation.result_bits),
