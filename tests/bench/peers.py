@@ -1,9 +1,12 @@
 """phistress beside llvm-stress, FuzzMutate and Csmith: their speed, and what a campaign on each finds."""
 import json
 import os
+import shutil
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Callable
+from typing import Any, Callable
 
 from common import PHISTRESS, Bench, Unavailable, cpu_seconds, llvm, llvm_config, tool
 from comparison import OURS, Measure
@@ -26,9 +29,9 @@ def by_llvm_stress(directory: Path, first: int, count: int, size: int = 300) -> 
                for seed in range(first, first + count))
 
 
-def by_fuzzmutate(directory: Path, first: int, count: int) -> float:
-    """300 mutations of an empty module."""
-    return cpu_seconds(build_fuzzmutate(), "grow", directory, first, count, 300)
+def by_fuzzmutate(directory: Path, first: int, count: int, size: int = 300) -> float:
+    """So many mutations of an empty module."""
+    return cpu_seconds(build_fuzzmutate(), "grow", directory, first, count, size)
 
 
 def by_csmith(directory: Path, first: int, count: int) -> float:
@@ -47,15 +50,19 @@ GENERATORS: dict[str, tuple[Generator, int]] = {
     OURS: (by_phistress, 0), GEN_ALONE: (by_phistress, 3000), "llvm-stress": (by_llvm_stress, 2000),
     "FuzzMutate": (by_fuzzmutate, 1000), "Csmith": (by_csmith, 200)}
 
+# The same for refine. A large random function is undefined on nearly every input, so the peers make small ones.
+FOR_REFINE: dict[str, tuple[Generator, int]] = {
+    "llvm-stress": (partial(by_llvm_stress, size=30), 5000), "FuzzMutate": (partial(by_fuzzmutate, size=40), 20000),
+    "Csmith": (by_csmith, 200)}
+
 
 def megabytes(directory: Path) -> float:
     return sum(path.stat().st_size for path in directory.iterdir()) / 1e6
 
 
-def generate(bench: Bench, who: str, first: int, count: int) -> tuple[Path, float]:
-    directory = bench.scratch / f"{who}-{first}-{count}"
-    directory.mkdir()
-    return directory, GENERATORS[who][0](directory, first, count)
+def generate(bench: Bench, who: str, first: int, count: int, generator: Generator | None = None) -> tuple[Path, float]:
+    directory = Path(tempfile.mkdtemp(prefix=who, dir=bench.scratch))
+    return directory, (generator or GENERATORS[who][0])(directory, first, count)
 
 
 def measure_speed(bench: Bench, who: str) -> Figures:
@@ -70,34 +77,60 @@ def measure_speed(bench: Bench, who: str) -> Figures:
 
 
 def fuzz(campaign: Path, seconds: float, *options: object) -> float:
-    return cpu_seconds(PHISTRESS, "fuzz", *options, "--llvm", llvm_config("--bindir"), "--target", "opt", "--target",
-                       "llc", "-j", 1, "--seed", 1, "--time", max(1, round(seconds)), "-o", campaign,
-                       timeout=2 * seconds + 600, memory=None)
+    return cpu_seconds(PHISTRESS, "fuzz", *options, "--llvm", llvm_config("--bindir"), "-j", 1, "--seed", 1, "--time",
+                       max(1, round(seconds)), "-o", campaign, timeout=2 * seconds + 600, memory=None)
 
 
-def measure_findings(bench: Bench, who: str) -> Figures:
-    """A peer's files run under the same random commands as a campaign's cases, and the time to generate them counts.
-    phistress is measured as users run it, and again like a peer. Reduction, which merges duplicates, comes afterwards.
-    """
-    seconds, campaign = bench.size(600, 20), bench.scratch / f"{who}-campaign"
-    spent, options = 0.0, []
-    if who != OURS:
-        cases, spent = generate(bench, who, 1, GENERATORS[who][1] * seconds // 600)
-        options = [str(cases), "--seeds-only", "--unguided"]
+def hunt(bench: Bench, who: str, seconds: int, targets: list[str],
+         supply: tuple[Generator, int] | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Its progress, with its CPU seconds under "cpu", and its findings once reduction has had half as long again.
+
+    A peer's files run under the same random commands as a campaign's cases, and the time to generate them counts."""
+    campaign = (bench.keep or bench.scratch) / f"peers-{who}-{targets[0]}"
+    shutil.rmtree(campaign, ignore_errors=True)
+    spent, options = 0.0, [f"--target={target}" for target in targets]
+    if supply:
+        cases, spent = generate(bench, who, 1, supply[1] * seconds // 600, supply[0])
+        options += [str(cases), "--seeds-only", "--unguided"]
     spent += fuzz(campaign, seconds - spent, *options, "--reduce-share", 0)
     progress = json.loads((campaign / "progress.json").read_text())
     fuzz(campaign, seconds / 2, *options, "--cases", 1)
+    findings = [json.loads(path.read_text()) for path in campaign.glob("findings/*/finding.json")]
+    return {**progress, "cpu": spent}, findings
+
+
+def need_a_phi(findings: list[dict[str, Any]]) -> int:
+    return sum(finding.get("needs_phi", False) for finding in findings)
+
+
+def measure_findings(bench: Bench, who: str) -> Figures:
+    """phistress is measured as users run it, and again like a peer."""
+    seconds = bench.size(600, 20)
+    progress, findings = hunt(bench, who, seconds, ["opt", "llc"], None if who == OURS else GENERATORS[who])
     return [(Measure(f"signatures from opt and llc in {seconds} s on one core"), progress["findings"]),
-            (Measure("the same once reduction has merged duplicates"), len(list(campaign.glob("findings/*")))),
+            (Measure("the same once reduction has merged duplicates"), len(findings)),
+            (Measure("of those, findings that need a phi"), need_a_phi(findings)),
             (Measure("blocks of libLLVM that the run reached"), progress["blocks"]),
             (Measure("cases a second in the run", ".1f"), progress["cases"] / seconds),
-            (Measure("CPU seconds that the run used", best=None), spent)]
+            (Measure("CPU seconds that the run used", best=None), progress["cpu"])]
+
+
+def measure_miscompiles(bench: Bench, who: str) -> Figures:
+    """One fault often shows as several findings, so the passes are counted too."""
+    seconds = bench.size(600, 20)
+    progress, findings = hunt(bench, who, seconds, ["refine"], FOR_REFINE.get(who))
+    wrong = [finding for finding in findings if finding["kind"] == "wrong-result"]
+    return [(Measure(f"miscompiles from refine in {seconds} s on one core, after reduction"), len(wrong)),
+            (Measure("of those, miscompiles that need a phi"), need_a_phi(wrong)),
+            (Measure("passes that they are in"), len({finding.get("pass") for finding in wrong})),
+            (Measure("functions that were changed and judged"), progress["targets"]["refine"].get("judged", 0)),
+            (Measure("CPU seconds that refine's run used", best=None), progress["cpu"])]
 
 
 def measure(bench: Bench) -> None:
     """Each measurement has a process of its own, so that it counts only the CPU time of its own children."""
     build_fuzzmutate()
-    tasks = [(piece, who) for piece in (measure_findings, measure_speed) for who in GENERATORS
+    tasks = [(piece, who) for piece in (measure_findings, measure_miscompiles, measure_speed) for who in GENERATORS
              if who != GEN_ALONE or piece is measure_findings]
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for who, result in [(who, pool.submit(piece, bench, who)) for piece, who in tasks]:
