@@ -25,7 +25,8 @@ static bool find_pipeline(Pipeline *pipeline) {
         Span word = span_of(words.items[pipeline->word]);
         if (span_starts_with(word, "-O") || span_starts_with(word, "-passes=") || span_starts_with(word, "--passes="))
             return tool_guess(words.items[0])->job == TOOL_OPTIMISER &&
-                   (word.data[1] == 'O' || span_find(word, ",") || span_find(word, "<O"));
+                   (word.data[1] == 'O' || span_find(word, "<O") ||
+                    (span_find(word, ",") && !pipeline_sole_pass(word_pipeline(word.data)).length));
     }
     return false;
 }

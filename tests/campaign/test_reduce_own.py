@@ -91,6 +91,22 @@ declare void @raise(i32) memory(inaccessiblemem: readwrite)
     assert "wrong-result: indvars" in reduce(tmp_path, text, "--passes", "default<O3>").stderr
 
 
+@pytest.mark.skipif(LLVM_VERSION != 22, reason="the bug is LLVM 22's")
+def test_the_reduction_of_a_miscompile_of_codegenprepare_ends(tmp_path):
+    text = """\
+target triple = "x86_64-unknown-linux-gnu"
+define i1 @f(i8 %x) {
+  %y = add i8 %x, 3
+  %c = icmp samesign eq i8 %y, 0
+  %frozen = freeze i1 %c
+  ret i1 %frozen
+}
+"""
+    notes = reduce(tmp_path, text, "--passes", "sroa,codegenprepare", "--shorten-cmd", "-j", 1).stderr
+    assert "wrong-result: codegenprepare" in notes and "add" not in (tmp_path / "small.ll").read_text()
+    assert "profile-summary" in notes.splitlines()[-1] and "sroa" not in notes.splitlines()[-1]
+
+
 def test_a_file_as_people_save_it_reduces_alike(tmp_path):
     results = set()
     for text in TRIGGER.encode(), TRIGGER.replace("\n", "\r\n").encode("utf-16"):
