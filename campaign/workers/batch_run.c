@@ -96,7 +96,7 @@ static void report(BatchRun *run, const Case *failing, const Outcome *outcome) {
 /* The member alone. A pass that looks across functions may need others too, and gets ever more of its neighbours. */
 static void isolate_wrong(BatchRun *run, Range range, uint32_t member) {
     Case part = batch_member(run->worker, run->batch, member);
-    Outcome outcome = run_recipe(run, part.recipe, part.text, 1, LAUNCH_SERVED);
+    Outcome outcome = run_recipe(run, part.recipe, part.text, 1, LAUNCH_THOROUGH);
     for (uint32_t count = 1; outcome.verdict == VERDICT_PASSED && count < range.count;) {
         count = count * NEIGHBOURS_FACTOR < range.count ? count * NEIGHBOURS_FACTOR : range.count;
         uint32_t last_start = range.first + range.count - count;
@@ -139,6 +139,14 @@ static void count_comparison(BatchRun *run, const Comparison *comparison) {
     shared_unlock(&shared->state);
 }
 
+/* One seed draws the same few kinds of input for every function, so some bugs would never show. But reduction always
+ * starts from seed 0, and is quickest for what that finds, so it comes first and keeps half of the batches. */
+static uint64_t screening_seed(const BatchRun *run) {
+    Choice *choice = &run->worker->choice;
+    bool is_early = (double)run->worker->shared->run.targets[run->queue].cases < cases_to_reach_common_code;
+    return is_early || choice_percent(choice, 50) ? 0 : choice_bits(choice);
+}
+
 /* False if what opt wrote cannot be read at all. */
 static bool judge(BatchRun *run, const Case *part, Range range) {
     arena_reset(&run->scratch);
@@ -146,7 +154,8 @@ static bool judge(BatchRun *run, const Case *part, Range range) {
         runner_comparer(run->worker->runner, &run->scratch, &VECTOR_LAST(part->recipe->steps), part->text);
     if (!comparer)
         return false;
-    Comparisons comparisons = compare_modules(comparer, (CompareOptions){.inputs = COMPARE_SCREENING_INPUTS});
+    Comparisons comparisons =
+        compare_modules(comparer, (CompareOptions){COMPARE_SCREENING_INPUTS, .seed = screening_seed(run)});
     count_cases(run, range.count, VERDICT_PASSED);
     for (const Comparison *each = comparisons.items; each < comparisons.items + comparisons.count; each++) {
         Member *member = map_get(&run->members, each->source->value.name);
