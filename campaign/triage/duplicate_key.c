@@ -70,6 +70,13 @@ static const char passes_of_many_folds[] =
     " instcombine aggressive-instcombine instsimplify vector-combine simplifycfg "
     "correlated-propagation slp-vectorizer loop-vectorize codegenprepare ";
 
+/* The class of a method, since several of its methods may take part in one recursion. */
+static Span recursing_part(Span name) {
+    const char *separator = memrchr(name.data, ':', name.length);
+    Span owner = span_between(name.data, separator);
+    return span_ends_with(owner, " llvm:") ? name : owner;
+}
+
 /* One wrong value or branch shows as any of these, as the code after it has it. */
 static uint64_t hash_symptom(Span symptom) {
     bool is_plain = span_is(symptom, mismatch_names[MISMATCH_MEMORY]) ||
@@ -144,6 +151,10 @@ DuplicateKey duplicate_key_of(FindingKind kind, const char *signature, const cha
     if (recipe_starts_with_parser(reduction->recipe) && kind != FINDING_ACCEPTS_INVALID &&
         kind != FINDING_REJECTS_VALID)
         return parser_key_of(kind, signature, reduction);
+    /* An analysis that recurses too deep does so for whichever pass asks it first, and on cases too large to reduce. */
+    const char *recursion = kind == FINDING_CRASH ? strstr(signature, "by a stack overflow in llvm::") : NULL;
+    if (recursion)
+        return (DuplicateKey){.sufficient = hash_bytes(recursing_part(signature_stem(recursion))), .is_early = true};
     /* If even empty functions fail, the options are at fault, whichever pass it is that fails. */
     if (reduction->recipe->steps.count == 1 && recipe_has_unusual_options(reduction->recipe) &&
         has_only_empty_functions(reduction->text))

@@ -76,6 +76,14 @@ TEST(a_pass_that_trusts_the_index_of_a_lane_has_one_bug_however_it_then_fails) {
                        key_for("opt", FINDING_CRASH, "instcombine", LANE("float", "3"))));
 }
 
+TEST(a_class_that_overflows_the_stack_is_one_bug_in_any_pass) {
+    DuplicateKey first = key_for("opt", FINDING_CRASH, "crash: indvars: by a stack overflow in llvm::A::f", "a");
+    assert_true(match(first, key_for("llc", FINDING_CRASH, "crash: lsr: by a stack overflow in llvm::A::g (2)", "b")));
+    assert_false(match(first, key_for("opt", FINDING_CRASH, "crash: indvars: by a stack overflow in llvm::B::f", "a")));
+    assert_false(match(key_for("opt", FINDING_CRASH, "crash: gvn: by a stack overflow in llvm::f", "a"),
+                       key_for("opt", FINDING_CRASH, "crash: gvn: by a stack overflow in llvm::g", "a")));
+}
+
 TEST(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata) {
     DuplicateKey first = key_for("llvm-as", FINDING_CRASH, "in f", "ret void, !callee_type !{null}");
     assert_true(match(first, key_for("llvm-as", FINDING_CRASH, "in f (2)", "ret void, !dbg !1, !callee_type !2")));
@@ -182,6 +190,7 @@ int main(void) {
         cmocka_unit_test(an_option_that_fails_on_an_empty_function_is_one_fault),
         cmocka_unit_test(one_case_is_two_bugs_in_two_passes_of_opt_or_at_two_assertions),
         cmocka_unit_test(a_pass_that_trusts_the_index_of_a_lane_has_one_bug_however_it_then_fails),
+        cmocka_unit_test(a_class_that_overflows_the_stack_is_one_bug_in_any_pass),
         cmocka_unit_test(crashes_of_one_function_of_the_verifier_are_one_bug_only_on_one_kind_of_metadata),
         cmocka_unit_test(what_the_upgrade_of_an_intrinsic_damages_is_one_bug_but_a_call_that_carries_metadata_is_not),
         cmocka_unit_test(every_use_of_the_address_of_a_retired_intrinsic_is_one_bug),
