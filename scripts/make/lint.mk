@@ -27,7 +27,7 @@ lint: $(patsubst %.c,$(BUILD)/lint/%.ok,$(LINT_C)) ## check formatting, warnings
 	$(call say,FORMAT,C) $(CLANG_FORMAT) --dry-run --Werror $(LINT_FORMATTED)
 	$(call say,LAYERS,includes) scripts/check-includes
 	$(call say,LINT,shell) shellcheck $(LINT_SHELL)
-	$(call say,LINT,Python) $(PYTHON) -m flake8 $(CODE_DIRECTORIES) scripts/list-regressions
+	$(call say,LINT,Python) $(PYTHON) -m flake8 $(CODE_DIRECTORIES) scripts/regressions/list scripts/regressions/ship
 
 format: ## reformat the C code
 	$(call say,FORMAT,C) $(CLANG_FORMAT) -i $(LINT_FORMATTED)

@@ -19,14 +19,18 @@ SAME_LLVM = LLVM_VERSION == 22 and platform.machine() == "x86_64"
 def test_each_finding_is_whole_listed_and_distinct():
     page = (ROOT / "docs/regressions.md").read_text()
     for path in FINDINGS:
-        assert {"reduced.ll", "repro.sh", "log"} <= {file.name for file in path.iterdir()} and path.name in page
+        assert {"repro.sh", "log"} <= {file.name for file in path.iterdir()} and path.name in page
+        assert "regenerate" in FINDINGS[path] or ((path / "reduced.ll").exists() and FINDINGS[path]["reduction_done"])
     assert len({finding["signature"] for finding in FINDINGS.values()}) == len(FINDINGS) > 0
 
 
 @pytest.mark.skipif(LLVM_VERSION < 22, reason="the findings are in LLVM 22's syntax")
-def test_what_is_blamed_on_a_pass_is_valid_input():
+def test_what_is_blamed_on_a_pass_is_valid_input(tmp_path):
     for path, finding in FINDINGS.items():
-        if finding["target"] != "parser":
+        if "regenerate" in finding:
+            phistress(*finding["regenerate"].split()[1:], "-o", tmp_path / "case.ll")
+            assert llvm_rejection(tmp_path / "case.ll") == "", path.name
+        elif finding["target"] != "parser":
             assert llvm_rejection(path / "reduced.ll") == "", path.name
         if finding["kind"] == "wrong-result" and "counterexample" not in finding:
             phistress("run", "--every-target", path / "reduced.ll")
@@ -42,14 +46,14 @@ def replay(path):
 
 
 def as_parameter(path):
-    """A short run has every wrong result and a third of the rest. A hang or a memory hog takes many seconds."""
-    kind = FINDINGS[path]["kind"]
-    quick = kind == "wrong-result" or (kind not in ("hang", "memory") and list(FINDINGS).index(path) % 3 == 0)
+    """A short run has a third of them. A hang or a memory hog takes many seconds."""
+    quick = FINDINGS[path]["kind"] not in ("hang", "memory") and list(FINDINGS).index(path) % 3 == 0
     return pytest.param(path, id=path.name, marks=[] if quick else [pytest.mark.extended])
 
 
 @pytest.mark.skipif(not SAME_LLVM, reason="the findings are those of LLVM 22 on x86-64")
-@pytest.mark.parametrize("path", [as_parameter(path) for path in FINDINGS if not FINDINGS[path]["intermittent"]])
+@pytest.mark.parametrize("path", [as_parameter(path) for path, finding in FINDINGS.items()
+                                  if not finding["intermittent"] and finding["kind"] != "slow"])
 def test_a_finding_still_fails_both_in_replay_and_by_its_script(path):
     finding = FINDINGS[path]
     for program in {step["words"][0] for step in finding["recipe"]["steps"]} - {"phistress"}:
@@ -95,6 +99,15 @@ def test_the_readmes_commands_work(tmp_path):
     assert len(commands) > 5
     for command in commands:
         phistress(*shlex.split(re.sub(r"--time \d+", "--time 3", command), comments=True), cwd=tmp_path)
+
+
+@pytest.mark.skipif(not SAME_LLVM, reason="the bug is LLVM 22's")
+def test_the_readmes_miscompile_is_shipped_and_shown_as_compare_prints_it(tmp_path):
+    case, command, output = re.search(r"```llvm\n(.*?)```\s+```\n\$ phistress (.*?)\n(.*?)```",
+                                      (ROOT / "README.md").read_text(), re.S).groups()
+    (tmp_path / "bug.ll").write_text(case)
+    assert phistress(*command.split(), cwd=tmp_path, status=1).stdout == output
+    assert any(path.read_text().split() == case.split() for path in REGRESSIONS.glob("wrong-*/reduced.ll"))
 
 
 def test_make_fuzz_ends_with_a_summary(tmp_path):

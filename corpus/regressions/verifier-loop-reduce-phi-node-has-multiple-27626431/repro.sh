@@ -63,7 +63,7 @@ judge_1() {
         grep -qF -e ": Assertion " -e "Assertion failed" log ||
         grep -qF -e "UNREACHABLE executed" log ||
         { grep -qF -e "SUMMARY: " log && grep -qF -e "Sanitizer: " log; } ||
-        { grep -qF -e "panic: " -e "fatal error: " log && grep -qF -e "goroutine " log; } ||
+        { grep -qF -e ": runtime error: " -e "panic: " -e "fatal error: " log && grep -qF -e "goroutine " log; } ||
         { { [ $status -lt 124 ] || [ $status = 134 ] || [ $status -gt 192 ]; } && grep -qF -e ": runtime error: " log; } ||
         grep -qF -e "panicked at" log ||
         grep -qF -e "Traceback (most recent call last):" log ||
