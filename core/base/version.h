@@ -1,4 +1,4 @@
 /* The product's version. The Makefile reads it from here. */
 #pragma once
 
-#define PHISTRESS_VERSION "0.1.0"
+#define PHISTRESS_VERSION "0.2.0"
