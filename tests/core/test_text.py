@@ -190,6 +190,13 @@ def test_check_names_the_line_and_cause_of_what_llvm_rejects(name, tmp_path):
     assert f"bad.ll:{line}: in @f: " in message and cause in message
 
 
+@pytest.mark.parametrize("parameter", ["void", "void noundef", "i32 (i8) %f"])
+def test_a_parameter_must_have_a_type_that_a_value_can(tmp_path, parameter):
+    (tmp_path / "bad.ll").write_text(f"\ndefine void @f({parameter}) {{\n  ret void\n}}\n")
+    assert llvm_rejection(tmp_path / "bad.ll")
+    assert "bad.ll:2: in @f: a parameter cannot" in phistress("check", tmp_path / "bad.ll", status=1).stderr
+
+
 def test_a_function_with_an_unknown_instruction_is_frozen_and_the_rest_is_read(tmp_path):
     path = tmp_path / "future.ll"
     path.write_text("define void @new() {\n  teleport i32 1\n  ret void\n}\ndefine void @old() {\n  ret void\n}\n")

@@ -11,6 +11,8 @@ static void define_arguments(Reader *reader, const Pending *pending) {
     for (uint32_t i = 0; i < function->arguments.count; i++) {
         Value *argument = function->arguments.items[i];
         Token name = pending->parameter_names[i];
+        if (argument->type->kind == TYPE_VOID || argument->type->kind == TYPE_FUNCTION)
+            reader_reject(reader, function->source.data, "a parameter cannot have a void or function type");
         define_local(reader, name, name.text.data, &argument->name)->value = argument;
     }
 }
