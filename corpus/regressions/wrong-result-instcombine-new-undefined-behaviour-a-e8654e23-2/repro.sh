@@ -1,5 +1,5 @@
 #!/bin/sh
-# wrong-result: instcombine: new undefined behaviour: a use of poison: with llvm.smin
+# wrong-result: instcombine: new undefined behaviour: a use of poison: with llvm.smin (2)
 #
 #     opt '-passes=instcombine<no-verify-fixpoint>' -S reduced.ll -o opt.ll && phistress compare reduced.ll opt.ll
 #
