@@ -16,6 +16,9 @@ SHARED = ROOT.parent / "shared"
 MISMATCH = 42
 PRLIMIT = shutil.which("prlimit")
 
+# With AddressSanitizer our programs reserve terabytes, and scripts and lit tests run them too.
+IS_SANITIZED = "-fsanitize=address" in (BUILD / "obj.flags").read_text()
+
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 needs_shared = pytest.mark.skipif(not (SHARED / "ll").is_dir(), reason="the public test files are not in ../shared")
@@ -24,7 +27,7 @@ needs_shared = pytest.mark.skipif(not (SHARED / "ll").is_dir(), reason="the publ
 def run(*command, status=0, timeout=300, memory=4 << 30, **options):
     """Runs a command under limits of time and memory, and checks its exit status unless that is None."""
     # A preexec_fn would have Python copy itself for each command, which costs more than most commands do.
-    limit = [PRLIMIT, f"--data={memory}"] if memory else []
+    limit = [PRLIMIT, f"--data={memory}"] if memory and not IS_SANITIZED else []
     options = {"text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
@@ -35,7 +38,7 @@ def run(*command, status=0, timeout=300, memory=4 << 30, **options):
 
 
 def phistress(*arguments, **options):
-    """Runs the program under test. No memory limit, since a build with AddressSanitizer reserves terabytes."""
+    """Runs the program under test, which limits the compilers itself."""
     return run(PHISTRESS, *arguments, memory=None, **options)
 
 

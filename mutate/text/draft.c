@@ -7,11 +7,16 @@ enum { PROBES = 48, RANDOM_ATTEMPTS = 32 };
 static Sheet sheet_of(Arena *arena, Span text) {
     Sheet sheet = {.text = text};
     Lexer lexer = lexer_start(text);
+    Numbers open = {0};
     const char *gap = lexer.next;
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END; gap = token.text.data + token.text.length) {
         while (gap < token.text.data && *gap != '\n')
             gap++;
-        VECTOR_PUSH(arena, sheet.pieces, (Piece){token, gap < token.text.data || !sheet.pieces.count});
+        if (token_nesting(token) > 0)
+            VECTOR_PUSH(arena, open, sheet.pieces.count);
+        else if (token_nesting(token) < 0 && open.count)
+            sheet.pieces.items[VECTOR_POP(open)].closer = sheet.pieces.count;
+        VECTOR_PUSH(arena, sheet.pieces, (Piece){token, .starts_line = gap < token.text.data || !sheet.pieces.count});
     }
     return sheet;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     Token token;
     bool starts_line;
+    uint32_t closer; /* for an opening bracket, the index of the one that closes it; otherwise 0 */
 } Piece;
 
 typedef struct {
@@ -72,7 +73,7 @@ uint32_t item_end(const Sheet *sheet, uint32_t index); /* up to a comma, a closi
 uint32_t line_end(const Sheet *sheet, uint32_t index);
 uint32_t entity_end(const Sheet *sheet, uint32_t index);
 
-TokenTest is_any_token, starts_line, starts_type, starts_instruction, starts_entity;
+TokenTest is_any_token, starts_line, can_be_item, starts_type, starts_instruction, starts_entity;
 
 /* The parenthesis after the name of a function that is called, declared or defined. */
 TokenTest opens_arguments;

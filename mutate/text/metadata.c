@@ -35,7 +35,7 @@ static bool starts_metadata_operand(const Sheet *sheet, uint32_t index) {
         return !starts_line(sheet, index - 1) && (token.kind == TOKEN_METADATA || token_is_word(token, "null"));
     if (!token_is(before, ',') && !token_is(before, '{'))
         return false;
-    return item_end(sheet, index) > index && token_is(token_at(sheet, enclosing_bracket(sheet, index) - 1), '!');
+    return can_be_item(sheet, index) && token_is(token_at(sheet, enclosing_bracket(sheet, index) - 1), '!');
 }
 
 /* After the kind of an attachment, and in a named list, only a node parses. */

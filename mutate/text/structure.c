@@ -6,11 +6,8 @@
 enum { LONGEST_GROUP = 4096 };
 
 uint32_t group_end(const Sheet *sheet, uint32_t index) {
-    int depth = token_nesting(token_at(sheet, index));
-    for (uint32_t at = index + 1; depth > 0 && at < sheet->pieces.count && at - index < LONGEST_GROUP; at++)
-        if ((depth += token_nesting(token_at(sheet, at))) == 0)
-            return at + 1;
-    return index;
+    uint32_t closer = index < sheet->pieces.count ? sheet->pieces.items[index].closer : 0;
+    return closer && closer - index < LONGEST_GROUP ? closer + 1 : index;
 }
 
 static bool is_type_word(Token token) {
@@ -45,6 +42,11 @@ uint32_t type_end(const Sheet *sheet, uint32_t index) {
     while (end > index && token_is(token_at(sheet, end), '*'))
         end++;
     return end;
+}
+
+bool can_be_item(const Sheet *sheet, uint32_t index) {
+    return index < sheet->pieces.count && !token_is(token_at(sheet, index), ',') &&
+           token_nesting(token_at(sheet, index)) >= 0;
 }
 
 uint32_t item_end(const Sheet *sheet, uint32_t index) {

@@ -100,7 +100,7 @@ bool retext_change_string(Draft *draft) {
 static bool starts_item(const Sheet *sheet, uint32_t index) {
     Token before = token_at(sheet, index - 1);
     return (token_is(before, ',') || token_nesting(before) > 0) && !starts_line(sheet, index) &&
-           item_end(sheet, index) > index;
+           can_be_item(sheet, index);
 }
 
 bool retext_edit_list(Draft *draft) {

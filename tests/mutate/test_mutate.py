@@ -346,3 +346,11 @@ def test_old_syntax_among_opaque_pointers_stays_readable(tmp_path):
                     "  %v = load i32* %q\n  %w = add i32 %v, 1\n  ret i32 %w\n}\n")
     paths = mutants(tmp_path / "out", 20, path, "--only", "change-flags", "--steps", 3)
     assert [each.name for each in paths if "?" in each.read_text().split("define")[1]] == []
+
+
+def test_text_with_very_many_open_brackets_is_mutated(tmp_path):
+    """To scan for each one's partner from each of the others would take hours."""
+    (tmp_path / "open.ll").write_text("!0 = " + "{ " * 20000 + "\n!1 = !{!0}\n")
+    mutant = phistress("mutate", tmp_path / "open.ll", "--mode", "text", "--only", "change-metadata", "--steps", 1,
+                       "--seed", 1).stdout
+    assert mutant.count("{ ") >= 20000 and "!1 = !{!0}" not in mutant
