@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import tarfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +46,20 @@ class Bench:
         self.comparison.add(measure, who, figure)
 
 
+@cache
+def is_sanitized() -> bool:
+    """With AddressSanitizer our programs reserve terabytes, so they can have no memory limit."""
+    return "-fsanitize=address" in (BUILD / "obj.flags").read_text()
+
+
 def run(*command: object, timeout: float = 600, memory: int | None = 8 << 30,
         **options: Any) -> subprocess.CompletedProcess[str]:
     """Runs a command under limits of time and memory. A failure raises, unless check=False."""
+    is_limited = not is_sanitized()
+
     def limit() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if memory:
+        if memory and is_limited:
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 
     options = {"check": True, "capture_output": True, "text": True, "errors": "replace", **options}

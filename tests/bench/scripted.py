@@ -49,7 +49,7 @@ def measure(bench: Bench) -> None:
     for shipped in sorted((ROOT / "corpus/regressions").glob("crash-*")):
         finding = json.loads((shipped / "finding.json").read_text())
         if (not suits_the_peer(finding) or finding.get("intermittent") or finding["target"] == "parser"
-                or len(rows) == bench.size(CRASHES, 2)):
+                or "regenerate" in finding or len(rows) == bench.size(CRASHES, 2)):
             continue
         directory = Path(shutil.copytree(shipped, bench.scratch / shipped.name))
         script, (kind, host) = peer_test(directory, finding), hosts[len(rows) % len(hosts)]

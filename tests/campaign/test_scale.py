@@ -5,7 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import phistress, run, tool
+from support import IS_SANITIZED, phistress, run, tool
+
+measures_memory = pytest.mark.skipif(IS_SANITIZED, reason="a child's peak starts at the sanitized parent's size")
 
 # Spends what its file's size asks for by its own CPU clock, so that the machine's speed and load do not matter.
 PLANTED = r"""
@@ -69,6 +71,7 @@ def test_quadratic_time_is_a_finding_that_reproduces_until_it_is_fixed(tmp_path)
     run(finding / "repro.sh", status=125)
 
 
+@measures_memory
 def test_linear_growth_after_a_slow_start_is_no_finding(tmp_path):
     build(tmp_path, "0.1 + n", "100 * n")
     table, findings = scale(tmp_path)
@@ -79,6 +82,7 @@ def test_linear_growth_after_a_slow_start_is_no_finding(tmp_path):
 # When a run takes --until, two sizes stand clear of the noise. The second limit leaves no room for a third above them.
 @pytest.mark.parametrize("megabytes, limit", [pytest.param("100 * n * n", 2048, marks=pytest.mark.extended),
                                               ("300 * n * n", 400)])
+@measures_memory
 def test_quadratic_memory_is_a_finding_that_reproduces_until_it_is_fixed(tmp_path, megabytes, limit):
     build(tmp_path, "n", megabytes)
     table, findings = scale(tmp_path, "--memory-limit", limit)

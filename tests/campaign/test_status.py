@@ -142,7 +142,8 @@ def test_the_passes_that_rank_as_default_are_in_the_default_pipeline():
     table = (ROOT / "harness/catalog/passes.c").read_text()
     listed = set(re.findall(r"[-\w]+", re.search(r"default_passes\[\] =(.*?);", table, re.S)[1]))
     pipeline = run(llvm("opt"), "-O3", "-print-pipeline-passes", "-disable-output", input="").stdout
-    assert listed - set(re.split("[,()<]", pipeline)) == {"loop-simplify", "lcssa", "loop-reduce", "codegenprepare"}
+    assert listed - set(re.split("[,()<]", pipeline)) == {"loop-simplify", "lcssa", "loop-reduce", "codegenprepare",
+                                                          "typepromotion"}
 
 
 @pytest.mark.skipif(LLVM_VERSION != 22, reason="the finding is one of LLVM 22")

@@ -23,7 +23,7 @@ def test_llvm_knows_every_pass_and_target_that_is_drawn(tmp_path, name):
 
 def selection_failure():
     """A shipped case that a mature back end cannot select, with the `; target:` setting for its command."""
-    for path in sorted((ROOT / "corpus/regressions").glob("*/finding.json")):
+    for path in sorted((ROOT / "corpus/regressions").glob("*-cannot-select-*/finding.json")):
         finding = json.loads(path.read_text())
         [step, *others] = finding["recipe"]["steps"]
         options = [word for word in step["words"][1:] if word.startswith("-") and word != "-o"]
