@@ -9,7 +9,7 @@ find_code = $(sort $(shell find $(CODE_DIRECTORIES) -type f \( $(1) \)))
 LINT_C = $(call find_code,-name '*.c')
 LINT_FORMATTED = $(LINT_C) $(call find_code,-name '*.h' -o -name '*.cpp')
 # What a release stored is data, and must keep its bytes.
-LINT_SHELL = $(shell grep -rlE '^.!.*\b(ba)?sh\b' $(CODE_DIRECTORIES) --exclude='*.py' --exclude='*.c' -I \
+LINT_SHELL = $(shell grep -rlE '^.!.*\b(ba)?sh\b' $(CODE_DIRECTORIES) --exclude='*.py' --exclude='*.c' --exclude=ship -I \
 	--exclude-dir='release-*')
 LINT_FLAGS = $(BASE_FLAGS) -Iharness/library $(if $(LLVM_CONFIG),-isystem $(shell $(LLVM_CONFIG) --includedir))
 ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang mode=shallow

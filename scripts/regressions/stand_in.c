@@ -22,7 +22,7 @@ typedef struct {
     bool verifies_each;
 } Job;
 
-static void fail(const char *message) {
+static _Noreturn void fail(const char *message) {
     fprintf(stderr, "error: %s\n", message);
     exit(1);
 }
@@ -58,7 +58,7 @@ static Job parse(int count, const char **words) {
 
 static LLVMModuleRef read_module(const char *path) {
     LLVMMemoryBufferRef text;
-    LLVMModuleRef module;
+    LLVMModuleRef module = NULL;
     char *message;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &text, &message) ||
         LLVMParseIRInContext(LLVMContextCreate(), text, &module, &message) ||

@@ -197,6 +197,14 @@ def test_a_parameter_must_have_a_type_that_a_value_can(tmp_path, parameter):
     assert "bad.ll:2: in @f: a parameter cannot" in phistress("check", tmp_path / "bad.ll", status=1).stderr
 
 
+def test_a_function_that_is_defined_twice_is_invalid_and_is_not_compared_with_its_namesake(tmp_path):
+    path = tmp_path / "twice.ll"
+    path.write_text("define i8 @f() {\n  ret i8 0\n}\ndefine i8 @f() {\n  ret i8 1\n}\n")
+    assert llvm_rejection(path)
+    assert "twice.ll:1: in @f: its name is declared again" in phistress("check", path, status=1).stderr
+    assert ": wrong" not in phistress("compare", path, path, status=None).stdout
+
+
 def test_a_function_with_an_unknown_instruction_is_frozen_and_the_rest_is_read(tmp_path):
     path = tmp_path / "future.ll"
     path.write_text("define void @new() {\n  teleport i32 1\n  ret void\n}\ndefine void @old() {\n  ret void\n}\n")

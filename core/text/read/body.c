@@ -218,6 +218,9 @@ void read_body(Reader *reader, Pending *pending) {
     name_table_reserve(&reader->scratch, &reader->named, names < MOST_NAMES_RESERVED ? names : MOST_NAMES_RESERVED);
     reader_seek(reader, pending->body, function->source.data + function->source.length);
     function->spelling->after = rest_of_line(reader);
+    /* Only the last of its namesakes can be found, so a comparison would pair this one with that. */
+    if (function->value.name.length && module_find(reader->module, function->value.name) != &function->value)
+        reader_reject(reader, function->source.data, "its name is declared again further down");
     define_arguments(reader, pending);
     read_blocks(reader, pending);
     check_locals_defined(reader);
