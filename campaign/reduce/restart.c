@@ -91,9 +91,8 @@ static bool try_alone(const Pipeline *pipeline, Span spelling, Span dump) {
     Reducer *reducer = pipeline->reducer;
     Recipe *recipe = recipe_copy(&reducer->kept, reducer->recipe);
     Step *step = &recipe->steps.items[pipeline->step];
-    const char *alone = arena_printf(&reducer->kept, "-passes=%.*s", SPAN_ARGS(spelling));
-    if (pipeline_lacks_summary(alone))
-        alone = arena_printf(&reducer->kept, "-passes=" PROFILE_SUMMARY ",%.*s", SPAN_ARGS(spelling));
+    const char *alone = arena_printf(&reducer->kept, "-passes=%s",
+                                     pipeline_with_summary(&reducer->kept, arena_string(&reducer->kept, spelling)));
     /* Only optional words count as unusual, so otherwise a finding from any list would pass for a default one. */
     if (step_word_is_optional(step, step->words.items[pipeline->word]))
         VECTOR_PUSH(&reducer->kept, step->optional, alone);

@@ -9,13 +9,15 @@
 enum { TITLE_SIZE = 256 };
 
 const char *pass_in_pipeline(Arena *arena, const Pass *pass, const char *text, bool in_module) {
+    if (pass->needs_summary)
+        return arena_printf(arena, PROFILE_SUMMARY ",function(%s)", text);
     switch (pass->scope) {
     case PASS_LOOP: text = arena_printf(arena, "loop(%s)", text); break;
     case PASS_LOOP_MEMORY_SSA: text = arena_printf(arena, "loop-mssa(%s)", text); break;
     case PASS_FUNCTION: return pass->after ? arena_printf(arena, "function(%s,%s)", pass->after, text) : text;
     case PASS_MODULE:
     case PASS_INSTRUMENTS: return text;
-    case PASS_CODE_GENERATOR: return arena_printf(arena, PROFILE_SUMMARY ",function(%s)", text);
+    case PASS_CODE_GENERATOR: break;
     }
     return in_module ? arena_printf(arena, "function(%s)", text) : text;
 }

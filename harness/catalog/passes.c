@@ -218,7 +218,8 @@ const Pass pass_table[] = {
      .scope = PASS_CODE_GENERATOR,
      .titles = "CodeGen Prepare",
      .weight = 3,
-     .needs_triple = true},
+     .needs_triple = true,
+     .needs_summary = true},
     {.name = "typepromotion", .weight = 1, .needs_triple = true},
 
     /* These need something that our own cases lack, so they run only where a test's RUN line names them. */
@@ -235,6 +236,7 @@ const Pass pass_table[] = {
     {.name = "lower-expect"},
     {.name = "move-auto-init"},
     {.name = "partially-inline-libcalls"},
+    {.name = "select-optimize", .needs_triple = true, .needs_summary = true},
     {.name = "always-inline", .scope = PASS_MODULE},
     {.name = "attributor-cgscc", .scope = PASS_MODULE},
     {.name = "called-value-propagation", .scope = PASS_MODULE},

@@ -12,7 +12,7 @@ typedef enum {
     PASS_LOOP_MEMORY_SSA,
     PASS_MODULE,
     PASS_INSTRUMENTS,    /* a module pass whose output needs a runtime, and which only some systems have */
-    PASS_CODE_GENERATOR, /* llc's; opt can run one that works on IR, given PROFILE_SUMMARY */
+    PASS_CODE_GENERATOR, /* llc's; opt can run one that works on IR */
 } PassScope;
 
 #define PROFILE_SUMMARY "require<profile-summary>"
@@ -33,6 +33,7 @@ typedef struct {
     const char *attribute;          /* without which it leaves a function alone */
     FeatureSet without;             /* features that it is not meant to handle */
     bool needs_triple;              /* without one, opt refuses it or crashes */
+    bool needs_summary;             /* it crashes unless PROFILE_SUMMARY comes first */
     bool differs_by_back_end;       /* it mostly runs the back end's own code, so a signature names that too */
 } Pass;
 

@@ -30,24 +30,41 @@ Spans pipeline_passes(Arena *arena, const char *pipeline) {
     return passes;
 }
 
+static const Pass *next_known_pass(const char **rest) {
+    const Pass *pass = NULL;
+    for (Span name; *rest && !pass && next_pass(rest, &name);)
+        pass = pass_find_by_name(span_before(name, "<"));
+    return pass;
+}
+
 bool pipeline_needs_triple(const char *pipeline) {
-    for (Span name; pipeline && next_pass(&pipeline, &name);) {
-        const Pass *pass = pass_find_by_name(span_before(name, "<"));
-        if (pass && pass->needs_triple)
+    for (const Pass *pass; (pass = next_known_pass(&pipeline));)
+        if (pass->needs_triple)
             return true;
-    }
     return false;
 }
 
 bool pipeline_lacks_summary(const char *pipeline) {
-    return strstr(pipeline, "codegenprepare") && !strstr(pipeline, PROFILE_SUMMARY);
+    const char *rest = pipeline;
+    for (const Pass *pass; (pass = next_known_pass(&rest));)
+        if (pass->needs_summary)
+            return !strstr(pipeline, PROFILE_SUMMARY);
+    return false;
 }
 
 /* opt takes a whole list to be of its first item's kind. */
-static bool starts_with_module_pass(const char *pipeline, Span first) {
-    const Pass *pass = pass_find_by_name(span_before(first, "<"));
-    return span_is_listed((Span){pipeline, strcspn(pipeline, "(<")}, " module cgscc function ") ||
-           pass_is_pipeline(first) || (pass && (pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS));
+static bool starts_with_module_pass(const char *pipeline) {
+    Span first = {pipeline, strcspn(pipeline, ",(<")};
+    const Pass *pass = pass_find_by_name(first);
+    return span_is_listed(first, " module cgscc function ") || pass_is_pipeline(first) ||
+           (pass && (pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS));
+}
+
+const char *pipeline_with_summary(Arena *arena, const char *pipeline) {
+    if (!pipeline_lacks_summary(pipeline))
+        return pipeline;
+    return starts_with_module_pass(pipeline) ? arena_printf(arena, PROFILE_SUMMARY ",%s", pipeline)
+                                             : arena_printf(arena, PROFILE_SUMMARY ",function(%s)", pipeline);
 }
 
 const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const char *pipeline) {
@@ -62,12 +79,7 @@ const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const c
             arena_printf(arena, "%s%.*s<%s>", done, SPAN_ARGS(span_between(pipeline, end)), pass->required_parameter);
         pipeline = end;
     }
-    done = arena_printf(arena, "%s%s", done, pipeline);
-    if (!pipeline_lacks_summary(done))
-        return done;
-    return arena_printf(
-        arena, starts_with_module_pass(done, passes.items[0]) ? PROFILE_SUMMARY ",%s" : PROFILE_SUMMARY ",function(%s)",
-        done);
+    return pipeline_with_summary(arena, arena_printf(arena, "%s%s", done, pipeline));
 }
 
 bool pass_is_pipeline(Span pass) {
@@ -109,11 +121,15 @@ const char *pipeline_rewritten(Arena *arena, const char *pipeline, const char *(
 }
 
 Span pipeline_sole_pass(const char *pipeline) {
-    Span first, second;
-    if (span_starts_with(span_or_empty(pipeline), PROFILE_SUMMARY ","))
-        pipeline += strlen(PROFILE_SUMMARY ",");
-    bool is_sole = pipeline && next_pass(&pipeline, &first) && !next_pass(&pipeline, &second);
-    return is_sole && !pass_is_pipeline(first) ? span_before(first, "<") : SPAN("");
+    Span sole = SPAN("");
+    for (Span pass; pipeline && next_pass(&pipeline, &pass);) {
+        if (!pass_may_change_code(pass))
+            continue;
+        if (sole.length || pass_is_pipeline(pass))
+            return SPAN("");
+        sole = span_before(pass, "<");
+    }
+    return sole;
 }
 
 Recipe *recipe_with_pipeline(Arena *arena, const Recipe *recipe, uint32_t step, const char *pipeline) {

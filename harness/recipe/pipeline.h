@@ -15,11 +15,13 @@ Spans pipeline_passes(Arena *arena, const char *pipeline);
 /* Whether one of its passes cannot run without a target triple. `pipeline` may be NULL. */
 bool pipeline_needs_triple(const char *pipeline);
 
-/* Whether it has codegenprepare but not the profile summary, without which that crashes on any function. */
+/* Whether one of its passes needs the profile summary, and it does not ask for that. */
 bool pipeline_lacks_summary(const char *pipeline);
 
-/* With the required parameter of each pass that was given none, where this LLVM has it, and with the profile
- * summary if it lacks that. */
+/* With the profile summary in front, if it lacks that. */
+const char *pipeline_with_summary(Arena *arena, const char *pipeline);
+
+/* The same, and with the required parameter of each pass that was given none, where this LLVM has it. */
 const char *pipeline_completed(Arena *arena, const Toolchain *toolchain, const char *pipeline);
 
 /* Whether one of those passes stands for a whole pipeline, as default<O2> does. */
@@ -36,7 +38,7 @@ const char *pipeline_rewritten(Arena *arena, const char *pipeline, const char *(
 /* What comes before `pass`, which is one of its pipeline_passes, and then `last` in place of that. */
 const char *pipeline_until(Arena *arena, const char *pipeline, Span pass, Span last);
 
-/* The name of its one pass; empty if it runs several. `pipeline` may be NULL. */
+/* The name of its one pass that may change code; empty if it runs several. `pipeline` may be NULL. */
 Span pipeline_sole_pass(const char *pipeline);
 
 /* A copy in which the step runs this pipeline in place of its own. */

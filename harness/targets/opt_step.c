@@ -107,8 +107,8 @@ static void add_pass_list(RecipeBuilder *builder, const Platform *platform, bool
         }
         const char *text = with_parameters(builder, pass);
         VECTOR_PUSH(builder->arena, list, (ListedPass){pass, text});
-        in_module |= pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS ||
-                     pass->scope == PASS_CODE_GENERATOR || pass->after;
+        in_module |=
+            pass->scope == PASS_MODULE || pass->scope == PASS_INSTRUMENTS || pass->needs_summary || pass->after;
         if (pass->scope == PASS_INSTRUMENTS)
             break;
     }

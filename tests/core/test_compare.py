@@ -231,3 +231,16 @@ def test_instcombine_need_not_reach_its_fixpoint(save):
     assert "did not reach a fixpoint" in refusal.stderr
     result = phistress("compare", path, "--passes", "instcombine", "--inputs", 2, status=None)
     assert result.returncode in (PASSED, WRONG) and "agrees" in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize("name", ["codegenprepare", "select-optimize", "sroa,select-optimize"])
+@pytest.mark.skipif(LLVM_VERSION < 18, reason="its opt does not have these passes")
+def test_a_pass_that_crashes_without_the_profile_summary_is_given_it(save, name):
+    path = save("""target triple = "aarch64"
+define i32 @f(i1 %c, i32 %a, ptr %p) "target-cpu"="neoverse-n1" !prof !{!"function_entry_count", i64 100} {
+  %loaded = load i32, ptr %p
+  %chosen = select i1 %c, i32 %loaded, i32 %a, !prof !{!"branch_weights", i32 1, i32 1000}
+  ret i32 %chosen
+}
+""")
+    assert "1 without a counterexample" in phistress("compare", path, "--passes", name).stdout
