@@ -52,7 +52,15 @@ def calls(size: int) -> Iterator[str]:
     yield f"%r = add i32 %v{size}, 1"
 
 
-SHAPES: list[Shape] = [straight_line, wide_join, loops, memory_accesses, calls]
+def alias_scopes(size: int) -> Iterator[str]:
+    """As inlining leaves them, one for each call."""
+    for i in range(size):
+        yield (f"%p{i} = getelementptr i32, ptr %p, i32 {i}\n"
+               f'store i32 %v0, ptr %p{i}, !alias.scope !{{!{{!"scope{i}", !{{!"domain"}}}}}}')
+    yield "%r = add i32 %v0, 1"
+
+
+SHAPES: list[Shape] = [straight_line, wide_join, loops, memory_accesses, calls, alias_scopes]
 
 
 def write_pair(path: Path, shape: Shape, size: int) -> None:

@@ -113,18 +113,26 @@ static bool lists_scope(const Metadata *list, const Metadata *scope) {
     return false;
 }
 
+static Span scope_key(const Metadata *const *scope) { return (Span){(const char *)scope, sizeof *scope}; }
+
+/* NULL if this run has neither used nor declared the scope. */
 static ScopeStart *find_start(const Program *program, const Metadata *scope) {
-    for (uint32_t i = 0; i < program->scope_starts.count; i++)
-        if (program->scope_starts.items[i].scope == scope)
-            return &program->scope_starts.items[i];
-    return NULL;
+    ScopeStart *start = map_get(&program->scope_starts, scope_key(&scope));
+    return start && start->run == program->run ? start : NULL;
+}
+
+static void start_scope(Program *program, const Metadata *scope, uint64_t time) {
+    ScopeStart *start = map_get(&program->scope_starts, scope_key(&scope));
+    start = start ? start : ARENA_NEW(program->arena, ScopeStart);
+    *start = (ScopeStart){scope, program->run, time};
+    *map_slot(program->arena, &program->scope_starts, scope_key(&start->scope)) = start;
 }
 
 /* A scope that has been used but never declared starts at time 0. */
 static void note_scopes(Program *program, const Metadata *list) {
     for (uint32_t i = 0; list && i < list->operands.count; i++)
         if (!find_start(program, list->operands.items[i]))
-            VECTOR_PUSH(program->arena, program->scope_starts, (ScopeStart){list->operands.items[i], 0});
+            start_scope(program, list->operands.items[i], 0);
 }
 
 /* Whether `noalias` lists all the scopes of some domain in `scopes`, none of which has been declared anew `since`. */
@@ -148,13 +156,10 @@ bool run_scope_declaration(Program *program, const Action *action, Cell *registe
     (void)registers;
     Lexer lexer = lexer_start(instruction_operand(action->instruction, 1)->name);
     const Metadata *scope = metadata_operand(metadata_read(&program->promises.metadata, &lexer), 0, METADATA_NODE);
-    ScopeStart *start = find_start(program, scope);
+    const ScopeStart *start = find_start(program, scope);
     if (start && !start->time && !exact_suspect(program, "an alias scope is used before it is declared"))
         return false;
-    if (start)
-        start->time = ++program->time;
-    else
-        VECTOR_PUSH(program->arena, program->scope_starts, (ScopeStart){scope, ++program->time});
+    start_scope(program, scope, ++program->time);
     return true;
 }
 

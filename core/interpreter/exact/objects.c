@@ -48,7 +48,7 @@ void exact_reset_memory(Program *program) {
     program->free_pages = NULL;
     program->pages_used = program->dirty.count = program->slots.count = program->released.count = 0;
     program->derivations.count = program->live_derivations.count = program->stored_pointers.count = 0;
-    program->history.count = program->scope_starts.count = 0;
+    program->history.count = 0;
 }
 
 bool exact_allocate(Program *program, AllocationKind kind, Wide size, uint64_t alignment, Cell *pointer) {

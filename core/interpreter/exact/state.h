@@ -65,7 +65,7 @@ typedef struct {
 
 typedef struct {
     const Metadata *scope;
-    uint64_t time;
+    uint64_t run, time;
 } ScopeStart;
 
 typedef struct {
@@ -183,7 +183,7 @@ struct Program {
     Numbers live_derivations;
     VECTOR(MemoryPlace) stored_pointers;
     VECTOR(PastAccess) history;
-    VECTOR(ScopeStart) scope_starts;
+    Map scope_starts; /* by scope; those of earlier runs stay in it */
 };
 
 /* program.c. A target shares the addresses and indices of its source's symbols; a source passes NULL. */
