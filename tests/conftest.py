@@ -1,4 +1,4 @@
-"""What holds for a whole run of the tests: their order, and a state directory that is not the user's own."""
+"""What holds for a whole run of the tests: their order and their environment."""
 import pytest
 
 
@@ -8,7 +8,10 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def state_directory(tmp_path_factory):
+def environment(tmp_path_factory):
+    """The state directory is not the user's own. AddressSanitizer would hold back 256 MB of freed memory, which is more
+    than a worker may have under a low --memory-limit."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("ASAN_OPTIONS", "quarantine_size_mb=32")
         yield
