@@ -51,7 +51,7 @@ static Span test_text(Arena *arena, const Toolchain *toolchain, const BugReport 
 /* What the test's first step reads. A stored translation is taken only if it is approved. */
 static bool load_input(Arena *arena, const Toolchain *toolchain, const Finding *finding, const Reduction *run,
                        Export *exported, Span *input, Diagnostic *diagnostic) {
-    if (record_translation(arena, finding, run->recipe, input)) {
+    if (record_translation(arena, finding, run, input)) {
         if (finding_is_trusted(toolchain, finding, USES_TRANSLATION, diagnostic))
             return true;
         exported->remark = arena_printf(arena, "translating a finding's case afresh: %s", diagnostic->message);

@@ -17,7 +17,7 @@ Doubts finding_doubts(Arena *arena, const Toolchain *toolchain, const Finding *f
     trust_doubt_case(arena, toolchain, run.recipe, run.text, &doubts);
     if (uses & USES_LLVM)
         trust_doubt_llvm(arena, toolchain, run.recipe, &doubts);
-    if (uses & USES_TRANSLATION && record_translation(arena, finding, run.recipe, &stored))
+    if (uses & USES_TRANSLATION && record_translation(arena, finding, &run, &stored))
         trust_doubt_translation(arena, toolchain, run.recipe, stored, &doubts);
     return doubts;
 }

@@ -60,6 +60,28 @@ static Instructions unmatched(Arena *arena, Instructions these, Instructions oth
     return left;
 }
 
+/* What the pass did: all the instructions, and those that have no match on the other side. */
+typedef struct {
+    Instructions before, after, removed[CLOSENESS_COUNT], added[CLOSENESS_COUNT];
+} ModuleChange;
+
+static ModuleChange change_between(Arena *arena, const Module *source, const Module *result) {
+    ModuleChange change = {.before = instructions_of(arena, source), .after = instructions_of(arena, result)};
+    for (Closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
+        change.removed[closeness] = unmatched(arena, change.before, change.after, closeness);
+        change.added[closeness] = unmatched(arena, change.after, change.before, closeness);
+    }
+    return change;
+}
+
+/* CLOSENESS_COUNT if none shows a difference. */
+static Closeness first_difference(const ModuleChange *change) {
+    Closeness closeness = 0;
+    while (closeness < CLOSENESS_COUNT && !change->removed[closeness].count && !change->added[closeness].count)
+        closeness++;
+    return closeness;
+}
+
 static bool have_one_operation(const Instruction *one, const Instruction *other) {
     return other && one->op == other->op && instruction_callee(one) == instruction_callee(other);
 }
@@ -100,18 +122,15 @@ static const Instruction *fault_among(Arena *arena, Instructions instructions, S
 /* Its second line is "MISMATCH: CAUSE". The signature has no cause for poison that is used. */
 static Span cause_in(Span counterexample) { return log_after(log_after(counterexample, "\n"), ": "); }
 
-static uint64_t small_change(Arena *arena, Instructions before, Instructions after, Span counterexample) {
-    bool is_root = fault_among(arena, unmatched(arena, after, before, BY_BLOCK), counterexample);
-    Span cause = is_root ? cause_in(counterexample) : SPAN("");
-    for (Closeness closeness = 0; closeness < CLOSENESS_COUNT; closeness++) {
-        uint32_t count = 0;
-        uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), NULL, &count);
-        uint64_t added = hash_opcodes(unmatched(arena, after, before, closeness), NULL, &count);
-        if (count)
-            return count > MOST_OPCODES ? 0
-                                        : hash_pair(hash_pair(removed, added), hash_pair(closeness, hash_bytes(cause)));
-    }
-    return 0;
+static uint64_t small_change(Arena *arena, const ModuleChange *change, Span counterexample) {
+    Closeness closeness = first_difference(change);
+    if (closeness == CLOSENESS_COUNT)
+        return 0;
+    Span cause = fault_among(arena, change->added[BY_BLOCK], counterexample) ? cause_in(counterexample) : SPAN("");
+    uint32_t count = 0;
+    uint64_t removed = hash_opcodes(change->removed[closeness], NULL, &count);
+    uint64_t added = hash_opcodes(change->added[closeness], NULL, &count);
+    return count > MOST_OPCODES ? 0 : hash_pair(hash_pair(removed, added), hash_pair(closeness, hash_bytes(cause)));
 }
 
 /* LLVM drops each kind by a call of its own, so a pass can forget one alone. */
@@ -126,24 +145,29 @@ static BrokenPromise broken_promise(Span counterexample) {
     return span_is_listed(word, " range nonnull align nofpclass ") ? BROKE_ATTRIBUTE : BROKE_NOTHING;
 }
 
-static uint64_t kept_promise(Arena *arena, Instructions before, Instructions after, Span counterexample) {
+/* The last of these that has the same operation, flags and callee; or NULL. */
+static const Instruction *find_alike(Instructions instructions, const Instruction *sought) {
+    const Function *wanted = instruction_callee(sought);
+    for (uint32_t i = instructions.count; i--;) {
+        const Function *callee = instruction_callee(instructions.items[i]);
+        if (describe(instructions.items[i], BY_OPERATION) == describe(sought, BY_OPERATION) &&
+            (!callee || (wanted && span_equal(callee->value.name, wanted->value.name))))
+            return instructions.items[i];
+    }
+    return NULL;
+}
+
+static uint64_t kept_promise(Arena *arena, const ModuleChange *change, Span counterexample) {
     BrokenPromise kind = broken_promise(counterexample);
-    const Instruction *now = kind ? fault_among(arena, after, counterexample) : NULL, *once = NULL;
-    for (uint32_t i = 0; now && i < before.count; i++) {
-        const Function *callee = instruction_callee(before.items[i]);
-        if (describe(before.items[i], BY_OPERATION) == describe(now, BY_OPERATION) &&
-            (!callee ||
-             (instruction_callee(now) && span_equal(callee->value.name, instruction_callee(now)->value.name))))
-            once = before.items[i];
-    }
-    for (Closeness closeness = 0; once && closeness <= BY_BLOCK; closeness++) {
-        uint32_t count = 0;
-        uint64_t removed = hash_opcodes(unmatched(arena, before, after, closeness), once, &count);
-        uint64_t added = hash_opcodes(unmatched(arena, after, before, closeness), now, &count);
-        if (count)
-            return hash_pair(hash_pair(removed, added), hash_pair(closeness, kind));
-    }
-    return 0;
+    const Instruction *now = kind ? fault_among(arena, change->after, counterexample) : NULL;
+    const Instruction *once = now ? find_alike(change->before, now) : NULL;
+    Closeness closeness = first_difference(change);
+    if (!once || closeness > BY_BLOCK)
+        return 0;
+    uint32_t count = 0;
+    uint64_t removed = hash_opcodes(change->removed[closeness], once, &count);
+    uint64_t added = hash_opcodes(change->added[closeness], now, &count);
+    return hash_pair(hash_pair(removed, added), hash_pair(closeness, kind));
 }
 
 ChangeKeys change_keys_of(Span text, Span log) {
@@ -153,9 +177,9 @@ ChangeKeys change_keys_of(Span text, Span log) {
     const Module *result = source ? text_read(&arena, target, &(Diagnostic){0}) : NULL;
     ChangeKeys keys = {0};
     if (result) {
-        Instructions before = instructions_of(&arena, source), after = instructions_of(&arena, result);
-        keys.small_change = small_change(&arena, before, after, counterexample);
-        keys.kept_promise = kept_promise(&arena, before, after, counterexample);
+        ModuleChange change = change_between(&arena, source, result);
+        keys =
+            (ChangeKeys){small_change(&arena, &change, counterexample), kept_promise(&arena, &change, counterexample)};
     }
     arena_free(&arena);
     return keys;

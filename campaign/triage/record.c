@@ -132,16 +132,14 @@ const char *record_finer_signature(Arena *arena, const Finding *finding, const R
                                      operations);
 }
 
-bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text) {
+bool record_translation(Arena *arena, const Finding *finding, const Reduction *run, Span *text) {
     const char *stem = finding_file(arena, finding, "reduced") ? "reduced" : "case";
-    const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(recipe));
-    Reduction run;
+    const char *path = arena_printf(arena, "%s/%s%s", finding->directory, stem, recipe_extension(run->recipe));
     Buffer fresh = {0};
     Diagnostic ignored;
-    if (language_is_llvm(recipe->language) || !entry_read(arena, path, FILE_SIZE_LIMIT, text, &ignored))
+    if (language_is_llvm(run->recipe->language) || !entry_read(arena, path, FILE_SIZE_LIMIT, text, &ignored))
         return false;
-    bool translated =
-        record_load(arena, finding, &run, &ignored) && recipe_translate(recipe, run.text, &fresh, &ignored);
+    bool translated = recipe_translate(run->recipe, run->text, &fresh, &ignored);
     return !span_equal(buffer_take(arena, &fresh), *text) || !translated;
 }
 

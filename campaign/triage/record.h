@@ -39,8 +39,9 @@ bool record_try_comparison(Arena *arena, Runner *runner, const Finding *finding,
 const char *record_finer_signature(Arena *arena, const Finding *finding, const Reduction *reduction);
 
 /* The translation of its smallest input that the finding holds, which a later release's writer might not make again.
- * False if the recipe reads LLVM assembly, or the file is missing or is what our writer makes. */
-bool record_translation(Arena *arena, const Finding *finding, const Recipe *recipe, Span *text);
+ * False if the recipe reads LLVM assembly, or the file is missing or is what our writer makes. `run` is record_load's.
+ */
+bool record_translation(Arena *arena, const Finding *finding, const Reduction *run, Span *text);
 
 /* Stores what the baseline said of the finding's smallest input. */
 void record_mark(Arena *arena, const Toolchain *baseline, const Judgement *judgement, Finding *finding);

@@ -33,7 +33,7 @@ Replay replay_finding(Arena *arena, Runner *runner, const Finding *finding, Limi
 
     /* Our writer may have changed since, so that only the translation which was stored still fails. */
     Span stored;
-    if (outcome.verdict != VERDICT_FINDING && record_translation(arena, finding, run.recipe, &stored)) {
+    if (outcome.verdict != VERDICT_FINDING && record_translation(arena, finding, &run, &stored)) {
         outcome = runner_run_translated(runner, run.recipe, stored, LAUNCH_FRESH);
         outcome.log = arena_copy(arena, outcome.log);
         end = failure_compare(failure, run.recipe, &outcome);

@@ -96,22 +96,31 @@ static bool was_missed(Blame *blame, const Recipe *passed) {
     return is_wrong;
 }
 
-/* Each of these gives the first pass with which the test fails; empty if it fails with none. */
+/* A variant in which the step runs only so many of its passes. */
+typedef Recipe *Prefix(Blame *blame, uint32_t step, uint32_t length);
 
-static Span bisect_by_limit(Blame *blame, Interestingness *test, uint32_t step) {
-    uint32_t good = 0, bad;
-    last_pass(blame, step, NO_LIMIT, &bad);
-    if (!bad || fails(blame, test, with_limit(blame, step, 0)))
-        return SPAN("");
-    while (bad - good > 1 && !was_interrupted(blame)) {
+/* The length of the shortest prefix that fails, given that the empty one passes and that the one of length `bad` fails.
+ */
+static uint32_t shortest_failing(Blame *blame, Interestingness *test, Prefix *prefix, uint32_t step, uint32_t bad) {
+    for (uint32_t good = 0; bad - good > 1 && !was_interrupted(blame);) {
         uint32_t middle = good + (bad - good) / 2;
-        *(fails(blame, test, with_limit(blame, step, middle)) ? &bad : &good) = middle;
-        if (good && bad - good == 1 && was_missed(blame, with_limit(blame, step, good))) {
+        *(fails(blame, test, prefix(blame, step, middle)) ? &bad : &good) = middle;
+        if (good && bad - good == 1 && was_missed(blame, prefix(blame, step, good))) {
             bad = good;
             good = 0;
         }
     }
-    return last_pass(blame, step, bad, &blame->limit);
+    return bad;
+}
+
+/* Each of these gives the first pass with which the test fails; empty if it fails with none. */
+
+static Span bisect_by_limit(Blame *blame, Interestingness *test, uint32_t step) {
+    uint32_t count;
+    last_pass(blame, step, NO_LIMIT, &count);
+    if (!count || fails(blame, test, with_limit(blame, step, 0)))
+        return SPAN("");
+    return last_pass(blame, step, shortest_failing(blame, test, with_limit, step, count), &blame->limit);
 }
 
 static Span bisect_by_flags(Blame *blame, Interestingness *test, uint32_t index) {
@@ -243,24 +252,21 @@ static void blame_wrong_result(Blame *blame) {
         sign_wrong_result(blame, SPAN(""), blame->recipe->target);
 }
 
+static Spans listed_passes(Blame *blame, uint32_t step) {
+    return pipeline_passes(&blame->arena, step_pipeline(&blame->recipe->steps.items[step]));
+}
+
+static Recipe *with_first_passes(Blame *blame, uint32_t step, uint32_t count) {
+    return recipe_with_passes_until(&blame->arena, blame->recipe, step, listed_passes(blame, step).items[count - 1]);
+}
+
 /* Cuts the recipe's list of passes after the first with which it is wrong, and gives that pass. Unlike a limit, this
  * sees a pass that calls itself required, and knows a plugin's pass by the name that its user does. */
 static Span bisect_by_list(Blame *blame) {
-    Spans passes = pipeline_passes(&blame->arena, step_pipeline(&blame->recipe->steps.items[0]));
-    const Recipe *whole = blame->recipe;
-    uint32_t good = 0, bad = passes.count;
-    while (bad - good > 1 && !was_interrupted(blame)) {
-        uint32_t middle = good + (bad - good) / 2;
-        const Recipe *shorter = recipe_with_passes_until(&blame->arena, whole, 0, passes.items[middle - 1]);
-        *(fails_alike(blame, shorter) ? &bad : &good) = middle;
-        if (good && bad - good == 1 &&
-            was_missed(blame, recipe_with_passes_until(&blame->arena, whole, 0, passes.items[good - 1]))) {
-            bad = good;
-            good = 0;
-        }
-    }
+    Spans passes = listed_passes(blame, 0);
+    uint32_t bad = shortest_failing(blame, &blame->alike.test, with_first_passes, 0, passes.count);
     if (bad < passes.count)
-        blame->recipe = recipe_with_passes_until(&blame->arena, whole, 0, passes.items[bad - 1]);
+        blame->recipe = with_first_passes(blame, 0, bad);
     return bad ? passes.items[bad - 1] : SPAN("");
 }
 
