@@ -15,11 +15,15 @@ const Option corpus_output_table[] = {
 bool corpus_load_findings(Invocation *invocation, Findings *findings, uint32_t *unreadable) {
     Strings skipped = {0};
     Diagnostic diagnostic;
-    if (invocation->operands.count == 0)
-        return !command_misused(invocation, "name a campaign directory, a directory of findings or one finding");
+    if (invocation->operands.count == 0) {
+        command_misused(invocation, "name a campaign directory, a directory of findings or one finding");
+        return false;
+    }
     for (uint32_t i = 0; i < invocation->operands.count; i++)
-        if (!findings_load(invocation->arena, invocation->operands.items[i], findings, &skipped, &diagnostic))
-            return !command_report(NULL, &diagnostic);
+        if (!findings_load(invocation->arena, invocation->operands.items[i], findings, &skipped, &diagnostic)) {
+            command_report(NULL, &diagnostic);
+            return false;
+        }
     for (uint32_t i = 0; i < skipped.count; i++)
         command_note("skipping a finding: %s", skipped.items[i]);
     *unreadable = skipped.count;

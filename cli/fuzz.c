@@ -136,9 +136,10 @@ static bool narrow_targets(Arena *arena, CampaignOptions *options) {
     Diagnostic diagnostic;
     for (uint32_t i = 0; i < options->targets.count && subset_is_limited(&options->gen.subset); i++) {
         const Target *narrowed = target_in_subset(arena, options->targets.items[i], options->gen.subset, &diagnostic);
-        if (!narrowed)
-            return !command_fail("with the target %s's own subset, %s", options->targets.items[i]->name,
-                                 diagnostic.message);
+        if (!narrowed) {
+            command_fail("with the target %s's own subset, %s", options->targets.items[i]->name, diagnostic.message);
+            return false;
+        }
         options->targets.items[i] = narrowed;
     }
     return true;

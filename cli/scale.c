@@ -72,8 +72,10 @@ static bool plan_targets(Job *job) {
         Choice choice = choice_from_seed(job->base.seed);
         RecipeOptions plain = {.with = job->base.with, .plain = true};
         const Recipe *recipe = target_build_recipe(job->arena, target, &job->toolchain, &choice, plain);
-        if (!recipe)
-            return !command_fail("target %s does not support those features", target->name);
+        if (!recipe) {
+            command_fail("target %s does not support those features", target->name);
+            return false;
+        }
         probe.recipe = probe_recipe(job->arena, recipe);
         VECTOR_PUSH(job->arena, job->probes, probe);
     }

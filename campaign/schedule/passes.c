@@ -13,6 +13,11 @@ enum { SAMPLING_INTERVAL = 32, SHORT_LIST = 4 };
 /* A pass counts as having had this many seconds before it has had any. */
 static const double prior_seconds = 0.5;
 
+/* Powers by which a pass's weight falls. Above 1, the first evens out the time between cheap and costly passes; the
+ * second is steep, so that a pass with one finding is hardly held back and one with twice its allowance nearly stops.
+ */
+static const double time_steepness = 1.5, finding_steepness = 4;
+
 /* A pass gets half its weight once it has this many findings. That number grows by one in so many seconds of the
  * workers'. */
 static const double fresh_findings = 2, seconds_for_a_finding = 600;
@@ -145,7 +150,7 @@ double passes_freshness(Worker *worker, const char *pipeline) {
             most = span_is(row_name(passes.items[i]), row->name) ? row->findings : most;
     shared_unlock(&worker->shared->state);
     double allowance = fresh_findings + campaign_worker_seconds(worker->campaign) / seconds_for_a_finding;
-    return 1 / (1 + pow((double)most / allowance, 4));
+    return 1 / (1 + pow((double)most / allowance, finding_steepness));
 }
 
 double passes_appeal(Worker *worker, const char *pipeline) {
@@ -157,5 +162,5 @@ double passes_appeal(Worker *worker, const char *pipeline) {
         mean += run->passes[i].seconds / run->pass_count;
     double seconds = passes.count ? row_of(worker, passes.items[0])->seconds : mean;
     shared_unlock(&worker->shared->state);
-    return passes_freshness(worker, pipeline) * pow((mean + prior_seconds) / (seconds + prior_seconds), 1.5);
+    return passes_freshness(worker, pipeline) * pow((mean + prior_seconds) / (seconds + prior_seconds), time_steepness);
 }

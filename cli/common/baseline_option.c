@@ -21,11 +21,15 @@ bool baseline_option_open(Arena *arena, const char *llvm, const Toolchain *teste
     Toolchain *toolchain = ARENA_NEW(arena, Toolchain);
     Diagnostic diagnostic;
     *baseline = (Baseline){tested, .toolchain = toolchain};
-    if (!llvm[0])
-        return !command_fail("--baseline needs an LLVM's prefix or bin directory");
+    if (!llvm[0]) {
+        command_fail("--baseline needs an LLVM's prefix or bin directory");
+        return false;
+    }
     if (!baseline_toolchain_open(arena, llvm, tested, toolchain, &diagnostic) ||
-        !(baseline->runner = runner_open(toolchain, options, &diagnostic)))
-        return !command_fail("--baseline: %s", diagnostic.message);
+        !(baseline->runner = runner_open(toolchain, options, &diagnostic))) {
+        command_fail("--baseline: %s", diagnostic.message);
+        return false;
+    }
     if (!has_own_tool(arena, baseline))
         command_note("the baseline is the same LLVM as the one under test; --llvm names the build with your change");
     if (tested->has_assertions && !toolchain->has_assertions)

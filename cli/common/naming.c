@@ -23,8 +23,10 @@ bool naming_adopt_llvm(Arena *arena, const TargetOptions *options, const char *d
         return true;
     Approvals *approvals = toolchain->approvals;
     Diagnostic diagnostic;
-    if (!toolchain_open(arena, directory, options->tools, toolchain, &diagnostic))
-        return !command_report(NULL, &diagnostic);
+    if (!toolchain_open(arena, directory, options->tools, toolchain, &diagnostic)) {
+        command_report(NULL, &diagnostic);
+        return false;
+    }
     toolchain->approvals = approvals;
     return true;
 }

@@ -17,8 +17,10 @@ typedef struct {
 static bool build_recipe(Opt *opt, const TargetOptions *settings) {
     Diagnostic diagnostic;
     Aim aim;
-    if (!aim_parse(opt->arena, settings->passes, settings->plugins, settings->opt_flags, &aim, &diagnostic))
-        return !command_report(NULL, &diagnostic);
+    if (!aim_parse(opt->arena, settings->passes, settings->plugins, settings->opt_flags, &aim, &diagnostic)) {
+        command_report(NULL, &diagnostic);
+        return false;
+    }
     opt->recipe = *aim_recipe(opt->arena, &aim);
     return true;
 }
@@ -81,12 +83,16 @@ bool opt_run(const TargetOptions *settings, const char *path, Module *module, Op
     *result = (OptResult){0};
     if (!target_options_toolchain(opt.arena, settings, NULL, &opt.toolchain) || !build_recipe(&opt, settings))
         return false;
-    if (!toolchain_find(opt.arena, &opt.toolchain, "opt"))
-        return !command_fail("--passes needs opt, and none was found; name an LLVM with --llvm");
+    if (!toolchain_find(opt.arena, &opt.toolchain, "opt")) {
+        command_fail("--passes needs opt, and none was found; name an LLVM with --llvm");
+        return false;
+    }
     RunnerOptions runs = {.limits = target_options_limits(settings)};
     opt.runner = runner_open(&opt.toolchain, runs, &diagnostic);
-    if (!opt.runner)
-        return !command_report(NULL, &diagnostic);
+    if (!opt.runner) {
+        command_report(NULL, &diagnostic);
+        return false;
+    }
     bool done = optimise(&opt, pipeline_completed(opt.arena, &opt.toolchain, settings->passes), module->source, result);
     runner_close(opt.runner);
     return done;

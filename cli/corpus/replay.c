@@ -64,8 +64,10 @@ static bool open_columns(Arena *arena, const TargetOptions *options, Columns *co
         if (!naming_toolchain(arena, &one, &column->toolchain))
             return false;
         column->runner = runner_open(&column->toolchain, (RunnerOptions){0}, &diagnostic);
-        if (!column->runner)
-            return !command_report(NULL, &diagnostic);
+        if (!column->runner) {
+            command_report(NULL, &diagnostic);
+            return false;
+        }
         column->heading =
             column->toolchain.llvm_version ? arena_printf(arena, "LLVM %s", column->toolchain.llvm_release) : "no LLVM";
         VECTOR_PUSH(arena, *columns, column);

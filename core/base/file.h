@@ -38,10 +38,10 @@ bool file_sync_parent(const char *path, Diagnostic *diagnostic);
 bool file_write_all(int descriptor, Span bytes);
 
 bool file_exists(const char *path);
+bool file_is_directory(const char *path);
 
 /* Whether both paths lead to one file or directory. Either may be NULL. */
 bool file_is_same(const char *one, const char *other);
-bool file_is_directory(const char *path);
 
 /* Like mkdir -p. */
 bool file_make_directories(const char *path, Diagnostic *diagnostic);

@@ -103,10 +103,6 @@ static Wide reverse(Wide x, uint32_t bits, uint32_t group) {
     return result;
 }
 
-static uint32_t count_ones(Wide x) {
-    return (uint32_t)(__builtin_popcountll((uint64_t)x) + __builtin_popcountll((uint64_t)(x >> 64)));
-}
-
 static uint32_t significant_bits(Wide x) {
     if (x >> 64)
         return 128 - (uint32_t)__builtin_clzll((uint64_t)(x >> 64));
@@ -135,12 +131,12 @@ static Number call_intrinsic(Operation operation, Wide x, Wide y, Wide z) {
     case INTRINSIC_USUB_SAT: return plain(saturating(OP_SUB, false, x, y, bits));
     case INTRINSIC_SCMP: return plain(three_way(order(x, y, bits, true)));
     case INTRINSIC_UCMP: return plain(three_way(order(x, y, bits, false)));
-    case INTRINSIC_CTPOP: return plain(count_ones(x));
+    case INTRINSIC_CTPOP: return plain(wide_ones(x));
     case INTRINSIC_BSWAP: return plain(reverse(x, bits, 8));
     case INTRINSIC_BITREVERSE: return plain(reverse(x, bits, 1));
     case INTRINSIC_ABS: return (Number){is_negative(x, bits) ? -x : x, .poison = y & 1 && x == sign_bit(bits)};
     case INTRINSIC_CTLZ: return (Number){bits - significant_bits(x), .poison = y & 1 && !x};
-    case INTRINSIC_CTTZ: return (Number){count_ones(~x & (x - 1) & wide_mask(bits)), .poison = y & 1 && !x};
+    case INTRINSIC_CTTZ: return (Number){wide_ones(~x & (x - 1) & wide_mask(bits)), .poison = y & 1 && !x};
     case INTRINSIC_FSHL: return plain(funnel(true, x, y, z, bits));
     case INTRINSIC_FSHR: return plain(funnel(false, x, y, z, bits));
     case INTRINSIC_SADD_OVERFLOW: return plain(with_overflow(operation, OP_ADD, FLAG_NSW, x, y));

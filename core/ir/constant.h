@@ -5,6 +5,10 @@
 
 static inline Wide wide_mask(uint32_t bits) { return bits >= WIDE_BITS ? ~(Wide)0 : ((Wide)1 << bits) - 1; }
 
+static inline uint32_t wide_ones(Wide bits) {
+    return (uint32_t)(__builtin_popcountll((uint64_t)bits) + __builtin_popcountll((uint64_t)(bits >> 64)));
+}
+
 __extension__ typedef __int128 SignedWide;
 
 static inline SignedWide wide_signed(Wide value, uint32_t bits) {

@@ -3,6 +3,9 @@
 
 enum { MOST_TRIES = 4000, MOST_STEPS = 1 << 24, MOST_CANDIDATES = 12 };
 
+/* 0, 1 and 2 are tried before any fraction of a value. */
+enum { SMALL_NUMBERS = 3 };
+
 typedef struct {
     Judge *judge;
     Mismatch mismatch;
@@ -40,16 +43,20 @@ static uint32_t candidates_of(const Program *program, const Draw *part, Cell *ca
         return count;
     }
     if (leaf_is_float(part->leaf)) {
-        for (int value = 0; value < 3 && (part->value.doubts || bits != float_bits(value, part->leaf.kind)); value++)
+        for (int value = 0; value < SMALL_NUMBERS && (part->value.doubts || bits != float_bits(value, part->leaf.kind));
+             value++)
             candidates[count++] = cell_known(float_bits(value, part->leaf.kind));
         return count;
     }
     bool is_negative = part->leaf.bits > 1 && bits >> (part->leaf.bits - 1);
     Wide size = part->value.doubts ? all : is_negative ? -bits & all : bits;
-    Wide sizes[] = {0, 1, 2, size >> 16, size / 16, size / 2, size & (size - 1), size - size / 8, size - 1};
-    for (uint32_t i = 0; i < (part->kind == DRAW_CONDUCT ? 1 : part->value.doubts ? 3 : COUNT_OF(sizes)); i++)
-        if (size && (sizes[i] < size || (part->value.doubts && sizes[i] <= all)) && (i < 3 || sizes[i] > 2))
-            candidates[count++] = cell_known((is_negative && i > 2 ? -sizes[i] : sizes[i]) & all);
+    const Wide fractions[] = {size >> 16, size / 16, size / 2, size & (size - 1), size - size / 8, size - 1};
+    for (Wide small = 0; size && small < (part->kind == DRAW_CONDUCT ? 1 : SMALL_NUMBERS); small++)
+        if (small < size || (part->value.doubts && small <= all))
+            candidates[count++] = cell_known(small);
+    for (uint32_t i = 0; part->kind != DRAW_CONDUCT && !part->value.doubts && i < COUNT_OF(fractions); i++)
+        if (fractions[i] < size && fractions[i] >= SMALL_NUMBERS)
+            candidates[count++] = cell_known((is_negative ? -fractions[i] : fractions[i]) & all);
     if (is_negative && size > 1)
         candidates[count++] = cell_known(all);
     return count;

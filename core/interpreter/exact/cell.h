@@ -70,7 +70,3 @@ static inline Cell cell_either(const Cell *a, const Cell *b, uint32_t doubts) {
     cell.provenance = !cell.doubts && a->provenance == b->provenance ? a->provenance : 0;
     return cell;
 }
-
-static inline uint32_t wide_ones(Wide bits) {
-    return (uint32_t)(__builtin_popcountll((uint64_t)bits) + __builtin_popcountll((uint64_t)(bits >> 64)));
-}
