@@ -115,16 +115,24 @@ static void add_pass_list(RecipeBuilder *builder, const Platform *platform, bool
     builder_optional(builder, join_passes(builder->arena, list, in_module));
 }
 
+/* A sanitizer's pass may write invalid IR for a system that has no runtime for it, so only Linux is drawn for one. */
+static bool may_instrument(const RecipeBuilder *builder, const Platform *platform) {
+    return builder->options.triple || builder->requirements.triple ||
+           (platform->triple && strstr(platform->triple, "-linux"));
+}
+
 /* The passes of the user or of the advice, now and then with their knobs. One that is named bare gets the parameter
  * without which it would give up on ordinary code. False if the case has what one of them is not meant to handle. */
-static bool add_aimed_passes(RecipeBuilder *builder, const char *pipeline, uint32_t knob_percent) {
+static bool add_aimed_passes(RecipeBuilder *builder, const Platform *platform, const char *pipeline,
+                             uint32_t knob_percent) {
     Spans passes = pipeline_passes(builder->arena, pipeline);
     bool suits = true;
     for (uint32_t index = 0; index < passes.count; index++) {
         const Pass *pass = pass_find_by_name(span_before(passes.items[index], "<"));
         if (!pass)
             continue;
-        suits &= builder_without(builder, pass->without);
+        suits &= builder_without(builder, pass->without) &&
+                 (pass->scope != PASS_INSTRUMENTS || may_instrument(builder, platform));
         if (builder_chance(builder, knob_percent))
             builder_knobs(builder, pass->knobs, choice_between(builder->choice, 1, 3));
     }
@@ -163,7 +171,7 @@ bool add_opt_step(RecipeBuilder *builder, const Platform *platform, PassMix mix)
     bool pipeline = !passes && !builder_chance(builder, 100 - mix.pipeline_percent);
     if (passes) {
         if ((!platform->triple && pipeline_needs_triple(passes)) ||
-            !add_aimed_passes(builder, passes, mix.advice ? 20 : 50))
+            !add_aimed_passes(builder, platform, passes, mix.advice ? 20 : 50))
             return false;
     } else if (pipeline) {
         builder_optional(builder,

@@ -263,6 +263,14 @@ def test_a_pass_of_the_code_generator_gets_its_machine_and_its_analysis(tmp_path
     assert not [each for each in findings(tmp_path / "out") if each["kind"] == "crash"]
 
 
+@pytest.mark.parametrize("name", ["msan", "dfsan"])
+def test_a_system_that_a_sanitizer_lacks_is_no_finding(tmp_path, name):
+    fuzz(tmp_path / "out", "--passes", name, "--target", "opt", "--cases", 25, "--reduce-share", 0)
+    row = progress(tmp_path / "out")["targets"]["opt"]
+    assert row["unsupported"] < row["cases"]
+    assert not [each for each in findings(tmp_path / "out") if "unsupported" in each["signature"]]
+
+
 @pytest.mark.parametrize("arguments, message", [
     (["--passes", "licm,no-such-pass"], "opt cannot run --passes 'licm,no-such-pass': .*no-such-pass"),
     (["--passes", ""], "--passes names no pass"),
