@@ -19,7 +19,6 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PHISTRESS_BUILD", ROOT / "build"))
 PHISTRESS = BUILD / "phistress"
 SHARED = ROOT.parent / "shared"
-FIRST_RELEASE = "419ebe2"
 
 
 class Unavailable(Exception):
@@ -118,15 +117,3 @@ def unpack(archive: Path, directory: Path) -> list[Path]:
             if member.name.endswith(".ll") and member.isfile() and (text := members.extractfile(member)):
                 (directory / ".".join(Path(member.name).parts[1:])).write_bytes(text.read())
     return sorted(directory.iterdir())
-
-
-def first_release(bench: Bench) -> Path:
-    """The phistress of release 0.1.0, built from the repository's history."""
-    home = (bench.keep or bench.scratch) / "release-0.1.0"
-    if not (home / "build/phistress").exists():
-        home.mkdir(parents=True, exist_ok=True)
-        if run(tool("git"), "-C", ROOT, "archive", "-o", home / "tree.tar", FIRST_RELEASE, check=False).returncode:
-            raise Unavailable(f"the commit {FIRST_RELEASE} is not in this clone")
-        run("tar", "-xf", "tree.tar", cwd=home)
-        run("make", f"-j{os.cpu_count()}", "BUILD=build", "build/phistress", "build/phistress-server.so", cwd=home)
-    return home / "build/phistress"

@@ -1,9 +1,9 @@
-"""How often GCC's passes act on our C, by their own dumps, beside release 0.1.0."""
+"""How often GCC's passes act on our C, by their own dumps."""
 import re
 from collections import Counter
 from pathlib import Path
 
-from common import PHISTRESS, Bench, cpu_seconds, first_release, run, tool
+from common import PHISTRESS, Bench, cpu_seconds, run, tool
 
 # What is counted: the dumps that tell of it, and the words of one event.
 EVENTS = {
@@ -34,16 +34,16 @@ def events_in(source: Path) -> Counter[str]:
     return counts
 
 
-def events_a_second(directory: Path, *generate: object) -> dict[str, float]:
-    run(*generate, "--seed", 1, "--emit", "c", "-o", directory)
+def events_a_second(directory: Path, *options: object) -> dict[str, float]:
+    run(PHISTRESS, "gen", *options, "--seed", 1, "--emit", "c", "-o", directory)
     sources = sorted(directory.glob("*.c"))
     seconds = sum(cpu_seconds(tool("gcc"), "-w", "-O3", "-S", path, "-o", path.with_suffix(".s")) for path in sources)
     counts = sum(map(events_in, sources), Counter())
     return {what: counts[what] / seconds for what in EVENTS}
 
 
-def signed_share(directory: Path, program: Path, count: int) -> float:
-    run(program, "gen", "--seed", 1, "--count", count, "--emit", "gimple", "-o", directory)
+def signed_share(directory: Path, count: int) -> float:
+    run(PHISTRESS, "gen", "--seed", 1, "--count", count, "--emit", "gimple", "-o", directory)
     signs: Counter[str] = Counter()
     for function in (text for path in directory.iterdir() for text in path.read_text().split(" GIMPLE ")[1:]):
         types = {name: kind for kind, name in re.findall(r"^    (\w+) (_\d+);", function, re.M)}
@@ -52,15 +52,10 @@ def signed_share(directory: Path, program: Path, count: int) -> float:
 
 
 def measure(bench: Bench) -> None:
-    old, count = first_release(bench), bench.size(100, 10, long=500)
-    bench.report("signed share of integer +, - and * in GIMPLE: 0.1.0; now",
-                 f"{signed_share(bench.scratch / 'old-gimple', old, count):.0%}; "
-                 f"{signed_share(bench.scratch / 'gimple', PHISTRESS, count):.0%}")
-    programs = ["gen", "--regions", 3, "--count", count]
-    rates = [events_a_second(bench.scratch / "old", old, *programs),
-             events_a_second(bench.scratch / "programs", PHISTRESS, *programs),
-             events_a_second(bench.scratch / "wrapped", PHISTRESS, "gen", "--functions", 256, "--main", "--count",
-                             count // 10)]
-    bench.report("events a CPU second of gcc -O3 in:", "programs of 0.1.0; programs; wrapped functions")
+    count = bench.size(100, 10, long=500)
+    bench.report("signed share of integer +, - and * in GIMPLE", f"{signed_share(bench.scratch / 'gimple', count):.0%}")
+    rates = [events_a_second(bench.scratch / "programs", "--regions", 3, "--count", count),
+             events_a_second(bench.scratch / "wrapped", "--functions", 256, "--main", "--count", count // 10)]
+    bench.report("events a CPU second of gcc -O3 in:", "programs; wrapped functions")
     for what in EVENTS:
         bench.report(what, "; ".join(f"{rate[what]:.1f}" for rate in rates))
