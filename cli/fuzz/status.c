@@ -31,7 +31,7 @@ static void put_findings(Buffer *out, const Sample *now) {
 }
 
 static void put_targets(Buffer *out, const Progress *run, uint32_t most_rows) {
-    const char *format = "  %-14s %11s %8s %8s %8s %8s %10s %8s\n";
+    const char *format = "  %-17s %11s %8s %5s %8s %8s %10s %8s\n";
     buffer_printf(out, format, "target", "cases", "failed", "new", "rejected", "unsupp.", "blocks", "CPU");
     for (uint32_t i = 0; i < run->target_count && i < most_rows; i++) {
         const Tally *row = &run->targets[i];
@@ -43,7 +43,7 @@ static void put_targets(Buffer *out, const Progress *run, uint32_t most_rows) {
 }
 
 static void put_large_share(Buffer *out, const Progress *run) {
-    const char *format = "  %-14s %11s %8s %8s %8s\n";
+    const char *format = "  %-17s %11s %8s %5s %8s\n";
     if (run->large_count) {
         buffer_putc(out, '\n');
         buffer_printf(out, format, "large share", "turns", "failed", "new", "time");
