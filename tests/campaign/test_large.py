@@ -7,7 +7,7 @@ import pytest
 from campaign_support import command_for, findings, fuzz, progress, repro_status, script, trigger_seeds
 from support import PHISTRESS, llvm, llvm_rejection, phistress, wait_until
 from test_baseline import build as build_llvm
-from test_scale import build
+from test_scale import build, measures_memory
 
 ONLY_LARGE = ["--large-share", 100, "--reduce-share", 0]
 
@@ -54,6 +54,7 @@ def test_a_crash_at_scale_is_reported_only_if_it_needs_the_users_passes(tmp_path
             for each in findings(tmp_path / "out")] == [(True, True)] * is_theirs
 
 
+@measures_memory
 def test_quadratic_time_and_memory_are_one_finding_over_resumed_runs(tmp_path):
     build(tmp_path, "0.05 * n * n", "40 * n * n")
     options = ["--memory-limit", 300, "--cases", 2, "--fail-on-new"]
