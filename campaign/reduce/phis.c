@@ -27,7 +27,7 @@ static Instruction *end_of(Edge *edge, const Value *incoming) {
 
 static void demote(Instruction *phi, uint32_t flags) {
     Block *block = phi->block;
-    Builder builder = builder_before(block->function->first->first);
+    Builder builder = builder_before(block_first_non_phi(block->function->first));
     Value *slot = named(build_alloca(&builder, phi->value.type, 0), "slot");
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
         builder = builder_before(end_of(block->predecessors.items[i], instruction_operand(phi, i)));

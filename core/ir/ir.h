@@ -323,6 +323,9 @@ static inline void phi_set(Instruction *phi, const Edge *edge, Value *value) {
     instruction_set_operand(phi, edge->slot, value);
 }
 
+/* LLVM's verifier accepts such a phi, which has no entries, but LangRef gives it no value. */
+static inline bool phi_is_in_entry(const Instruction *phi) { return phi->block && !phi->block->previous; }
+
 /* The printed order of a phi's entries; NULL if it has none, or if the block's edges have changed since. */
 static inline const PhiOrder *phi_order(const Instruction *phi) {
     return phi->order && phi->order->edge_epoch == phi->block->edge_epoch ? phi->order : NULL;

@@ -43,8 +43,9 @@ static Value *import_value(Graft *graft, const Value *value) {
 static bool can_import(const Graft *graft, const Instruction *instruction) {
     Op op = instruction->op;
     OpClass class = op_table[op].class;
-    bool computes = (class >= CLASS_INT_BINARY && class <= CLASS_COMPARE) || op == OP_PHI || op == OP_SELECT ||
-                    op == OP_EXTRACTELEMENT || op == OP_INSERTELEMENT;
+    bool computes = (class >= CLASS_INT_BINARY && class <= CLASS_COMPARE) ||
+                    (op == OP_PHI && !phi_is_in_entry(instruction)) || op == OP_SELECT || op == OP_EXTRACTELEMENT ||
+                    op == OP_INSERTELEMENT;
     if (!computes || op == OP_ADDRSPACECAST || op == OP_PTRTOADDR || instruction->opaque ||
         !import_type(graft, instruction->value.type))
         return false;

@@ -244,3 +244,11 @@ define i32 @f(i1 %c, i32 %a, ptr %p) "target-cpu"="neoverse-n1" !prof !{!"functi
 }
 """)
     assert "1 without a counterexample" in phistress("compare", path, "--passes", name).stdout
+
+
+def test_a_phi_in_the_entry_block_is_given_no_value(save):
+    path = save("define i32 @main() {\n  %none = phi i32\n  %sum = add i32 %none, 1\n  ret i32 %sum\n}\n")
+    assert "1 not judged" in phistress("compare", path, "--passes", "instsimplify", status=None).stdout
+    for command in (["run"], ["convert", "--emit", "c"]):
+        result = phistress(*command, path, status=None)
+        assert result.returncode and "a phi in the entry block has no value" in result.stdout + result.stderr

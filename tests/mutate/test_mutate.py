@@ -72,6 +72,12 @@ def test_long_runs_keep_the_promise_and_stay_small(mode, tmp_path):
     assert counts["largest_growth"] < 200
 
 
+@needs_new_llvm
+@pytest.mark.parametrize("mode", ["preserve", "valid"])
+def test_phis_with_no_entries_keep_a_mutant_valid(mode, tmp_path):
+    judge(tmp_path, mode, 4, 400, [DATA / "empty_phis.ll"])
+
+
 @pytest.mark.parametrize("name", named("preserve"))
 def test_no_mutation_grows_a_file_exponentially(name):
     assert len(mutant(PLAIN, "--only", name, "--steps", 200, "--seed", 1)) < 2 << 20

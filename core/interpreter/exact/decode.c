@@ -182,6 +182,8 @@ static bool decode_action(Decoding *decoding, Action *action) {
     if (is_call)
         return decode_call(decoding, action) ||
                (action->handler != run_unmodelled && object_to(action, "it is too large", (Span){0}));
+    if (instruction->op == OP_PHI && phi_is_in_entry(instruction))
+        return object_to(action, MODEL_PHI_IN_ENTRY, (Span){0});
     if (instruction->op == OP_PHI)
         action->handler = run_float_check;
     else if (is_end)
@@ -218,7 +220,7 @@ static uint32_t decode_block(Decoding *decoding, const Block *block) {
     uint32_t start = decoding->actions.count, cost = 0;
     FOR_INSTRUCTIONS (instruction, block) {
         if (instruction_is_debug(instruction) ||
-            (instruction->op == OP_PHI && !instruction->flags && !decoding->fast_math))
+            (instruction->op == OP_PHI && !instruction->flags && !decoding->fast_math && !phi_is_in_entry(instruction)))
             continue;
         Action action = {.instruction = instruction};
         bool passable = decode_action(decoding, &action);

@@ -239,7 +239,7 @@ static const char *float_objection(const Instruction *instruction, uint32_t coun
 static const char *other_objection(Layouts *layouts, const Instruction *instruction) {
     const Type *result = instruction->value.type;
     switch (instruction->op) {
-    case OP_PHI: return typed(result->kind != TYPE_VOID);
+    case OP_PHI: return phi_is_in_entry(instruction) ? MODEL_PHI_IN_ENTRY : typed(result->kind != TYPE_VOID);
     case OP_FNEG: return float_objection(instruction, 1);
     case OP_FREEZE: return typed(has_operands(instruction, 0, 1, result));
     case OP_SELECT:

@@ -14,6 +14,7 @@ enum {
 };
 
 #define MODEL_ASSEMBLY_NOT_EMPTY "inline assembly is not empty"
+#define MODEL_PHI_IN_ENTRY "a phi in the entry block has no value"
 #define MODEL_UNKNOWN_CONSTANT "a constant is not modelled"
 #define MODEL_UNKNOWN_OPERATION "this instruction is not modelled"
 

@@ -90,7 +90,7 @@ Value *step_stack(Chain *chain, Value *value) {
     if (value->type->scalable || chain_percent(chain, 75)) {
         uint32_t length = value->type->scalable ? 1 : CHAIN_OF(chain, lengths);
         Type *type = length > 1 ? type_array(mutator_types(chain->mutator), value->type, length) : value->type;
-        slot = build_alloca(&(Builder){entry, entry->first}, type,
+        slot = build_alloca(&(Builder){entry, block_first_non_phi(entry)}, type,
                             value->type->scalable ? 16 : 4u << chain_below(chain, 6));
         named(slot, "new.slot");
     } else {
