@@ -308,10 +308,16 @@ static inline Intrinsic instruction_intrinsic(const Instruction *instruction) {
     return callee ? callee->intrinsic : INTRINSIC_NONE;
 }
 
+/* LLVM lets a call of a made-up llvm.dbg.* have a result or be musttail, and then it is part of the program. */
+static inline bool call_only_describes(const Instruction *call) {
+    return call->value.type->kind == TYPE_VOID && !(call->flags & FLAG_MUSTTAIL);
+}
+
 /* Whether it only describes the program to a debugger: a debug record, or a call of llvm.dbg.*. */
 static inline bool instruction_is_debug(const Instruction *instruction) {
     return instruction->op == OP_DEBUG_RECORD ||
-           (instruction->op == OP_CALL && instruction_intrinsic(instruction) == INTRINSIC_DEBUG);
+           (instruction->op == OP_CALL && instruction_intrinsic(instruction) == INTRINSIC_DEBUG &&
+            call_only_describes(instruction));
 }
 
 /* A new phi before `before`, which is a phi of the block or its first non-phi; NULL means after the last phi, at a

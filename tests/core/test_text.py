@@ -205,6 +205,13 @@ def test_a_function_that_is_defined_twice_is_invalid_and_is_not_compared_with_it
     assert ": wrong" not in phistress("compare", path, path, status=None).stdout
 
 
+def test_an_intrinsic_cannot_be_defined(tmp_path):
+    (tmp_path / "bad.ll").write_text("\ndefine void @llvm.made.up() {\n  ret void\n}\n")
+    assert llvm_rejection(tmp_path / "bad.ll")
+    message = phistress("check", tmp_path / "bad.ll", status=1).stderr
+    assert "bad.ll:2: in @llvm.made.up: an intrinsic cannot be defined" in message
+
+
 def test_a_function_with_an_unknown_instruction_is_frozen_and_the_rest_is_read(tmp_path):
     path = tmp_path / "future.ll"
     path.write_text("define void @new() {\n  teleport i32 1\n  ret void\n}\ndefine void @old() {\n  ret void\n}\n")

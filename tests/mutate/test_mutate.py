@@ -74,8 +74,9 @@ def test_long_runs_keep_the_promise_and_stay_small(mode, tmp_path):
 
 @needs_new_llvm
 @pytest.mark.parametrize("mode", ["preserve", "valid"])
-def test_phis_with_no_entries_keep_a_mutant_valid(mode, tmp_path):
-    judge(tmp_path, mode, 4, 400, [DATA / "empty_phis.ll"])
+@pytest.mark.parametrize("name", ["empty_phis.ll", "made_up_debug_calls.ll"])
+def test_oddities_that_llvm_accepts_keep_a_mutant_valid(mode, name, tmp_path):
+    judge(tmp_path, mode, 4, 400, [DATA / name])
 
 
 @pytest.mark.parametrize("name", named("preserve"))

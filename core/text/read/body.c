@@ -221,6 +221,8 @@ void read_body(Reader *reader, Pending *pending) {
     /* Only the last of its namesakes can be found, so a comparison would pair this one with that. */
     if (function->value.name.length && module_find(reader->module, function->value.name) != &function->value)
         reader_reject(reader, function->source.data, "its name is declared again further down");
+    if (function->intrinsic)
+        reader_reject(reader, function->source.data, "an intrinsic cannot be defined");
     define_arguments(reader, pending);
     read_blocks(reader, pending);
     check_locals_defined(reader);

@@ -195,7 +195,7 @@ void read_call(Reader *reader) {
     Span convention = callee ? text_calling_convention(callee->linkage) : (Span){0};
     call->opaque |= !span_equal(before.text, convention);
     call->traits |= before.traits | (callee ? callee->traits : 0);
-    if (call->op == OP_CALL && callee && span_starts_with(callee->value.name, "llvm.dbg.") &&
+    if (call->op == OP_CALL && callee && callee->intrinsic == INTRINSIC_DEBUG && call_only_describes(call) &&
         has_only_metadata_arguments(&reader->draft))
         become_debug_record(reader);
     append_wrapped_operands(reader);
