@@ -169,14 +169,17 @@ static bool find_site(void *handler_return, uint64_t *site) {
     return true;
 }
 
-/* libFuzzer's own report allocates, and would wait for ever for the allocator's lock. */
+/* libFuzzer's own report allocates, and would wait for ever for the allocator's lock. Between runs, the input that
+ * damaged the heap is gone. */
 static _Noreturn void die_in_allocator(void) {
+    fprintf(stderr, "==%d== ERROR: libFuzzer: deadly signal inside the allocator\n", (int)getpid());
+    if (!guard.input_run)
+        _exit(guard.options.error_status);
     char hash[HASH_NAME_SIZE], path[PATH_MAX];
     hash_name(guard.input, hash);
     snprintf(path, sizeof path, "%scrash-%s", guard.options.artifact_prefix, hash);
     const char *name = guard.options.artifact_path ? guard.options.artifact_path : path;
     Diagnostic diagnostic;
-    fprintf(stderr, "==%d== ERROR: libFuzzer: deadly signal inside the allocator\n", (int)getpid());
     bool is_replay = !guard.options.quiet && !guard.options.artifact_path;
     if (!is_replay && file_write(name, guard.input, &diagnostic))
         fprintf(stderr, "Test unit written to %s\n", name);
@@ -184,18 +187,16 @@ static _Noreturn void die_in_allocator(void) {
 }
 
 static void on_crash(int number, siginfo_t *info, void *context) {
-    static volatile bool unwinding;
-    if (guard.input_run) {
-        /* After a wild jump the unwinder may fault too. */
-        bool is_nested = unwinding, is_from_outside = info->si_code == SI_USER && info->si_pid != getpid();
-        uint64_t site = 0;
-        unwinding = true;
-        if (!is_nested && !find_site(__builtin_return_address(0), &site))
-            die_in_allocator();
-        unwinding = false;
-        if (!is_from_outside && (guard.abandoning || (guard.options.crashes && save_input("crash", site))))
-            abandon(INPUT_CRASH);
-    }
+    static volatile bool unwinding; /* after a wild jump the unwinder may fault too */
+    bool is_nested = unwinding, is_from_outside = info->si_code == SI_USER && info->si_pid != getpid();
+    uint64_t site = 0;
+    unwinding = true;
+    if (!is_nested && !find_site(__builtin_return_address(0), &site))
+        die_in_allocator();
+    unwinding = false;
+    if (guard.input_run && !is_from_outside &&
+        (guard.abandoning || (guard.options.crashes && save_input("crash", site))))
+        abandon(INPUT_CRASH);
     guard.input_run = NULL;
     if (guard.previous[number].sa_flags & SA_SIGINFO)
         guard.previous[number].sa_sigaction(number, info, context);

@@ -1,6 +1,5 @@
 #include "harness/libfuzzer/heap.h"
 
-#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +16,12 @@ void __libc_free(void *memory);
 /* A slab holds chunks of one size, which is a number of grains. */
 enum { GRAIN = 16, MOST_GRAINS = 1024, SLAB_SIZE = 1 << 16, HEAP_SIZE = 1 << 28 };
 
-/* What does not fit a slab comes from glibc, and the latest of those are remembered. */
-enum { MOST_LARGE = 1 << 12, LARGEST = 1 << 26 };
+/* What does not fit a slab is a mapping of its own: a page that ends in this header, the memory, and a fence. */
+typedef struct {
+    uintptr_t size, seal;
+} LargeHeader;
+
+enum { LARGEST = 1 << 26 };
 
 /* A free chunk. Its first two words are overwritten, as in glibc, so that a use after free which crashes llvm-as mostly
  * crashes here too. */
@@ -32,16 +35,24 @@ static _Thread_local bool is_on;
 
 static struct {
     char *start;
-    size_t used, large_count;
-    void *large[MOST_LARGE];
+    size_t used, page;
     char *first_free[MOST_GRAINS + 1], *fresh[MOST_GRAINS + 1];
     uint16_t grains_in_slab[HEAP_SIZE / SLAB_SIZE];
     enum __attribute__((packed)) { CHUNK_NONE, CHUNK_LIVE, CHUNK_FREE } states[HEAP_SIZE / GRAIN];
 } heap;
 
+/* The fence after it stops an overrun before that reaches libFuzzer's memory, where the input is. */
+static char *map_fenced(size_t size) {
+    char *start =
+        mmap(NULL, size + heap.page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start != MAP_FAILED && mprotect(start + size, heap.page, PROT_NONE) == 0 ? start : MAP_FAILED;
+}
+
 void heap_switch(bool on) {
-    if (!heap.start)
-        heap.start = mmap(NULL, HEAP_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!heap.start) {
+        heap.page = (size_t)getpagesize();
+        heap.start = map_fenced(HEAP_SIZE);
+    }
     is_on = on && heap.start != MAP_FAILED;
 }
 
@@ -83,14 +94,26 @@ static _Noreturn void leave_exhausted(void) {
     _exit(EXIT_FAILURE);
 }
 
+static uintptr_t seal_of(const void *memory, size_t size) { return (uintptr_t)memory ^ size ^ SCRAMBLE; }
+
 static void *take_large(size_t size) {
     if (size > LARGEST)
         abort();
-    void *memory = __libc_malloc(size);
-    if (!memory)
+    size = (size / heap.page + 1) * heap.page;
+    char *start = map_fenced(heap.page + size);
+    if (start == MAP_FAILED)
         leave_exhausted();
-    heap.large[heap.large_count++ % MOST_LARGE] = memory;
+    LargeHeader *memory = (LargeHeader *)(start + heap.page);
+    memory[-1] = (LargeHeader){size, seal_of(memory, size)};
     return memory;
+}
+
+/* 0 unless take_large made it. glibc too has a header before its memory, so that can be read. */
+static size_t large_size(const void *memory) {
+    if (!heap.page || !memory || (uintptr_t)memory & (heap.page - 1))
+        return 0;
+    LargeHeader header = ((const LargeHeader *)memory)[-1];
+    return header.seal == seal_of(memory, header.size) ? header.size : 0;
 }
 
 static void *allocate(size_t size) {
@@ -110,18 +133,6 @@ static void release(void *memory) {
     *first = memory;
 }
 
-static bool forget_large(const void *memory) {
-    for (size_t age = 1; age <= MOST_LARGE && age <= heap.large_count; age++) {
-        void **slot = &heap.large[(heap.large_count - age) % MOST_LARGE];
-        if (*slot == memory) {
-            *slot = heap.large[--heap.large_count % MOST_LARGE];
-            heap.large[heap.large_count % MOST_LARGE] = NULL;
-            return true;
-        }
-    }
-    return false;
-}
-
 void *malloc(size_t size) { return is_on ? allocate(size) : __libc_malloc(size); }
 
 void *calloc(size_t count, size_t size) {
@@ -136,10 +147,7 @@ void *calloc(size_t count, size_t size) {
 void *aligned_alloc(size_t alignment, size_t size) {
     if (alignment <= GRAIN)
         return malloc(size);
-    void *memory = __libc_memalign(alignment, size);
-    if (is_on)
-        heap.large[heap.large_count++ % MOST_LARGE] = memory;
-    return memory;
+    return is_on && alignment <= heap.page ? take_large(size) : __libc_memalign(alignment, size);
 }
 
 /* While our heap is on, a pointer that it did not hand out is leaked: it is more often garbage than an older
@@ -147,20 +155,22 @@ void *aligned_alloc(size_t alignment, size_t size) {
 void free(void *memory) {
     if (is_ours(memory))
         release(memory);
-    else if (!is_on || (memory && forget_large(memory)))
+    else if (large_size(memory))
+        munmap((char *)memory - heap.page, large_size(memory) + 2 * heap.page);
+    else if (!is_on)
         __libc_free(memory);
 }
 
 void *realloc(void *memory, size_t size) {
     if (!memory)
         return malloc(size);
-    if (!is_ours(memory) && !(is_on && forget_large(memory)))
+    size_t old_size = is_ours(memory) ? grains_of(memory) * GRAIN : large_size(memory);
+    if (!old_size)
         return __libc_realloc(memory, size);
-    size_t old_size = is_ours(memory) ? grains_of(memory) * GRAIN : malloc_usable_size(memory);
     void *moved = malloc(size);
     if (!moved)
         return NULL;
     memcpy(moved, memory, size < old_size ? size : old_size);
-    (is_ours(memory) ? release : __libc_free)(memory);
+    free(memory);
     return moved;
 }

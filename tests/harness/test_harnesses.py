@@ -104,6 +104,21 @@ def test_asked_to_carry_on_it_keeps_a_few_inputs_for_each_fault(tmp_path, plant)
     assert sorted(saved) == [("crash", "free")] * 3 + [("crash", "segv")] * 3 + [("timeout", "spin")]
 
 
+def test_an_overrun_of_a_large_allocation_spares_the_input_and_the_run(tmp_path, plant):
+    skip_under_address_sanitizer()
+    inputs = corpus(tmp_path / "in", planted("overrun"), VALID + ";" * 99)
+    result = fuzz("parser", "-runs=0", inputs, preload=plant, crashes=tmp_path / "saved", cwd=tmp_path)
+    assert counts(result)["crash"] == 1
+    assert [path.read_text() for path in (tmp_path / "saved").iterdir()] == [planted("overrun")]
+
+
+def test_a_damaged_heap_that_shows_between_runs_ends_the_process_and_blames_no_input(tmp_path, plant):
+    skip_under_address_sanitizer()
+    result = fuzz("parser", "-runs=0", corpus(tmp_path / "in", planted("damage")), preload=plant, cwd=tmp_path,
+                  status=77)
+    assert "inside the allocator" in result.stderr and not list(tmp_path.glob("crash-*"))
+
+
 @pytest.mark.parametrize("name, text, promise", [
     ("opt", planted("pass"), "made a valid module invalid"),
     ("roundtrip", planted("print"), "rejects the text that it printed"),

@@ -15,6 +15,21 @@ void report_fatal_error(const char *message, _Bool aborts) __asm__("_ZN4llvm18re
 
 static LLVMValueRef planted(LLVMModuleRef module, const char *name) { return LLVMGetNamedFunction(module, name); }
 
+static void overrun(size_t size) {
+    for (volatile char *at = malloc(size);; at++)
+        *at = 1;
+}
+
+/* glibc finds the broken size while it holds its lock. */
+static void damage_heap(void) {
+    enum { BEYOND_CACHES = 4000 };
+    size_t *volatile freed = malloc(BEYOND_CACHES), *volatile kept = malloc(BEYOND_CACHES);
+    free(freed);
+    freed[-1] = freed[0] = freed[1] = 1; // NOLINT(clang-analyzer-unix.Malloc)
+    free(realloc(kept, 2 * BEYOND_CACHES));
+    free(malloc(3 * BEYOND_CACHES));
+}
+
 LLVMBool LLVMVerifyModule(LLVMModuleRef module, LLVMVerifierFailureAction action, char **message) {
     if (planted(module, "plant.segv"))
         LLVMTypeOf(LLVMGetFirstInstruction(NULL));
@@ -25,6 +40,10 @@ LLVMBool LLVMVerifyModule(LLVMModuleRef module, LLVMVerifierFailureAction action
         LLVMDisposeMessage(text);
         LLVMDisposeMessage(text);
     }
+    if (planted(module, "plant.overrun"))
+        overrun(1 << 15);
+    if (planted(module, "plant.damage"))
+        atexit(damage_heap);
     while (planted(module, "plant.spin"))
         continue;
     if (planted(module, "plant.accept"))
