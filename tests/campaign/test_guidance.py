@@ -85,8 +85,8 @@ def test_kept_functions_are_mutated_again_under_a_plugin_and_in_a_later_run(tmp_
     for origin in (tmp_path / "out/origins").iterdir():
         if json.loads(origin.read_text())["target"] != "refine":
             (tmp_path / f"out/corpus/{origin.stem}.ll").unlink()
-    # A run starts from a kept input about half of the time.
-    for number in range(1, 9):
+    # About one run in three starts from a kept input and finds the fault there.
+    for number in range(1, 41):
         phistress("fuzz", "-j", 1, "--seed", number, "-o", tmp_path / "out", *REFINE, "--plugin", PLUGIN,
                   "--passes", "wrong-value", "--cases", 30)
         if any("the corpus's" in each["regenerate"] for each in findings(tmp_path / "out")):
