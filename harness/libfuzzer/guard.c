@@ -42,7 +42,7 @@ static struct {
     sigjmp_buf escape;
     InputRun *volatile input_run;
     void (*work)(InputRun *);
-    Span input; /* outlasts the release of the run */
+    Span input; /* outlasts the release of the run, and has no data between runs */
     volatile bool abandoning;
     volatile uint32_t ticks; /* since the run began or last reached a new block */
     uint64_t blocks;
@@ -173,7 +173,7 @@ static bool find_site(void *handler_return, uint64_t *site) {
  * damaged the heap is gone. */
 static _Noreturn void die_in_allocator(void) {
     fprintf(stderr, "==%d== ERROR: libFuzzer: deadly signal inside the allocator\n", (int)getpid());
-    if (!guard.input_run)
+    if (!guard.input.data)
         _exit(guard.options.error_status);
     char hash[HASH_NAME_SIZE], path[PATH_MAX];
     hash_name(guard.input, hash);
@@ -291,6 +291,7 @@ void guard_run(InputRun *input_run, void (*work)(InputRun *)) {
             work_and_release();
     }
     guard.input_run = NULL;
+    guard.input = (Span){0};
     if (is_apart())
         heap_switch(false);
 }

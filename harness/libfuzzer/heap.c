@@ -23,6 +23,9 @@ typedef struct {
 
 enum { LARGEST = 1 << 26 };
 
+/* What neither can give spills into glibc's heap, and the latest of those are remembered. */
+enum { MOST_SPILLED = 1 << 12 };
+
 /* A free chunk. Its first two words are overwritten, as in glibc, so that a use after free which crashes llvm-as mostly
  * crashes here too. */
 typedef struct {
@@ -35,7 +38,8 @@ static _Thread_local bool is_on;
 
 static struct {
     char *start;
-    size_t used, page;
+    size_t used, page, spilled_count;
+    void *spilled[MOST_SPILLED];
     char *first_free[MOST_GRAINS + 1], *fresh[MOST_GRAINS + 1];
     uint16_t grains_in_slab[HEAP_SIZE / SLAB_SIZE];
     enum __attribute__((packed)) { CHUNK_NONE, CHUNK_LIVE, CHUNK_FREE } states[HEAP_SIZE / GRAIN];
@@ -45,7 +49,10 @@ static struct {
 static char *map_fenced(size_t size) {
     char *start =
         mmap(NULL, size + heap.page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return start != MAP_FAILED && mprotect(start + size, heap.page, PROT_NONE) == 0 ? start : MAP_FAILED;
+    if (start == MAP_FAILED || mprotect(start + size, heap.page, PROT_NONE) == 0)
+        return start;
+    munmap(start, size + heap.page);
+    return MAP_FAILED;
 }
 
 void heap_switch(bool on) {
@@ -102,7 +109,7 @@ static void *take_large(size_t size) {
     size = (size / heap.page + 1) * heap.page;
     char *start = map_fenced(heap.page + size);
     if (start == MAP_FAILED)
-        leave_exhausted();
+        return NULL;
     LargeHeader *memory = (LargeHeader *)(start + heap.page);
     memory[-1] = (LargeHeader){size, seal_of(memory, size)};
     return memory;
@@ -116,12 +123,29 @@ static size_t large_size(const void *memory) {
     return header.seal == seal_of(memory, header.size) ? header.size : 0;
 }
 
+static void *note_spill(void *memory) {
+    if (!memory)
+        leave_exhausted();
+    return heap.spilled[heap.spilled_count++ % MOST_SPILLED] = memory;
+}
+
+static bool forget_spill(const void *memory) {
+    for (size_t age = 1; age <= MOST_SPILLED && age <= heap.spilled_count; age++) {
+        void **slot = &heap.spilled[(heap.spilled_count - age) % MOST_SPILLED];
+        if (*slot == memory) {
+            *slot = heap.spilled[--heap.spilled_count % MOST_SPILLED];
+            heap.spilled[heap.spilled_count % MOST_SPILLED] = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void *allocate(size_t size) {
-    char *chunk = size <= MOST_GRAINS * GRAIN ? take_chunk(size ? (size + GRAIN - 1) / GRAIN : 1) : NULL;
-    if (!chunk)
-        return take_large(size);
-    heap.states[offset_of(chunk) / GRAIN] = CHUNK_LIVE;
-    return chunk;
+    void *memory = size <= MOST_GRAINS * GRAIN ? take_chunk(size ? (size + GRAIN - 1) / GRAIN : 1) : take_large(size);
+    if (is_ours(memory))
+        heap.states[offset_of(memory) / GRAIN] = CHUNK_LIVE;
+    return memory ? memory : note_spill(__libc_malloc(size));
 }
 
 static void release(void *memory) {
@@ -147,7 +171,8 @@ void *calloc(size_t count, size_t size) {
 void *aligned_alloc(size_t alignment, size_t size) {
     if (alignment <= GRAIN)
         return malloc(size);
-    return is_on && alignment <= heap.page ? take_large(size) : __libc_memalign(alignment, size);
+    void *memory = __libc_memalign(alignment, size);
+    return is_on ? note_spill(memory) : memory;
 }
 
 /* While our heap is on, a pointer that it did not hand out is leaked: it is more often garbage than an older
@@ -157,7 +182,7 @@ void free(void *memory) {
         release(memory);
     else if (large_size(memory))
         munmap((char *)memory - heap.page, large_size(memory) + 2 * heap.page);
-    else if (!is_on)
+    else if (!is_on || (memory && forget_spill(memory)))
         __libc_free(memory);
 }
 
@@ -166,7 +191,8 @@ void *realloc(void *memory, size_t size) {
         return malloc(size);
     size_t old_size = is_ours(memory) ? grains_of(memory) * GRAIN : large_size(memory);
     if (!old_size)
-        return __libc_realloc(memory, size);
+        return is_on && forget_spill(memory) ? note_spill(__libc_realloc(memory, size + !size))
+                                             : __libc_realloc(memory, size);
     void *moved = malloc(size);
     if (!moved)
         return NULL;

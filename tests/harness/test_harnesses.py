@@ -112,6 +112,13 @@ def test_an_overrun_of_a_large_allocation_spares_the_input_and_the_run(tmp_path,
     assert [path.read_text() for path in (tmp_path / "saved").iterdir()] == [planted("overrun")]
 
 
+def test_a_run_goes_on_once_leaks_have_filled_llvms_heap(tmp_path, plant):
+    skip_under_address_sanitizer()
+    inputs = corpus(tmp_path / "in", planted("leak"), VALID + ";" * 99)
+    result = fuzz("parser", "-runs=0", inputs, preload=plant, crashes=tmp_path / "saved", cwd=tmp_path)
+    assert counts(result)["valid"] >= 2 and not counts(result)["crash"]
+
+
 def test_a_damaged_heap_that_shows_between_runs_ends_the_process_and_blames_no_input(tmp_path, plant):
     skip_under_address_sanitizer()
     result = fuzz("parser", "-runs=0", corpus(tmp_path / "in", planted("damage")), preload=plant, cwd=tmp_path,

@@ -20,6 +20,13 @@ static void overrun(size_t size) {
         *at = 1;
 }
 
+static void leak(int count, size_t size) {
+    static void *volatile last;
+    while (count--)
+        last = malloc(size);
+    (void)last;
+}
+
 /* glibc finds the broken size while it holds its lock. */
 static void damage_heap(void) {
     enum { BEYOND_CACHES = 4000 };
@@ -42,6 +49,8 @@ LLVMBool LLVMVerifyModule(LLVMModuleRef module, LLVMVerifierFailureAction action
     }
     if (planted(module, "plant.overrun"))
         overrun(1 << 15);
+    if (planted(module, "plant.leak"))
+        leak(300 << 10, 1 << 10);
     if (planted(module, "plant.damage"))
         atexit(damage_heap);
     while (planted(module, "plant.spin"))
