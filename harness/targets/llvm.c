@@ -2,6 +2,7 @@
 #include "harness/targets/llvm.h"
 
 #include "harness/catalog/passes.h"
+#include "harness/recipe/pipeline.h"
 
 static bool build_parser_recipe(RecipeBuilder *builder) {
     builder_step(builder, builder->options.invalid ? STEP_REJECT : STEP_COMPILE, "llvm-as {} -o case.bc");
@@ -146,7 +147,11 @@ static bool pick_opt_platform(RecipeBuilder *builder, Platform *platform) {
         return pick_platform(builder, false, platform);
     const char *triple = advice->triple ? advice->triple : builder->requirements.triple;
     *platform = (Platform){triple ? back_end_of_triple(triple) : NULL, .triple = advice->triple};
-    return !platform->back_end || builder_without(builder, platform->back_end->without);
+    if (!platform->back_end)
+        return true;
+    if (advice->passes && pipeline_needs_triple(advice->passes) && !strchr(triple, ' '))
+        platform->triple = triple;
+    return builder_without(builder, platform->back_end->without);
 }
 
 static bool build_opt_recipe(RecipeBuilder *builder) {

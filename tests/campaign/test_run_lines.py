@@ -51,6 +51,8 @@ FOLLOWED = [
      "-mtriple=x86_64 -passes=require<profile-summary>,function(codegenprepare)"),
     ("; RUN: opt -select-optimize -mtriple=aarch64 %s\n",
      "-mtriple=aarch64 -passes=require<profile-summary>,function(select-optimize)"),
+    ('; RUN: opt -select-optimize %s\ntarget triple = "aarch64"\n',
+     "-mtriple=aarch64 -passes=require<profile-summary>,function(select-optimize)"),
     ("; RUN: opt -passes=fix-irreducible %s\n", "-passes=lower-switch,fix-irreducible"),
     ("; RUN: opt -passes=gvn -no-such-option -debug-only=gvn -stats -print-after-all -enable-unsafe-fp-math %s \\\n"
      "; RUN: -pgo-kind=pgo-instr-gen-pipeline\n",
