@@ -34,7 +34,7 @@ static void demote(Instruction *phi, uint32_t flags) {
         build_store(&builder, instruction_operand(phi, i), slot, 0)->flags = flags;
     }
     builder = builder_before(block_first_non_phi(block));
-    if (block_is_pad(block))
+    if (block_is_pad(block) || &builder.before->value == slot)
         builder.before = builder.before->next;
     Value *load = named(build_load(&builder, phi->value.type, slot, 0), "reload");
     as_instruction(load)->flags = flags;

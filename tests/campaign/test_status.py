@@ -90,6 +90,13 @@ def test_a_changed_compiler_shows_what_is_fixed_fails_otherwise_and_comes_back(t
     assert "SIGILL" in findings(out)[0]["fails_as"] and "fails in another way" in (out / "report.html").read_text()
 
 
+def test_a_phi_in_the_entry_block_can_be_needed(tmp_path):
+    script(tmp_path / "cc", '#!/bin/sh\ngrep -q "= phi" "$1" && kill -SEGV $$\nexit 0\n')
+    (tmp_path / "seed.ll").write_text("define i32 @f() {\n  %none = phi i32\n  ret i32 %none\n}\n")
+    fuzz(tmp_path / "out", tmp_path / "seed.ll", *command_for(tmp_path / "cc"), "--seeds-only", "--cases", 1)
+    assert only(tmp_path / "out")["needs_phi"] is True
+
+
 @pytest.mark.parametrize("pattern, is_needed", [("= phi", True), ("switch", False)])
 def test_whether_a_phi_is_needed_is_tried(tmp_path, pattern, is_needed):
     """Without the phi's entries, the compiler is content with their constant in memory."""
