@@ -147,7 +147,7 @@ static bool pick_opt_platform(RecipeBuilder *builder, Platform *platform) {
         return pick_platform(builder, false, platform);
     const char *triple = advice->triple ? advice->triple : builder->requirements.triple;
     *platform = (Platform){triple ? back_end_of_triple(triple) : NULL, .triple = advice->triple};
-    if (!platform->back_end)
+    if (!triple || !platform->back_end)
         return true;
     if (advice->passes && pipeline_needs_triple(advice->passes) && !strchr(triple, ' '))
         platform->triple = triple;
