@@ -267,7 +267,7 @@ def test_seed_directories_may_hold_old_syntax_subdirectories_and_junk(tmp_path):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["shapes", "excerpts"])
+@pytest.mark.parametrize("name", [pytest.param("shapes", marks=pytest.mark.extended), "excerpts"])
 def test_the_public_samples_work_as_seeds(tmp_path, name):
     result = fuzz(tmp_path / "out", SHARED / "ll" / name, "--target", "parser", "--cases", 40, "--reduce-share", 0)
     assert ("5 excerpts" in result.stderr) == (name == "excerpts")

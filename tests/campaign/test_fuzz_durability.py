@@ -77,7 +77,7 @@ def test_an_interrupt_ends_cleanly_with_a_summary(campaign, number):
     campaign.check_nothing_is_left()
 
 
-@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+@pytest.mark.parametrize("kill", [os.kill, pytest.param(os.killpg, marks=pytest.mark.extended)])
 def test_after_kill_9_nothing_is_left_and_the_same_command_resumes(campaign, kill):
     campaign.start()
     kill(campaign.process.pid, signal.SIGKILL)

@@ -360,7 +360,7 @@ def test_a_late_crash_restarts_from_the_ir_before_its_pass(tmp_path):
 @needs_opaque_pointers
 @pytest.mark.parametrize("passes, spared, non_default", [
     ("default<O2>", "<O3>", False),
-    ("instcombine,instsimplify", "<O2>", False),
+    pytest.param("instcombine,instsimplify", "<O2>", False, marks=pytest.mark.extended),
     ("instcombine,instsimplify", "<O3>", False),
     ("instcombine,instsimplify", "default<", True),
 ])

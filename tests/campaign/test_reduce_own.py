@@ -40,7 +40,7 @@ def reduce(tmp_path, text, *options, name="case.ll", **keywords):
     return phistress("reduce", name, "-o", "small.ll", *options, cwd=tmp_path, **keywords)
 
 
-@pytest.mark.parametrize("jobs", [1, 3])
+@pytest.mark.parametrize("jobs", [pytest.param(1, marks=pytest.mark.extended), 3])
 def test_a_buried_miscompile_stays_one_and_ends_bare_and_narrow(tmp_path, jobs):
     buried = phistress("mutate", "-", "--mode", "preserve", "--steps", 12, "--seed", 2, input=BOUNDARY + TRIGGER).stdout
     passes = [*PLUGIN, "--passes", "swap-operands,wrong-value,dce"]

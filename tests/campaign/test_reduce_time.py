@@ -23,7 +23,7 @@ def test_a_candidate_that_hangs_leaves_time_to_confirm_what_was_gained(tmp_path)
     assert "stopped early" in result.stderr and " phi " in result.stdout and " mul " not in result.stdout
 
 
-@pytest.mark.parametrize("allowed", [1, 2])
+@pytest.mark.parametrize("allowed", [pytest.param(1, marks=pytest.mark.extended), 2])
 def test_a_confirmation_that_hangs_is_ended_and_the_last_confirmed_case_stands(tmp_path, allowed):
     """The tool hangs on a smaller case that it has already failed on, or on every smaller case."""
     body = f"""grep -q " phi " "$1" || exit 0

@@ -260,7 +260,7 @@ def test_whatever_a_target_file_draws_needs_no_approval_once_the_file_is_named(t
     phistress("corpus", "replay", tmp_path / "out", *named, status=1)
 
 
-@pytest.mark.parametrize("home", [None, "a file"])
+@pytest.mark.parametrize("home", [None, pytest.param("a file", marks=pytest.mark.extended)])
 def test_a_campaign_needs_no_home_to_resume_and_reduce_its_own_findings(tmp_path, monkeypatch, home):
     monkeypatch.delenv("XDG_STATE_HOME")
     monkeypatch.delenv("HOME", raising=False)

@@ -65,7 +65,8 @@ def test_a_crash_is_a_finding_whatever_its_words_and_its_script_agrees(tmp_path,
     assert finding["signature"] == signature and repro_status(finding["path"]) == 1
 
 
-@pytest.mark.parametrize("first, second", [("assert-1", "assert-2"), ("panic-1", "panic-2"), ("old", "new")])
+@pytest.mark.parametrize("first, second", [("assert-1", "assert-2"), ("old", "new"),
+                                           pytest.param("panic-1", "panic-2", marks=pytest.mark.extended)])
 def test_a_new_bug_does_not_hide_behind_a_fixed_one(tmp_path, first, second):
     seeds, fault, out = trigger_seeds(tmp_path), tmp_path / "fault.txt", tmp_path / "out"
     fault.write_text(first)
@@ -97,7 +98,8 @@ def test_ignore_matches_the_bucket_as_well_as_the_signature(tmp_path, text):
     assert findings(tmp_path / "out") == []
 
 
-@pytest.mark.parametrize("flags", [["-O2", "-g"], ["-O2", "-s"]], ids=["symbols", "stripped"])
+@pytest.mark.parametrize("flags", [pytest.param(["-O2", "-g"], marks=pytest.mark.extended), ["-O2", "-s"]],
+                         ids=["symbols", "stripped"])
 def test_five_faults_of_one_pass_are_five_findings_and_the_fifth_is_new(tmp_path, flags):
     seeds, out, compiler = opcode_seeds(tmp_path), tmp_path / "out", tmp_path / "cc"
 

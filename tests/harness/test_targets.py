@@ -145,10 +145,9 @@ def test_the_manuals_own_compiler_example_runs(tmp_path):
 
 @pytest.mark.parametrize("target, name", [
     ("exec", "llc"), ("gcc-gimple", "gcc"), ("gcc", "gcc"), ("clang", "clang"), ("cross-aarch64", "llc"),
-    ("cross-mips", "llc"),
     *[pytest.param(*row, marks=extended) for row in [
         ("tcc", "tcc"), ("mlir", "mlir-opt"), ("go", "go"), ("wasm", "llc"), ("cross", "llc"),
-        *[(f"cross-{machine}", "llc") for machine in CROSS if machine not in ("aarch64", "mips")]]],
+        *[(f"cross-{machine}", "llc") for machine in CROSS if machine != "aarch64"]]],
 ])
 def test_a_wrong_phi_entry_is_a_wrong_result(tmp_path, target, name):
     require(target)
